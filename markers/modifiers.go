@@ -1,0 +1,37 @@
+package markers
+
+// Prefix moves a marker from a list or map to what that holds.
+type Prefix string
+
+// The prefixes.
+const (
+	Items  Prefix = "items"
+	Some   Prefix = "some"
+	Keys   Prefix = "keys"
+	Values Prefix = "values"
+)
+
+var prefixes = []Prefix{Items, Some, Keys, Values}
+
+var pathModifier = Arg{
+	Name: "path", Type: Text,
+	Help: "Acts as if the marker stood on this nested field, for this use of the type only. Steps pass through lists and maps.",
+}
+
+// Modifiers returns the arguments that the marker takes because of its role.
+func (m Marker) Modifiers() []Arg {
+	if m.Role == Setting {
+		return nil
+	}
+	modifiers := []Arg{
+		{Name: "message", Type: Text, Help: "Replaces the default message."},
+		pathModifier,
+		{Name: "when", Type: Text, Help: "Applies only while this field is set (a bool: true), or has one of the values in is=."},
+		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
+		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
+	}
+	if m.Role == OnUpdate {
+		return modifiers
+	}
+	return append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})
+}

@@ -1,0 +1,100 @@
+// Package markers is the registry of +cel: markers, and their grammar.
+//
+// Each marker is one small file that declares its arguments and help, and turns one use into constraints. Help, the
+// reference page and the checks on arguments all come from those declarations. Modifiers such as when= and path= are
+// the planner's job, so every marker has them.
+package markers
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// Marker declares a +cel: marker.
+type Marker struct {
+	// Name is what follows "+cel:".
+	Name    string
+	Summary string
+	// Example is a use of the marker, from the "+" on.
+	Example string
+	Role    Role
+	// Kinds are what the marker can stand on. Empty means anything.
+	Kinds []rule.Kind
+	// Args are its arguments. The one named "" follows the marker's name: +cel:NAME=VALUE.
+	Args []Arg
+	// Build returns the constraints of one use. It is called for each place in a CRD that the use reaches.
+	Build func(Site) ([]rule.Constraint, error)
+}
+
+// Role says what a marker is about, and so which modifiers it takes.
+type Role int
+
+// The roles.
+const (
+	// OnValue constrains a value that is set.
+	OnValue Role = iota
+	// OnField constrains a field within its struct.
+	OnField
+	// OnMembers constrains the fields of a struct, so when= names one of those.
+	OnMembers
+	// OnUpdate constrains how a value changes.
+	OnUpdate
+	// Setting changes how other markers are read.
+	Setting
+)
+
+// Arg declares an argument.
+type Arg struct {
+	Name     string
+	Type     ArgType
+	Required bool
+	Help     string
+}
+
+// ArgType is the form of an argument's value. Its text is how help shows it.
+type ArgType string
+
+// The argument types.
+const (
+	Text  ArgType = "TEXT"
+	Texts ArgType = "A;B"
+	Int   ArgType = "N"
+	Bool  ArgType = "true|false"
+)
+
+var registry = map[string]*Marker{}
+
+var validName = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
+
+// Register adds a marker. Call it from an init function. It panics if the declaration is not valid.
+func Register(m Marker) {
+	clashes := func(arg Arg) bool { return m.Role != Setting && slices.ContainsFunc(m.Modifiers(), named(arg.Name)) }
+	switch {
+	case !validName.MatchString(m.Name), registry[m.Name] != nil, slices.Contains(prefixes, Prefix(m.Name)):
+		panic(fmt.Sprintf("markers: the name %q is not valid, or is taken", m.Name))
+	case m.Build == nil && m.Role != Setting:
+		panic(fmt.Sprintf("markers: %s has no Build function", m.Name))
+	case slices.ContainsFunc(m.Args, clashes):
+		panic(fmt.Sprintf("markers: %s has an argument with the name of a modifier", m.Name))
+	}
+	registry[m.Name] = &m
+}
+
+// All returns the registered markers, sorted by name.
+func All() []Marker {
+	all := make([]Marker, 0, len(registry))
+	for _, name := range names() {
+		all = append(all, *registry[name])
+	}
+	return all
+}
+
+func names() []string { return slices.Sorted(maps.Keys(registry)) }
+
+func named(name string) func(Arg) bool {
+	return func(arg Arg) bool { return arg.Name == name }
+}

@@ -1,0 +1,71 @@
+// Package report collects, filters and prints diagnostics.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+)
+
+// List collects diagnostics. It is not safe for concurrent use.
+type List []diag.Diagnostic
+
+// Errorf adds an error. The result stays valid until the next addition, for setting Fix and Caret.
+func (l *List) Errorf(at diag.Position, c diag.Code, format string, args ...any) *diag.Diagnostic {
+	return l.Addf(diag.Error, at, c, format, args...)
+}
+
+// Warnf adds a warning, as Errorf adds an error.
+func (l *List) Warnf(at diag.Position, c diag.Code, format string, args ...any) *diag.Diagnostic {
+	return l.Addf(diag.Warning, at, c, format, args...)
+}
+
+// Addf adds a diagnostic of the given severity, as Errorf adds an error.
+func (l *List) Addf(severity diag.Severity, at diag.Position, c diag.Code, format string, args ...any) *diag.Diagnostic {
+	*l = append(*l, diag.Diagnostic{Position: at, Severity: severity, Code: c, Message: fmt.Sprintf(format, args...)})
+	return &(*l)[len(*l)-1]
+}
+
+// HasErrors reports whether any diagnostic is an error.
+func (l List) HasErrors() bool {
+	return slices.ContainsFunc(l, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
+}
+
+// Policy is what the user said about diagnostics.
+type Policy struct {
+	Strict bool
+	Ignore []diag.Code
+	// Waived reports whether the source itself waives a diagnostic. It may be nil.
+	Waived func(diag.Diagnostic) bool
+}
+
+// Settle returns the diagnostics that the policy leaves, sorted, and once for each cause.
+func (l List) Settle(policy Policy) List {
+	kept := make(List, 0, len(l))
+	for _, d := range l {
+		if waivable(d.Code) && (slices.Contains(policy.Ignore, d.Code) || policy.Waived != nil && policy.Waived(d)) {
+			continue
+		}
+		if policy.Strict {
+			d.Severity = diag.Error
+		}
+		kept = append(kept, d)
+	}
+	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
+		return cmp.Or(
+			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
+	})
+	return slices.CompactFunc(kept, sameCause)
+}
+
+// sameCause folds the reports that one marker causes at each use of its type.
+func sameCause(a, b diag.Diagnostic) bool {
+	if a.Position != b.Position || a.Code != b.Code {
+		return false
+	}
+	return a.Message == b.Message || a.Line > 0 && a.Code != Load && a.Code != InvalidCRD
+}

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+	"golang.org/x/text/width"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+)
+
+const (
+	bold, red, yellow, cyan = "1", "1;31", "1;33", "36"
+	// excerptReach is how many characters an excerpt shows on each side of the caret.
+	excerptReach = 100
+)
+
+// textPrinter renders diagnostics as a compiler would.
+type textPrinter struct {
+	colour bool
+	lines  map[string][]string
+}
+
+func newTextPrinter(w io.Writer) *textPrinter {
+	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &textPrinter{colour: colour, lines: map[string][]string{}}
+}
+
+// IsTerminal reports whether a person is watching w.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (p *textPrinter) paint(style, text string) string {
+	if !p.colour {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func (p *textPrinter) render(d diag.Diagnostic) string {
+	style := red
+	if d.Severity == diag.Warning {
+		style = yellow
+	}
+	d.Message = p.paint(bold, printable(d.Message))
+	d.Severity = diag.Severity(p.paint(style, string(d.Severity)))
+	out := d.String() + "\n" + p.excerpt(d, style)
+	label := p.paint(cyan, "fix:")
+	for line := range strings.Lines(d.Fix) {
+		out += "    " + label + " " + printable(strings.TrimSuffix(line, "\n")) + "\n"
+		label = "    "
+	}
+	return out
+}
+
+// excerpt returns the source line, and a caret if the diagnostic has one.
+func (p *textPrinter) excerpt(d diag.Diagnostic, style string) string {
+	at := d.Position
+	if d.Caret.Line > 0 {
+		at = d.Caret
+	}
+	line := p.line(at)
+	if strings.TrimSpace(line) == "" {
+		return ""
+	}
+	split := min(max(at.Column-1, 0), len(line))
+	before := []rune(printable(strings.TrimLeft(line[:split], " \t\ufeff")))
+	after := []rune(printable(strings.TrimRight(line[split:], " \t\r")))
+	if len(before) > excerptReach {
+		before = append([]rune("..."), before[len(before)-excerptReach:]...)
+	}
+	if room := 2*excerptReach - len(before); len(after) > room {
+		after = append(after[:room], []rune("...")...)
+	}
+	gutter := fmt.Sprintf("%6d | ", at.Line)
+	out := p.paint(cyan, gutter) + string(before) + string(after) + "\n"
+	if d.Caret.Line > 0 {
+		out += p.paint(cyan, fmt.Sprintf("%*s", len(gutter), "| ")) + strings.Repeat(" ", columns(before)) + p.paint(style, "^") + "\n"
+	}
+	return out
+}
+
+func (p *textPrinter) line(at diag.Position) string {
+	if at.Line == 0 {
+		return ""
+	}
+	lines, read := p.lines[at.File]
+	if !read {
+		// A file that cannot be read, or that is not UTF-8, only costs the excerpt.
+		if content, err := os.ReadFile(at.File); err == nil && !strings.ContainsRune(string(content), 0) {
+			lines = strings.Split(string(content), "\n")
+		}
+		p.lines[at.File] = lines
+	}
+	if at.Line > len(lines) {
+		return ""
+	}
+	return lines[at.Line-1]
+}
+
+// printable keeps text from the input on one line, and from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func columns(text []rune) int {
+	count := len(text)
+	for _, r := range text {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			count++
+		}
+	}
+	return count
+}

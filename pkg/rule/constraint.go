@@ -1,0 +1,94 @@
+// Package rule is the language that markers speak: the nodes of a schema, CEL expressions over them, and constraints.
+//
+// A constraint says what must hold and nothing about where or how. The planner picks the node that carries it, adds
+// has() tests and ratcheting guards, and chooses between CEL and OpenAPI.
+package rule
+
+import (
+	"reflect"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Constraint is one thing that must hold. It has exactly one of Holds, Update and CEL.
+type Constraint struct {
+	// Subject is the node that the constraint is about, if that is not the marker's own.
+	Subject *Node
+	// Blame is the field of Subject that the user should fix, if there is one.
+	Blame *Node
+
+	// Holds is true for a valid value. The value is set. Whatever the result reads is an input for ratcheting.
+	Holds func(Value) Expr
+	// Update is true for an allowed change.
+	Update func(Change) Expr
+	// CEL is a rule as its author wrote it.
+	CEL *apiextensionsv1.ValidationRule
+
+	// Message is what the user is told, without the field's name: "must be at least 1".
+	Message string
+	Reason  apiextensionsv1.FieldValueErrorReason
+
+	// Keywords say the same as Holds in OpenAPI, if anything does.
+	Keywords *Schema
+	// Clear says that the server's message for Keywords is as good as Message.
+	Clear bool
+	// MaxLength, if not 0, is a length that no valid string exceeds. Declaring it makes the rule cheap.
+	MaxLength int64
+}
+
+// Change is a value before and after an update. Either may be unset.
+type Change struct {
+	Old, New Value
+	// Same is true for values that are equal after a round trip through their Go type.
+	Same func(a, b Value) Expr
+	// Blank is true for a value that is unset, or that a round trip cannot tell from unset.
+	Blank func(Value) Expr
+	// EachIndex is true when body is, for every index of a list.
+	EachIndex func(list Value, body func(index Expr) Expr) Expr
+}
+
+// Within returns keywords for an ancestor struct that apply the given ones to field, where that is set.
+func Within(ancestor, field *Node, keywords *Schema) *Schema {
+	for ; field != ancestor && keywords != nil; field = field.Parent {
+		keywords = &Schema{Properties: map[string]Schema{field.Name: *keywords}}
+	}
+	return keywords
+}
+
+// SetWithin is Within, and also demands that the field is set. It returns nil where OpenAPI cannot say so.
+func SetWithin(ancestor, field *Node, keywords *Schema) *Schema {
+	for ; field != ancestor && keywords != nil; field = field.Parent {
+		if field.Schema.Nullable {
+			return nil // To OpenAPI, null is present.
+		}
+		outer := &Schema{Required: []string{field.Name}}
+		if !reflect.ValueOf(*keywords).IsZero() {
+			outer.Properties = map[string]Schema{field.Name: *keywords}
+		}
+		keywords = outer
+	}
+	return keywords
+}
+
+// Negated returns keywords that admit what the given ones refuse, or nil for nil.
+func Negated(keywords *Schema) *Schema {
+	switch {
+	case keywords == nil:
+		return nil
+	case keywords.Not != nil && reflect.DeepEqual(keywords, &Schema{Not: keywords.Not}):
+		return keywords.Not
+	}
+	return &Schema{Not: keywords}
+}
+
+// AnyOf returns keywords that admit what any alternative does, or nil if one is nil.
+func AnyOf(alternatives ...*Schema) *Schema {
+	either := &Schema{}
+	for _, alternative := range alternatives {
+		if alternative == nil {
+			return nil
+		}
+		either.AnyOf = append(either.AnyOf, *alternative)
+	}
+	return either
+}

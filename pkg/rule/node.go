@@ -1,0 +1,132 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Schema is an OpenAPI schema, or some keywords of one.
+type Schema = apiextensionsv1.JSONSchemaProps
+
+// Kind is what a node holds, as far as constraints care. Its text is how messages name it.
+type Kind string
+
+// The kinds.
+const (
+	String      Kind = "string"
+	Integer     Kind = "integer"
+	Number      Kind = "float"
+	Boolean     Kind = "bool"
+	Bytes       Kind = "[]byte"
+	IntOrString Kind = "IntOrString"
+	Quantity    Kind = "Quantity"
+	Duration    Kind = "Duration"
+	Time        Kind = "Time"
+	List        Kind = "list"
+	Map         Kind = "map"
+	Struct      Kind = "struct"
+	// Opaque is a value with no declared type.
+	Opaque Kind = "untyped value"
+)
+
+// Node is one place in a CRD's schema. A Go type that is used twice gives two nodes.
+type Node struct {
+	// Name is a field's JSON name. It is empty for the root, list items, and map keys and values.
+	Name   string
+	Kind   Kind
+	Schema *Schema
+	Parent *Node
+	// Fields are a struct's fields, sorted by name.
+	Fields []*Node
+	// Elem is a list's item or a map's value.
+	Elem     *Node
+	Required bool
+	// Enum holds the values that the node is limited to, by its schema or by a marker.
+	Enum []apiextensionsv1.JSON
+}
+
+// IsField reports whether the node is a field of a struct.
+func (n *Node) IsField() bool { return n.Parent != nil && n.Parent.Kind == Struct }
+
+// AlwaysSet reports whether a valid object has the field wherever it has its parent.
+func (n *Node) AlwaysSet() bool {
+	return (n.Required || n.Schema.Default != nil) && !n.Schema.Nullable
+}
+
+// Field returns the field of that JSON name, or nil.
+func (n *Node) Field(name string) *Node {
+	i, found := slices.BinarySearchFunc(n.Fields, name, func(f *Node, name string) int { return strings.Compare(f.Name, name) })
+	if !found {
+		return nil
+	}
+	return n.Fields[i]
+}
+
+// Find returns the field that a dotted path of JSON names leads to. Steps pass through lists and maps, and a field
+// whose own name has dots wins over a nested one.
+func (n *Node) Find(path string) (*Node, error) {
+	for n.Elem != nil {
+		n = n.Elem
+	}
+	for end := len(path); end > 0; end = strings.LastIndex(path[:end], ".") {
+		switch field := n.Field(path[:end]); {
+		case field == nil:
+		case end == len(path):
+			return field, nil
+		default:
+			return field.Find(path[end+1:])
+		}
+	}
+	first, _, _ := strings.Cut(path, ".")
+	names := each(n.Fields, func(f *Node) string { return f.Name })
+	return nil, fmt.Errorf("%s has no field %q%s", n, first, DidYouMean(first, names))
+}
+
+// Member is Find for a field that has one value in each n, so that no step may be a list or a map.
+func (n *Node) Member(path string) (*Node, error) {
+	field, err := n.Find(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range field.Below(n) {
+		if !step.IsField() {
+			return nil, fmt.Errorf("%s lies inside the %s %s, so it has no single value", path, step.Parent.Kind, step.Parent)
+		}
+	}
+	return field, nil
+}
+
+// Below returns the nodes on the way down from an ancestor, which is left out, to n. A nil ancestor is above the root.
+func (n *Node) Below(ancestor *Node) []*Node {
+	var steps []*Node
+	for ; n != ancestor && n != nil; n = n.Parent {
+		steps = append(steps, n)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// PathFrom returns the path from an ancestor, such as "rules[*].name".
+func (n *Node) PathFrom(ancestor *Node) string {
+	var path strings.Builder
+	for _, step := range n.Below(ancestor) {
+		switch {
+		case step.IsField():
+			path.WriteString("." + step.Name)
+		case step.Parent != nil:
+			path.WriteString("[*]")
+		}
+	}
+	return strings.TrimPrefix(path.String(), ".")
+}
+
+// String returns the path from the root.
+func (n *Node) String() string {
+	if n.Parent == nil {
+		return "the object"
+	}
+	return n.PathFrom(nil)
+}

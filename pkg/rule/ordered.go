@@ -1,0 +1,65 @@
+package rule
+
+// DurationPattern matches what time.ParseDuration accepts, overflow aside. It is short so that two fit in one rule.
+const DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
+
+// parsedByServer reports whether CEL sees a Duration as a duration, and not as its text.
+func parsedByServer(n *Node) bool { return n.Schema.Format == "duration" }
+
+// Parsed returns body applied to values of one kind, in the form that Order compares. It is false, and never an
+// error, when a Quantity or Duration does not parse.
+func Parsed(body func(parsed []Expr) Expr, values ...Value) Expr {
+	switch values[0].Node.Kind {
+	case Quantity:
+		return parsedQuantities(body, nil, values)
+	case Duration:
+		return parsedDurations(body, values)
+	default:
+		return body(each(values, func(v Value) Expr { return v.Expr }))
+	}
+}
+
+// parsedQuantities binds each text once, because converting an int-or-string is the dear part.
+func parsedQuantities(body func([]Expr) Expr, done []Expr, rest []Value) Expr {
+	if len(rest) == 0 {
+		return body(done)
+	}
+	return ListOf(Call("string", rest[0].Expr)).Macro("all", "q", func(text Expr) Expr {
+		parsed := append(done[:len(done):len(done)], Call("quantity", text))
+		return And(Call("isQuantity", text), parsedQuantities(body, parsed, rest[1:]))
+	})
+}
+
+func parsedDurations(body func([]Expr) Expr, values []Value) Expr {
+	var parsed, tests, fields []Expr
+	for _, v := range values {
+		if parsedByServer(v.Node) {
+			parsed = append(parsed, v.Expr)
+			continue
+		}
+		parsed = append(parsed, Call("duration", v.Expr))
+		if v.Expr.text == "self" || v.Expr.text == "oldSelf" {
+			tests = append(tests, Matches(v.Expr, DurationPattern))
+		} else {
+			fields = append(fields, v.Expr)
+		}
+	}
+	if len(fields) > 0 {
+		// One regex serves all fields, and the server does not charge a macro's variable for an unbounded string.
+		tests = append(tests, ListOf(fields...).Macro("all", "d", func(d Expr) Expr { return Matches(d, DurationPattern) }))
+	}
+	return And(And(tests...), body(parsed))
+}
+
+// Order compares two values of a kind, as Parsed or a Constant gives them.
+func Order(kind Kind, a Expr, op string, b Expr) Expr {
+	if kind == Quantity {
+		return Compare(a.Method("compareTo", b), op, Int(0))
+	}
+	return Compare(a, op, b)
+}
+
+// CompareValues is true when both values parse and "a op b" holds by value.
+func CompareValues(a Value, op string, b Value) Expr {
+	return Parsed(func(p []Expr) Expr { return Order(a.Node.Kind, p[0], op, p[1]) }, a, b)
+}

@@ -1,0 +1,96 @@
+package rule
+
+import (
+	"strings"
+
+	apiservercel "k8s.io/apiserver/pkg/cel"
+)
+
+// Value is how a rule reaches a node.
+type Value struct {
+	Node *Node
+	// Expr is the value. Reading it is an error unless Set is true.
+	Expr Expr
+	// Set is true when the value is present and not null.
+	Set Expr
+	// Optional is the value as a CEL optional, which is safe to read. It is Expr while Set is True.
+	Optional Expr
+}
+
+// Bind returns the value of an expression that is known to be set, such as self.
+func Bind(n *Node, e Expr) Value { return Value{Node: n, Expr: e, Set: True, Optional: e} }
+
+// Known returns the value for use where Set has been tested.
+func (v Value) Known() Value { return Bind(v.Node, v.Expr) }
+
+// At returns a field that lies any number of structs below v. It takes required fields to be present.
+func (v Value) At(field *Node) Value {
+	for _, step := range field.Below(v.Node) {
+		parent, optional := v.Expr.within(primary), v.Optional.within(primary)
+		name, escapable := apiservercel.Escape(step.Name)
+		if !escapable || !typed(step) {
+			// The type checker does not know this field, but it is there at run time.
+			parent, optional = untyped(parent), untyped(optional)
+		}
+		next := Value{Node: step, Expr: Term(parent + "." + name), Optional: Term(optional + ".?" + name)}
+		present := Call("has", next.Expr)
+		if !escapable {
+			key := Quote(step.Name)
+			next.Expr, next.Optional = Term(parent).Index(key), Term(optional+"[?"+key.text+"]")
+			present = Term(parent + "[?" + key.text + "]").Method("hasValue")
+		}
+		if step.AlwaysSet() {
+			present = True
+		}
+		next.Set = And(v.Set, present)
+		v = next
+	}
+	return v
+}
+
+// untyped hides a chain of selections from the type checker. The optional steps stay outside the call, because old
+// servers forget the schema of an optional that a function returns.
+func untyped(chain string) string {
+	if strings.HasPrefix(chain, "dyn(") {
+		return chain
+	}
+	end := strings.Index(chain+".?", ".?")
+	return "dyn(" + chain[:end] + ")" + chain[end:]
+}
+
+func typed(n *Node) bool {
+	for n.Elem != nil {
+		n = n.Elem
+	}
+	return n.Kind != Opaque
+}
+
+// NonZero is true when the value is set, and is not false, 0, "" or an empty list or map.
+func (v Value) NonZero() Expr {
+	differs := func(zeros ...Expr) Expr {
+		return And(v.Set, And(each(zeros, func(zero Expr) Expr { return Compare(v.Expr, "!=", zero) })...))
+	}
+	switch v.Node.Kind {
+	case Boolean:
+		return And(v.Set, v.Expr)
+	case String:
+		return differs(Quote(""))
+	case Integer:
+		return differs(Int(0))
+	case Number:
+		return differs(Term("0.0"))
+	case IntOrString:
+		return differs(Int(0), Quote(""))
+	case Quantity:
+		return differs(Int(0), Quote("0"))
+	case Duration:
+		if parsedByServer(v.Node) {
+			return differs(Call("duration", Quote("0s")))
+		}
+		return differs(Quote("0s"), Quote("0"))
+	case List, Map, Bytes:
+		return And(v.Set, Compare(Call("size", v.Expr), ">", Int(0)))
+	default:
+		return v.Set
+	}
+}
