@@ -1,0 +1,39 @@
+package source
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+)
+
+var fileLineColumn = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
+
+// LoadErrors returns what controller-tools recorded on the packages, where it puts most of its errors.
+func LoadErrors(roots []*loader.Package) report.List {
+	var problems report.List
+	for pkg := range packages.Postorder(rawPackages(roots)) {
+		for _, err := range pkg.Errors {
+			// Only the packages that API types refer to are type-checked, so the rest show up as type errors.
+			if err.Kind == packages.TypeError {
+				continue
+			}
+			at := diag.Position{File: strings.TrimSuffix(strings.TrimSuffix(err.Pos, "-"), ":")}
+			if parts := fileLineColumn.FindStringSubmatch(err.Pos); parts != nil {
+				at.File = parts[1]
+				at.Line, _ = strconv.Atoi(parts[2])
+				at.Column, _ = strconv.Atoi(parts[3])
+			}
+			d := problems.Errorf(at, report.Load, "%s", strings.Join(strings.Fields(err.Msg), " "))
+			if strings.HasPrefix(err.Msg, "unsupported AST kind *ast.Index") {
+				d.Message, d.Fix = "a generic type has no schema", "declare a struct for this use, with concrete field types"
+			}
+		}
+	}
+	return problems
+}
