@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/reference"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const markdown report.Format = "markdown"
+
+func (a *app) markersCommand() *cobra.Command {
+	all := markers.All()
+	names := make([]string, len(all))
+	for i, m := range all {
+		names[i] = m.Name
+	}
+	return &cobra.Command{
+		Use:         "markers [NAME]",
+		Short:       "Print the reference of the +cel: markers",
+		Long:        "markers lists the +cel: markers, or describes one. It also takes --format json and --format markdown.",
+		Args:        cobra.MaximumNArgs(1),
+		ValidArgs:   names,
+		Annotations: map[string]string{extraFormat: string(markdown)},
+		RunE: func(_ *cobra.Command, args []string) error {
+			text := reference.Overview(all)
+			if len(args) == 1 {
+				name := strings.TrimPrefix(strings.TrimPrefix(args[0], "+"), "cel:")
+				i := slices.Index(names, name)
+				if i < 0 {
+					return usageError{fmt.Errorf("there is no marker +cel:%s%s", name, rule.DidYouMean(name, names))}
+				}
+				all, text = all[i:i+1], reference.Details(all[i])
+			}
+			switch a.format {
+			case report.JSON:
+				return report.PrintJSON(a.stdout, reference.Data(all))
+			case markdown:
+				text = reference.Markdown(all)
+			default:
+			}
+			_, err := io.WriteString(a.stdout, text)
+			return err
+		},
+	}
+}

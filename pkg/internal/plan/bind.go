@@ -1,0 +1,234 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/celtree"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/verify"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// binding is a constraint with its modifiers resolved. Subject is always set.
+type binding struct {
+	rule.Constraint
+	marker *api.Marker
+	// host is the lowest node from which a rule can see all that the constraint needs.
+	host *rule.Node
+	when *condition
+	// some holds the lists on the way from host to Subject of which one item is enough.
+	some []*rule.Node
+	// lifted is the list on that way whose items are forgiven one by one.
+	lifted  *rule.Node
+	guarded bool
+	// zeroIsInvalid says that a Go client writes a value that breaks the constraint where the field was absent.
+	zeroIsInvalid bool
+	// ownMessage says that the author wrote Message.
+	ownMessage bool
+	// kube is the release that the rule is compiled for.
+	kube api.Kube
+	// verbatim says that CEL is emitted as it is, and inSchema that the schema has it already.
+	verbatim, inSchema bool
+	repair             bool
+}
+
+func (p *planner) bindAll() []*binding {
+	sites := p.locateAll()
+	// Values in other markers are checked against a +cel:enum, wherever that stands.
+	limitsValues := func(s *site) bool { return s.marker.Is("enum") && !s.marker.Use.Has("when") && s.some == nil }
+	built := map[*site][]*binding{}
+	for _, s := range sites {
+		if limitsValues(s) {
+			if built[s] = p.bindSite(s); len(built[s]) > 0 && built[s][0].Keywords != nil {
+				s.node.Enum = built[s][0].Keywords.Enum
+			}
+		}
+	}
+	var all []*binding
+	for _, w := range p.Written {
+		all = append(all, p.bindWritten(w))
+	}
+	for _, r := range p.Repairs {
+		b := &binding{Constraint: r.Constraint, marker: r.Marker, host: r.Subject, kube: p.Floor.Kube, repair: true}
+		b.guarded = p.ratchets(p.Version.Decl(r.Subject), r.Subject, true) && api.AtomicListAbove(r.Subject) == nil
+		all = append(all, b)
+	}
+	for _, s := range sites {
+		if !limitsValues(s) {
+			built[s] = p.bindSite(s)
+		}
+		all = append(all, built[s]...)
+	}
+	return all
+}
+
+// bindWritten binds a rule that a stock marker wrote. It stays as it is unless the author asked for ratcheting.
+func (p *planner) bindWritten(w api.Written) *binding {
+	b := &binding{Constraint: rule.Constraint{Subject: w.Node, CEL: w.Rule}, marker: w.Marker, host: w.Node, inSchema: true}
+	b.kube = p.Compiler.Written(w, p.Floor, p.problems)
+	p.placeWritten(b, p.ratchets(w.Decl, w.Node, p.liftedList(w.Node) != nil))
+	b.verbatim = b.verbatim || !b.guarded
+	return b
+}
+
+// placeWritten places a rule that a person wrote.
+func (p *planner) placeWritten(b *binding, ratchets bool) {
+	tree, err := celtree.Parse(b.CEL.Rule)
+	if b.kube == 0 || err != nil || tree.Mentions("oldSelf") {
+		b.verbatim = true
+		return
+	}
+	b.Holds = func(v rule.Value) rule.Expr { return tree.With(v.Expr) }
+	b.Message, b.ownMessage = b.CEL.Message, true
+	p.place(b, ratchets)
+}
+
+func (p *planner) bindSite(s *site) []*binding {
+	use := s.marker.Use
+	if s.marker.Is("ratchetItems") {
+		p.checkLift(s)
+	}
+	if use.Marker.Build == nil {
+		return nil
+	}
+	var when *condition
+	var err error
+	if use.Has("when") {
+		if when, err = p.conditionOf(s); err != nil {
+			p.refuse(s.marker, err, "")
+			return nil
+		}
+	}
+	var bound []*binding
+	for _, target := range p.targets(s) {
+		constraints, err := use.Marker.Build(p.view(target))
+		if err != nil {
+			p.refuse(s.marker, err, "")
+			return nil
+		}
+		for _, c := range constraints {
+			if b := p.bind(target, c, when); b != nil {
+				bound = append(bound, b)
+			}
+		}
+	}
+	return bound
+}
+
+// targets returns the site, or for an update marker on an inlined struct one for each field that the struct brings.
+func (p *planner) targets(s *site) []*site {
+	if s.marker.Use.Marker.Role != markers.OnUpdate || len(s.fields) == len(s.node.Fields) {
+		return []*site{s}
+	}
+	return each(s.fields, func(field *rule.Node) *site {
+		return &site{marker: s.marker, decl: s.decl, stands: s.stands, reached: field, node: field, fields: field.Fields}
+	})
+}
+
+func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
+	use := s.marker.Use
+	b := &binding{Constraint: c, marker: s.marker, when: when, some: s.some, kube: p.Floor.Kube}
+	if b.Subject == nil {
+		b.Subject = s.node
+	}
+	b.host = b.Subject
+	if isKey(b.Subject) {
+		b.host = b.Subject.Parent
+	}
+	if len(s.some) > 0 {
+		b.host = s.some[0]
+	}
+	if when != nil {
+		b.host = higher(b.host, when.scope)
+	}
+	if use.Has("message") {
+		b.Message, b.ownMessage, b.Clear, b.MaxLength = use.Text("message"), true, false, 0
+	}
+	ratchets := use.Bool("ratchet", p.ratchets(s.decl, s.node, true))
+
+	switch {
+	case c.Update != nil:
+		return p.placeUpdate(b)
+	case c.CEL != nil:
+		c.CEL.Message = b.Message
+		b.kube = p.Compiler.Written(api.Written{Node: b.Subject, Rule: c.CEL, Decl: s.decl, Marker: s.marker}, p.Floor, p.problems)
+		if p.placeWritten(b, ratchets); b.verbatim && b.host != b.Subject {
+			if b.kube != 0 {
+				p.refuse(s.marker, errors.New("a rule that mentions oldSelf is left as written, so it cannot take when=, keys: or some:"), "")
+			}
+			return nil
+		}
+	default:
+		p.place(b, ratchets)
+	}
+	return b
+}
+
+// place settles the host of a constraint on values, and whether it is guarded.
+func (p *planner) place(b *binding, ratchets bool) {
+	if list := p.liftedList(b.Subject); list != nil && ratchets && !slices.Contains(b.some, list) {
+		b.lifted, b.host = list, higher(b.host, list)
+	}
+	b.host = aboveMetadata(b.host)
+	b.guarded = ratchets && api.AtomicListAbove(b.host) == nil
+
+	n := b.Subject
+	if zero := zeroJSON[n.Kind]; b.guarded && b.host == n && zero != "" && p.Version.Origin(n).WritesZero && !n.AlwaysSet() {
+		b.zeroIsInvalid = verify.Refuses(verify.Target{Node: n, Kube: b.kube}, b.Holds(self(n)).String(), []byte(zero))
+	}
+}
+
+var zeroJSON = map[rule.Kind]string{
+	rule.String: `""`, rule.Integer: "0", rule.Number: "0", rule.Boolean: "false",
+	rule.IntOrString: "0", rule.Quantity: `"0"`, rule.Duration: `"0s"`,
+}
+
+// placeUpdate hosts a constraint on changes where no update can remove it together with its field.
+func (p *planner) placeUpdate(b *binding) *binding {
+	name := "+cel:" + b.marker.Use.Marker.Name
+	if list := api.AtomicListAbove(b.Subject); list != nil {
+		verify.ReportUncorrelatable(b.marker, name, list, p.problems)
+		return nil
+	}
+	if b.marker.Is("immutable") && b.when == nil && p.Version.UnderStatus(b.Subject) && entryOf(b.Subject) == p.Version.Root {
+		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "%s: %s could never be set, because the server drops status on create", name, b.Subject).
+			Fix = "use +cel:writeOnce"
+		return nil
+	}
+	b.host = entryOf(b.host)
+	return b
+}
+
+// entryOf returns the nearest list item or map value that is or holds n, or else the root.
+func entryOf(n *rule.Node) *rule.Node {
+	for n.IsField() {
+		n = n.Parent
+	}
+	return n
+}
+
+// higher returns the one of two nodes that holds the other.
+func higher(a, b *rule.Node) *rule.Node {
+	if len(a.Below(nil)) <= len(b.Below(nil)) {
+		return a
+	}
+	return b
+}
+
+// aboveMetadata moves a host off the object's metadata, which can carry nothing itself.
+func aboveMetadata(n *rule.Node) *rule.Node {
+	if n.Name == "metadata" && n.Parent.Parent == nil {
+		return n.Parent
+	}
+	return n
+}
+
+func self(n *rule.Node) rule.Value    { return rule.Bind(n, rule.Term("self")) }
+func oldSelf(n *rule.Node) rule.Value { return rule.Bind(n, rule.Term("oldSelf")) }
+
+type celRule = apiextensionsv1.ValidationRule

@@ -1,0 +1,179 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/celtree"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/verify"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// scales are the bounds that are tried, the most generous first.
+var scales = []struct{ entries, length int64 }{
+	{256, 1024}, {128, 256}, {64, 256}, {32, 256}, {32, 64}, {16, 256}, {16, 64}, {8, 64}, {4, 64}, {2, 32}, {1, 16},
+}
+
+// mostFeeders is more bounds than anyone would add for the sake of one rule.
+const mostFeeders = 32
+
+// feeders returns the lists, maps and strings whose size may count toward a constraint's cost.
+func (p *planner) feeders(b *binding) []*rule.Node {
+	nodes := b.Subject.Below(nil)
+	inputs := celtree.Inputs{b.Subject: celtree.Whole}
+	switch {
+	case b.lifted != nil:
+		inputs = celtree.Inputs{b.lifted: celtree.Whole}
+	case b.Holds != nil:
+		inputs = inputsOf(b.holds(self(b.host)), b.host)
+	case b.CEL != nil:
+		inputs = inputsOf(rule.Source(b.CEL.Rule, ""), b.Subject)
+	}
+	if b.CEL != nil && b.CEL.MessageExpression != "" {
+		for n, use := range inputsOf(rule.Source(b.CEL.MessageExpression, ""), b.Subject) {
+			inputs[n] = max(inputs[n], use)
+		}
+	}
+	for n := range api.Subtree(b.host) {
+		if inputs[n] == celtree.Whole {
+			nodes = slices.AppendSeq(nodes, api.Subtree(n))
+		} else if inputs[n] == celtree.Iterated {
+			nodes = append(nodes, n)
+		}
+	}
+	seen := map[*rule.Node]bool{}
+	return slices.DeleteFunc(nodes, func(n *rule.Node) bool {
+		sized := n.Elem != nil || n.Schema.Type == "string" && n.Kind != rule.Time && len(n.Schema.Enum) == 0 || n.Schema.XIntOrString
+		repeated := seen[n]
+		seen[n] = true
+		return !sized || repeated || isKey(n)
+	})
+}
+
+// cures tries bounds out on the whole schema, and returns for each ailing constraint that they cure the ones that it
+// depends on. All are cured by one set of bounds, so that following every fix gives a schema that fits.
+func (p *planner) cures(all []*binding, ailing []int, cured func(pick) bool) map[*binding]verify.Bounds {
+	feeders := map[*binding][]*rule.Node{}
+	for _, i := range ailing {
+		if nodes := p.feeders(all[i]); len(nodes) <= mostFeeders {
+			feeders[all[i]] = nodes
+		}
+	}
+	var best []pick
+	var bestBounds verify.Bounds
+	for _, lowering := range []bool{false, true} {
+		for _, scale := range scales {
+			trial := verify.Bounds{}
+			for _, n := range slices.Concat(slices.Collect(maps.Values(feeders))...) {
+				bound := scale.length
+				if n.Elem != nil {
+					bound = scale.entries
+				}
+				if has := (verify.Bounds{}).Of(n); has == nil || lowering && *has > bound && n.Elem != nil {
+					trial[n] = bound
+				}
+			}
+			if len(trial) == 0 || len(best) == len(feeders) {
+				continue
+			}
+			if healed := healedBy(p.choose(all, trial), ailing, cured); len(healed) > len(best) {
+				best, bestBounds = healed, trial
+			}
+		}
+	}
+	result := map[*binding]verify.Bounds{}
+	for _, picked := range best {
+		result[picked.binding] = p.needed(picked, feeders[picked.binding], bestBounds)
+	}
+	return result
+}
+
+// healedBy returns the ailing constraints that a choice cures, or none if it breaks anything else.
+func healedBy(c choice, ailing []int, cured func(pick) bool) []pick {
+	var healed []pick
+	for i, picked := range c.picks {
+		switch isAiling := slices.Contains(ailing, i); {
+		case c.overflows(), !isAiling && picked.fails():
+			return nil
+		case isAiling && cured(picked):
+			healed = append(healed, picked)
+		}
+	}
+	return healed
+}
+
+// needed returns those of the bounds that make a difference to a pick.
+func (p *planner) needed(picked pick, feeders []*rule.Node, bounds verify.Bounds) verify.Bounds {
+	kept, needed := maps.Clone(bounds), verify.Bounds{}
+	for _, n := range feeders {
+		bound, tried := kept[n]
+		if !tried {
+			continue
+		}
+		delete(kept, n)
+		if without := p.best(picked.binding, kept); without.rank != picked.rank || without.total != picked.total || !without.fits {
+			kept[n], needed[n] = bound, bound
+		}
+	}
+	return needed
+}
+
+// boundLines returns a line for each bound: where to add it, and the marker.
+func (p *planner) boundLines(bounds verify.Bounds) string {
+	var lines []string
+	for n := range p.Version.Nodes() {
+		if bound, needed := bounds[n]; needed {
+			lines = append(lines, p.boundLine(n, bound))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p *planner) boundLine(n *rule.Node, bound int64) string {
+	// The marker goes on the nearest field that the user can edit.
+	field := n
+	for field.Parent != nil && (!field.IsField() || !p.editable(field)) {
+		field = field.Parent
+	}
+	target := n
+	var prefixes string
+	for ; target != field && !target.IsField(); target = target.Parent {
+		prefixes = map[rule.Kind]string{rule.List: "items:", rule.Map: "values:"}[target.Parent.Kind] + prefixes
+	}
+	keyword, isContainer := map[rule.Kind]string{rule.List: "MaxItems", rule.Map: "MaxProperties"}[n.Kind]
+	if !isContainer {
+		keyword = "MaxLength"
+	}
+	decl := p.Version.Decl(field)
+	marker := fmt.Sprintf("+kubebuilder:validation:%s%s=%d", prefixes, keyword, bound)
+	// A stock items: marker does not reach into a named list type.
+	stockReaches := prefixes == "" || prefixes == "items:" && len(p.Version.Origin(field).Decls) == 1
+	switch {
+	case decl.Package == nil:
+		marker = fmt.Sprintf("%s%s: %d", strings.ToLower(keyword[:1]), keyword[1:], bound)
+		decl = p.Version.Decl(n)
+	case target != field || !stockReaches:
+		marker = fmt.Sprintf("+cel:%ssize:max=%d", prefixes, bound)
+		if target != field {
+			marker += ",path=" + strings.TrimPrefix(strings.ReplaceAll(target.PathFrom(field), "[*]", ""), ".")
+		}
+		// A guarded size is a rule, and only the keyword counts as a bound.
+		if p.liftedList(n) != nil || p.Version.UnderStatus(n) && p.Floor.Kube < api.StatusRatchetKube {
+			marker += ",ratchet=false"
+		}
+	}
+	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
+}
+
+// editable reports whether a field is declared in a package that the user named, or in YAML.
+func (p *planner) editable(field *rule.Node) bool {
+	decls := p.Version.Origin(field).Decls
+	if len(decls) == 0 || aboveMetadata(field.Parent) != field.Parent {
+		return false
+	}
+	return decls[0].Package == nil || !decls[0].Package.Imported && aboveMetadata(field) == field
+}

@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// warily is Value.At for a stored object, which may be older than the rule that requires a field.
+func warily(v rule.Value, field *rule.Node) rule.Value {
+	next := v.At(field)
+	defaulted := field.Schema.Default != nil && !field.Schema.Nullable
+	if !defaulted && (field.Required || !v.Set.Is(rule.True)) {
+		next.Set = next.Optional.Method("hasValue")
+	}
+	return next
+}
+
+var zeroLiterals = map[rule.Kind]rule.Expr{
+	rule.String: rule.Quote(""), rule.Integer: rule.Int(0), rule.IntOrString: rule.Int(0), rule.Number: rule.Term("0.0"),
+	rule.Boolean: rule.False, rule.Bytes: rule.Term("b''"), rule.List: rule.Term("[]"), rule.Map: rule.Term("{}"),
+}
+
+// zeroable reports whether an absent field comes back from Go, and the server's defaulting, with a value or the reverse.
+func (e *equality) zeroable(n *rule.Node) bool {
+	if !n.IsField() {
+		return false
+	}
+	if n.Schema.Default != nil {
+		// The field is absent only together with its struct, which may come back as {}.
+		_, isScalar := e.zeroLiteral(n)
+		return isScalar && e.zeroable(n.Parent)
+	}
+	return e.version.Origin(n).Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque && !keepsUnknown(n)
+}
+
+func keepsUnknown(n *rule.Node) bool {
+	return n.Schema.XPreserveUnknownFields != nil && *n.Schema.XPreserveUnknownFields || n.Schema.XEmbeddedResource
+}
+
+// zeroLiteral returns the one value that stands for a zeroable field's absence, if there is only one.
+func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
+	if n.Schema.Default == nil {
+		zero, exists := zeroLiterals[n.Kind]
+		return zero, exists
+	}
+	literal := rule.Literal{Text: string(n.Schema.Default.Raw)}
+	literal.Quoted = strings.HasPrefix(literal.Text, `"`) && json.Unmarshal(n.Schema.Default.Raw, &literal.Text) == nil
+	constant, err := literal.For(n)
+	return constant.Expr, err == nil && n.Kind != rule.Quantity && n.Kind != rule.Duration
+}
+
+// blank is true when a value is unset, or a round trip cannot tell it from unset.
+func (e *equality) blank(v rule.Value) rule.Expr { return rule.Or(rule.Not(v.Set), e.isZero(v)) }
+
+// isZero is blank for a value that is set.
+func (e *equality) isZero(v rule.Value) rule.Expr {
+	n := v.Node
+	switch zero, single := e.zeroLiteral(n); {
+	case !e.zeroable(n):
+		return rule.False
+	case n.Kind == rule.Struct:
+		return e.isZeroStruct(v)
+	case single && n.Kind == rule.Boolean:
+		return rule.Iff(v.Expr, zero)
+	case single && n.Elem == nil:
+		return rule.Compare(v.Expr, "==", zero)
+	}
+	return rule.Not(v.Known().NonZero())
+}
+
+// isZeroStruct is true for {}, and for what Go and the defaults make of that.
+func (e *equality) isZeroStruct(v rule.Value) rule.Expr {
+	size := rule.Call("size", rule.Call("dyn", v.Expr))
+	var written []rule.Expr
+	for _, field := range v.Node.Fields {
+		if field.Schema.Default != nil || e.version.Origin(field).WritesZero {
+			value := warily(v.Known(), field)
+			written = append(written, rule.And(value.Set, e.isZero(value)))
+		}
+	}
+	return rule.Or(
+		rule.Compare(size, "==", rule.Int(0)),
+		rule.And(rule.Compare(size, "==", rule.Int(int64(len(written)))), rule.And(written...)))
+}

@@ -1,0 +1,67 @@
+package run
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/crdcel/crdcel/pkg/internal/files"
+)
+
+// valueChecks are the stock markers that crdcel takes in more forms and places than controller-tools does.
+var valueChecks = []string{
+	"enum", "minimum", "maximum", "exclusiveminimum", "exclusivemaximum", "multipleof",
+	"pattern", "minlength", "maxlength", "minproperties", "maxproperties",
+}
+
+// shapeOnlyCollector returns a collector for a stock generator that builds its own schemas and needs only their shape.
+func shapeOnlyCollector(generator genall.Generator) *toolmarkers.Collector {
+	all, kept := &toolmarkers.Registry{}, &toolmarkers.Registry{}
+	must(generator.RegisterMarkers(all))
+	for _, definition := range all.AllDefinitions() {
+		last := definition.Name[strings.LastIndex(definition.Name, ":")+1:]
+		if !slices.Contains(valueChecks, strings.ToLower(last)) {
+			must(kept.Register(definition))
+		}
+	}
+	return &toolmarkers.Collector{Registry: kept}
+}
+
+// generateApplyConfigurations runs the one generator that ignores output rules and writes beside the packages. It is
+// shown a scratch copy of their paths, so that its files too are written only after a clean run, and can be checked.
+func generateApplyConfigurations(generator applyconfiguration.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
+	scratch, err := os.MkdirTemp("", "crdcel-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+
+	volume := ""
+	for _, root := range gen.Roots {
+		defer func(dir string) { root.Dir = dir }(root.Dir)
+		volume = filepath.VolumeName(root.Dir)
+		root.Dir = filepath.Join(scratch, strings.TrimPrefix(root.Dir, volume))
+	}
+	// This makes the files' headers name controller-gen, whatever the program is called.
+	generator.OmitToolVersion = new(true)
+	gen.Collector = shapeOnlyCollector(generator)
+	if err := generator.Generate(gen); err != nil {
+		return err
+	}
+	return filepath.WalkDir(scratch, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		output.files = append(output.files, files.File{Path: volume + strings.TrimPrefix(path, scratch), Content: content})
+		return err
+	})
+}
+
+func byPath(a, b files.File) int { return strings.Compare(a.Path, b.Path) }

@@ -1,0 +1,121 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/source"
+)
+
+const versionAnnotation = "controller-gen.kubebuilder.io/version"
+
+func isTrue(option *bool) bool { return option != nil && *option }
+
+// findKinds loads the root packages into a parser that is tied to a new reader, and returns their kinds.
+func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*source.Reader, []schema.GroupKind) {
+	parser.Collector, parser.Checker = gen.Collector, gen.Checker
+	crd.AddKnownTypes(parser)
+	reader, err := source.Attach(parser, gen.Roots)
+	must(err)
+	r.readers = append(r.readers, reader)
+	for _, root := range gen.Roots {
+		parser.NeedPackage(root)
+	}
+	var kinds []schema.GroupKind
+	if metav1 := crd.FindMetav1(gen.Roots); metav1 != nil {
+		kinds = crd.FindKubeKinds(parser, metav1)
+	}
+	if len(kinds) == 0 {
+		r.outcome.Problems.Warnf(diag.Position{}, report.NoKinds, "the packages in paths= hold no kind, so no CRD is generated").
+			Fix = "a kind is a struct that embeds metav1.TypeMeta and metav1.ObjectMeta; paths=./... includes subfolders"
+	}
+	return reader, kinds
+}
+
+// finish starts work on a CRD that the parser is done with. Unlike the parser, that is safe beside other work.
+func finish(group *errgroup.Group, name string, work func() error) {
+	group.Go(func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("internal error on %s, please report it: %v\n%s", name, cause, debug.Stack())
+			}
+		}()
+		return work()
+	})
+}
+
+func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
+	if i := slices.IndexFunc(options.CRDVersions, func(version string) bool { return version != "v1" }); i >= 0 {
+		return fmt.Errorf("crdVersions=%s is not supported: Kubernetes serves only v1", options.CRDVersions[i])
+	}
+	parser := &crd.Parser{
+		IgnoreUnexportedFields:     isTrue(options.IgnoreUnexportedFields),
+		AllowDangerousTypes:        isTrue(options.AllowDangerousTypes),
+		GenerateEmbeddedObjectMeta: isTrue(options.GenerateEmbeddedObjectMeta),
+	}
+	reader, kinds := r.findKinds(gen, parser)
+	defer reader.Detach()
+	var header []byte
+	if options.HeaderFile != "" && len(kinds) > 0 {
+		text, err := gen.ReadFile(options.HeaderFile)
+		if err != nil {
+			return err
+		}
+		header = []byte(strings.ReplaceAll(string(text), " YEAR", " "+options.Year))
+	}
+
+	results, documents := make([]process.Result, len(kinds)), make([][]byte, len(kinds))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, kind := range kinds {
+		parser.NeedCRDFor(kind, options.MaxDescLen)
+		definition := new(parser.CustomResourceDefinitions[kind])
+		if !isTrue(options.OmitToolVersion) {
+			setAnnotation(definition, versionAnnotation, ControllerGenVersion())
+		}
+		crd.FixTopLevelMetadata(*definition)
+		described := reader.Describe(definition)
+		finish(&group, kind.Kind, func() (err error) {
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			results[i] = r.processor.CRD(ctx, described)
+			documents[i], err = encode(definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	r.outcome.CRDs = append(r.outcome.CRDs, results...)
+	r.outcome.CRDFolder.Path, _ = output.folder(nil)
+	for i, result := range results {
+		spec := result.CRD.Definition.Spec
+		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, spec.Group)
+		if err := output.add(nil, spec.Group+"_"+spec.Names.Plural+".yaml", slices.Concat(header, documents[i])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setAnnotation(definition *apiextensionsv1.CustomResourceDefinition, key, value string) {
+	if definition.Annotations == nil {
+		definition.Annotations = map[string]string{}
+	}
+	definition.Annotations[key] = value
+}

@@ -1,0 +1,151 @@
+// Package run runs controller-gen's generators, with crdcel's pipeline behind those that write CRDs. It keeps all
+// output in memory, so that the caller can write it, compare it or drop it.
+package run
+
+import (
+	"context"
+	"go/token"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+	"sigs.k8s.io/controller-tools/pkg/schemapatcher"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/files"
+	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/source"
+)
+
+// Request is a run of the generators.
+type Request struct {
+	// Args are controller-gen's arguments, which CheckArgs has accepted.
+	Args      []string
+	BuildTags []string
+	MinKube   api.Kube
+	Policy    report.Policy
+}
+
+// Outcome is what a run produced. After an error, only Problems is whole.
+type Outcome struct {
+	Files     []files.File
+	Stdout    []byte
+	CRDFolder files.CRDFolder
+	CRDs      []process.Result
+	// Problems have been settled by the request's policy.
+	Problems report.List
+}
+
+type runner struct {
+	*genall.Runtime
+	outcome   Outcome
+	processor *process.Processor
+	readers   []*source.Reader
+}
+
+// Generate loads the packages and runs the generators.
+func Generate(ctx context.Context, request Request) Outcome {
+	r := &runner{processor: &process.Processor{MinKube: request.MinKube}}
+	r.run(ctx, request)
+	request.Policy.Waived = func(d diag.Diagnostic) bool {
+		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
+	}
+	r.outcome.Problems = r.outcome.Problems.Settle(request.Policy)
+	return r.outcome
+}
+
+func (r *runner) run(ctx context.Context, request Request) {
+	problems := &r.outcome.Problems
+	if _, err := exec.LookPath("go"); err != nil {
+		problems.Errorf(diag.Position{}, report.Load, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
+		return
+	}
+	config := &packages.Config{Context: ctx, Fset: token.NewFileSet(), BuildFlags: []string{"-tags=" + strings.Join(request.BuildTags, ",")}}
+	var err error
+	if r.Runtime, err = genall.FromOptionsWithConfig(config, optionRegistry(), request.Args); err != nil {
+		problems.Errorf(diag.Position{}, report.Load, "%s", strings.Join(strings.Fields(err.Error()), " "))
+		return
+	}
+
+	outputs := make([]*memoryOutput, len(r.Generators))
+	// The generators of CRDs read the comments first, while each line is still where it was written.
+	for _, writesCRDs := range []bool{true, false} {
+		for i, generator := range r.Generators {
+			if isCRDGenerator(*generator) == writesCRDs {
+				outputs[i] = &memoryOutput{rule: r.OutputRules.ForGenerator(generator)}
+				r.runOne(ctx, *generator, outputs[i], config.Fset)
+			}
+		}
+	}
+	for _, output := range outputs {
+		r.outcome.Files = append(r.outcome.Files, output.files...)
+		r.outcome.Stdout = append(r.outcome.Stdout, output.stdout...)
+	}
+
+	loadErrors := source.LoadErrors(r.Roots)
+	*problems = append(*problems, loadErrors...)
+	for _, reader := range r.readers {
+		*problems = append(*problems, reader.Problems...)
+	}
+	// The server's complaints about a schema with holes in it would only hide the cause.
+	for _, result := range r.outcome.CRDs {
+		if len(loadErrors) == 0 {
+			*problems = append(*problems, result.Problems...)
+		}
+	}
+	if len(loadErrors) > 0 {
+		*problems = slices.DeleteFunc(*problems, func(d diag.Diagnostic) bool { return d.Code == report.NoKinds })
+	}
+}
+
+func isCRDGenerator(generator genall.Generator) bool {
+	switch generator.(type) {
+	case crd.Generator, schemapatcher.Generator:
+		return true
+	}
+	return false
+}
+
+func (r *runner) runOne(ctx context.Context, generator genall.Generator, output *memoryOutput, fset *token.FileSet) {
+	problems := &r.outcome.Problems
+	defer func() {
+		// controller-tools panics on some types that it does not support.
+		if cause := recover(); cause != nil {
+			problems.Errorf(diag.Position{}, report.Load, "controller-tools cannot handle these packages: %v", cause)
+		}
+	}()
+	// Each generator has a collector of its own, so that none fails on the markers of another.
+	gen := r.GenerationContext
+	gen.Collector, gen.OutputRule = &toolmarkers.Collector{Registry: &toolmarkers.Registry{}}, output
+	must(generator.RegisterMarkers(gen.Collector.Registry))
+	if !isCRDGenerator(generator) && len(r.readers) == 0 {
+		for _, root := range r.Roots {
+			root.NeedSyntax()
+			for _, file := range root.Syntax {
+				source.JoinLines(fset, file, problems)
+			}
+		}
+	}
+
+	var err error
+	switch generator := generator.(type) {
+	case crd.Generator:
+		err = r.generateCRDs(ctx, generator, &gen, output)
+	case schemapatcher.Generator:
+		err = r.patchSchemas(ctx, generator, &gen, output)
+	case applyconfiguration.Generator:
+		err = generateApplyConfigurations(generator, &gen, output)
+	default:
+		err = generator.Generate(&gen)
+	}
+	if err != nil {
+		problems.Errorf(diag.Position{}, report.Load, "%v", err)
+	}
+}
