@@ -119,7 +119,7 @@ func (u *Use) complete() error {
 	case len(u.Prefixes) > 0 && (m.Role == Setting || m.Role == OnField):
 		return fmt.Errorf("+cel:%s does not take %s:; reach a field of the items with path=", m.Name, u.Prefixes[0])
 	case m.Role == OnUpdate && (slices.Contains(u.Prefixes, Some) || slices.Contains(u.Prefixes, Keys)):
-		return fmt.Errorf("+cel:%s compares a value with its old self, so it does not take some: or keys:", m.Name)
+		return fmt.Errorf("+cel:%s compares a value with its old self, so some: and keys: do not apply", m.Name)
 	}
 	return nil
 }

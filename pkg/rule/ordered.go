@@ -1,5 +1,7 @@
 package rule
 
+import "slices"
+
 // DurationPattern matches what time.ParseDuration accepts, overflow aside. It is short so that two fit in one rule.
 const DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
 
@@ -25,7 +27,7 @@ func parsedQuantities(body func([]Expr) Expr, done []Expr, rest []Value) Expr {
 		return body(done)
 	}
 	return ListOf(Call("string", rest[0].Expr)).Macro("all", "q", func(text Expr) Expr {
-		parsed := append(done[:len(done):len(done)], Call("quantity", text))
+		parsed := slices.Concat(done, []Expr{Call("quantity", text)})
 		return And(Call("isQuantity", text), parsedQuantities(body, parsed, rest[1:]))
 	})
 }

@@ -159,7 +159,7 @@ func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
 		b.kube = p.Compiler.Written(api.Written{Node: b.Subject, Rule: c.CEL, Decl: s.decl, Marker: s.marker}, p.Floor, p.problems)
 		if p.placeWritten(b, ratchets); b.verbatim && b.host != b.Subject {
 			if b.kube != 0 {
-				p.refuse(s.marker, errors.New("a rule that mentions oldSelf is left as written, so it cannot take when=, keys: or some:"), "")
+				p.refuse(s.marker, errors.New("a rule that mentions oldSelf is left as written, so when=, keys: and some: cannot apply"), "")
 			}
 			return nil
 		}

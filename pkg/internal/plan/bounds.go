@@ -39,10 +39,12 @@ func (p *planner) feeders(b *binding) []*rule.Node {
 		}
 	}
 	for n := range api.Subtree(b.host) {
-		if inputs[n] == celtree.Whole {
+		switch inputs[n] {
+		case celtree.Whole:
 			nodes = slices.AppendSeq(nodes, api.Subtree(n))
-		} else if inputs[n] == celtree.Iterated {
+		case celtree.Iterated:
 			nodes = append(nodes, n)
+		default:
 		}
 	}
 	seen := map[*rule.Node]bool{}

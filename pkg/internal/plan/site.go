@@ -99,7 +99,9 @@ func (p *planner) keyOf(m *rule.Node) *rule.Node {
 	return p.keys[m]
 }
 
-func isKey(n *rule.Node) bool { return n.Parent != nil && n.Parent.Kind == rule.Map && n.Parent.Elem != n }
+func isKey(n *rule.Node) bool {
+	return n.Parent != nil && n.Parent.Kind == rule.Map && n.Parent.Elem != n
+}
 
 // view returns a site as a marker's Build function sees it.
 func (p *planner) view(s *site) markers.Site {

@@ -118,7 +118,9 @@ func (m *Mender) EscapeNames(written []api.Written, floor api.Kube) {
 }
 
 // isLiteral reports whether a reserved word can never follow a dot.
-func isLiteral(name string) bool { return slices.Contains([]string{"true", "false", "null", "in"}, name) }
+func isLiteral(name string) bool {
+	return slices.Contains([]string{"true", "false", "null", "in"}, name)
+}
 
 // HoistBounds copies the bounds that allOf hides from the cost estimator to their nodes, and reports whether it found any.
 func (m *Mender) HoistBounds() bool {

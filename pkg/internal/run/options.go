@@ -112,8 +112,11 @@ func ControllerGenVersion() string {
 			}
 		}
 	}
-	return "(unknown)"
+	return pinnedControllerTools
 }
+
+// pinnedControllerTools is the version in go.mod, for builds that record no dependencies.
+const pinnedControllerTools = "v0.23.0"
 
 // OptionNames returns the words that an argument can start with.
 func OptionNames() []string {

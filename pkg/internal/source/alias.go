@@ -42,7 +42,9 @@ func (p *packageReader) wouldBeLost(alias *types.Alias) bool {
 		return false
 	case interface{ Obj() *types.TypeName }:
 		_, isBasic := alias.Underlying().(*types.Basic)
-		shapesSchema := func(m *api.Marker) bool { return m.Use == nil && (len(m.Names) > 0 || len(p.values[t.spec][orderedKey]) > 0) }
+		shapesSchema := func(m *api.Marker) bool {
+			return m.Use == nil && (len(m.Names) > 0 || len(p.values[t.spec][orderedKey]) > 0)
+		}
 		// The parser looks for a named basic type in the wrong package, and panics.
 		return t.Items != nil || slices.ContainsFunc(t.Markers, shapesSchema) || isBasic && target.Obj().Pkg() != p.pkg.Types
 	default:

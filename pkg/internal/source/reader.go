@@ -30,8 +30,8 @@ type Reader struct {
 	// stock holds the definitions of the markers that the parser's owner registered.
 	stock *toolmarkers.Registry
 	// roots holds the files of the packages that the user named.
-	roots    map[string]bool
-	types    map[*types.TypeName]*typeDecl
+	roots map[string]bool
+	types map[*types.TypeName]*typeDecl
 	// waivers holds the codes that +cel:ignore names, by line; line 0 is the whole file.
 	waivers map[diag.Position][]string
 	undo    []func()

@@ -107,7 +107,11 @@ func trace(crd *api.CRD, refusal *field.Error, problems *report.List) {
 		problems.Errorf(at, report.InvalidCRD, "the server does not allow uniqueItems").
 			Fix = "use +listType=set for scalars; for structs, +listType=map with +listMapKey, or +cel:uniqueBy"
 	case keyword == "type" && recursiveType(v, n) != nil:
-		problems.Errorf(at, report.InvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
+		holder := n
+		for !holder.IsField() {
+			holder = holder.Parent
+		}
+		problems.Errorf(v.Decl(holder).Pos, report.InvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
 			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 	default:
 		problems.Errorf(at, report.InvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), explain(refusal)).

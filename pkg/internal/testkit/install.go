@@ -1,0 +1,29 @@
+package testkit
+
+import (
+	"context"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// Install runs the server's whole validation of a new CRD, without the short cuts that crdcel takes.
+func Install(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) error {
+	defaulted := crd.DeepCopy()
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(defaulted)
+	var internal apiextensions.CustomResourceDefinition
+	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(defaulted, &internal, nil); err != nil {
+		return err
+	}
+	return validation.ValidateCustomResourceDefinition(ctx, &internal).ToAggregate()
+}
+
+func recode(from, into any) error {
+	text, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}

@@ -1,0 +1,91 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: apps.quickstart.example.com
+spec:
+  group: quickstart.example.com
+  names:
+    kind: App
+    listKind: AppList
+    plural: apps
+    singular: app
+  scope: Namespaced
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: App runs a container image, or what a Git repository builds.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: AppSpec is what should run.
+            properties:
+              maxSurge:
+                anyOf:
+                - type: integer
+                - type: string
+                description: MaxSurge is how many extra replicas may run during a
+                  rollout.
+                maximum: 2147483647
+                minimum: 0
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be an integer or a percentage from 0% to 100%
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && oldSelf.value() == self || type(self)
+                    == int || self.matches(r'^([1-9]?\d|100)%$')
+              port:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Port is a port number, or the name of a well-known one.
+                enum:
+                - 80
+                - 443
+                - http
+                - https
+                x-kubernetes-int-or-string: true
+              voters:
+                description: Voters is how many replicas take part in elections.
+                format: int32
+                type: integer
+                x-kubernetes-validations:
+                - message: must be odd
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && oldSelf.value() == self || self % 2
+                    == 1
+            type: object
+          status:
+            description: AppStatus is what runs.
+            properties:
+              replicas:
+                description: Replicas is how many replicas are ready.
+                format: int32
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
