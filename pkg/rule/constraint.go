@@ -43,6 +43,8 @@ type Change struct {
 	Same func(a, b Value) Expr
 	// Blank is true for a value that is unset, or that a round trip cannot tell from unset.
 	Blank func(Value) Expr
+	// Contains is true when a list has an item that is the Same as the given one.
+	Contains func(list, item Value) Expr
 	// EachIndex is true when body is, for every index of a list.
 	EachIndex func(list Value, body func(index Expr) Expr) Expr
 }

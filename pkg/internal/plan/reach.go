@@ -76,7 +76,7 @@ func (b *binding) keywords(n *rule.Node) *rule.Schema {
 func (b *binding) changes(e *equality, now, old rule.Value) rule.Expr {
 	exempt := b.exempt(old)
 	if now.Node == b.Subject {
-		return rule.Or(exempt, b.Update(rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, EachIndex: e.eachIndex}))
+		return rule.Or(exempt, b.Update(rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, Contains: e.contains, EachIndex: e.eachIndex}))
 	}
 	next := b.toward(now.Node)
 	if next.IsField() {

@@ -110,22 +110,32 @@ func (p *planner) view(s *site) markers.Site {
 		Pointless: func(message string) {
 			p.problems.Warnf(s.marker.Pos, report.PointlessMarker, "+cel:%s: %s", s.marker.Use.Marker.Name, message)
 		},
-		Siblings: func(name string) []markers.Site {
-			nodes := []*rule.Node{s.node}
-			if s.node.IsField() {
-				nodes = s.node.Parent.Fields
-			}
-			var found []markers.Site
-			for _, n := range nodes {
-				for _, other := range p.sites[n] {
-					if other.marker.Is(name) {
-						found = append(found, p.view(other))
-					}
-				}
-			}
-			return found
-		},
+		Siblings: func(name string) []markers.Site { return each(p.siblings(s, name), p.view) },
 	}
+}
+
+// siblings returns the uses of a marker on a site's node, and on the other fields of its struct. If the struct is
+// made of inlined ones, the fields of the site's own come first, and hide the rest.
+func (p *planner) siblings(s *site, name string) []*site {
+	nodes := []*rule.Node{s.node}
+	if s.node.IsField() {
+		nodes = s.node.Parent.Fields
+	}
+	var all, own []*site
+	for _, n := range nodes {
+		for _, other := range p.sites[n] {
+			if !other.marker.Is(name) {
+				continue
+			}
+			if all = append(all, other); n == s.node || other.decl.Owner == s.decl.Owner {
+				own = append(own, other)
+			}
+		}
+	}
+	if len(own) > 0 {
+		return own
+	}
+	return all
 }
 
 func each[In, Out any](items []In, convert func(In) Out) []Out {

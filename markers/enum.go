@@ -1,0 +1,47 @@
+package markers
+
+import "github.com/crdcel/crdcel/pkg/rule"
+
+var listable = []rule.Kind{rule.String, rule.Integer, rule.Number, rule.Boolean, rule.IntOrString, rule.Quantity, rule.Duration}
+
+func init() {
+	Register(Marker{
+		Name:    "enum",
+		Summary: `Is one of these values. On an IntOrString, 1 and "1" differ; quantities and durations compare by value.`,
+		Example: "+cel:enum=NoSchedule;NoExecute",
+		Kinds:   listable,
+		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
+		Build: func(s Site) ([]rule.Constraint, error) {
+			values, err := rule.ConstantsFor(s.Node, s.Literals(""))
+			if err != nil {
+				return nil, err
+			}
+			keywords := values.Enum(s.Node)
+			return one(rule.Constraint{
+				Holds:    values.Include,
+				Message:  "must be " + values.Words(),
+				Keywords: keywords,
+				// allOf closes the code points of one-character strings, with a message about bounds.
+				Clear: keywords != nil && len(keywords.AllOf) == 0,
+			})
+		},
+	})
+	Register(Marker{
+		Name:    "notIn",
+		Summary: "Is none of these values. They compare as in enum.",
+		Example: "+cel:notIn=default;kube-system",
+		Kinds:   listable,
+		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
+		Build: func(s Site) ([]rule.Constraint, error) {
+			values, err := rule.ConstantsFor(s.Node, s.Literals(""))
+			if err != nil {
+				return nil, err
+			}
+			return one(rule.Constraint{
+				Holds:    func(v rule.Value) rule.Expr { return rule.Not(values.Include(v)) },
+				Message:  "must not be " + values.Words(),
+				Keywords: rule.Negated(values.Enum(s.Node)),
+			})
+		},
+	})
+}

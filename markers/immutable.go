@@ -1,0 +1,68 @@
+package markers
+
+import (
+	"fmt"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+func init() {
+	Register(Marker{
+		Name:    "immutable",
+		Summary: "Value and presence are fixed at creation.",
+		Example: "+cel:immutable",
+		Role:    OnUpdate,
+		Build: func(Site) ([]rule.Constraint, error) {
+			return one(forbidChange("field is immutable", func(c rule.Change) rule.Expr { return c.Same(c.New, c.Old) }))
+		},
+	})
+	Register(Marker{
+		Name:    "writeOnce",
+		Summary: "May be set later; then it is never changed or removed.",
+		Example: "+cel:writeOnce",
+		Role:    OnUpdate,
+		Build: func(s Site) ([]rule.Constraint, error) {
+			if s.Node.Schema.Default != nil {
+				s.Pointless(fmt.Sprintf("%s has a default, so it cannot be set later; +cel:immutable says so", s.Node))
+			}
+			return one(forbidChange("field is immutable once set", func(c rule.Change) rule.Expr {
+				return rule.Or(c.Blank(c.Old), c.Same(c.New, c.Old))
+			}))
+		},
+	})
+	Register(Marker{
+		Name:    "noRemove",
+		Summary: "May change; once set, it is never removed.",
+		Example: "+cel:noRemove",
+		Role:    OnUpdate,
+		Build: func(s Site) ([]rule.Constraint, error) {
+			if !s.Node.IsField() {
+				return nil, fmt.Errorf("applies to a field, and %s is not one; +cel:appendOnly keeps the entries of a list or map", s.Node)
+			}
+			if s.Node.Schema.Default != nil {
+				s.Pointless(fmt.Sprintf("%s has a default, so removing it only resets it", s.Node))
+			}
+			return one(neverRemoved)
+		},
+	})
+}
+
+func forbidChange(message string, allowed func(rule.Change) rule.Expr) rule.Constraint {
+	return rule.Constraint{Update: allowed, Message: message, Reason: apiextensionsv1.FieldValueForbidden}
+}
+
+var neverRemoved = rule.Constraint{
+	Update:  func(c rule.Change) rule.Expr { return rule.Or(c.New.Set, c.Blank(c.Old)) },
+	Message: "cannot be removed once set", Reason: apiextensionsv1.FieldValueRequired,
+}
+
+// whileSet constrains the change of a value that is set before and after it.
+func whileSet(message string, allowed func(rule.Change) rule.Expr) rule.Constraint {
+	return forbidChange(message, func(c rule.Change) rule.Expr {
+		set := c
+		set.Old, set.New = c.Old.Known(), c.New.Known()
+		return rule.Or(rule.Not(c.Old.Set), rule.Not(c.New.Set), allowed(set))
+	})
+}

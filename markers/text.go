@@ -1,0 +1,73 @@
+package markers
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+func init() {
+	registerTextTest("pattern", "notPattern", "an RE2 expression", "`^v\\d+$`", Arg{Type: Text, Help: "The expression. It matches anywhere, unless it has ^ and $."}, patternTest)
+	registerTextTest("prefix", "notPrefix", "one of these prefixes", "kubernetes.io/;k8s.io/", Arg{Type: Texts, Help: "The prefixes, taken literally."}, affixTest("start", "^(%s)"))
+	registerTextTest("suffix", "notSuffix", "one of these suffixes", ".yaml;.yml", Arg{Type: Texts, Help: "The suffixes, taken literally."}, affixTest("end", "(%s)$"))
+}
+
+// registerTextTest registers a marker and its opposite. The test's Message completes "must" and "must not".
+func registerTextTest(name, opposite, what, example string, value Arg, test func(Site) (rule.Constraint, error)) {
+	value.Required = true
+	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}}
+
+	marker.Name, marker.Summary, marker.Example = name, "Matches "+what+".", "+cel:"+name+"="+example
+	marker.Build = func(s Site) ([]rule.Constraint, error) {
+		c, err := test(s)
+		c.Message = "must " + c.Message
+		return []rule.Constraint{c}, err
+	}
+	Register(marker)
+
+	marker.Name, marker.Summary, marker.Example = opposite, "Does not match "+strings.Replace(what, "one", "any", 1)+".", "+cel:"+opposite+"="+example
+	marker.Build = func(s Site) ([]rule.Constraint, error) {
+		c, err := test(s)
+		return []rule.Constraint{{
+			Holds:    func(v rule.Value) rule.Expr { return rule.Not(c.Holds(v)) },
+			Message:  "must not " + c.Message,
+			Keywords: rule.Negated(c.Keywords),
+		}}, err
+	}
+	Register(marker)
+}
+
+func patternTest(s Site) (rule.Constraint, error) {
+	pattern := s.Text("")
+	if _, err := regexp.Compile(pattern); err != nil {
+		return rule.Constraint{}, fmt.Errorf("not a valid RE2 regex: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return rule.Constraint{
+		Holds:    func(v rule.Value) rule.Expr { return rule.Matches(v.Expr, pattern) },
+		Message:  "match " + strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(pattern),
+		Keywords: &rule.Schema{Pattern: pattern},
+		Clear:    true,
+	}, nil
+}
+
+// affixTest tests how a string starts or ends. anchored makes a regex of the alternatives.
+func affixTest(verb, anchored string) func(Site) (rule.Constraint, error) {
+	return func(s Site) (rule.Constraint, error) {
+		affixes := s.Texts("")
+		if slices.Contains(affixes, "") {
+			return rule.Constraint{}, errors.New("every string " + verb + "s with the empty string")
+		}
+		return rule.Constraint{
+			Holds: func(v rule.Value) rule.Expr {
+				return rule.Or(each(affixes, func(affix string) rule.Expr { return v.Expr.Method(verb+"sWith", rule.Quote(affix)) })...)
+			},
+			Message:  verb + " with " + rule.Words(each(affixes, strconv.Quote), "or"),
+			Keywords: &rule.Schema{Pattern: fmt.Sprintf(anchored, strings.Join(each(affixes, regexp.QuoteMeta), "|"))},
+		}, nil
+	}
+}

@@ -1,0 +1,81 @@
+package markers
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+func init() {
+	Register(Marker{
+		Name:    "discriminator",
+		Summary: "Marks the field whose value says which +cel:member fields of its struct are set.",
+		Example: "+cel:discriminator",
+		Role:    Setting,
+		Kinds:   []rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString},
+		Args:    []Arg{pathModifier},
+		Build: func(s Site) ([]rule.Constraint, error) {
+			switch first := s.Siblings("discriminator")[0].Node; {
+			case !s.Node.IsField():
+				return nil, fmt.Errorf("applies to a field, and %s is not one", s.Node)
+			case first != s.Node:
+				return nil, fmt.Errorf("%s is the discriminator already; give each union a struct of its own, and inline it", first)
+			case len(s.Siblings("member")) == 0:
+				s.Pointless(fmt.Sprintf("no field of %s has +cel:member", s.Node.Parent))
+			}
+			return nil, nil
+		},
+	})
+	Register(Marker{
+		Name:    "member",
+		Summary: "Is set exactly when the struct's +cel:discriminator has one of these values.",
+		Example: "+cel:member=Git;Mirror",
+		Role:    OnField,
+		Args: []Arg{
+			{Type: Texts, Required: true, Help: "The values of the discriminator."},
+			{Name: "optional", Type: Bool, Help: "The member may also be left out for these values."},
+		},
+		Build: buildMember,
+	})
+}
+
+func buildMember(s Site) ([]rule.Constraint, error) {
+	union, marked := s.Node.Parent, s.Siblings("discriminator")
+	if len(marked) == 0 {
+		return nil, fmt.Errorf("no field of %s has +cel:discriminator", union)
+	}
+	discriminator := marked[0].Node
+	if discriminator == s.Node {
+		return nil, errors.New("the discriminator cannot be a member too")
+	}
+	for _, other := range s.Siblings("member") {
+		if other.Node == s.Node && other.Use != s.Use && !s.Has("when") {
+			return nil, errors.New("is given twice for this field; list the values in one marker, as in +cel:member=A;B")
+		}
+	}
+	values, err := rule.ConstantsFor(discriminator, s.Literals(""))
+	if err != nil {
+		return nil, err
+	}
+	s.warnIfAlwaysSet(s.Node)
+	selected := func(v rule.Value) rule.Expr {
+		return rule.And(v.At(discriminator).Set, values.Include(v.At(discriminator)))
+	}
+	selectedKeywords := rule.SetWithin(union, discriminator, values.Enum(discriminator))
+	words := discriminator.Name + " is " + values.Words()
+
+	forbidden := mustNotBeSet(s.Node)
+	unset := forbidden.Holds
+	forbidden.Holds = func(v rule.Value) rule.Expr { return rule.Or(unset(v), selected(v)) }
+	forbidden.Keywords = rule.AnyOf(selectedKeywords, forbidden.Keywords)
+	forbidden.Message += " unless " + words
+	if s.Bool("optional", false) {
+		return one(forbidden)
+	}
+	required := mustBeSet(s.Node)
+	required.Holds = func(v rule.Value) rule.Expr { return rule.Or(rule.Not(selected(v)), rule.Not(unset(v))) }
+	required.Keywords, required.Clear = rule.AnyOf(required.Keywords, rule.Negated(selectedKeywords)), false
+	required.Message += " when " + words
+	return []rule.Constraint{required, forbidden}, nil
+}
