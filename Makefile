@@ -10,15 +10,14 @@ build: ## Build bin/crdcel.
 manifests: build ## Generate the examples' CRDs.
 	cd testdata/examples && PATH="$(CURDIR)/bin:$$PATH" go generate ./...
 
-docs: build ## Generate the marker reference.
-	bin/crdcel markers --format markdown > docs/marker-reference.md
+docs: ## Generate the marker reference. make test fails while it is stale.
+	go test ./pkg/internal/reference -update
 
 test: ## Run the tests that need no server.
 	go test ./...
 
 verify: build ## Fail if a generated file is stale.
-	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd paths=./api/... output:crd:dir=crds) || exit 1; done
-	bin/crdcel markers --format markdown | diff -u docs/marker-reference.md -
+	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
 	go mod tidy -diff
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests included.

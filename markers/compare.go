@@ -23,7 +23,7 @@ func init() {
 		Register(Marker{
 			Name:    c.name,
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
-			Example: "+cel:" + c.name + "=limit",
+			Example: "+cel:" + c.name + "=other",
 			Role:    OnField, Kinds: ordered,
 			Args:  []Arg{{Type: Text, Required: true, Help: "The sibling."}},
 			Build: c.build,

@@ -13,10 +13,16 @@ const (
 
 var prefixes = []Prefix{Items, Some, Keys, Values}
 
-var pathModifier = Arg{
-	Name: "path", Type: Text,
-	Help: "Acts as if the marker stood on this nested field, for this use of the type only. Steps pass through lists and maps.",
-}
+var (
+	pathModifier = Arg{
+		Name: "path", Type: Text,
+		Help: "Acts as if the marker stood on this nested field, for this use of the type only. Steps pass through lists and maps.",
+	}
+	withinModifier = Arg{
+		Name: "within", Type: Text,
+		Help: "Acts as if the marker stood on this Go type, wherever that occurs below. path= starts from there.",
+	}
+)
 
 // Modifiers returns the arguments that the marker takes because of its role.
 func (m Marker) Modifiers() []Arg {
@@ -26,6 +32,7 @@ func (m Marker) Modifiers() []Arg {
 	modifiers := []Arg{
 		{Name: "message", Type: Text, Help: "Replaces the default message."},
 		pathModifier,
+		withinModifier,
 		{Name: "when", Type: Text, Help: "Applies only while this field is set (a bool: true), or has one of the values in is=."},
 		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
 		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},

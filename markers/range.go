@@ -51,7 +51,7 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 	}
 	switch {
 	case kind == rule.Duration:
-		c.Message = "must be a duration of " + s.rangeWords()
+		c.Message = "must be a duration that is " + s.rangeWords()
 	case kind != rule.Quantity && exactAsFloat(low) && exactAsFloat(high):
 		c.Keywords = &rule.Schema{Minimum: rank(low), Maximum: rank(high)}
 	}

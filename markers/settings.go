@@ -10,7 +10,7 @@ func init() {
 			"With =false, turns all guards off there. The nearest setting wins.",
 		Example: "+cel:ratchet",
 		Role:    Setting,
-		Args:    []Arg{{Type: Bool, Help: "false suits an API that has no stored objects yet."}, pathModifier},
+		Args:    []Arg{{Type: Bool, Help: "false suits an API that has no stored objects yet."}, pathModifier, withinModifier},
 	})
 	Register(Marker{
 		Name: "ratchetItems",
@@ -19,12 +19,12 @@ func init() {
 		Example: "+cel:ratchetItems",
 		Role:    Setting,
 		Kinds:   []rule.Kind{rule.List},
-		Args:    []Arg{pathModifier},
+		Args:    []Arg{pathModifier, withinModifier},
 	})
 	Register(Marker{
 		Name:    "minKubeVersion",
 		Summary: "On a package: the oldest Kubernetes that its CRDs must work on. --min-kube-version overrides it.",
-		Example: "+cel:minKubeVersion=1.32",
+		Example: "+cel:minKubeVersion=1.33",
 		Role:    Setting,
 		Args:    []Arg{{Type: Text, Required: true, Help: "1.30 or later."}},
 	})

@@ -14,7 +14,7 @@ func init() {
 		Example: "+cel:discriminator",
 		Role:    Setting,
 		Kinds:   []rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString},
-		Args:    []Arg{pathModifier},
+		Args:    []Arg{pathModifier, withinModifier},
 		Build: func(s Site) ([]rule.Constraint, error) {
 			switch first := s.Siblings("discriminator")[0].Node; {
 			case !s.Node.IsField():

@@ -20,6 +20,9 @@ type Use struct {
 // Has reports whether the argument was given.
 func (u *Use) Has(arg string) bool { return len(u.args[arg]) > 0 }
 
+// Moved reports whether a modifier makes the marker act somewhere else than it stands.
+func (u *Use) Moved() bool { return u.Has("path") || u.Has("within") }
+
 // Literals returns the values of an argument.
 func (u *Use) Literals(arg string) []rule.Literal { return u.args[arg] }
 

@@ -14,8 +14,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-const markdown report.Format = "markdown"
-
 func (a *app) markersCommand() *cobra.Command {
 	all := markers.All()
 	names := make([]string, len(all))
@@ -23,12 +21,11 @@ func (a *app) markersCommand() *cobra.Command {
 		names[i] = m.Name
 	}
 	return &cobra.Command{
-		Use:         "markers [NAME]",
-		Short:       "Print the reference of the +cel: markers",
-		Long:        "markers lists the +cel: markers, or describes one. It also takes --format json and --format markdown.",
-		Args:        cobra.MaximumNArgs(1),
-		ValidArgs:   names,
-		Annotations: map[string]string{extraFormat: string(markdown)},
+		Use:       "markers [NAME]",
+		Short:     "Print the reference of the +cel: markers",
+		Long:      "markers lists the +cel: markers, or describes one. It also takes --format json.",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
 			text := reference.Overview(all)
 			if len(args) == 1 {
@@ -39,12 +36,8 @@ func (a *app) markersCommand() *cobra.Command {
 				}
 				all, text = all[i:i+1], reference.Details(all[i])
 			}
-			switch a.format {
-			case report.JSON:
+			if a.format == report.JSON {
 				return report.PrintJSON(a.stdout, reference.Data(all))
-			case markdown:
-				text = reference.Markdown(all)
-			default:
 			}
 			_, err := io.WriteString(a.stdout, text)
 			return err

@@ -13,7 +13,7 @@ func Not(e Expr) Expr {
 		return e.terms[0]
 	case e.operator == and:
 		return Or(each(e.terms, Not)...)
-	case e.operator == or && !slices.ContainsFunc(e.terms, func(t Expr) bool { return t.operator == and }):
+	case e.operator == or:
 		return And(each(e.terms, Not)...)
 	case e.negated != "":
 		return Expr{text: e.negated, binds: relation, negated: e.text}

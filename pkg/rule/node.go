@@ -116,6 +116,8 @@ func (n *Node) PathFrom(ancestor *Node) string {
 		switch {
 		case step.IsField():
 			path.WriteString("." + step.Name)
+		case step.Parent != nil && step.Parent.Elem != step:
+			path.WriteString("[key]")
 		case step.Parent != nil:
 			path.WriteString("[*]")
 		}

@@ -48,7 +48,7 @@ func parsedDurations(body func([]Expr) Expr, values []Value) Expr {
 	}
 	if len(fields) > 0 {
 		// One regex serves all fields, and the server does not charge a macro's variable for an unbounded string.
-		tests = append(tests, ListOf(fields...).Macro("all", "d", func(d Expr) Expr { return Matches(d, DurationPattern) }))
+		tests = append(tests, ListOf(fields...).Macro("all", "t", func(text Expr) Expr { return Matches(text, DurationPattern) }))
 	}
 	return And(And(tests...), body(parsed))
 }

@@ -89,7 +89,7 @@ func (v Value) NonZero() Expr {
 		}
 		return differs(Quote("0s"), Quote("0"))
 	case List, Map, Bytes:
-		return And(v.Set, Compare(Call("size", v.Expr), ">", Int(0)))
+		return And(v.Set, Compare(Call("size", v.Expr), "!=", Int(0)))
 	default:
 		return v.Set
 	}

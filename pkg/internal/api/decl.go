@@ -33,7 +33,7 @@ func (d *Decl) Setting(name string) *Marker {
 	var found *Marker
 	if d != nil {
 		for _, m := range d.Markers {
-			if m.Is(name) && !m.Use.Has("path") {
+			if m.Is(name) && !m.Use.Moved() {
 				found = m
 			}
 		}

@@ -126,7 +126,7 @@ func (p *planner) targets(s *site) []*site {
 		return []*site{s}
 	}
 	return each(s.fields, func(field *rule.Node) *site {
-		return &site{marker: s.marker, decl: s.decl, stands: s.stands, reached: field, node: field, fields: field.Fields}
+		return &site{marker: s.marker, decl: s.decl, actsAs: s.actsAs, stands: s.stands, reached: field, node: field, fields: field.Fields}
 	})
 }
 

@@ -18,7 +18,7 @@ func (e *equality) canonical(v rule.Value, whole bool) rule.Expr {
 			return rule.If(rule.Call("isQuantity", q), dyn(rule.ListOf(rule.Call("quantity", q))), dyn(q))
 		})
 	case rule.Duration:
-		return rule.ListOf(v.Expr).Macro("map", "d", func(d rule.Expr) rule.Expr {
+		return rule.ListOf(v.Expr).Macro("map", "t", func(d rule.Expr) rule.Expr {
 			return rule.If(rule.Matches(d, rule.DurationPattern), dyn(rule.Call("duration", d)), dyn(d))
 		})
 	case rule.Time:

@@ -20,8 +20,8 @@ type condition struct {
 func (p *planner) conditionOf(s *site) (*condition, error) {
 	use := s.marker.Use
 	c := &condition{scope: s.reached.Parent, negated: use.Has("isNot")}
-	_, inlined := p.Version.Origin(s.stands).Inlined[s.decl]
-	switch onStruct := !use.Has("path") && s.stands.Kind == rule.Struct && (s.decl.Owner == nil || inlined); {
+	_, inlined := p.Version.Origin(s.stands).Inlined[s.actsAs]
+	switch onStruct := !use.Has("path") && s.stands.Kind == rule.Struct && (s.actsAs.Owner == nil || inlined); {
 	case use.Marker.Role == markers.OnMembers, onStruct && use.Marker.Role != markers.OnField:
 		c.scope = s.node
 	case !s.reached.IsField():

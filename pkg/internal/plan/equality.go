@@ -124,7 +124,7 @@ func (e *equality) sameAsStored(a, b rule.Value) rule.Expr {
 	switch {
 	case a.Set.Is(rule.True) && b.Set.Is(rule.True):
 		return e.equal(a, b)
-	case e.zeroable(n) && n.Kind == rule.Boolean && n.Schema.Default == nil:
+	case e.zeroable(n) && n.Kind == rule.Boolean && n.Schema.Default == nil && !isOptionalChain(a):
 		return rule.Iff(a.NonZero(), b.NonZero())
 	case e.zeroable(n) && hasLiteral && (fixedSize || n.Kind == rule.Boolean):
 		return rule.Compare(e.orZero(a), "==", e.orZero(b))

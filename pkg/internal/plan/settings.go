@@ -15,7 +15,7 @@ func (p *planner) ratchetSetting(decl *api.Decl, n *rule.Node) *api.Marker {
 	for below := (*rule.Node)(nil); n != nil; below, n = n, n.Parent {
 		origin := p.Version.Origin(n)
 		for _, s := range p.sites[n] {
-			if s.marker.Is("ratchet") && s.stands != n {
+			if s.marker.Is("ratchet") && s.marker.Use.Moved() {
 				return s.marker
 			}
 		}

@@ -13,8 +13,9 @@ import (
 // site is a +cel: marker at one use of its declaration.
 type site struct {
 	marker *api.Marker
-	decl   *api.Decl
-	// stands is the node of the declaration, reached the one that path= leads to, and node the one after the prefixes.
+	// decl holds the marker. actsAs is the same, or the type that within= names.
+	decl, actsAs *api.Decl
+	// stands is the node of actsAs, reached the one that path= leads to, and node the one after the prefixes.
 	stands, reached, node *rule.Node
 	// fields are those of node, or of them the ones that an inlined declaration brings.
 	fields []*rule.Node
@@ -30,16 +31,41 @@ func (p *planner) locateAll() []*site {
 			if m.Use == nil {
 				continue
 			}
-			s := &site{marker: m, decl: decl, stands: n, reached: n}
-			if fix, err := p.locate(s); err != nil {
-				p.refuse(m, err, fix)
-				continue
+			for _, s := range p.standings(n, decl, m) {
+				if fix, err := p.locate(s); err != nil {
+					p.refuse(m, err, fix)
+					continue
+				}
+				all = append(all, s)
+				p.sites[s.node] = append(p.sites[s.node], s)
 			}
-			all = append(all, s)
-			p.sites[s.node] = append(p.sites[s.node], s)
 		}
 	}
 	return all
+}
+
+// standings returns a site for the marker's own node, or with within= for each use of that type at or below it.
+func (p *planner) standings(n *rule.Node, decl *api.Decl, m *api.Marker) []*site {
+	if !m.Use.Has("within") {
+		return []*site{{marker: m, decl: decl, actsAs: decl, stands: n, reached: n}}
+	}
+	wanted := m.Use.Text("within")
+	var found []*site
+	var names []string
+	for below := range api.Subtree(n) {
+		for _, t := range p.Version.Origin(below).Decls {
+			if t.Owner != nil || t.Package == nil {
+				continue
+			}
+			if names = append(names, t.Name); wanted == t.Name || wanted == t.Package.Name+"."+t.Name {
+				found = append(found, &site{marker: m, decl: decl, actsAs: t, stands: below, reached: below})
+			}
+		}
+	}
+	if len(found) == 0 {
+		p.refuse(m, fmt.Errorf("within=: %s holds no value of a Go type %s%s", n, wanted, rule.DidYouMean(wanted, names)), "")
+	}
+	return found
 }
 
 func (p *planner) refuse(m *api.Marker, err error, fix string) {
@@ -72,7 +98,7 @@ func (p *planner) locate(s *site) (fix string, err error) {
 		s.node = s.node.Elem
 	}
 	s.fields = s.node.Fields
-	if own, inlined := p.Version.Origin(s.stands).Inlined[s.decl]; inlined && s.node == s.stands {
+	if own, inlined := p.Version.Origin(s.stands).Inlined[s.actsAs]; inlined && s.node == s.stands {
 		s.fields = own
 	}
 

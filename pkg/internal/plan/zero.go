@@ -52,7 +52,15 @@ func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
 }
 
 // blank is true when a value is unset, or a round trip cannot tell it from unset.
-func (e *equality) blank(v rule.Value) rule.Expr { return rule.Or(rule.Not(v.Set), e.isZero(v)) }
+func (e *equality) blank(v rule.Value) rule.Expr {
+	if _, single := e.zeroLiteral(v.Node); single && e.zeroable(v.Node) && v.Node.Elem == nil && isOptionalChain(v) {
+		return e.isZero(rule.Bind(v.Node, e.orZero(v)))
+	}
+	return rule.Or(rule.Not(v.Set), e.isZero(v))
+}
+
+// isOptionalChain reports whether a value's presence is tested through its optional, so that orValue says it shorter.
+func isOptionalChain(v rule.Value) bool { return v.Set.Is(v.Optional.Method("hasValue")) }
 
 // isZero is blank for a value that is set.
 func (e *equality) isZero(v rule.Value) rule.Expr {

@@ -146,7 +146,7 @@ func (p *packageReader) parseCEL(m *api.Marker, target toolmarkers.TargetType) b
 	case m.Is("minKubeVersion") && !onPackage:
 		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:minKubeVersion belongs on the package").Fix = "move it above the package clause"
 		return false
-	case onPackage && (use.Has("path") || !m.Is("minKubeVersion") && !m.Is("ratchet") && !m.Is("ignore")):
+	case onPackage && (use.Moved() || !m.Is("minKubeVersion") && !m.Is("ratchet") && !m.Is("ignore")):
 		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:%s stands on no field or type", use.Marker.Name).Fix = moveAbove
 		return false
 	case m.Is("minKubeVersion"):

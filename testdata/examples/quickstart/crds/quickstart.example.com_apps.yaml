@@ -39,6 +39,9 @@ spec:
           spec:
             description: AppSpec is what should run.
             properties:
+              image:
+                description: Image is the container image to run.
+                type: string
               maxSurge:
                 anyOf:
                 - type: integer
@@ -64,6 +67,26 @@ spec:
                 - http
                 - https
                 x-kubernetes-int-or-string: true
+              repository:
+                description: Repository is the Git repository to build.
+                type: string
+                x-kubernetes-validations:
+                - message: must be a URL with the scheme https and a host
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && oldSelf.value() == self || self.matches(r'^(?i:https)://([!$-.\w:;=@~]*@)?([\w.~\pL-]+|\[[\da-fA-F:.]+\])(:\d*)?([/?#]|$)')
+                - message: must be a URL with no control characters, and with two
+                    hex digits after each %
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && oldSelf.value() == self || self.matches(r'^([^%\p{Cc}]|%[\da-fA-F]{2})*$')
+              source:
+                description: Source says where the app comes from.
+                enum:
+                - Git
+                - Image
+                type: string
+              storageClass:
+                description: StorageClass is the class of the app's volume.
+                type: string
               voters:
                 description: Voters is how many replicas take part in elections.
                 format: int32
@@ -73,7 +96,51 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() && oldSelf.value() == self || self % 2
                     == 1
+            required:
+            - source
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .image
+              message: must be set when source is Image
+              optionalOldSelf: true
+              reason: FieldValueRequired
+              rule: oldSelf.hasValue() || self.source != 'Image' || has(self.image)
+            - fieldPath: .image
+              message: must be set when source is Image
+              reason: FieldValueRequired
+              rule: '!has(oldSelf.image) && [self.?source.orValue('''')] == [oldSelf.?source.orValue('''')]
+                || self.source != ''Image'' || has(self.image)'
+            - fieldPath: .image
+              message: must not be set unless source is Image
+              optionalOldSelf: true
+              reason: FieldValueForbidden
+              rule: oldSelf.hasValue() || !has(self.image) || self.source == 'Image'
+            - fieldPath: .image
+              message: must not be set unless source is Image
+              reason: FieldValueForbidden
+              rule: has(oldSelf.image) && [self.?source.orValue('')] == [oldSelf.?source.orValue('')]
+                || !has(self.image) || self.source == 'Image'
+            - fieldPath: .repository
+              message: must be set when source is Git
+              optionalOldSelf: true
+              reason: FieldValueRequired
+              rule: oldSelf.hasValue() || self.source != 'Git' || has(self.repository)
+            - fieldPath: .repository
+              message: must be set when source is Git
+              reason: FieldValueRequired
+              rule: '!has(oldSelf.repository) && [self.?source.orValue('''')] == [oldSelf.?source.orValue('''')]
+                || self.source != ''Git'' || has(self.repository)'
+            - fieldPath: .repository
+              message: must not be set unless source is Git
+              optionalOldSelf: true
+              reason: FieldValueForbidden
+              rule: oldSelf.hasValue() || !has(self.repository) || self.source ==
+                'Git'
+            - fieldPath: .repository
+              message: must not be set unless source is Git
+              reason: FieldValueForbidden
+              rule: has(oldSelf.repository) && [self.?source.orValue('')] == [oldSelf.?source.orValue('')]
+                || !has(self.repository) || self.source == 'Git'
           status:
             description: AppStatus is what runs.
             properties:
@@ -85,6 +152,11 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.storageClass
+          message: field is immutable
+          reason: FieldValueForbidden
+          rule: '[self.?spec.?storageClass.orValue('''')] == [oldSelf.?spec.?storageClass.orValue('''')]'
     served: true
     storage: true
     subresources:

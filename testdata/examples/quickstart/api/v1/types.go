@@ -24,6 +24,24 @@ type App struct {
 
 // AppSpec is what should run.
 type AppSpec struct {
+	// Source says where the app comes from.
+	// +cel:discriminator
+	// +cel:enum=Git;Image
+	Source string `json:"source"`
+
+	// Repository is the Git repository to build.
+	// +cel:member=Git
+	// +cel:format=url,schemes=https
+	Repository *string `json:"repository,omitempty"`
+
+	// Image is the container image to run.
+	// +cel:member=Image
+	Image *string `json:"image,omitempty"`
+
+	// StorageClass is the class of the app's volume.
+	// +cel:immutable
+	StorageClass string `json:"storageClass,omitempty"`
+
 	// Port is a port number, or the name of a well-known one.
 	// +kubebuilder:validation:Enum=80;443;http;https
 	Port *intstr.IntOrString `json:"port,omitempty"`

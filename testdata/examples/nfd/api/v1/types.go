@@ -1,0 +1,37 @@
+// Package v1 constrains Node Feature Discovery's rules, whose Go types it imports unchanged.
+//
+// +groupName=nfd.example.com
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	nfd "sigs.k8s.io/node-feature-discovery/api/nfd/v1alpha1"
+)
+
+//go:generate crdcel crd paths=. output:crd:dir=../../crds
+
+// NodeFeatureRule labels, annotates and taints nodes by their features.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster
+type NodeFeatureRule struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +cel:size:min=1,path=rules.name
+	// +cel:keys:format=qualifiedName,path=rules.labels
+	// +cel:keys:format=qualifiedName,path=rules.annotations
+	// +cel:enum=NoSchedule;PreferNoSchedule;NoExecute,path=rules.taints.effect
+	//
+	// +cel:enum="";version,within=MatchExpression,path=type
+	// +cel:required:within=MatchExpression,path=value,when=op,isNot=Exists;DoesNotExist;IsTrue;IsFalse
+	// +cel:size:max=0,within=MatchExpression,path=value,when=op,is=Exists;DoesNotExist;IsTrue;IsFalse
+	// +cel:size:min=1,within=MatchExpression,path=value,when=op,is=In;NotIn;InRegexp
+	// +cel:size:min=1,max=1,within=MatchExpression,path=value,when=op,is=Gt;Ge;Lt;Le
+	// +cel:size:min=2,max=2,within=MatchExpression,path=value,when=op,is=GtLt;GeLe
+	//
+	// +cel:size:max=256,path=rules
+	// +cel:size:max=256,path=rules.labels
+	// +cel:size:max=256,path=rules.annotations
+	Spec nfd.NodeFeatureRuleSpec `json:"spec"`
+}
