@@ -1,0 +1,191 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+)
+
+// Document is one object.
+type Document struct {
+	Object map[string]any
+	text   Text
+	// syntax is parsed only when a position is asked for. It is nil if that fails.
+	syntax func() *yamlv3.Node
+	lines  func() [][]byte
+}
+
+// Decode parses a document as kubectl does, so that yes is true and 010 is 8. A List gives its items.
+func (t Text) Decode() ([]Document, *Error) {
+	value, err := t.value()
+	if err != nil || value == nil {
+		return nil, err
+	}
+	if depth(value) > maxDepth {
+		return nil, t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
+	}
+	return t.unwrap(value, sync.OnceValue(func() *yamlv3.Node {
+		var root yamlv3.Node
+		if yamlv3.Unmarshal(t.Bytes, &root) != nil || len(root.Content) == 0 {
+			return nil
+		}
+		return root.Content[0]
+	}))
+}
+
+func (t Text) unwrap(value any, syntax func() *yamlv3.Node) ([]Document, *Error) {
+	object, isObject := value.(map[string]any)
+	lines := sync.OnceValue(func() [][]byte { return bytes.Split(t.Bytes, []byte("\n")) })
+	document := Document{Object: object, text: t, syntax: syntax, lines: lines}
+	if !isObject {
+		return nil, &Error{document.Pos(""), "expected an object, with apiVersion and kind"}
+	}
+	kind, _ := object["kind"].(string)
+	items, hasItems := object["items"].([]any)
+	if !strings.HasSuffix(kind, "List") || !hasItems && (kind != "List" || object["items"] != nil) {
+		return []Document{document}, nil
+	}
+	var all []Document
+	for i, item := range items {
+		inner, err := t.unwrap(item, func() *yamlv3.Node {
+			_, node := find(syntax(), fmt.Sprintf("items[%d]", i))
+			return node
+		})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, inner...)
+	}
+	return all, nil
+}
+
+func (t Text) firstLine() int {
+	return 1 + bytes.Count(t.Bytes[:len(t.Bytes)-len(content(t.Bytes))], []byte("\n"))
+}
+
+// failf takes a line within the document.
+func (t Text) failf(line int, format string, args ...any) *Error {
+	return &Error{diag.Position{File: t.File, Line: t.Line + line - 1}, fmt.Sprintf(format, args...)}
+}
+
+var anchor = regexp.MustCompile(`(^|[\s\[{,:])&[^\s&]`)
+
+func (t Text) value() (any, *Error) {
+	var value any
+	start := content(t.Bytes)
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+		if repeated, err := strictjson.UnmarshalStrict(start, &value, strictjson.DisallowDuplicateFields); err == nil && len(repeated) == 0 {
+			return value, nil
+		}
+	}
+	// kubectl's parser would expand any alias, and stop silently at the end of a flow or indented mapping.
+	if bytes.ContainsAny(start[:min(len(start), 1)], "{[ \t") || bytes.ContainsRune(start, '&') && anchor.Match(start) {
+		if err := t.audit(); err != nil {
+			return nil, err
+		}
+	}
+	converted, err := yaml.YAMLToJSONStrict(t.Bytes)
+	if err != nil {
+		// Strictness also refuses a key that overrides a merged one, which is fine.
+		if err := t.audit(); err != nil {
+			return nil, err
+		}
+		converted, err = yaml.YAMLToJSON(t.Bytes)
+	}
+	if err == nil {
+		value = nil
+		err = json.Unmarshal(converted, &value)
+	}
+	if err != nil {
+		return nil, t.syntaxError(err)
+	}
+	return value, nil
+}
+
+var errorLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+
+func (t Text) syntaxError(err error) *Error {
+	parts := errorLine.FindStringSubmatch(err.Error())
+	line, unknown := strconv.Atoi(parts[1])
+	if unknown != nil {
+		line = t.firstLine()
+	}
+	message := strings.TrimPrefix(err.Error(), parts[0])
+	if strings.Contains(message, "exceeded max depth") {
+		return t.failf(line, "the document is nested deeper than %d levels", maxDepth)
+	}
+	return t.failf(min(line, bytes.Count(t.Bytes, []byte("\n"))), "not valid YAML: %s", message)
+}
+
+// audit looks for what kubectl's parser lets through: repeated keys, text after the end, and aliases that explode.
+func (t Text) audit() *Error {
+	decoder := yamlv3.NewDecoder(bytes.NewReader(t.Bytes))
+	var root yamlv3.Node
+	if err := decoder.Decode(&root); err != nil {
+		return t.syntaxError(err)
+	}
+	if err := decoder.Decode(&yamlv3.Node{}); err != nil && !errors.Is(err, io.EOF) {
+		return t.syntaxError(err)
+	}
+	_, err := t.measure(&root, map[*yamlv3.Node]int{})
+	return err
+}
+
+// measure returns the size of a node with its aliases expanded. It visits each node once.
+func (t Text) measure(n *yamlv3.Node, sizes map[*yamlv3.Node]int) (int, *Error) {
+	if n.Kind == yamlv3.AliasNode {
+		if size, finished := sizes[n.Alias]; finished {
+			return size, nil
+		}
+		return 0, t.failf(n.Line, "the alias *%s refers to a node that holds it", n.Value)
+	}
+	size, keys := len(n.Value)+1, map[string]int{}
+	for i, child := range n.Content {
+		if n.Kind == yamlv3.MappingNode && i%2 == 0 && child.Kind == yamlv3.ScalarNode && child.Value != "<<" {
+			if first, repeated := keys[child.Value]; repeated {
+				return 0, t.failf(child.Line, "the key %q is given twice; the first is on line %d", child.Value, t.Line+first-1)
+			}
+			keys[child.Value] = child.Line
+		}
+		inner, err := t.measure(child, sizes)
+		if err != nil {
+			return 0, err
+		}
+		if size += inner; size > maxBytes {
+			return 0, t.failf(child.Line, "aliases expand the document past 16 MiB")
+		}
+	}
+	if n.Anchor != "" {
+		sizes[n] = size
+	}
+	return size, nil
+}
+
+func depth(value any) int {
+	deepest := 0
+	switch value := value.(type) {
+	case map[string]any:
+		for _, inner := range value {
+			deepest = max(deepest, depth(inner))
+		}
+	case []any:
+		for _, inner := range value {
+			deepest = max(deepest, depth(inner))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
+}

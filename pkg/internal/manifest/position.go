@@ -1,0 +1,84 @@
+package manifest
+
+import (
+	"strconv"
+	"strings"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+)
+
+// Pos returns where a field stands, given a path as the server writes it, such as spec.rules[0].name. For a field
+// that is absent, it is where the nearest one above it stands.
+func (d Document) Pos(path string) diag.Position {
+	at, _ := find(d.syntax(), path)
+	return d.position(at)
+}
+
+func (d Document) position(n *yamlv3.Node) diag.Position {
+	if n == nil {
+		return diag.Position{File: d.text.File, Line: d.text.Line + d.text.firstLine() - 1, Column: 1}
+	}
+	return diag.Position{File: d.text.File, Line: d.text.Line + n.Line - 1, Column: n.Column}
+}
+
+// find follows a path as far as it can. It returns the key or item that it reached, and the value there.
+func find(n *yamlv3.Node, path string) (at, value *yamlv3.Node) {
+	for at = n; n != nil && path != ""; {
+		// A dump's list of items is too long to search.
+		if digits, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]"); n.Kind == yamlv3.SequenceNode {
+			if index, err := strconv.Atoi(digits); err == nil && index >= 0 && index < len(n.Content) {
+				at, n, path = n.Content[index], n.Content[index], rest
+				continue
+			}
+		}
+		var key, next *yamlv3.Node
+		rest := path
+		for _, entry := range entries(n) {
+			// A key may hold dots and brackets itself, so the longest that fits wins.
+			for _, spelling := range []string{"[" + entry.name + "]", "." + entry.name, entry.name} {
+				if after, ok := strings.CutPrefix(path, spelling); ok && len(after) < len(rest) && (after == "" || after[0] == '.' || after[0] == '[') {
+					key, next, rest = entry.key, entry.value, after
+				}
+			}
+		}
+		if next == nil {
+			break
+		}
+		at, n, path = key, next, rest
+	}
+	return at, n
+}
+
+type entry struct {
+	name       string
+	key, value *yamlv3.Node
+}
+
+// entries returns the items of a sequence, or the pairs of a mapping followed by those that it merges.
+func entries(n *yamlv3.Node) []entry {
+	if n == nil {
+		return nil
+	}
+	if n.Alias != nil {
+		return entries(n.Alias)
+	}
+	var own, merged []entry
+	for i, child := range n.Content {
+		switch {
+		case n.Kind == yamlv3.SequenceNode:
+			own = append(own, entry{strconv.Itoa(i), child, child})
+		case i%2 == 1:
+		case child.Value != "<<":
+			own = append(own, entry{child.Value, child, n.Content[i+1]})
+		case n.Content[i+1].Kind == yamlv3.SequenceNode:
+			for _, source := range n.Content[i+1].Content {
+				merged = append(merged, entries(source)...)
+			}
+		default:
+			merged = append(merged, entries(n.Content[i+1])...)
+		}
+	}
+	return append(own, merged...)
+}
