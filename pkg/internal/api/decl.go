@@ -61,6 +61,8 @@ type Marker struct {
 	Names []string
 	// Unchecked says that controller-tools could not tell whether Keyword suits the type.
 	Unchecked bool
+	// Repair says what crdcel does for a stock marker that controller-gen loses or fails on.
+	Repair string
 }
 
 // Piece is a part of a marker's text that stands on one line.

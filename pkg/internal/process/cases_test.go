@@ -88,6 +88,10 @@ func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome 
 		}
 	}
 	expectations := c.Expectations(t)
+	for _, line := range c.With("crash") {
+		expectations = append(expectations, testkit.Case{Lines: [][2]string{{"refuse", line}}}.Expectations(t)...)
+	}
+	crashes := len(expectations) - len(c.With("crash"))
 	trials := make([]testkit.Trial, len(expectations))
 	for i, e := range expectations {
 		trials[i] = e.Trial
@@ -95,7 +99,7 @@ func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome 
 	verdicts, err := server.Judge(t.Context(), result.CRD.Definition, trials)
 	testkit.Must(t, err)
 	for i, e := range expectations {
-		if !e.Met(verdicts[i]) {
+		if i < crashes && !e.Met(verdicts[i]) || i >= crashes && (!verdicts[i].Crashed() || !e.Message.MatchString(verdicts[i].Message)) {
 			t.Errorf("%s\n    server: %s", e.Label, verdicts[i])
 		}
 	}
@@ -119,7 +123,7 @@ func TestEveryMarkerHasACase(t *testing.T) {
 }
 
 func TestCaseVerbsAreKnown(t *testing.T) {
-	verbs := []string{"accept", "refuse", "stored", "error", "warning", "has", "lacks", "package", "kind", "saved"}
+	verbs := []string{"accept", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved"}
 	for _, c := range testkit.Cases(t) {
 		if len(c.Lines) == 0 {
 			t.Errorf("%s expects nothing", c.Name)

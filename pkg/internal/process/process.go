@@ -4,7 +4,10 @@ package process
 import (
 	"context"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/lint"
 	"github.com/crdcel/crdcel/pkg/internal/plan"
 	"github.com/crdcel/crdcel/pkg/internal/repair"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -38,10 +41,14 @@ type VersionResult struct {
 // CRD adds the constraints of a CRD's markers to its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *api.CRD) Result {
 	result := Result{CRD: crd}
-	for _, v := range crd.Versions {
+	entries := make([][]plan.Entry, len(crd.Versions))
+	for i, v := range crd.Versions {
 		result.Versions = append(result.Versions, p.version(v, &result.Problems))
+		entries[i] = result.Versions[i].Entries
 	}
 	verify.CRD(ctx, crd, &result.Problems)
+	lint.Versions(crd, entries, &result.Problems)
+	lint.Size(crd, &result.Problems)
 	return result
 }
 
@@ -54,5 +61,27 @@ func (p *Processor) version(v *api.Version, problems *report.List) VersionResult
 	}
 	entries := plan.Version(in, problems)
 	v.Store()
+	lint.Version(v, handWritten(in.Written, entries), problems)
 	return VersionResult{Version: v, Floor: in.Floor, Entries: entries, Repairs: mender.Notes}
+}
+
+// handWritten returns the stock and +cel: rules that compile, as their authors wrote them.
+func handWritten(stock []api.Written, entries []plan.Entry) []api.Written {
+	var rules []api.Written
+	broken := map[*api.Marker]bool{}
+	for _, e := range entries {
+		switch {
+		case e.Kube == 0:
+			broken[e.Marker] = true
+		// when= may be the guard that the rule itself lacks.
+		case e.Marker.Is("rule") && !e.Marker.Use.Has("when"):
+			rules = append(rules, api.Written{Node: e.Subject, Rule: &apiextensionsv1.ValidationRule{Rule: e.Marker.Use.Text("")}, Marker: e.Marker})
+		}
+	}
+	for _, w := range stock {
+		if !broken[w.Marker] {
+			rules = append(rules, w)
+		}
+	}
+	return rules
 }

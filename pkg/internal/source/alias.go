@@ -25,6 +25,11 @@ func (p *packageReader) keepAliases() {
 				named := original
 				named.Type = types.NewNamed(name, alias.Underlying(), nil)
 				info.Types[ident] = named
+				for _, m := range p.types[alias.Obj()].Markers {
+					if m.Use == nil {
+						m.Repair = "kept this marker, which controller-gen loses on an alias"
+					}
+				}
 				p.undo = append(p.undo, func() { info.Types[ident] = original })
 			}
 			return true

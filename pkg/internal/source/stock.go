@@ -38,7 +38,7 @@ func (p *packageReader) placeStock(decl *api.Decl, definition *toolmarkers.Defin
 	value, err := definition.Parse(m.Text)
 	if name, list, _ := strings.Cut(m.Text, "="); err != nil && m.Keyword == "enum" {
 		if braced, bracedErr := definition.Parse(name + "={" + list + "}"); bracedErr == nil {
-			value, err = braced, nil
+			value, err, m.Repair = braced, nil, "read the commas as a list, where controller-gen fails"
 		}
 	}
 	if err != nil {
@@ -151,6 +151,9 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, schema *rule.
 	// A named type is still a reference here. The marker is let through, and checked once the type is known.
 	if wanted := typedKeywords[m.Keyword].schemaType; wanted != "" && schema.Type == "" {
 		m.Unchecked, schema.Type = true, wanted
+		if wanted != "string" || !schema.XIntOrString {
+			m.Repair = "applied this marker to a named type, where controller-gen fails"
+		}
 		defer func() { schema.Type = "" }()
 	}
 	if err := s.inner.ApplyToSchema(ctx, schema); err != nil {

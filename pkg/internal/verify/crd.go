@@ -101,7 +101,7 @@ func trace(crd *api.CRD, refusal *field.Error, problems *report.List) {
 	keyword := rest[:strings.IndexAny(rest+".", ".[")]
 	at := v.KeywordPos(n, keyword)
 	switch {
-	case keyword == "default":
+	case keyword == "default" && n.Schema.Default != nil:
 		problems.Errorf(at, report.InvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+explain(refusal))
 	case keyword == "uniqueItems":
 		problems.Errorf(at, report.InvalidCRD, "the server does not allow uniqueItems").

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/explain"
+	"github.com/crdcel/crdcel/pkg/internal/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/run"
+)
+
+const (
+	markdown  report.Format = "markdown"
+	inputHelp               = "INPUT is generator arguments if one of them is paths=, and otherwise CRD files and folders, or - for standard input."
+)
+
+func (a *app) lintCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "lint INPUT...",
+		Short:   "Run the generator's checks, and write nothing",
+		Long:    "lint reports what the server would refuse, and rules that install but misbehave.\n" + inputHelp,
+		Example: "  crdcel lint paths=./...\n  crdcel lint --strict config/crd/bases",
+		Args:    checkInput,
+		RunE: func(command *cobra.Command, args []string) error {
+			_, problems := a.inspect(command.Context(), args)
+			return a.conclude(command.Context(), problems)
+		},
+	}
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:         "explain INPUT...",
+		Short:       "List every constraint: its source, what was emitted, its cost, and how it ratchets",
+		Long:        "explain lists the dearest constraints first. With --format markdown it prints tables for API docs.\n" + inputHelp,
+		Example:     "  crdcel explain paths=./api/...\n  crdcel explain --format markdown config/crd/bases",
+		Args:        checkInput,
+		Annotations: map[string]string{extraFormat: string(markdown)},
+		RunE: func(command *cobra.Command, args []string) error {
+			// A CRD that is over budget is the one that most needs explaining, so errors do not stop this.
+			results, problems := a.inspect(command.Context(), args)
+			if err := a.printExplanation(explain.Schemas(results)); err != nil {
+				return err
+			}
+			return a.conclude(command.Context(), problems)
+		},
+	}
+}
+
+func (a *app) printExplanation(schemas []explain.Schema) error {
+	if a.format == report.JSON {
+		return report.PrintJSON(a.stdout, schemas)
+	}
+	render := map[report.Format]func([]explain.Schema) string{report.Text: explain.Text, markdown: explain.Markdown, report.GitHub: explain.Annotations}
+	_, err := io.WriteString(a.stdout, render[a.format](schemas))
+	return err
+}
+
+func namesPackages(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimPrefix(arg, "+"), "paths=") })
+}
+
+func checkInput(command *cobra.Command, args []string) error {
+	if namesPackages(args) {
+		return checkGeneratorArgs(command, run.WithCRDGenerator(args))
+	}
+	return cobra.MinimumNArgs(1)(command, args)
+}
+
+// inspect runs the pipeline on Go packages or on CRD files.
+func (a *app) inspect(ctx context.Context, args []string) ([]process.Result, report.List) {
+	if namesPackages(args) {
+		outcome := a.generate(ctx, run.WithCRDGenerator(args))
+		return outcome.CRDs, outcome.Problems
+	}
+	crds, problems := manifest.CRDs(args, a.stdin)
+	if len(crds) == 0 && len(problems) == 0 {
+		problems.Errorf(diag.Position{}, report.Load, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
+	}
+	processor := &process.Processor{MinKube: a.minKube, AsWritten: true}
+	results := make([]process.Result, len(crds))
+	for i, crd := range crds {
+		results[i] = processor.CRD(ctx, crd)
+		problems = append(problems, results[i].Problems...)
+	}
+	return results, problems.Settle(a.policy)
+}

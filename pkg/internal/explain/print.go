@@ -1,0 +1,106 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/internal/plan"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+)
+
+var ratchetWords = map[plan.Ratchet]string{
+	plan.Guarded:     "forgiven while the fields that it reads are unchanged",
+	plan.PerItem:     "an item is forgiven while it equals a stored one",
+	plan.ByValue:     "forgiven while the value is unchanged",
+	plan.ByObject:    "forgiven only while the whole struct is unchanged",
+	plan.ByList:      "forgiven only while the whole list is unchanged",
+	plan.Never:       "never forgiven",
+	plan.OnlyUpdates: "compares with the stored object",
+}
+
+func (c Constraint) ratchetWords() string {
+	return strings.Join(append([]string{ratchetWords[c.Ratchet]}, c.Limits...), "; ")
+}
+
+func share(cost, budget uint64) string {
+	switch percent := 100 * float64(cost) / float64(budget); {
+	case cost > 0 && percent < 0.1:
+		return "<0.1%"
+	case percent > 999:
+		return ">999%"
+	default:
+		return fmt.Sprintf("%.1f%%", percent)
+	}
+}
+
+// bar draws a share of a schema's budget. It is full at a tenth, which is all that one rule may take.
+func bar(cost, full uint64) string {
+	const cells = 10
+	filled := int(min(float64(cost)/float64(full)*cells+0.5, cells))
+	return strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
+}
+
+// Text renders schemas for a terminal.
+func Text(schemas []Schema) string {
+	var out strings.Builder
+	line := func(label, text string) {
+		fmt.Fprintf(&out, "%19s  %s\n", label, strings.Join(strings.Fields(text), " "))
+	}
+	for _, s := range schemas {
+		fmt.Fprintf(&out, "%s %s\n", s.CRD, s.Version)
+		for _, c := range s.Constraints {
+			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), c.Path, strings.Join(strings.Fields(c.Meaning), " "))
+			line("from", report.Where(c.Position)+" "+c.Marker)
+			on := ""
+			if c.EmittedAt != c.Path {
+				on = "on " + c.EmittedAt + ": "
+			}
+			for _, text := range c.Rules {
+				line("rule", on+text)
+			}
+			if c.Keywords != nil {
+				line("keywords", on+compact(c.Keywords))
+			}
+			line("ratchet", c.ratchetWords())
+			line("works on", c.MinKubeVersion+" and later")
+		}
+		for _, r := range s.Repairs {
+			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", r.Path, r.What, report.Where(r.Position))
+		}
+		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, in %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, len(s.Constraints))
+	}
+	return out.String()
+}
+
+var markdownText = strings.NewReplacer(
+	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "$", `\$`, "~", `\~`, "\n", " ", "\r", " ")
+
+// Markdown renders schemas as tables for an API's documentation, by path.
+func Markdown(schemas []Schema) string {
+	var sections []string
+	for _, s := range schemas {
+		section := fmt.Sprintf("## %s %s\n\n| Field | Constraint | For a stored object |\n|---|---|---|\n", s.CRD, s.Version)
+		byPath := slices.SortedStableFunc(slices.Values(s.Constraints), func(a, b Constraint) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+		})
+		for _, c := range byPath {
+			section += fmt.Sprintf("| `%s` | %s | %s |\n", strings.ReplaceAll(c.Path, "|", `\|`), markdownText.Replace(c.Meaning), c.ratchetWords())
+		}
+		sections = append(sections, section)
+	}
+	return strings.Join(sections, "\n")
+}
+
+// Annotations renders each constraint as a GitHub notice at its line.
+func Annotations(schemas []Schema) string {
+	var out strings.Builder
+	for _, s := range schemas {
+		for _, c := range s.Constraints {
+			text := fmt.Sprintf("%s\n%s of the cost budget; %s", c.Meaning, share(c.Cost, s.Budget), c.ratchetWords())
+			out.WriteString(report.Annotation("notice", c.Position, c.Path, text))
+		}
+	}
+	return out.String()
+}
