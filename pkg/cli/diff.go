@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/diff"
+	"github.com/crdcel/crdcel/pkg/internal/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "List what was tightened between two sets of CRDs, and whether it can lock stored objects out",
+		Long: "Each side is a CRD file, a folder, or git:REF:PATH. diff fails if a change can block an update that does not\n" +
+			"touch the invalid value, or if it cannot judge a change.",
+		Example: "  crdcel diff git:v1.4.0:config/crd/bases config/crd/bases\n" +
+			"  crdcel diff released.yaml config/crd/bases --min-kube-version 1.33",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("diff takes two arguments, OLD and NEW")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			var sides [2][]*api.CRD
+			var problems report.List
+			for i, arg := range args {
+				crds, troubles, err := a.readSide(command.Context(), arg)
+				if err != nil {
+					return usageError{err}
+				}
+				sides[i], problems = crds, append(problems, troubles...)
+			}
+			if problems = problems.Settle(a.policy); len(problems) > 0 {
+				if err := a.conclude(command.Context(), problems); err != nil {
+					return err
+				}
+			}
+			floor := cmp.Or(a.minKube, api.OldestKube)
+			findings, err := diff.Compare(sides[0], sides[1], floor)
+			if err != nil {
+				return err
+			}
+			if err := diff.Print(a.stdout, findings, a.format, floor); err != nil || diff.AllSafe(findings) {
+				return err
+			}
+			return errFindings
+		},
+	}
+}
+
+// readSide reads an argument of diff. It fails if the argument makes no sense.
+func (a *app) readSide(ctx context.Context, arg string) ([]*api.CRD, report.List, error) {
+	if !strings.HasPrefix(arg, diff.GitPrefix) {
+		crds, problems := manifest.CRDs([]string{arg}, a.stdin)
+		return crds, problems, nil
+	}
+	revision, err := diff.ParseRevision(arg)
+	if err != nil {
+		return nil, nil, err
+	}
+	crds, problems := revision.CRDs(ctx)
+	return crds, problems, nil
+}

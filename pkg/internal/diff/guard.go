@@ -1,0 +1,134 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/internal/api"
+	"github.com/crdcel/crdcel/pkg/internal/celtree"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const guardCure = "drop the guard and write the constraint as +cel:rule, which compares exactly what it reads"
+
+// judgeTransition judges a rule that reads oldSelf. The server never forgives one, so it is safe only by proof: first
+// that it passes on an unchanged value, then that it still does when what it is not about changes.
+func (c *comparison) judgeTransition(r celRule) judgement {
+	if r.onlyOnCreate() {
+		return judgement{reason: "it applies only where there is no old value"}
+	}
+	ev := c.evaluator(r.node, edit{})
+	switch result := ev.run(r); {
+	case ev.proves(ev.isTrue(result)):
+	case ev.proves(ev.isFalse(result)):
+		return c.neverForgiven(r.node, c.version.HasStatus(), "it fails on an unchanged value, and the server never forgives a rule that reads oldSelf", transitionCure)
+	default:
+		reason := "the server never forgives a rule that reads oldSelf, and there is no proof that this one passes on an unchanged value"
+		if result.defined != always && !ev.exhausted() {
+			reason += ": `" + abridged(ev.culprit(result)) + "` can raise an error"
+		}
+		return judgement{unknown: true, reason: reason, fix: transitionCure}
+	}
+
+	first, paired := c.createRuleOf(r)
+	constraint := demand(r)
+	if paired {
+		constraint = demand(first)
+	}
+	if constraint == nil {
+		return judgement{reason: "it passes while what it reads is unchanged"}
+	}
+	inputs := constraint.Inputs(r.node)
+	if paired || r.optionalOldSelf {
+		if missed := missedInput(r, inputs); missed != nil {
+			return judgement{unknown: true, fix: guardCure, reason: "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"}
+		}
+	} else {
+		widenTests(inputs)
+	}
+
+	j := judgement{reason: "it passes while what it reads is unchanged"}
+	siblings := edit{kept: inputs}
+	editsSiblings := siblings.touchesFields(r.node) && !c.passes(r, siblings)
+	if editsSiblings {
+		j.reason, j.fix = "its guard compares more than the constraint reads", guardCure
+		j.block(Siblings)
+	}
+	for _, container := range checkedByEntry(constraint, r.node) {
+		if !c.passes(r, edit{entries: container}) {
+			j.block(Items)
+			if !editsSiblings {
+				j.reason, j.fix = "its guard forgives an entry only while all of "+container.String()+" is unchanged", entryCure(container)
+			}
+			break
+		}
+	}
+	status := c.version.Root.Field("status")
+	if editsSiblings && c.version.HasStatus() && (c.version.UnderStatus(r.node) || r.node.Parent == nil && status != nil && r.reads(status, celtree.Crossed)) {
+		j.block(Status)
+	}
+	return j
+}
+
+const transitionCure = "use an update marker, such as +cel:immutable or +cel:monotonic, or +cel:rule for a constraint on the value"
+
+func entryCure(container *rule.Node) string {
+	if container.Kind == rule.Map {
+		return "state it with +cel:keys: or +cel:values:"
+	}
+	if api.IsAtomicList(container) {
+		return "state it with +cel:items:, and put +cel:ratchetItems and MaxItems on " + container.String()
+	}
+	return "state it on the items of " + container.String()
+}
+
+func (c *comparison) passes(r celRule, e edit) bool {
+	ev := c.evaluator(r.node, e)
+	return ev.proves(ev.isTrue(ev.run(r)))
+}
+
+// createRuleOf returns the rule that holds new objects to the constraint that a transition rule holds updates to.
+func (c *comparison) createRuleOf(r celRule) (celRule, bool) {
+	if !r.isTransition() || r.optionalOldSelf {
+		return celRule{}, false
+	}
+	own := demand(r)
+	for _, other := range c.newRules[r.node] {
+		if !other.onlyOnCreate() || demand(other) == nil {
+			continue
+		}
+		follows := other.index == r.index-1 && other.complaint == r.complaint && r.complaint != [3]string{}
+		if follows || own != nil && sameSyntax(own.Root(), demand(other).Root()) {
+			return other, true
+		}
+	}
+	return celRule{}, false
+}
+
+// missedInput returns a value that a constraint reads, and of which its guard never looks at the stored one.
+func missedInput(guard celRule, inputs celtree.Inputs) *rule.Node {
+	tree, err := celtree.Parse(guard.tree.With(rule.Term("updated")).String())
+	if err != nil {
+		return guard.node
+	}
+	stored := celRule{node: guard.node, tree: tree}
+	for n := range api.Subtree(guard.node) {
+		steps := n.Below(nil)
+		// The entries of a container are compared through variables, and no update changes a name or kind.
+		exempt := slices.ContainsFunc(n.Below(guard.node), func(step *rule.Node) bool { return !step.IsField() }) ||
+			len(steps) > 1 && isBuiltIn(steps[1].Name)
+		if inputs[n] == celtree.Whole && !exempt && !stored.reads(n, celtree.Crossed) {
+			return n
+		}
+	}
+	return nil
+}
+
+// widenTests counts a field as read whole if only its presence is tested. A transition rule with no rule for creating
+// beside it tests presence in order to compare the values.
+func widenTests(inputs celtree.Inputs) {
+	for n, use := range inputs {
+		if use == celtree.Tested && !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return inputs[field] != celtree.Unused }) {
+			inputs[n] = celtree.Whole
+		}
+	}
+}

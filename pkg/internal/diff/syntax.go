@@ -1,0 +1,114 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/internal/celtree"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// disjuncts returns the operands of a chain of ||.
+func disjuncts(e ast.Expr) []ast.Expr {
+	if celtree.Function(e) != operators.LogicalOr {
+		return []ast.Expr{e}
+	}
+	args := e.AsCall().Args()
+	return append(disjuncts(args[0]), disjuncts(args[1])...)
+}
+
+// anywhere reports whether a test holds for an expression, or for one inside it.
+func anywhere(e ast.Expr, test func(ast.Expr) bool) bool {
+	return test(e) || slices.ContainsFunc(celtree.Children(e), func(child ast.Expr) bool { return anywhere(child, test) })
+}
+
+func isOldSelf(e ast.Expr) bool    { return e.Kind() == ast.IdentKind && e.AsIdent() == "oldSelf" }
+func readsOldSelf(e ast.Expr) bool { return anywhere(e, isOldSelf) }
+
+func isOldSelfHasValue(e ast.Expr) bool {
+	children := celtree.Children(e)
+	return celtree.Function(e) == "hasValue" && len(children) == 1 && isOldSelf(children[0])
+}
+
+// admitsNewEntries reports whether the body of an all has a way to pass that does not depend on the stored object.
+func admitsNewEntries(body ast.Expr) bool {
+	return !readsOldSelf(body) || anywhere(body, func(e ast.Expr) bool {
+		return readsOldSelf(e) && slices.ContainsFunc(disjuncts(e), func(term ast.Expr) bool { return !readsOldSelf(term) })
+	})
+}
+
+// demand returns the alternatives of a rule that are about the new object alone, or nil if it has none.
+func demand(r celRule) *celtree.Tree {
+	var terms []string
+	for _, term := range disjuncts(r.tree.Root()) {
+		if readsOldSelf(term) {
+			continue
+		}
+		printed := celtree.Text(term)
+		if celtree.Function(term) == operators.Conditional && len(disjuncts(r.tree.Root())) > 1 {
+			printed = "(" + printed + ")"
+		}
+		terms = append(terms, printed)
+	}
+	tree, err := celtree.Parse(strings.Join(terms, " || "))
+	if err != nil {
+		return nil
+	}
+	return tree
+}
+
+// sameSyntax reports whether two expressions differ only in layout and quoting.
+func sameSyntax(a, b ast.Expr) bool {
+	if a.Kind() != b.Kind() || celtree.Function(a) != celtree.Function(b) {
+		return false
+	}
+	same := true
+	switch a.Kind() {
+	case ast.LiteralKind:
+		same = literal(a).key == literal(b).key
+	case ast.IdentKind:
+		same = a.AsIdent() == b.AsIdent()
+	case ast.SelectKind:
+		_, nameA, _ := celtree.Selection(a)
+		_, nameB, _ := celtree.Selection(b)
+		same = nameA == nameB
+	case ast.ListKind:
+		same = slices.Equal(a.AsList().OptionalIndices(), b.AsList().OptionalIndices())
+	default:
+	}
+	return same && slices.EqualFunc(celtree.Children(a), celtree.Children(b), sameSyntax)
+}
+
+// checkedByEntry returns the outermost lists and maps of which a rule checks each entry by itself, so that one entry
+// can be what is invalid.
+func checkedByEntry(tree *celtree.Tree, host *rule.Node) []*rule.Node {
+	var containers []*rule.Node
+	tree.Walk(host, func(e ast.Expr, s celtree.Scope) {
+		_, bodies := celtree.Macro(e)
+		if bodies == nil || celtree.Function(e) != "all" {
+			return
+		}
+		n := s.Node(e.AsCall().Target())
+		if n == nil || n.Elem == nil || comparesEntries(bodies[0], s, n) {
+			return
+		}
+		if !slices.ContainsFunc(n.Below(nil), func(above *rule.Node) bool {
+			return slices.Contains(containers, above) && (above == n || above.Kind == rule.List)
+		}) {
+			containers = append(containers, n)
+		}
+	})
+	return containers
+}
+
+// comparesEntries reports whether an expression reads a container as a whole, as a test of uniqueness does.
+func comparesEntries(e ast.Expr, s celtree.Scope, container *rule.Node) bool {
+	children := celtree.Children(e)
+	if celtree.Function(e) == operators.Index && s.Node(children[0]) == container {
+		children = children[1:]
+	}
+	return s.Node(e) == container || slices.ContainsFunc(children, func(child ast.Expr) bool { return comparesEntries(child, s, container) })
+}
