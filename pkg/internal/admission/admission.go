@@ -8,18 +8,20 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
-
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 )
 
 // Object is a custom resource.
@@ -34,8 +36,10 @@ type Resource struct {
 	// Lenient drops unknown fields, as the server does for Go clients. Otherwise they are refused, as for kubectl.
 	Lenient bool
 
-	structural *structuralschema.Structural
-	// strategies compiles the rules on first use.
+	structural      *structuralschema.Structural
+	statusValidator validation.SchemaValidator
+	// rules and strategies compile on first use.
+	rules      func() *cel.Validator
 	strategies func() strategies
 }
 
@@ -55,6 +59,7 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 			return nil, fmt.Errorf("%s, version %s: %w", crd.Name, version, err)
 		}
 		r.strategies = sync.OnceValue(build)
+		r.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
 		return r, nil
 	}
 	return nil, fmt.Errorf("%s has no version %s", crd.Name, version)

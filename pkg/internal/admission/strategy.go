@@ -40,9 +40,8 @@ func (r *Resource) prepare(v apiextensionsv1.CustomResourceDefinitionVersion) (f
 	if err != nil {
 		return nil, err
 	}
-	var statusValidator validation.SchemaValidator
 	if status, declared := schema.Properties["status"]; declared && r.HasStatus {
-		if statusValidator, _, err = validation.NewSchemaValidator(&status); err != nil {
+		if r.statusValidator, _, err = validation.NewSchemaValidator(&status); err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +51,7 @@ func (r *Resource) prepare(v apiextensionsv1.CustomResourceDefinitionVersion) (f
 	}
 	return func() strategies {
 		main := customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), r.Namespaced, r.Kind,
-			validator, statusValidator, r.structural, subresources.Status, subresources.Scale, v.SelectableFields)
+			validator, r.statusValidator, r.structural, subresources.Status, subresources.Scale, v.SelectableFields)
 		return strategies{main: main, status: customresource.NewStatusStrategy(main)}
 	}, nil
 }

@@ -31,15 +31,11 @@ func collect(texts iter.Seq2[Text, *Error]) ([]*api.CRD, report.List) {
 	var crds []*api.CRD
 	var problems report.List
 	for text, err := range texts {
-		var documents []Document
 		// Kustomize's patches, which are lists, often lie beside CRDs.
-		if err == nil && !bytes.HasPrefix(content(text.Bytes), []byte("- op:")) {
-			documents, err = text.Decode()
+		if bytes.HasPrefix(content(text.Bytes), []byte("- op:")) {
+			continue
 		}
-		if err != nil {
-			problems.Errorf(err.Pos, report.Load, "%s", err.Message)
-		}
-		for _, d := range documents {
+		for _, d := range Documents(text, err, &problems) {
 			if crd := d.crd(&problems); crd != nil {
 				crds = append(crds, crd)
 			}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 // Document is one object.
@@ -25,6 +26,18 @@ type Document struct {
 	// syntax is parsed only when a position is asked for. It is nil if that fails.
 	syntax func() *yamlv3.Node
 	lines  func() [][]byte
+}
+
+// Documents decodes what Read gave, and reports what cannot be read.
+func Documents(text Text, err *Error, problems *report.List) []Document {
+	var documents []Document
+	if err == nil {
+		documents, err = text.Decode()
+	}
+	if err != nil {
+		problems.Errorf(err.Pos, report.Load, "%s", err.Message)
+	}
+	return documents
 }
 
 // Decode parses a document as kubectl does, so that yes is true and 010 is 8. A List gives its items.

@@ -56,7 +56,7 @@ func IsManifestName(name string) bool {
 func Read(paths []string, stdin io.Reader) iter.Seq2[Text, *Error] {
 	return func(yield func(Text, *Error) bool) {
 		for _, path := range paths {
-			if path == Stdin {
+			if path == Stdin && stdin != nil {
 				if !split("<stdin>", stdin, yield) {
 					return
 				}

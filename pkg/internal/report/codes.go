@@ -36,6 +36,10 @@ var (
 	RemovableImmutable = code("bypassable-transition")
 	QuantityOfInt      = code("quantity-of-int")
 	CRDSize            = code("crd-size")
+	InvalidObject      = code("invalid-object")
+	UnknownKind        = code("unknown-kind")
+	StoredInvalid      = code("stored-invalid")
+	StoredLocked       = code("stored-locked")
 )
 
 // Codes lists every code.

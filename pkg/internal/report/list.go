@@ -41,8 +41,8 @@ type Policy struct {
 	Waived func(diag.Diagnostic) bool
 }
 
-// Settle returns the diagnostics that the policy leaves, sorted, and once for each cause.
-func (l List) Settle(policy Policy) List {
+// Filter returns the diagnostics that the policy leaves, with the severity that it gives them.
+func (l List) Filter(policy Policy) List {
 	kept := make(List, 0, len(l))
 	for _, d := range l {
 		if waivable(d.Code) && (slices.Contains(policy.Ignore, d.Code) || policy.Waived != nil && policy.Waived(d)) {
@@ -53,6 +53,12 @@ func (l List) Settle(policy Policy) List {
 		}
 		kept = append(kept, d)
 	}
+	return kept
+}
+
+// Settle returns the diagnostics that the policy leaves, sorted, and once for each cause.
+func (l List) Settle(policy Policy) List {
+	kept := l.Filter(policy)
 	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,36 +22,69 @@ const (
 	GitHub Format = "github"
 )
 
-// Print writes the diagnostics to w, with file names relative to the working directory.
+// Print writes the diagnostics to w.
 func (l List) Print(w io.Writer, format Format) error {
-	shown := make(List, len(l))
-	for i, d := range l {
-		d.File, d.Caret.File = ShortPath(d.File), ShortPath(d.Caret.File)
-		shown[i] = d
+	stream := NewStream(w, format)
+	for _, d := range l {
+		stream.Print(d)
 	}
-	if format == JSON {
-		return PrintJSON(w, shown)
+	return stream.Close()
+}
+
+// Stream prints diagnostics as they come, with file names relative to the working directory.
+type Stream struct {
+	out    *bufio.Writer
+	format Format
+	text   *textPrinter
+	count  int
+}
+
+// NewStream returns a stream that must be closed.
+func NewStream(w io.Writer, format Format) *Stream {
+	return &Stream{out: bufio.NewWriter(w), format: format, text: newTextPrinter(w)}
+}
+
+// Print prints a diagnostic. An error in writing comes up in Flush and Close.
+func (s *Stream) Print(d diag.Diagnostic) {
+	d.File, d.Caret.File = ShortPath(d.File), ShortPath(d.Caret.File)
+	var text string
+	switch s.format {
+	case JSON:
+		var item strings.Builder
+		_ = newEncoder(&item, "  ").Encode(d) // Strings and numbers always encode.
+		text = map[bool]string{true: "[\n  ", false: ",\n  "}[s.count == 0] + strings.TrimSpace(item.String())
+	case GitHub:
+		text = Annotation(string(d.Severity), d.Position, string(d.Code), strings.TrimSpace(d.Message+"\n"+d.Fix))
+	default:
+		text = s.text.render(d)
 	}
-	var out strings.Builder
-	text := newTextPrinter(w)
-	for _, d := range shown {
-		if format == GitHub {
-			out.WriteString(Annotation(string(d.Severity), d.Position, string(d.Code), strings.TrimSpace(d.Message+"\n"+d.Fix)))
-		} else {
-			out.WriteString(text.render(d))
-		}
+	s.count++
+	_, _ = s.out.WriteString(text)
+}
+
+// Flush writes what has been printed so far.
+func (s *Stream) Flush() error { return s.out.Flush() }
+
+// Close ends the output.
+func (s *Stream) Close() error {
+	if s.format == JSON {
+		_, _ = s.out.WriteString(map[bool]string{true: "[]\n", false: "\n]\n"}[s.count == 0])
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return s.Flush()
+}
+
+func newEncoder(w io.Writer, prefix string) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent(prefix, "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // PrintJSON writes a list as indented JSON. An empty list is [], never null.
-func PrintJSON[T any](w io.Writer, items []T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(append([]T{}, items...))
-}
+func PrintJSON[T any](w io.Writer, items []T) error { return PrintObject(w, append([]T{}, items...)) }
+
+// PrintObject writes one value as indented JSON.
+func PrintObject[T any](w io.Writer, value T) error { return newEncoder(w, "").Encode(value) }
 
 var (
 	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")

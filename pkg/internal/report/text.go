@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -22,12 +23,14 @@ const (
 // textPrinter renders diagnostics as a compiler would.
 type textPrinter struct {
 	colour bool
-	lines  map[string][]string
+	// lines are those of the file that was last quoted.
+	file  string
+	lines []string
 }
 
 func newTextPrinter(w io.Writer) *textPrinter {
 	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return &textPrinter{colour: colour, lines: map[string][]string{}}
+	return &textPrinter{colour: colour}
 }
 
 // IsTerminal reports whether a person is watching w.
@@ -87,21 +90,20 @@ func (p *textPrinter) excerpt(d diag.Diagnostic, style string) string {
 }
 
 func (p *textPrinter) line(at diag.Position) string {
-	if at.Line == 0 {
-		return ""
-	}
-	lines, read := p.lines[at.File]
-	if !read {
-		// A file that cannot be read, or that is not UTF-8, only costs the excerpt.
-		if content, err := os.ReadFile(at.File); err == nil && !strings.ContainsRune(string(content), 0) {
-			lines = strings.Split(string(content), "\n")
+	const largest = 8 << 20
+	if at.File != p.file {
+		// A file that is huge, unreadable or not UTF-8 only costs the excerpt.
+		p.file, p.lines = at.File, nil
+		if info, err := os.Stat(at.File); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
+			if content, err := os.ReadFile(at.File); err == nil && !bytes.ContainsRune(content, 0) {
+				p.lines = strings.Split(string(content), "\n")
+			}
 		}
-		p.lines[at.File] = lines
 	}
-	if at.Line > len(lines) {
+	if at.Line < 1 || at.Line > len(p.lines) {
 		return ""
 	}
-	return lines[at.Line-1]
+	return p.lines[at.Line-1]
 }
 
 // printable keeps text from the input on one line, and from steering the terminal.

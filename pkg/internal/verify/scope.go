@@ -81,7 +81,6 @@ func (s *scope) structural(n *rule.Node) schema.Structural {
 func (s *scope) addFields(n *rule.Node, out *schema.Structural) {
 	out.Properties = map[string]schema.Structural{}
 	for _, field := range n.Fields {
-		// With all of these declared, the library takes the name's length from the schema, as servers up to 1.34 do.
 		objectMeta := n.Parent == nil && (field.Name == "apiVersion" || field.Name == "kind" || field.Name == "metadata") ||
 			n.Name == "metadata" && n.Parent.Parent == nil
 		if !field.Required && !objectMeta && !s.names(field) {
@@ -92,6 +91,23 @@ func (s *scope) addFields(n *rule.Node, out *schema.Structural) {
 		if field.Required {
 			out.ValueValidation.Required = append(out.ValueValidation.Required, field.Name)
 		}
+	}
+	if (n.Parent == nil || n.Schema.XEmbeddedResource) && s.Kube < api.NewestKube {
+		unboundName(out.Properties)
+	}
+}
+
+// unboundName makes the library price metadata.name as servers up to 1.34 do: with no bound, unless the schema
+// declares all of an object's own fields. The library would assume 253 characters.
+func unboundName(properties map[string]schema.Structural) {
+	text := schema.Structural{Generic: schema.Generic{Type: "string"}}
+	metadata := properties["metadata"].Properties
+	if properties["apiVersion"].Type != "" && properties["kind"].Type != "" && metadata["name"].Type != "" && metadata["generateName"].Type != "" {
+		return
+	}
+	properties["apiVersion"], properties["kind"] = text, text
+	properties["metadata"] = schema.Structural{
+		Generic: schema.Generic{Type: "object"}, Properties: map[string]schema.Structural{"name": text, "generateName": text},
 	}
 }
 

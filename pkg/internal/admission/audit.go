@@ -1,0 +1,73 @@
+package admission
+
+import (
+	"context"
+	"maps"
+
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/registry/rest"
+)
+
+// Audit is how a stored object fares under a CRD. Each field is a refusal, or nil.
+type Audit struct {
+	// Invalid is why the object could not be created as it is.
+	Invalid error
+	// MetadataEdit refuses a label edit or the removal of a finalizer. Rules see neither, so the two fare alike.
+	MetadataEdit error
+	StatusWrite  error
+	// OldStatusWrite is StatusWrite before Kubernetes 1.33, which ratchets nothing there.
+	OldStatusWrite error
+}
+
+// Audit tries the writes that controllers make on an object without touching its spec.
+func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
+	obj, err := r.Read(stored)
+	if err != nil {
+		return Audit{Invalid: err, MetadataEdit: err}
+	}
+	var audit Audit
+	var created *Object
+	if created, audit.Invalid = r.Create(ctx, obj); audit.Invalid == nil && r.HasStatus && obj.Object["status"] != nil {
+		// A status that is written for the first time has nothing to be forgiven by.
+		_, audit.Invalid = r.UpdateStatus(ctx, created, obj)
+	}
+
+	edited := obj.DeepCopy()
+	edited.SetFinalizers(nil)
+	labels := map[string]string{"crdcel-audit": "edited"}
+	maps.Copy(labels, obj.GetLabels())
+	edited.SetLabels(labels)
+	_, audit.MetadataEdit = r.Update(ctx, obj, edited)
+
+	// A field that only the stored status has stands for whichever one a controller would change.
+	before := obj.DeepCopy()
+	if status, ok := before.Object["status"].(map[string]any); ok {
+		status["crdcelAudit"] = true
+	}
+	strategy := rest.RESTUpdateStrategy(r.strategies().main)
+	if r.HasStatus {
+		strategy = r.strategies().status
+	}
+	r.withNamespace(ctx, before)
+	after := obj.DeepCopy()
+	audit.StatusWrite = rest.BeforeUpdate(strategy, r.withNamespace(ctx, after), after, before)
+	if r.HasStatus && audit.Invalid != nil {
+		audit.OldStatusWrite = r.withoutRatcheting(ctx, before, obj)
+	}
+	return audit
+}
+
+func (r *Resource) withoutRatcheting(ctx context.Context, before, after *Object) error {
+	var errs field.ErrorList
+	if status := after.Object["status"]; status != nil {
+		errs = validation.ValidateCustomResource(field.NewPath("status"), status, r.statusValidator)
+	}
+	ruleErrs, _ := r.rules().Validate(ctx, nil, r.structural, after.Object, before.Object, celconfig.RuntimeCELCostBudget)
+	if errs = append(errs, ruleErrs...); len(errs) > 0 {
+		return apierrors.NewInvalid(r.Kind.GroupKind(), after.GetName(), errs)
+	}
+	return nil
+}

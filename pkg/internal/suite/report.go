@@ -1,0 +1,174 @@
+package suite
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+)
+
+// Report is the outcome of a run.
+type Report struct {
+	Suites []Result `json:"suites"`
+	Passed int      `json:"passed"`
+	Failed int      `json:"failed"`
+	// Coverage is there if it was asked for.
+	Coverage *CoverageReport `json:"coverage,omitempty"`
+}
+
+// CoverageReport lists the rules that no case has tripped.
+type CoverageReport struct {
+	Rules     int    `json:"rules"`
+	Untripped []Rule `json:"untripped"`
+}
+
+// Result is the outcome of a suite.
+type Result struct {
+	Name   string       `json:"name"`
+	File   string       `json:"file"`
+	Cases  []CaseResult `json:"cases"`
+	failed int
+}
+
+// CaseResult is the outcome of a case. Failure is empty if it passed.
+type CaseResult struct {
+	diag.Position
+	Name    string  `json:"name"`
+	Failure string  `json:"failure,omitempty"`
+	Seconds float64 `json:"seconds"`
+}
+
+// RunAll runs the cases whose "suite/case" name the filter matches, with spaces or with underscores as go test has them.
+func (r *Runner) RunAll(ctx context.Context, suites []Suite, filter *regexp.Regexp) Report {
+	all := Report{Suites: []Result{}}
+	for _, s := range suites {
+		result := Result{Name: s.Name, File: report.ShortPath(s.File)}
+		for _, c := range s.Cases {
+			if name := s.Name + "/" + c.Name; ctx.Err() != nil || !filter.MatchString(name) && !filter.MatchString(strings.ReplaceAll(name, " ", "_")) {
+				continue
+			}
+			outcome, start := CaseResult{Position: c.Pos, Name: c.Name}, time.Now()
+			if err := r.Run(ctx, s, c); err != nil {
+				outcome.Failure = err.Error()
+				result.failed++
+			}
+			outcome.File, outcome.Seconds = result.File, time.Since(start).Seconds()
+			result.Cases = append(result.Cases, outcome)
+		}
+		if len(result.Cases) > 0 {
+			all.Suites = append(all.Suites, result)
+			all.Passed, all.Failed = all.Passed+len(result.Cases)-result.failed, all.Failed+result.failed
+		}
+	}
+	if r.Coverage != nil {
+		untripped, count := r.Coverage.Untripped()
+		all.Coverage = &CoverageReport{Rules: count, Untripped: append([]Rule{}, untripped...)}
+	}
+	return all
+}
+
+func (r Result) seconds() (sum float64) {
+	for _, c := range r.Cases {
+		sum += c.Seconds
+	}
+	return sum
+}
+
+// Text renders the report as go test would.
+func (r Report) Text(verbose bool) string {
+	var out strings.Builder
+	for _, s := range r.Suites {
+		for _, c := range s.Cases {
+			if c.Failure != "" {
+				fmt.Fprintf(&out, "--- FAIL: %s/%s (%.2fs)\n    %s: %s\n", s.Name, c.Name, c.Seconds, report.Where(c.Position), strings.ReplaceAll(c.Failure, "\n", "\n        "))
+			} else if verbose {
+				fmt.Fprintf(&out, "--- PASS: %s/%s (%.2fs)\n", s.Name, c.Name, c.Seconds)
+			}
+		}
+		fmt.Fprintf(&out, "%s\t%s\t%.3fs\n", map[bool]string{true: "ok  ", false: "FAIL"}[s.failed == 0], s.File, s.seconds())
+	}
+	if r.Coverage != nil {
+		for _, rule := range r.Coverage.Untripped {
+			fmt.Fprintf(&out, "%s: no case trips the rule on %s: %s\n", report.Where(rule.Position), rule.Path, rule.summary())
+		}
+		fmt.Fprintf(&out, "coverage: %d of %d rules tripped\n", r.Coverage.Rules-len(r.Coverage.Untripped), r.Coverage.Rules)
+	}
+	fmt.Fprintf(&out, "%d passed, %d failed\n", r.Passed, r.Failed)
+	return out.String()
+}
+
+func (r Rule) summary() string {
+	if r.Message != "" {
+		return r.Message
+	}
+	return strings.Join(strings.Fields(r.Rule), " ")
+}
+
+// Annotations renders failures and untripped rules for GitHub Actions.
+func (r Report) Annotations() string {
+	var out strings.Builder
+	for _, s := range r.Suites {
+		for _, c := range s.Cases {
+			if c.Failure != "" {
+				out.WriteString(report.Annotation("error", c.Position, s.Name+"/"+c.Name, c.Failure))
+			}
+		}
+	}
+	if r.Coverage != nil {
+		for _, rule := range r.Coverage.Untripped {
+			out.WriteString(report.Annotation("notice", rule.Position, "no case trips this rule", rule.summary()))
+		}
+	}
+	fmt.Fprintf(&out, "%d passed, %d failed\n", r.Passed, r.Failed)
+	return out.String()
+}
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Time     string      `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name      string        `xml:"name,attr"`
+	ClassName string        `xml:"classname,attr"`
+	File      string        `xml:"file,attr"`
+	Line      int           `xml:"line,attr"`
+	Time      string        `xml:"time,attr"`
+	Failure   *junitFailure `xml:"failure"`
+}
+
+type junitFailure struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit renders the report as JUnit XML.
+func (r Report) JUnit() ([]byte, error) {
+	root := struct {
+		XMLName  xml.Name     `xml:"testsuites"`
+		Tests    int          `xml:"tests,attr"`
+		Failures int          `xml:"failures,attr"`
+		Suites   []junitSuite `xml:"testsuite"`
+	}{Tests: r.Passed + r.Failed, Failures: r.Failed}
+	for _, s := range r.Suites {
+		suite := junitSuite{Name: s.Name, Tests: len(s.Cases), Failures: s.failed, Time: fmt.Sprintf("%.3f", s.seconds())}
+		for _, c := range s.Cases {
+			item := junitCase{Name: c.Name, ClassName: s.Name, File: c.File, Line: c.Line, Time: fmt.Sprintf("%.3f", c.Seconds)}
+			if first, _, _ := strings.Cut(c.Failure, "\n"); c.Failure != "" {
+				item.Failure = &junitFailure{Message: first, Text: c.Failure}
+			}
+			suite.Cases = append(suite.Cases, item)
+		}
+		root.Suites = append(root.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(root, "", "  ")
+	return []byte(xml.Header + string(text) + "\n"), err
+}
