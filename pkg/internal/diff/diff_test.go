@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"sigs.k8s.io/yaml"
@@ -136,6 +137,8 @@ var changes = []change{
 	{"false guard", "spec", "", rules(onCreate, "false || "+ordered), "safe + siblings status-1.32", disordered},
 	{"guard on the whole object", "spec", "", rules(onCreate, "self == oldSelf || "+ordered), "siblings", disordered},
 	{"lone guard on the whole object", "spec", "", rules("self == oldSelf || has(self.a)"), "siblings", "{spec: {}}"},
+	{"whole guard as a condition", "spec", "", rules("self == oldSelf ? true : " + ordered), "siblings", disordered},
+	{"list guard as a condition", "spec.list", "", rules("self != oldSelf ? self.all(x, !has(x.a) || x.a > 0) : true"), "items", badItem},
 	{"guard with a spare input", "spec", "", rules(onCreate, sameA+" && "+sameB+" && [self.?note] == [oldSelf.?note] || "+ordered), "siblings", disordered},
 	{"guard that misses an input", "spec", "", rules(onCreate, sameA+" || "+ordered), "unknown", ""},
 	{"guard that crosses its inputs", "spec", "", rules(onCreate, "[self.?a] == [oldSelf.?b] || "+ordered), "unknown", ""},
@@ -205,12 +208,16 @@ func TestJudgements(t *testing.T) {
 // TestServersAgree demands that an update is refused exactly if diff calls its kind blocked.
 func TestServersAgree(t *testing.T) {
 	server := testkit.Start(t)
-	verdicts := map[bool]int{}
+	var accepted, refused atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("Kubernetes %s: %d updates accepted, %d refused", server.Kube(), accepted.Load(), refused.Load())
+	})
 	for _, c := range changes {
 		if c.stored == "" {
 			continue
 		}
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			var stored map[string]any
 			testkit.Must(t, yaml.UnmarshalStrict([]byte(c.stored), &stored))
 			if stored["status"] == nil {
@@ -238,14 +245,17 @@ func TestServersAgree(t *testing.T) {
 			testkit.Must(t, err)
 			findings := compare(t, c.crd(t, c.old), tight, server.Kube())
 			for i, u := range updates {
-				verdicts[answers[i].Accepted]++
+				if answers[i].Accepted {
+					accepted.Add(1)
+				} else {
+					refused.Add(1)
+				}
 				if blocked := mayBlock(findings, u.kind); blocked == answers[i].Accepted {
 					t.Errorf("%s: diff says blocked is %t; server: %s", u.kind, blocked, answers[i])
 				}
 			}
 		})
 	}
-	t.Logf("Kubernetes %s: %d updates accepted, %d refused", server.Kube(), verdicts[true], verdicts[false])
 }
 
 func TestLargeRuleIsNotCalledSafe(t *testing.T) {
@@ -255,9 +265,25 @@ func TestLargeRuleIsNotCalledSafe(t *testing.T) {
 		firsts = append(firsts, fmt.Sprintf("self.contains('a%d')", i))
 		pairs = append(pairs, fmt.Sprintf("self.contains('a%d') && oldSelf.contains('b%[1]d')", i))
 	}
+	wide := strings.Join(firsts, " && ") + " || " + strings.Join(pairs, " || ")
+	// Each level doubles the text that x stands for.
+	deep := "[self].all(x, " + strings.Repeat("[x + x].all(x, ", 40) + "x != ''" + strings.Repeat(")", 41)
 	c := change{at: "spec.text"}
-	findings := compare(t, c.crd(t, ""), c.crd(t, rules(strings.Join(firsts, " && ")+" || "+strings.Join(pairs, " || "))), api.OldestKube)
-	if len(findings) != 1 || findings[0].Verdict != diff.Unknown {
-		t.Errorf("got %+v", findings)
+	for _, text := range []string{wide, deep} {
+		if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), api.OldestKube); len(findings) != 1 || findings[0].Verdict != diff.Unknown {
+			t.Errorf("got %v", findings)
+		}
+	}
+}
+
+func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
+	indexes := make([]string, 2048)
+	for i := range indexes {
+		indexes[i] = strconv.Itoa(i)
+	}
+	text := "size(self) >= size(oldSelf) && [" + strings.Join(indexes, ", ") + "].all(i, i >= size(oldSelf) || self[i].?a.orValue(0) == oldSelf[i].?a.orValue(0))"
+	c := change{at: "spec.list"}
+	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), api.OldestKube); !diff.AllSafe(findings) {
+		t.Errorf("got %v", findings)
 	}
 }

@@ -22,9 +22,10 @@ type evaluator struct {
 	host *rule.Node
 	edit edit
 	// depth counts the macros around the expression in hand.
-	depth   int
-	steps   int
-	hazards []hazard
+	depth int
+	// steps and keyBytes measure the work so far.
+	steps, keyBytes int
+	hazards         []hazard
 }
 
 // hazard is an operation that raises an error unless a condition is true.
@@ -106,12 +107,21 @@ func (ev *evaluator) culprit(v value) string {
 	return "the rule"
 }
 
+// eval gives up on a rule that explodes: macros over literals are unrolled, and they nest.
 func (ev *evaluator) eval(e ast.Expr, s scope) value {
-	// Macros over literals are unrolled, and they nest.
-	if ev.steps++; ev.steps > mostSteps {
-		key := "step " + strconv.Itoa(ev.steps)
-		return ev.unknown(key, rule.Opaque, never)
+	const mostKeyBytes = 256 << 20
+	if ev.steps++; ev.steps > mostSteps || ev.keyBytes > mostKeyBytes {
+		ev.abandoned = true
 	}
+	if ev.exhausted() {
+		return value{kind: rule.Opaque}
+	}
+	v := ev.expression(e, s)
+	ev.keyBytes += len(v.key)
+	return v
+}
+
+func (ev *evaluator) expression(e ast.Expr, s scope) value {
 	switch e.Kind() {
 	case ast.LiteralKind:
 		return literal(e)

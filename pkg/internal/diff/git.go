@@ -53,7 +53,8 @@ func (r Revision) CRDs(ctx context.Context) (crds []*api.CRD, problems report.Li
 	for entry := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
 		// An entry is "MODE TYPE OBJECT\tNAME".
 		header, name, _ := strings.Cut(entry, "\t")
-		if name != r.path && !manifest.IsManifestName(path.Base(name)) {
+		inHiddenFolder := strings.Contains(path.Dir("/"+strings.TrimPrefix(name, r.path+"/")), "/.")
+		if name != r.path && (inHiddenFolder || !manifest.IsManifestName(path.Base(name))) {
 			continue
 		}
 		const regularFile = "100"

@@ -30,25 +30,24 @@ func (c *comparison) judgeTransition(r celRule) judgement {
 	}
 
 	first, paired := c.createRuleOf(r)
-	constraint := demand(r)
+	var constraint *celtree.Tree
+	var siblingEdits []edit
 	if paired {
 		constraint = demand(first)
-	}
-	if constraint == nil {
-		return judgement{reason: "it passes while what it reads is unchanged"}
-	}
-	inputs := constraint.Inputs(r.node)
-	if paired || r.optionalOldSelf {
+		inputs := constraint.Inputs(r.node)
 		if missed := missedInput(r, inputs); missed != nil {
 			return judgement{unknown: true, fix: guardCure, reason: "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"}
 		}
-	} else {
-		widenTests(inputs)
+		siblingEdits = []edit{{kept: inputs}}
+	} else if constraint = anyOf(newValueTests(r.tree.Root())); constraint != nil {
+		siblingEdits = editsBesideLoneRule(r, constraint.Inputs(r.node))
 	}
 
 	j := judgement{reason: "it passes while what it reads is unchanged"}
-	siblings := edit{kept: inputs}
-	editsSiblings := siblings.touchesFields(r.node) && !c.passes(r, siblings)
+	if constraint == nil {
+		return j
+	}
+	editsSiblings := slices.ContainsFunc(siblingEdits, func(e edit) bool { return e.touchesFields(r.node) && !c.passes(r, e) })
 	if editsSiblings {
 		j.reason, j.fix = "its guard compares more than the constraint reads", guardCure
 		j.block(Siblings)
@@ -76,7 +75,7 @@ func entryCure(container *rule.Node) string {
 		return "state it with +cel:keys: or +cel:values:"
 	}
 	if api.IsAtomicList(container) {
-		return "state it with +cel:items:, and put +cel:ratchetItems and MaxItems on " + container.String()
+		return "state it with +cel:items:, and " + listCure(container)
 	}
 	return "state it on the items of " + container.String()
 }
@@ -121,6 +120,27 @@ func missedInput(guard celRule, inputs celtree.Inputs) *rule.Node {
 		}
 	}
 	return nil
+}
+
+// editsBesideLoneRule returns the edits that a transition rule must let through if it guards a constraint, when no rule
+// for creating says what that constraint is. The rule's tests of the new value stand in for it.
+func editsBesideLoneRule(r celRule, tested celtree.Inputs) []edit {
+	var edits []edit
+	if alternatives := demand(r); alternatives != nil {
+		inputs := alternatives.Inputs(r.node)
+		widenTests(inputs)
+		edits = append(edits, edit{kept: inputs})
+	}
+	for _, compared := range comparedStructs(r) {
+		if slices.ContainsFunc(compared.Fields, func(field *rule.Node) bool { return tested[field] != celtree.Unused }) {
+			kept := r.tree.Inputs(r.node)
+			for n := range api.Subtree(compared) {
+				kept[n] = tested[n]
+			}
+			edits = append(edits, edit{kept: kept})
+		}
+	}
+	return edits
 }
 
 // widenTests counts a field as read whole if only its presence is tested. A transition rule with no rule for creating

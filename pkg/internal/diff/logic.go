@@ -15,7 +15,7 @@ const (
 )
 
 // mostSteps bounds the work for one rule. A diagram can grow exponentially.
-const mostSteps = 200_000
+const mostSteps = 1_000_000
 
 type branch struct {
 	atom            int
@@ -29,6 +29,8 @@ type logic struct {
 	chosen   map[[3]formula]formula
 	atoms    map[string]int
 	names    []string
+	// abandoned says that a user of the formulas has given up.
+	abandoned bool
 }
 
 func newLogic() *logic {
@@ -37,7 +39,7 @@ func newLogic() *logic {
 }
 
 // exhausted says that the work ran out, and that no formula since then means anything.
-func (l *logic) exhausted() bool { return len(l.chosen) > mostSteps }
+func (l *logic) exhausted() bool { return l.abandoned || len(l.chosen) > mostSteps }
 
 // proves reports whether f is true whatever its atoms are.
 func (l *logic) proves(f formula) bool { return f == always && !l.exhausted() }

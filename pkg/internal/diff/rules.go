@@ -94,7 +94,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		if first, found := c.createRuleOf(r); found && j.verdict() == Safe {
 			shown = first
 		}
-		if shown.onlyOnCreate() && demand(shown) != nil {
+		if shown.optionalOldSelf && shown.tree != nil && j.verdict() == Safe && demand(shown) != nil {
 			shown.text = celtree.Text(demand(shown).Root())
 		}
 		c.add(r.pos, n.PathFrom(nil), "new rule "+shown.label(), j)
@@ -128,7 +128,7 @@ func (c *comparison) judgeRule(r celRule, passed []celRule) (j judgement, matter
 	case premise == never && result.defined != always, !ev.proves(ev.implies(premise, result.defined)):
 		cure := ratchetCure
 		if list := api.AtomicListAbove(r.node); list != nil {
-			cure += ", and put +cel:ratchetItems and MaxItems on " + list.String()
+			cure = listCure(list)
 		}
 		reason := "`" + abridged(ev.culprit(result)) + "` can raise an error on a stored value, and the server never forgives an error"
 		return c.neverForgiven(r.node, c.version.HasStatus(), reason, cure), true

@@ -36,7 +36,10 @@ func (c *comparison) judgeCheck(k check) judgement {
 	}
 	j := judgement{reason: "the server forgives it while " + unit.String() + " is unchanged", fix: k.cure}
 	if list != nil {
-		j.fix += ", and put +cel:ratchetItems and MaxItems on " + list.String()
+		j.fix = listCure(list)
+		if !k.cel {
+			j.fix = k.cure + ", and " + j.fix
+		}
 	} else if k.siblings {
 		j.block(Siblings)
 	}
@@ -59,6 +62,10 @@ func (c *comparison) judgeCheck(k check) judgement {
 		j.fix = ""
 	}
 	return j
+}
+
+func listCure(list *rule.Node) string {
+	return "put +cel:ratchetItems and MaxItems on " + list.String()
 }
 
 // comparesEqual reports whether the server can find a node unchanged. It cannot match fields that have no schema,

@@ -42,22 +42,53 @@ func admitsNewEntries(body ast.Expr) bool {
 
 // demand returns the alternatives of a rule that are about the new object alone, or nil if it has none.
 func demand(r celRule) *celtree.Tree {
-	var terms []string
-	for _, term := range disjuncts(r.tree.Root()) {
-		if readsOldSelf(term) {
-			continue
-		}
-		printed := celtree.Text(term)
-		if celtree.Function(term) == operators.Conditional && len(disjuncts(r.tree.Root())) > 1 {
-			printed = "(" + printed + ")"
-		}
-		terms = append(terms, printed)
+	return anyOf(slices.DeleteFunc(disjuncts(r.tree.Root()), readsOldSelf))
+}
+
+// newValueTests returns the operands of a rule's logic, at any depth, that are about the new object alone.
+func newValueTests(e ast.Expr) []ast.Expr {
+	if !readsOldSelf(e) {
+		return []ast.Expr{e}
 	}
-	tree, err := celtree.Parse(strings.Join(terms, " || "))
+	var tests []ast.Expr
+	switch celtree.Function(e) {
+	case operators.LogicalOr, operators.LogicalAnd, operators.LogicalNot, operators.Conditional:
+		for _, child := range celtree.Children(e) {
+			tests = append(tests, newValueTests(child)...)
+		}
+	}
+	return tests
+}
+
+// anyOf joins expressions with ||. It is nil for none.
+func anyOf(terms []ast.Expr) *celtree.Tree {
+	printed := make([]string, len(terms))
+	for i, term := range terms {
+		printed[i] = "(" + celtree.Text(term) + ")"
+	}
+	tree, err := celtree.Parse(strings.Join(printed, " || "))
 	if err != nil {
 		return nil
 	}
 	return tree
+}
+
+// comparedStructs returns the structs that a rule compares as a whole with their old value.
+func comparedStructs(r celRule) []*rule.Node {
+	var structs []*rule.Node
+	r.tree.Walk(r.node, func(e ast.Expr, s celtree.Scope) {
+		if function := celtree.Function(e); function != operators.Equals && function != operators.NotEquals || !readsOldSelf(e) {
+			return
+		}
+		operand := celtree.Children(e)[0]
+		if operand.Kind() == ast.ListKind && operand.AsList().Size() == 1 {
+			operand = operand.AsList().Elements()[0]
+		}
+		if n := s.Node(operand); n != nil && n.Kind == rule.Struct {
+			structs = append(structs, n)
+		}
+	})
+	return structs
 }
 
 // sameSyntax reports whether two expressions differ only in layout and quoting.
