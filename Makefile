@@ -1,8 +1,9 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
+BENCH ?= .
 
-.PHONY: build manifests docs test verify lint e2e
+.PHONY: build manifests docs test verify lint e2e install-test dist bench
 
 build: ## Build bin/crdcel.
 	go build -o bin/crdcel ./cmd/crdcel
@@ -25,10 +26,20 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests includ
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run ./...
 	$(GOLANGCI_LINT) run --build-tags e2e ./...
-	cd testdata/examples && go vet ./... && "$(CURDIR)/$(GOLANGCI_LINT)" run ./...
+	for module in testdata/examples hack/apis; do (cd $$module && go vet ./... && "$(CURDIR)/$(GOLANGCI_LINT)" run ./...) || exit 1; done
 
 e2e: ## Run the tests against real API servers: 1.30 and 1.34, or the one in KUBEBUILDER_ASSETS.
 	hack/e2e.sh
+
+install-test: ## Install crdcel in each documented way, and run it from outside the checkout.
+	hack/install-test.sh
+
+dist: ## Build archives for Linux, macOS and Windows, with checksums, in dist/.
+	hack/dist.sh
+
+bench: build ## Measure crdcel beside controller-gen and kubectl. See docs/performance.md.
+	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$$(go list -m -f '{{.Version}}' sigs.k8s.io/controller-tools)
+	KUBE_VERSIONS=1.34 hack/e2e.sh ./pkg/internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -v
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 if [[ $# -eq 0 ]]; then
   # The packages with a test that starts a server.
-  read -ra packages <<<"$(grep -rl --include='*_test.go' 'testkit\.Start' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
+  read -ra packages <<<"$(grep -rl --include='*_test.go' 'testkit\.Start(' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
   set -- "${packages[@]}"
 fi
 
