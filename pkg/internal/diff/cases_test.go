@@ -127,7 +127,7 @@ func withoutConstraints(n *rule.Node) {
 	if n.Parent != nil {
 		loose.Required = n.Parent.Schema.XListMapKeys
 	}
-	if n.Kind == rule.Time || n.Kind == rule.Bytes {
+	if n.Kind == rule.Time || n.Kind == rule.Bytes || n.Kind == rule.Integer {
 		loose.Format = s.Format
 	}
 	*s = loose
