@@ -102,6 +102,7 @@ func (c counting) build(s Site) ([]rule.Constraint, error) {
 		return rule.SetWithin(s.Node, field, &rule.Schema{})
 	})
 	if nonZero {
+		constraint.OnlyNonZero = fields
 		constraint.Message += " (false, 0 and empty values do not count)"
 	}
 	if all := rule.AnyOf(set...); all != nil {

@@ -12,6 +12,8 @@ import (
 
 // Constraint is one thing that must hold. It has exactly one of Holds, Update and CEL.
 type Constraint struct {
+	// OnlyNonZero says that Holds reads nothing but Value.NonZero of these fields of the subject.
+	OnlyNonZero []*Node
 	// Subject is the node that the constraint is about, if that is not the marker's own.
 	Subject *Node
 	// Blame is the field of Subject that the user should fix, if there is one.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -136,6 +137,9 @@ func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
 	if b.Subject == nil {
 		b.Subject = s.node
 	}
+	if b.Keywords != nil && admitsWrongInteger(b.Keywords) {
+		b.Keywords, b.Clear = nil, false
+	}
 	b.host = b.Subject
 	if isKey(b.Subject) {
 		b.host = b.Subject.Parent
@@ -167,6 +171,12 @@ func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
 		p.place(b, ratchets)
 	}
 	return b
+}
+
+// admitsWrongInteger reports whether a bound is looser than it says. The server drops a bound's fraction before it
+// compares an integer with it, so 0 passes minimum: 0.5.
+func admitsWrongInteger(k *rule.Schema) bool {
+	return k.Minimum != nil && math.Trunc(*k.Minimum) < *k.Minimum || k.Maximum != nil && math.Trunc(*k.Maximum) > *k.Maximum
 }
 
 // place settles the host of a constraint on values, and whether it is guarded.

@@ -40,7 +40,7 @@ func (b *binding) canGuardInOneRule(host *rule.Node) bool {
 func (b *binding) forgiving(e *equality, now, old rule.Value, unchanged rule.Expr) rule.Expr {
 	if !b.hasEntries(now.Node) {
 		holds := b.holds(now)
-		guard := rule.And(unchanged, e.inputs(b.holds(self(now.Node)), now, old))
+		guard := rule.And(unchanged, b.sameInputs(e, now, old))
 		// The guard comes first: || absorbs an error in the rule, but not running out of budget.
 		return rule.Or(guard.Assuming(rule.Not(holds)), holds)
 	}
@@ -62,6 +62,27 @@ func (b *binding) forgiving(e *equality, now, old rule.Value, unchanged rule.Exp
 		}
 		return b.forgiving(e, entry, rule.Bind(next, old.Expr.Index(key)), rule.And(unchanged, rule.Compare(key, "in", old.Expr)))
 	})
+}
+
+// sameInputs is true when two values agree on all that the constraint reads below them.
+func (b *binding) sameInputs(e *equality, now, old rule.Value) rule.Expr {
+	if b.OnlyNonZero == nil || now.Node != b.Subject {
+		return e.inputs(b.holds(self(now.Node)), now, old)
+	}
+	terms := []rule.Expr{e.inputs(b.exempt(self(now.Node)), now, old)}
+	for _, field := range b.OnlyNonZero {
+		after, before := warily(now, field), warily(old, field)
+		same := rule.Iff(after.NonZero(), before.NonZero())
+		switch field.Kind {
+		case rule.Struct:
+			same = e.samePresence(after, before)
+		case rule.Quantity, rule.Duration:
+			same = rule.Or(same, e.whole(after, before)) // Go respells 0m as 0.
+		default:
+		}
+		terms = append(terms, same)
+	}
+	return rule.And(terms...)
 }
 
 // hasEntries reports whether the way down from n enters a map or a lifted list, whose entries are inputs of their own.

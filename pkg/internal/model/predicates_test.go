@@ -1,0 +1,173 @@
+package model
+
+import (
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+var formats = map[string]func(string) bool{
+	"dns1123Label":     func(s string) bool { return len(validation.IsDNS1123Label(s)) == 0 },
+	"dns1123Subdomain": func(s string) bool { return len(validation.IsDNS1123Subdomain(s)) == 0 },
+	"dns1035Label":     func(s string) bool { return len(validation.IsDNS1035Label(s)) == 0 },
+	"qualifiedName":    func(s string) bool { return len(validation.IsQualifiedName(s)) == 0 },
+	"labelValue":       func(s string) bool { return len(validation.IsValidLabelValue(s)) == 0 },
+	"ip":               func(s string) bool { _, err := netip.ParseAddr(s); return err == nil },
+	"ipv4":             func(s string) bool { a, _ := netip.ParseAddr(s); return a.Is4() },
+	"ipv6":             func(s string) bool { a, _ := netip.ParseAddr(s); return a.Is6() },
+	"cidr":             func(s string) bool { _, err := netip.ParsePrefix(s); return err == nil },
+	"duration":         func(s string) bool { _, err := time.ParseDuration(s); return err == nil },
+	"url":              func(s string) bool { u, err := url.Parse(s); return err == nil && u.Scheme != "" && u.Host != "" },
+}
+
+// admits reports whether a value that is set meets a mark that reads nothing else.
+func (m *mark) admits(n *node, v any) bool {
+	s, isString := v.(string)
+	anyValue := func(test func(string, string) bool) bool {
+		return slices.ContainsFunc(m.values, func(value any) bool { return test(s, value.(string)) })
+	}
+	switch m.name {
+	case "enum", "notIn":
+		return n.isAmong(v, m.values) == m.is("enum")
+	case "range":
+		return m.spans(n.kind, v)
+	case "size":
+		return m.spans(integer, utf8.RuneCountInString(s)+len(items(v))+len(entries(v)))
+	case "intOrString":
+		if !isString {
+			return m.spans(integer, v)
+		}
+		digits, isPercentage := strings.CutSuffix(s, "%")
+		percent, err := strconv.Atoi(digits)
+		return slices.Contains(m.values, v) || m.option && isPercentage && err == nil && percent <= 100
+	case "format":
+		return formats[m.values[0].(string)](s) && (!m.option || strings.HasPrefix(s, "https:"))
+	case "pattern", "notPattern":
+		return regexp.MustCompile(m.values[0].(string)).MatchString(s) == m.is("pattern")
+	case "prefix", "notPrefix":
+		return anyValue(strings.HasPrefix) == m.is("prefix")
+	case "suffix", "notSuffix":
+		return anyValue(strings.HasSuffix) == m.is("suffix")
+	case "uniqueBy":
+		return m.allDiffer(n.element, items(v))
+	case "rule":
+		if m.probes != nil {
+			return n.passes(m.probes[0], v) != n.passes(m.probes[1], v)
+		}
+		return n.passes(nil, v)
+	}
+	return m.countFits(n, v)
+}
+
+func (n *node) isAmong(v any, values []any) bool {
+	return v != nil && slices.ContainsFunc(values, func(value any) bool { return n.same(v, value) })
+}
+
+func (m *mark) spans(k kind, v any) bool {
+	toMin, hasMin := order(k, v, m.min)
+	toMax, hasMax := order(k, v, m.max)
+	return (m.min == nil || hasMin && toMin >= 0) && (m.max == nil || hasMax && toMax <= 0)
+}
+
+func (m *mark) allDiffer(item *node, list []any) bool {
+	for i, a := range list {
+		for _, b := range list[:i] {
+			differs := func(name string) bool {
+				x, y := entries(a)[name], entries(b)[name]
+				return (x == nil) != (y == nil) || !item.field(name).same(x, y)
+			}
+			if !slices.ContainsFunc(m.fields, differs) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (m *mark) counts(f *node, v any) bool {
+	isZero := f.kind.isScalar() && v == zeros[f.kind] || f.element != nil && len(items(v))+len(entries(v)) == 0
+	return v != nil && (!m.option || !isZero)
+}
+
+func (m *mark) countFits(n *node, v any) bool {
+	fields, set := n.counted(m), 0
+	for _, f := range fields {
+		if m.counts(f, entries(v)[f.name]) {
+			set++
+		}
+	}
+	return map[string]bool{
+		"exactlyOneOf": set == 1, "atMostOneOf": set <= 1, "atLeastOneOf": set >= 1, "allOrNone": set == 0 || set == len(fields),
+	}[m.name]
+}
+
+func (m *mark) inOrder(k kind, v, sibling any) bool {
+	sign, parses := order(k, v, sibling)
+	if k == timestamp {
+		// Whole seconds decide only whether a time has changed.
+		a, _ := time.Parse(time.RFC3339, v.(string))
+		b, _ := time.Parse(time.RFC3339, sibling.(string))
+		sign = a.Compare(b)
+	}
+	return parses && map[string]bool{"lessThan": sign < 0, "atMost": sign <= 0, "greaterThan": sign > 0, "atLeast": sign >= 0}[m.name]
+}
+
+// passes is the test that hand-written rules make of the value at the end of a path. Through a list, one item must pass.
+// probeCEL says the same in CEL.
+func (n *node) passes(path []string, v any) bool {
+	switch {
+	case v == nil:
+		return false
+	case n.kind.isList():
+		return slices.ContainsFunc(items(v), func(item any) bool { return n.element.passes(path, item) })
+	case len(path) > 0:
+		return n.field(path[0]).passes(path[1:], entries(v)[path[0]])
+	case n.kind == integer:
+		return v.(int)%2 == 1
+	case n.kind == text:
+		return strings.HasPrefix(v.(string), "a")
+	}
+	return true
+}
+
+// probeUnchanged reports whether all that passes reads is unchanged.
+func (n *node) probeUnchanged(path []string, old, v any) bool {
+	switch {
+	case n.kind.isList():
+		return slices.EqualFunc(items(old), items(v), func(a, b any) bool { return n.element.probeUnchanged(path, a, b) })
+	case len(path) > 0:
+		return n.samePresence(old, v) && n.field(path[0]).probeUnchanged(path[1:], n.fieldOf(old, path[0]), n.fieldOf(v, path[0]))
+	case n.kind.in(integer, text):
+		return n.same(old, v)
+	}
+	return n.samePresence(old, v)
+}
+
+func (c *condition) holds(holder *node, v any) bool {
+	if c == nil {
+		return true
+	}
+	f, value := holder.field(c.field), entries(v)[c.field]
+	if c.test == "" {
+		return value != nil && value != false
+	}
+	return f.isAmong(value, c.values) == (c.test == "is")
+}
+
+func (c *condition) unchanged(holder *node, old, v any) bool {
+	if c == nil {
+		return true
+	}
+	f, before, after := holder.field(c.field), entries(old)[c.field], entries(v)[c.field]
+	if c.test == "" && f.kind != boolean {
+		return f.samePresence(before, after)
+	}
+	return f.same(before, after)
+}
