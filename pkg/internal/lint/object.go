@@ -39,8 +39,26 @@ func (o outcome) negated() outcome {
 type object struct {
 	absent  field
 	assumed map[string]bool
+	*memo
 	// undecided is the first test that was met and has no assumption yet.
 	undecided string
+}
+
+// memo holds what is the same for every object that a search imagines.
+type memo struct {
+	// names holds the text by which each test is known in assumed.
+	names map[ast.Expr]string
+	// fields has a nil node for an expression that selects no field.
+	fields map[ast.Expr]field
+}
+
+func (m *memo) fieldOf(e ast.Expr, scope celtree.Scope) (field, bool) {
+	f, known := m.fields[e]
+	if !known {
+		f, _ = fieldOf(e, scope)
+		m.fields[e] = f
+	}
+	return f, f.node != nil
 }
 
 func (o *object) evalRule(w written) outcome {
@@ -52,9 +70,14 @@ func (o *object) test(e ast.Expr, scope celtree.Scope) outcome {
 	if result := o.eval(e, scope); result != someValue {
 		return result
 	}
-	text, negated := celtree.Text(e), celtree.Function(e) == operators.NotEquals
-	if args := celtree.Children(e); negated || celtree.Function(e) == operators.Equals {
-		text = celtree.Text(args[0]) + " == " + celtree.Text(args[1])
+	negated := celtree.Function(e) == operators.NotEquals
+	text, named := o.names[e]
+	if !named {
+		text = celtree.Text(e)
+		if args := celtree.Children(e); negated || celtree.Function(e) == operators.Equals {
+			text = celtree.Text(args[0]) + " == " + celtree.Text(args[1])
+		}
+		o.names[e] = text
 	}
 	truth, decided := o.assumed[text]
 	if !decided && o.undecided == "" {
@@ -68,7 +91,7 @@ func (o *object) eval(e ast.Expr, scope celtree.Scope) outcome {
 	if truth, isBool := e.AsLiteral().(types.Bool); isBool {
 		return outcomeOf(bool(truth))
 	}
-	if f, isField := fieldOf(e, scope); isField && f == o.absent && !isOptional(e) {
+	if f, isField := o.fieldOf(e, scope); isField && f == o.absent && !isOptional(e) {
 		return failure
 	}
 	if _, bodies := celtree.Macro(e); bodies != nil {
@@ -137,7 +160,7 @@ func (o *object) presence(e ast.Expr, scope celtree.Scope) outcome {
 	if operand, _, selects := celtree.Selection(e); selects && o.eval(operand, scope) == failure {
 		return failure
 	}
-	f, isField := fieldOf(e, scope)
+	f, isField := o.fieldOf(e, scope)
 	switch {
 	case !isField || f.old != o.absent.old:
 		return someValue

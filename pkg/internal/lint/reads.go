@@ -90,18 +90,23 @@ func alwaysThere(n *rule.Node) bool {
 // canFail searches for an object that lacks a field, that makes the rule fail for that reason, and that no other rule
 // on the node refuses with a proper message.
 func canFail(w written, sameNode []written, absent field) bool {
-	steps := 0
+	steps, shared := 0, &memo{names: map[ast.Expr]string{}, fields: map[ast.Expr]field{}}
 	const mostSteps = 2000
 	var search func(assumed map[string]bool) bool
 	search = func(assumed map[string]bool) bool {
-		steps++
-		o := &object{absent: absent, assumed: assumed}
+		if steps++; steps > mostSteps {
+			return false
+		}
+		o := &object{absent: absent, assumed: assumed, memo: shared}
 		fails := o.evalRule(w) == failure
 		for _, other := range sameNode {
-			fails = fails && (other.Rule.Rule == w.Rule.Rule || other.tree.Mentions("oldSelf") && !w.tree.Mentions("oldSelf") || o.evalRule(other) != no)
+			// The other rules matter only once this one is sure to fail.
+			if fails && o.undecided == "" && other.Rule.Rule != w.Rule.Rule && (w.tree.Mentions("oldSelf") || !other.tree.Mentions("oldSelf")) {
+				fails = o.evalRule(other) != no || o.undecided != ""
+			}
 		}
-		if o.undecided == "" || steps > mostSteps {
-			return fails && o.undecided == ""
+		if o.undecided == "" {
+			return fails
 		}
 		defer delete(assumed, o.undecided)
 		return slices.ContainsFunc([]bool{true, false}, func(truth bool) bool {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/genall"
@@ -52,8 +51,12 @@ type runner struct {
 
 // Generate loads the packages and runs the generators.
 func Generate(ctx context.Context, request Request) Outcome {
-	r := &runner{processor: &process.Processor{MinKube: request.MinKube}}
-	r.run(ctx, request)
+	processor := &process.Processor{MinKube: request.MinKube}
+	r := &runner{processor: processor}
+	if r.run(ctx, request, false); metCgo(r.outcome.Problems) {
+		r = &runner{processor: processor}
+		r.run(ctx, request, true)
+	}
 	request.Policy.Waived = func(d diag.Diagnostic) bool {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
@@ -61,15 +64,15 @@ func Generate(ctx context.Context, request Request) Outcome {
 	return r.outcome
 }
 
-func (r *runner) run(ctx context.Context, request Request) {
+func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 	problems := &r.outcome.Problems
 	if _, err := exec.LookPath("go"); err != nil {
 		problems.Errorf(diag.Position{}, report.Load, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
 		return
 	}
-	config := &packages.Config{Context: ctx, Fset: token.NewFileSet(), BuildFlags: []string{"-tags=" + strings.Join(request.BuildTags, ",")}}
+	fset := token.NewFileSet()
 	var err error
-	if r.Runtime, err = genall.FromOptionsWithConfig(config, optionRegistry(), request.Args); err != nil {
+	if r.Runtime, err = load(ctx, request, fset, withCgo); err != nil {
 		problems.Errorf(diag.Position{}, report.Load, "%s", strings.Join(strings.Fields(err.Error()), " "))
 		return
 	}
@@ -80,7 +83,7 @@ func (r *runner) run(ctx context.Context, request Request) {
 		for i, generator := range r.Generators {
 			if isCRDGenerator(*generator) == writesCRDs {
 				outputs[i] = &memoryOutput{rule: r.OutputRules.ForGenerator(generator)}
-				r.runOne(ctx, *generator, outputs[i], config.Fset)
+				r.runOne(ctx, *generator, outputs[i], fset)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ var fileLineColumn = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
 // LoadErrors returns what controller-tools recorded on the packages, where it puts most of its errors.
 func LoadErrors(roots []*loader.Package) report.List {
 	var problems report.List
-	for pkg := range packages.Postorder(rawPackages(roots)) {
+	for pkg := range packages.Postorder(RawPackages(roots)) {
 		for _, err := range pkg.Errors {
 			// Only the packages that API types refer to are type-checked, so the rest show up as type errors.
 			if err.Kind == packages.TypeError {

@@ -53,7 +53,7 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 	parser.Collector = &toolmarkers.Collector{Registry: r.stock}
 
 	overrides := maps.Clone(parser.PackageOverrides)
-	for pkg := range packages.Postorder(rawPackages(roots)) {
+	for pkg := range packages.Postorder(RawPackages(roots)) {
 		path := loader.NonVendorPath(pkg.PkgPath)
 		parser.PackageOverrides[path] = func(p *crd.Parser, pkg *loader.Package) {
 			r.read(pkg)
@@ -72,7 +72,8 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 	return r, nil
 }
 
-func rawPackages(roots []*loader.Package) []*packages.Package {
+// RawPackages unwraps packages for go/packages.
+func RawPackages(roots []*loader.Package) []*packages.Package {
 	raw := make([]*packages.Package, len(roots))
 	for i, root := range roots {
 		raw[i] = root.Package

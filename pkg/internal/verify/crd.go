@@ -36,7 +36,7 @@ func CRD(ctx context.Context, crd *api.CRD, problems *report.List) {
 	}
 	for _, schema := range schemas {
 		if schema != nil && schema.OpenAPIV3Schema != nil {
-			dropRules(schema.OpenAPIV3Schema)
+			dropRules(schema.OpenAPIV3Schema, nil)
 		}
 	}
 	for _, refusal := range validation.ValidateCustomResourceDefinition(ctx, &internal) {
@@ -46,19 +46,34 @@ func CRD(ctx context.Context, crd *api.CRD, problems *report.List) {
 	}
 }
 
-func dropRules(s *apiextensions.JSONSchemaProps) {
+// dropRules removes the rules that no default can meet. values are what the defaults above hold for this node.
+func dropRules(s *apiextensions.JSONSchemaProps, values []any) {
 	if s.Default != nil {
-		return
+		values = append(values, *s.Default)
 	}
-	s.XValidations = nil
+	if len(values) == 0 {
+		s.XValidations = nil
+	}
+	var entries []any
+	fields := map[string][]any{}
+	for _, value := range values {
+		switch value := value.(type) {
+		case []any:
+			entries = append(entries, value...)
+		case map[string]any:
+			for name, inner := range value {
+				entries, fields[name] = append(entries, inner), append(fields[name], inner)
+			}
+		}
+	}
 	if s.Items != nil && s.Items.Schema != nil {
-		dropRules(s.Items.Schema)
+		dropRules(s.Items.Schema, entries)
 	}
 	if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
-		dropRules(s.AdditionalProperties.Schema)
+		dropRules(s.AdditionalProperties.Schema, entries)
 	}
 	for name, property := range s.Properties {
-		dropRules(&property)
+		dropRules(&property, fields[name])
 		s.Properties[name] = property
 	}
 }
