@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -112,6 +113,9 @@ func (p *planner) bindSite(s *site) []*binding {
 			p.refuse(s.marker, err, "")
 			return nil
 		}
+		if len(s.some) > 0 {
+			constraints = joined(constraints)
+		}
 		for _, c := range constraints {
 			if b := p.bind(target, c, when); b != nil {
 				bound = append(bound, b)
@@ -119,6 +123,20 @@ func (p *planner) bindSite(s *site) []*binding {
 		}
 	}
 	return bound
+}
+
+// joined makes one constraint of those on one subject, because under some: a single item must meet them all.
+func joined(constraints []rule.Constraint) []rule.Constraint {
+	if len(constraints) < 2 || slices.ContainsFunc(constraints, func(c rule.Constraint) bool { return c.Holds == nil || c.Subject != constraints[0].Subject }) {
+		return constraints
+	}
+	return []rule.Constraint{{
+		Subject: constraints[0].Subject,
+		Message: strings.Join(each(constraints, func(c rule.Constraint) string { return c.Message }), ", and "),
+		Holds: func(v rule.Value) rule.Expr {
+			return rule.And(each(constraints, func(c rule.Constraint) rule.Expr { return c.Holds(v) })...)
+		},
+	}}
 }
 
 // targets returns the site, or for an update marker on an inlined struct one for each field that the struct brings.
