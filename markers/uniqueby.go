@@ -45,5 +45,9 @@ func agree(a, b rule.Value) rule.Expr {
 		// The server prices == by the length of the outermost value, so this needs no bound on the key.
 		left, right = rule.ListOf(left), rule.ListOf(right)
 	}
-	return rule.If(a.Set, rule.And(b.Set, rule.Compare(left, "==", right)), rule.Not(b.Set))
+	same := rule.Compare(left, "==", right)
+	if a.Node.Kind == rule.Quantity || a.Node.Kind == rule.Duration {
+		same = rule.Or(same, rule.CompareValues(a, "==", b))
+	}
+	return rule.If(a.Set, rule.And(b.Set, same), rule.Not(b.Set))
 }

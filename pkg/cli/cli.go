@@ -43,7 +43,6 @@ func Main() int {
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args}
 	root := a.rootCommand()
-	root.AddCommand(a.lintCommand(), a.explainCommand(), a.validateCommand(), a.testCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -16,10 +16,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
 
-const (
-	markdown  report.Format = "markdown"
-	inputHelp               = "INPUT is generator arguments if one of them is paths=, and otherwise CRD files and folders, or - for standard input."
-)
+const markdown report.Format = "markdown"
+
+const inputHelp = "INPUT is generator arguments if one of them is paths=, and otherwise CRD files and folders, or - for standard input."
 
 func (a *app) lintCommand() *cobra.Command {
 	return &cobra.Command{

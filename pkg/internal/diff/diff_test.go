@@ -147,6 +147,8 @@ var changes = []change{
 	{"guard by item", "spec.list", "", rules("oldSelf.hasValue() || self.all(x, !has(x.a) || x.a > 0)", "self.all(x, !has(x.a) || x.a > 0 || x in oldSelf)"), "safe", badItem},
 	{"guard by list", "spec.list", "", rules("self == oldSelf || self.all(x, !has(x.a) || x.a > 0)"), "items", badItem},
 	{"guard that takes no new item", "spec.list", "", rules("self.all(x, x in oldSelf) || self.all(x, !has(x.a) || x.a > 0)"), "items", badItem},
+	{"list guard inside the loop", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0 || self == oldSelf)"), "items", badItem},
+	{"lone guard by item", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0 || x in oldSelf)"), "safe", badItem},
 	{"guard by key", "spec.map", "", rules("oldSelf.hasValue() || self.all(k, k != 'a')", "self.all(k, k in oldSelf || k != 'a')"), "safe", "{spec: {map: {a: 1}}}"},
 	{"guard by map", "spec.map", "", rules("oldSelf.hasValue() || self.all(k, k != 'a')", "self == oldSelf || self.all(k, k != 'a')"), "items", "{spec: {map: {a: 1}}}"},
 	{"immutable", "spec.text", "", rules("self == oldSelf"), "safe", "{spec: {text: a}}"},

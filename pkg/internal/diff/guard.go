@@ -45,6 +45,12 @@ func (c *comparison) judgeTransition(r celRule) judgement {
 
 	j := judgement{reason: "it passes while what it reads is unchanged"}
 	if constraint == nil {
+		for _, container := range guardedInLoop(r) {
+			if !c.passes(r, edit{entries: container}) {
+				j.reason, j.fix = wholeContainerReason(container), entryCure(container)
+				j.block(Items)
+			}
+		}
 		return j
 	}
 	editsSiblings := slices.ContainsFunc(siblingEdits, func(e edit) bool { return e.touchesFields(r.node) && !c.passes(r, e) })
@@ -56,7 +62,7 @@ func (c *comparison) judgeTransition(r celRule) judgement {
 		if !c.passes(r, edit{entries: container}) {
 			j.block(Items)
 			if !editsSiblings {
-				j.reason, j.fix = "its guard forgives an entry only while all of "+container.String()+" is unchanged", entryCure(container)
+				j.reason, j.fix = wholeContainerReason(container), entryCure(container)
 			}
 			break
 		}
@@ -151,4 +157,8 @@ func widenTests(inputs celtree.Inputs) {
 			inputs[n] = celtree.Whole
 		}
 	}
+}
+
+func wholeContainerReason(container *rule.Node) string {
+	return "its guard forgives an entry only while all of " + container.String() + " is unchanged"
 }

@@ -143,3 +143,16 @@ func comparesEntries(e ast.Expr, s celtree.Scope, container *rule.Node) bool {
 	}
 	return s.Node(e) == container || slices.ContainsFunc(children, func(child ast.Expr) bool { return comparesEntries(child, s, container) })
 }
+
+// guardedInLoop returns the lists and maps of which a rule checks each entry, with the guard beside that check.
+func guardedInLoop(r celRule) []*rule.Node {
+	var containers []*rule.Node
+	r.tree.Walk(r.node, func(e ast.Expr, s celtree.Scope) {
+		if _, bodies := celtree.Macro(e); bodies != nil && celtree.Function(e) == "all" && readsOldSelf(bodies[0]) && admitsNewEntries(bodies[0]) {
+			if n := s.Node(e.AsCall().Target()); n != nil && n.Elem != nil && !readsOldSelf(e.AsCall().Target()) {
+				containers = append(containers, n)
+			}
+		}
+	})
+	return containers
+}

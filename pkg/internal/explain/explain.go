@@ -80,7 +80,7 @@ func path(n *rule.Node) string { return cmp.Or(n.PathFrom(nil), ".") }
 
 func describe(v process.VersionResult, e plan.Entry) Constraint {
 	c := Constraint{
-		Position: short(e.Marker.Pos), Path: path(e.Subject), EmittedAt: path(e.Host), Meaning: e.Marker.Text,
+		Position: short(e.Marker.Pos), Path: path(e.Subject), EmittedAt: path(e.Host), Meaning: e.Meaning,
 		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: max(e.Kube, v.Floor.Kube).String(), Ratchet: e.Ratchet,
 	}
 	if v.Package != nil {
@@ -103,7 +103,7 @@ func describe(v process.VersionResult, e plan.Entry) Constraint {
 func stockKeywords(v process.VersionResult) []plan.Entry {
 	var entries []plan.Entry
 	add := func(m *api.Marker, subject, host *rule.Node, keywords rule.Schema, meaning string) {
-		entries = append(entries, plan.Entry{Marker: m, Subject: subject, Host: host, Keywords: &keywords, Ratchet: plan.NativeRatchet(host)})
+		entries = append(entries, plan.Entry{Marker: m, Subject: subject, Host: host, Keywords: &keywords, Meaning: meaning, Ratchet: plan.NativeRatchet(host)})
 	}
 	for n := range v.Nodes() {
 		if n.Required {

@@ -244,7 +244,7 @@ func (j *judge) updates(c change) {
 		}
 	}
 	for _, f := range c.fields {
-		j.updates(c.member(f.name))
+		j.updates(c.child(f, entries(c.old)[f.name], entries(c.new)[f.name], c.existed()))
 	}
 	if c.kind == dictionary {
 		for key, value := range entries(c.new) {
@@ -264,11 +264,15 @@ func (j *judge) updates(c change) {
 
 func transition(m *mark, c change) verdict {
 	allowed := false
-	switch {
+	switch defaulted := c.defaultValue != nil; {
+	// A field with a default is set wherever its struct is, and its zero is a value like any other. Go may add the struct.
+	case defaulted && c.old == nil && c.new != nil:
+		allowed = !m.is("immutable") || !c.holder.pointer && c.same(c.defaultValue, c.new)
+	case defaulted && c.old != nil && c.new == nil:
 	case c.same(c.old, c.new):
 		allowed = true
 	case m.is("immutable"):
-	case c.old == nil, c.name != "" && c.likeAbsent(c.old) && !m.is("monotonic"):
+	case c.old == nil, c.name != "" && !defaulted && c.likeAbsent(c.old) && !m.is("monotonic"):
 		allowed = true
 	case m.is("writeOnce") || c.new == nil:
 	case m.is("noRemove"):

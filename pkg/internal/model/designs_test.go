@@ -156,7 +156,7 @@ func (d dice) fillValue(m *mark, n *node) bool {
 		if !n.kind.in(atomicList, mapList) || n.unbounded {
 			return false
 		}
-		// The contract does not say whether two spellings of a quantity, duration or time agree.
+		// Keys that are compared by value cost too much for these bounds; testdata/cases has them.
 		m.fields = several(d, 1+d.IntN(2), namesOf(n.element, func(f *node) bool { return f.kind <= intOrString && f.name != listKey }))
 		return m.fields != nil
 	case "rule":

@@ -120,17 +120,7 @@ func (n *node) same(a, b any) bool { return reflect.DeepEqual(n.decoded(a), n.de
 // likeAbsent reports whether a value is absent, or the zero of a non-pointer field.
 func (n *node) likeAbsent(v any) bool { return n.same(v, nil) }
 
-func (n *node) samePresence(a, b any) bool {
-	if (a == nil) == (b == nil) || n.kind != structure {
-		return (a == nil) == (b == nil) || n.same(a, b)
-	}
-	// A struct stands for its absence only when empty, or as Go writes it.
-	present := a
-	if a == nil {
-		present = b
-	}
-	return n.same(a, b) && (len(entries(present)) == 0 || slices.Equal(keys(present), keys(n.tidied(n.rewritten(nil), true))))
-}
+func (n *node) samePresence(a, b any) bool { return (a == nil) == (b == nil) || n.same(a, b) }
 
 // writesZero reports whether Go writes the field even when it is zero.
 func (n *node) writesZero() bool {

@@ -39,7 +39,7 @@ func (p *planner) emit(picked pick) Entry {
 		p.addKeywords(picked.binding, f.host, *f.keywords)
 	}
 	entry := Entry{
-		Marker: picked.marker, Subject: picked.Subject, Host: f.host, Rules: f.rules, Keywords: f.keywords,
+		Marker: picked.marker, Subject: picked.Subject, Host: f.host, Meaning: picked.meaning(), Rules: f.rules, Keywords: f.keywords,
 		Cost: picked.total, Kube: picked.kube, Ratchet: f.ratchet, Approximate: len(f.approximated) > 0, Repair: picked.repair,
 	}
 	if picked.Blame != nil {

@@ -107,7 +107,7 @@ func (p *planner) keywordsSuffice(b *binding) bool {
 }
 
 func (p *planner) verbatimForm(b *binding) form {
-	f := form{host: b.host, rules: []celRule{*b.CEL}, ratchet: nativeRatchet(b.host)}
+	f := form{host: b.host, rules: []celRule{*b.CEL}, ratchet: NativeRatchet(b.host)}
 	if tree, err := celtree.Parse(b.CEL.Rule); err == nil && tree.Mentions("oldSelf") {
 		f.ratchet = OnlyUpdates
 	}
@@ -133,7 +133,7 @@ func (p *planner) comparingForm(b *binding, e *equality, host *rule.Node, single
 }
 
 func (p *planner) plainForm(b *binding, host *rule.Node) form {
-	f := form{host: host, ratchet: nativeRatchet(host), unguarded: b.guarded && (host != b.host || !p.serverRatchets(b))}
+	f := form{host: host, ratchet: NativeRatchet(host), unguarded: b.guarded && (host != b.host || !p.serverRatchets(b))}
 	if holds := b.holds(self(host)); !holds.Is(rule.True) {
 		f.rules = []celRule{{Rule: holds.String()}}
 	}
@@ -142,7 +142,7 @@ func (p *planner) plainForm(b *binding, host *rule.Node) form {
 }
 
 func (p *planner) keywordForm(b *binding) form {
-	f := form{host: b.host, keywords: b.keywords(b.host), ratchet: nativeRatchet(b.host), losesMessage: b.ownMessage}
+	f := form{host: b.host, keywords: b.keywords(b.host), ratchet: NativeRatchet(b.host), losesMessage: b.ownMessage}
 	f.unguarded = b.guarded && !p.keywordsSuffice(b)
 	// With a status subresource, the server takes no anyOf or not at the root.
 	if f.keywords != nil && b.host == p.Version.Root && p.Version.HasStatus() &&
@@ -152,8 +152,8 @@ func (p *planner) keywordForm(b *binding) form {
 	return f
 }
 
-// nativeRatchet says how the server by itself ratchets a check on a node.
-func nativeRatchet(n *rule.Node) Ratchet {
+// NativeRatchet says how the server by itself ratchets a check on a node.
+func NativeRatchet(n *rule.Node) Ratchet {
 	switch {
 	case api.AtomicListAbove(n) != nil:
 		return ByList

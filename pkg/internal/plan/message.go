@@ -50,6 +50,19 @@ func fieldPathStep(field *rule.Node) string {
 	return "[" + rule.Quote(field.Name).String() + "]"
 }
 
+// meaning returns the constraint in words, for a reader who knows its subject.
+func (b *binding) meaning() string {
+	switch {
+	case b.CEL != nil && b.CEL.Message != "":
+		return b.CEL.Message
+	case b.CEL != nil:
+		return "must satisfy " + b.CEL.Rule
+	case len(b.some) > 0 && !b.ownMessage:
+		return "at least one " + b.message(nil)
+	}
+	return b.message(nil)
+}
+
 // message returns the constraint's message, for an error that is reported some steps above its field.
 func (b *binding) message(steps []*rule.Node) string {
 	message := b.Message

@@ -37,9 +37,11 @@ type Entry struct {
 	Marker *api.Marker
 	// Subject is the node that the constraint is about, and Host the one that carries it.
 	Subject, Host *rule.Node
-	Rules         []apiextensionsv1.ValidationRule
-	Keywords      *rule.Schema
-	Cost          uint64
+	// Meaning is the constraint in words, as a message about Subject.
+	Meaning  string
+	Rules    []apiextensionsv1.ValidationRule
+	Keywords *rule.Schema
+	Cost     uint64
 	// Kube is the oldest release, from the floor upward, that takes it.
 	Kube    api.Kube
 	Ratchet Ratchet

@@ -76,7 +76,7 @@ func (b *binding) keywords(n *rule.Node) *rule.Schema {
 func (b *binding) changes(e *equality, now, old rule.Value) rule.Expr {
 	exempt := b.exempt(old)
 	if now.Node == b.Subject {
-		return rule.Or(exempt, b.Update(rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, Contains: e.contains, EachIndex: e.eachIndex}))
+		return rule.Or(exempt, b.Update(e.change(now, old)))
 	}
 	next := b.toward(now.Node)
 	if next.IsField() {
@@ -98,4 +98,16 @@ func (b *binding) changes(e *equality, now, old rule.Value) rule.Expr {
 		})
 	})
 	return rule.Or(rule.Not(now.Set), rule.Not(old.Set), kept)
+}
+
+// change returns an update as a marker sees it.
+func (e *equality) change(now, old rule.Value) rule.Change {
+	c := rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, Contains: e.contains, EachIndex: e.eachIndex}
+	if now.Node.Schema.Default != nil && e.zeroable(now.Node) {
+		// A default may arrive with the {} that Go writes for the field's struct. From then on it is a value like any
+		// other: were it as good as unset, removing the struct and adding it back would bypass the marker.
+		c.Blank = func(v rule.Value) rule.Expr { return rule.Not(v.Set) }
+		c.Same = func(a, b rule.Value) rule.Expr { return rule.And(e.whole(a, b), rule.Or(now.Set, rule.Not(old.Set))) }
+	}
+	return c
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -78,17 +79,32 @@ func (e *equality) isZero(v rule.Value) rule.Expr {
 	return rule.Not(v.Known().NonZero())
 }
 
-// isZeroStruct is true for {}, and for what Go and the defaults make of that.
+// isZeroStruct is true when all fields are blank. For a large struct, that would make a rule too long to review, so
+// there it is true only for {} and for what Go and the defaults make of that.
 func (e *equality) isZeroStruct(v rule.Value) rule.Expr {
-	size := rule.Call("size", rule.Call("dyn", v.Expr))
-	var written []rule.Expr
-	for _, field := range v.Node.Fields {
-		if field.Schema.Default != nil || e.version.Origin(field).WritesZero {
-			value := warily(v.Known(), field)
-			written = append(written, rule.And(value.Set, e.isZero(value)))
+	const mostFields = 12
+	fields, counted := v.Node.Fields, rule.True
+	if e.countFields(v.Node) > mostFields {
+		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool {
+			return field.Schema.Default == nil && !e.version.Origin(field).WritesZero
+		})
+		present := each(fields, func(field *rule.Node) rule.Expr {
+			return rule.If(warily(v.Known(), field).Set, rule.Int(1), rule.Int(0))
+		})
+		if len(present) == 0 {
+			present = []rule.Expr{rule.Int(0)}
+		}
+		counted = rule.Compare(rule.Call("size", rule.Call("dyn", v.Expr)), "==", rule.Sum(present...))
+	}
+	return rule.And(counted, rule.And(each(fields, func(field *rule.Node) rule.Expr { return e.blank(warily(v.Known(), field)) })...))
+}
+
+func (e *equality) countFields(n *rule.Node) int {
+	count := len(n.Fields)
+	for _, field := range n.Fields {
+		if e.zeroable(field) {
+			count += e.countFields(field)
 		}
 	}
-	return rule.Or(
-		rule.Compare(size, "==", rule.Int(0)),
-		rule.And(rule.Compare(size, "==", rule.Int(int64(len(written)))), rule.And(written...)))
+	return count
 }

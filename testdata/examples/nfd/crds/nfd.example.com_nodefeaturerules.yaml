@@ -49,14 +49,8 @@ spec:
                       additionalProperties:
                         type: string
                       description: Annotations to create if the rule matches.
-                      maxProperties: 256
+                      maxProperties: 64
                       type: object
-                      x-kubernetes-validations:
-                      - message: 'each key must be a qualified name: an optional DNS
-                          subdomain and ''/'', then at most 63 letters, digits, ''-'',
-                          ''_'' or ''.'', with a letter or digit at each end'
-                        rule: self.all(k, k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
-                          && k.indexOf('/') <= 253)
                     extendedResources:
                       additionalProperties:
                         type: string
@@ -66,14 +60,8 @@ spec:
                       additionalProperties:
                         type: string
                       description: Labels to create if the rule matches.
-                      maxProperties: 256
+                      maxProperties: 64
                       type: object
-                      x-kubernetes-validations:
-                      - message: 'each key must be a qualified name: an optional DNS
-                          subdomain and ''/'', then at most 63 letters, digits, ''-'',
-                          ''_'' or ''.'', with a letter or digit at each end'
-                        rule: self.all(k, k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
-                          && k.indexOf('/') <= 253)
                     labelsTemplate:
                       description: |-
                         LabelsTemplate specifies a template to expand for dynamically generating
@@ -101,20 +89,6 @@ spec:
                                   type: string
                                 matchExpressions:
                                   additionalProperties:
-                                    anyOf:
-                                    - properties:
-                                        value:
-                                          maxItems: 0
-                                    - not:
-                                        properties:
-                                          op:
-                                            enum:
-                                            - Exists
-                                            - DoesNotExist
-                                            - IsTrue
-                                            - IsFalse
-                                        required:
-                                        - op
                                     description: |-
                                       MatchExpression specifies an expression to evaluate against a set of input
                                       values. It contains an operator that is applied when matching the input and
@@ -141,9 +115,6 @@ spec:
                                         description: |-
                                           Type defines the value type for specific operators.
                                           The currently supported type is 'version' for Gt,Ge,Lt,Le,GtLt,GeLe operators.
-                                        enum:
-                                        - ""
-                                        - version
                                         type: string
                                       value:
                                         description: |-
@@ -158,50 +129,12 @@ spec:
                                     required:
                                     - op
                                     type: object
-                                    x-kubernetes-validations:
-                                    - fieldPath: .value
-                                      message: must be set unless op is Exists, DoesNotExist,
-                                        IsTrue or IsFalse
-                                      reason: FieldValueRequired
-                                      rule: self.op in ['Exists', 'DoesNotExist',
-                                        'IsTrue', 'IsFalse'] || has(self.value)
-                                    - fieldPath: .value
-                                      message: must not be empty when op is In, NotIn
-                                        or InRegexp
-                                      rule: '!(self.op in [''In'', ''NotIn'', ''InRegexp''])
-                                        || !has(self.value) || size(self.value) >=
-                                        1'
-                                    - fieldPath: .value
-                                      message: must have exactly 1 item when op is
-                                        Gt, Ge, Lt or Le
-                                      rule: '!(self.op in [''Gt'', ''Ge'', ''Lt'',
-                                        ''Le'']) || !has(self.value) || size(self.value)
-                                        == 1'
-                                    - fieldPath: .value
-                                      message: must have exactly 2 items when op is
-                                        GtLt or GeLe
-                                      rule: self.op != 'GtLt' && self.op != 'GeLe'
-                                        || !has(self.value) || size(self.value) ==
-                                        2
                                   description: |-
                                     MatchExpressions is the set of per-element expressions evaluated. These
                                     match against the value of the specified elements.
+                                  maxProperties: 16
                                   type: object
                                 matchName:
-                                  anyOf:
-                                  - properties:
-                                      value:
-                                        maxItems: 0
-                                  - not:
-                                      properties:
-                                        op:
-                                          enum:
-                                          - Exists
-                                          - DoesNotExist
-                                          - IsTrue
-                                          - IsFalse
-                                      required:
-                                      - op
                                   description: |-
                                     MatchName in an expression that is matched against the name of each
                                     element in the feature set.
@@ -227,9 +160,6 @@ spec:
                                       description: |-
                                         Type defines the value type for specific operators.
                                         The currently supported type is 'version' for Gt,Ge,Lt,Le,GtLt,GeLe operators.
-                                      enum:
-                                      - ""
-                                      - version
                                       type: string
                                     value:
                                       description: |-
@@ -244,35 +174,15 @@ spec:
                                   required:
                                   - op
                                   type: object
-                                  x-kubernetes-validations:
-                                  - fieldPath: .value
-                                    message: must be set unless op is Exists, DoesNotExist,
-                                      IsTrue or IsFalse
-                                    reason: FieldValueRequired
-                                    rule: self.op in ['Exists', 'DoesNotExist', 'IsTrue',
-                                      'IsFalse'] || has(self.value)
-                                  - fieldPath: .value
-                                    message: must not be empty when op is In, NotIn
-                                      or InRegexp
-                                    rule: '!(self.op in [''In'', ''NotIn'', ''InRegexp''])
-                                      || !has(self.value) || size(self.value) >= 1'
-                                  - fieldPath: .value
-                                    message: must have exactly 1 item when op is Gt,
-                                      Ge, Lt or Le
-                                    rule: '!(self.op in [''Gt'', ''Ge'', ''Lt'', ''Le''])
-                                      || !has(self.value) || size(self.value) == 1'
-                                  - fieldPath: .value
-                                    message: must have exactly 2 items when op is
-                                      GtLt or GeLe
-                                    rule: self.op != 'GtLt' && self.op != 'GeLe' ||
-                                      !has(self.value) || size(self.value) == 2
                               required:
                               - feature
                               type: object
+                            maxItems: 32
                             type: array
                         required:
                         - matchFeatures
                         type: object
+                      maxItems: 8
                       type: array
                     matchFeatures:
                       description: MatchFeatures specifies a set of matcher terms
@@ -289,20 +199,6 @@ spec:
                             type: string
                           matchExpressions:
                             additionalProperties:
-                              anyOf:
-                              - properties:
-                                  value:
-                                    maxItems: 0
-                              - not:
-                                  properties:
-                                    op:
-                                      enum:
-                                      - Exists
-                                      - DoesNotExist
-                                      - IsTrue
-                                      - IsFalse
-                                  required:
-                                  - op
                               description: |-
                                 MatchExpression specifies an expression to evaluate against a set of input
                                 values. It contains an operator that is applied when matching the input and
@@ -329,9 +225,6 @@ spec:
                                   description: |-
                                     Type defines the value type for specific operators.
                                     The currently supported type is 'version' for Gt,Ge,Lt,Le,GtLt,GeLe operators.
-                                  enum:
-                                  - ""
-                                  - version
                                   type: string
                                 value:
                                   description: |-
@@ -346,31 +239,10 @@ spec:
                               required:
                               - op
                               type: object
-                              x-kubernetes-validations:
-                              - fieldPath: .value
-                                message: must be set unless op is Exists, DoesNotExist,
-                                  IsTrue or IsFalse
-                                reason: FieldValueRequired
-                                rule: self.op in ['Exists', 'DoesNotExist', 'IsTrue',
-                                  'IsFalse'] || has(self.value)
-                              - fieldPath: .value
-                                message: must not be empty when op is In, NotIn or
-                                  InRegexp
-                                rule: '!(self.op in [''In'', ''NotIn'', ''InRegexp''])
-                                  || !has(self.value) || size(self.value) >= 1'
-                              - fieldPath: .value
-                                message: must have exactly 1 item when op is Gt, Ge,
-                                  Lt or Le
-                                rule: '!(self.op in [''Gt'', ''Ge'', ''Lt'', ''Le''])
-                                  || !has(self.value) || size(self.value) == 1'
-                              - fieldPath: .value
-                                message: must have exactly 2 items when op is GtLt
-                                  or GeLe
-                                rule: self.op != 'GtLt' && self.op != 'GeLe' || !has(self.value)
-                                  || size(self.value) == 2
                             description: |-
                               MatchExpressions is the set of per-element expressions evaluated. These
                               match against the value of the specified elements.
+                            maxProperties: 16
                             type: object
                           matchName:
                             description: |-
@@ -398,9 +270,6 @@ spec:
                                 description: |-
                                   Type defines the value type for specific operators.
                                   The currently supported type is 'version' for Gt,Ge,Lt,Le,GtLt,GeLe operators.
-                                enum:
-                                - ""
-                                - version
                                 type: string
                               value:
                                 description: |-
@@ -415,40 +284,13 @@ spec:
                             required:
                             - op
                             type: object
-                            x-kubernetes-validations:
-                            - fieldPath: .value
-                              message: must be set unless op is Exists, DoesNotExist,
-                                IsTrue or IsFalse
-                              reason: FieldValueRequired
-                              rule: self.op in ['Exists', 'DoesNotExist', 'IsTrue',
-                                'IsFalse'] || has(self.value)
-                            - fieldPath: .value
-                              message: must be empty when op is Exists, DoesNotExist,
-                                IsTrue or IsFalse
-                              rule: '!(self.op in [''Exists'', ''DoesNotExist'', ''IsTrue'',
-                                ''IsFalse'']) || !has(self.value) || size(self.value)
-                                == 0'
-                            - fieldPath: .value
-                              message: must not be empty when op is In, NotIn or InRegexp
-                              rule: '!(self.op in [''In'', ''NotIn'', ''InRegexp''])
-                                || !has(self.value) || size(self.value) >= 1'
-                            - fieldPath: .value
-                              message: must have exactly 1 item when op is Gt, Ge,
-                                Lt or Le
-                              rule: '!(self.op in [''Gt'', ''Ge'', ''Lt'', ''Le''])
-                                || !has(self.value) || size(self.value) == 1'
-                            - fieldPath: .value
-                              message: must have exactly 2 items when op is GtLt or
-                                GeLe
-                              rule: self.op != 'GtLt' && self.op != 'GeLe' || !has(self.value)
-                                || size(self.value) == 2
                         required:
                         - feature
                         type: object
+                      maxItems: 32
                       type: array
                     name:
                       description: Name of the rule.
-                      minLength: 1
                       type: string
                     taints:
                       description: Taints to create if the rule matches.
@@ -462,10 +304,6 @@ spec:
                               Required. The effect of the taint on pods
                               that do not tolerate the taint.
                               Valid effects are NoSchedule, PreferNoSchedule and NoExecute.
-                            enum:
-                            - NoSchedule
-                            - PreferNoSchedule
-                            - NoExecute
                             type: string
                           key:
                             description: Required. The taint key to be applied to
@@ -484,6 +322,7 @@ spec:
                         - effect
                         - key
                         type: object
+                      maxItems: 16
                       type: array
                     vars:
                       additionalProperties:
@@ -503,8 +342,616 @@ spec:
                   required:
                   - name
                   type: object
-                maxItems: 256
+                maxItems: 32
                 type: array
+                x-kubernetes-validations:
+                - message: rules[*].name must not be empty
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x, size(x.name) >= 1)
+                - message: rules[*].name must not be empty
+                  rule: self == oldSelf || self.all(x, size(x.name) >= 1 || oldSelf.exists(o,
+                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
+                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: 'each key of rules[*].labels must be a qualified name:
+                    an optional DNS subdomain and ''/'', then at most 63 letters,
+                    digits, ''-'', ''_'' or ''.'', with a letter or digit at each
+                    end'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x, !has(x.labels) || x.labels.all(k,
+                    k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
+                    && k.indexOf('/') <= 253))
+                - message: 'each key of rules[*].labels must be a qualified name:
+                    an optional DNS subdomain and ''/'', then at most 63 letters,
+                    digits, ''-'', ''_'' or ''.'', with a letter or digit at each
+                    end'
+                  rule: self == oldSelf || self.all(x, !has(x.labels) || x.labels.all(k,
+                    k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
+                    && k.indexOf('/') <= 253) || oldSelf.exists(o, [x.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: 'each key of rules[*].annotations must be a qualified name:
+                    an optional DNS subdomain and ''/'', then at most 63 letters,
+                    digits, ''-'', ''_'' or ''.'', with a letter or digit at each
+                    end'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x, !has(x.annotations) || x.annotations.all(k,
+                    k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
+                    && k.indexOf('/') <= 253))
+                - message: 'each key of rules[*].annotations must be a qualified name:
+                    an optional DNS subdomain and ''/'', then at most 63 letters,
+                    digits, ''-'', ''_'' or ''.'', with a letter or digit at each
+                    end'
+                  rule: self == oldSelf || self.all(x, !has(x.annotations) || x.annotations.all(k,
+                    k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
+                    && k.indexOf('/') <= 253) || oldSelf.exists(o, [x.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].taints[*].effect must be NoSchedule, PreferNoSchedule
+                    or NoExecute
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.taints) || x2.taints.all(x,
+                    x.effect in ['NoSchedule', 'PreferNoSchedule', 'NoExecute']))
+                - message: rules[*].taints[*].effect must be NoSchedule, PreferNoSchedule
+                    or NoExecute
+                  rule: self == oldSelf || self.all(x2, !has(x2.taints) || x2.taints.all(x,
+                    x.effect in ['NoSchedule', 'PreferNoSchedule', 'NoExecute']) ||
+                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].type
+                    must be "" or version
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
+                    == '' || x.matchExpressions[k].type == 'version'))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].type
+                    must be "" or version
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
+                    == '' || x.matchExpressions[k].type == 'version'))) || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.type must
+                    be "" or version
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
+                    || x.matchName.type == '' || x.matchName.type == 'version')))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.type must
+                    be "" or version
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
+                    || x.matchName.type == '' || x.matchName.type == 'version')) ||
+                    oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].type must
+                    be "" or version
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
+                    == '' || x.matchExpressions[k].type == 'version')))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].type must
+                    be "" or version
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
+                    == '' || x.matchExpressions[k].type == 'version')) || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.type must be "" or
+                    version
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
+                    || x.matchName.type == '' || x.matchName.type == 'version'))
+                - message: rules[*].matchFeatures[*].matchName.type must be "" or
+                    version
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
+                    || x.matchName.type == '' || x.matchName.type == 'version') ||
+                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse'] || has(x.matchExpressions[k].value)))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse'] || has(x.matchExpressions[k].value)))) || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
+                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
+                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value)))
+                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse'] || has(x.matchExpressions[k].value))))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse'] || has(x.matchExpressions[k].value))) || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.value must be set unless
+                    op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
+                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value)))
+                - message: rules[*].matchFeatures[*].matchName.value must be set unless
+                    op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
+                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value))
+                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 0))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 0))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
+                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    || size(x.matchName.value) == 0)))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    || size(x.matchName.value) == 0)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 0)))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
+                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 0)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.value must be empty
+                    when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    || size(x.matchName.value) == 0))
+                - message: rules[*].matchFeatures[*].matchName.value must be empty
+                    when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    || size(x.matchName.value) == 0) || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must not be empty when op is In, NotIn or InRegexp
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
+                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    >= 1))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must not be empty when op is In, NotIn or InRegexp
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
+                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    >= 1))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
+                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    not be empty when op is In, NotIn or InRegexp
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
+                    size(x.matchName.value) >= 1)))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    not be empty when op is In, NotIn or InRegexp
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
+                    size(x.matchName.value) >= 1)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    not be empty when op is In, NotIn or InRegexp
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
+                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    >= 1)))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    not be empty when op is In, NotIn or InRegexp
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
+                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    >= 1)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.value must not be empty
+                    when op is In, NotIn or InRegexp
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
+                    size(x.matchName.value) >= 1))
+                - message: rules[*].matchFeatures[*].matchName.value must not be empty
+                    when op is In, NotIn or InRegexp
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
+                    size(x.matchName.value) >= 1) || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 1 item when op is Gt, Ge, Lt or Le
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 1 item when op is Gt, Ge, Lt or Le
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1))) || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    have exactly 1 item when op is Gt, Ge, Lt or Le
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    == 1)))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    have exactly 1 item when op is Gt, Ge, Lt or Le
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    == 1)) || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    have exactly 1 item when op is Gt, Ge, Lt or Le
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1)))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    have exactly 1 item when op is Gt, Ge, Lt or Le
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1)) || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.value must have exactly
+                    1 item when op is Gt, Ge, Lt or Le
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    == 1))
+                - message: rules[*].matchFeatures[*].matchName.value must have exactly
+                    1 item when op is Gt, Ge, Lt or Le
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
+                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    == 1) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 2 items when op is GtLt or GeLe
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
+                    != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 2))))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 2 items when op is GtLt or GeLe
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
+                    != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 2))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
+                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    have exactly 2 items when op is GtLt or GeLe
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
+                    || size(x.matchName.value) == 2)))
+                - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
+                    have exactly 2 items when op is GtLt or GeLe
+                  rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
+                    || size(x.matchName.value) == 2)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    have exactly 2 items when op is GtLt or GeLe
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
+                    != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 2)))
+                - message: rules[*].matchFeatures[*].matchExpressions[*].value must
+                    have exactly 2 items when op is GtLt or GeLe
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
+                    x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
+                    != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 2)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
+                - message: rules[*].matchFeatures[*].matchName.value must have exactly
+                    2 items when op is GtLt or GeLe
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
+                    != 'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
+                    || size(x.matchName.value) == 2))
+                - message: rules[*].matchFeatures[*].matchName.value must have exactly
+                    2 items when op is GtLt or GeLe
+                  rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
+                    || size(x.matchName.value) == 2) || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
+                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
+                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
+                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    == [o.?varsTemplate.orValue('')]))
             required:
             - rules
             type: object

@@ -11,6 +11,9 @@ import (
 //go:generate crdcel crd paths=. output:crd:dir=../../crds
 
 // NodeFeatureRule labels, annotates and taints nodes by their features.
+// ---
+// The last group of markers lifts the list of rules, so that one stored invalid rule does not block edits to the others.
+// It waives the warning that match expressions are compared as stored: NFD's controllers never write these objects.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -30,8 +33,14 @@ type NodeFeatureRule struct {
 	// +cel:size:min=1,max=1,within=MatchExpression,path=value,when=op,is=Gt;Ge;Lt;Le
 	// +cel:size:min=2,max=2,within=MatchExpression,path=value,when=op,is=GtLt;GeLe
 	//
-	// +cel:size:max=256,path=rules
-	// +cel:size:max=256,path=rules.labels
-	// +cel:size:max=256,path=rules.annotations
+	// +cel:ratchetItems:path=rules
+	// +cel:ignore=weak-ratchet
+	// +cel:size:max=32,path=rules
+	// +cel:size:max=64,path=rules.labels,ratchet=false
+	// +cel:size:max=64,path=rules.annotations,ratchet=false
+	// +cel:size:max=16,path=rules.taints,ratchet=false
+	// +cel:size:max=8,path=rules.matchAny,ratchet=false
+	// +cel:size:max=32,within=FeatureMatcher,ratchet=false
+	// +cel:size:max=16,within=MatchExpressionSet,ratchet=false
 	Spec nfd.NodeFeatureRuleSpec `json:"spec"`
 }
