@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/common"
@@ -157,8 +158,10 @@ func Selection(e ast.Expr) (operand ast.Expr, name string, ok bool) {
 			operand, name, ok = e.AsSelect().Operand(), e.AsSelect().FieldName(), true
 		}
 	}
-	if unescaped, valid := apiservercel.Unescape(name); valid {
-		name = unescaped
+	if strings.Contains(name, "__") {
+		if unescaped, valid := apiservercel.Unescape(name); valid {
+			name = unescaped
+		}
 	}
 	return operand, name, ok
 }

@@ -5,6 +5,7 @@ package lint
 import (
 	"encoding/json"
 	"strings"
+	"sync"
 
 	"github.com/crdcel/crdcel/pkg/internal/api"
 	"github.com/crdcel/crdcel/pkg/internal/celtree"
@@ -18,8 +19,27 @@ type written struct {
 	tree *celtree.Tree
 }
 
+// Linter checks versions. It is safe for concurrent use, and its zero value is ready.
+type Linter struct {
+	// searched holds the rules whose reads have been checked, at some other use of their type.
+	searched sync.Map
+}
+
+// isNew reports whether a rule comes up for the first time beside these others.
+func (l *Linter) isNew(w written, sameNode []written) bool {
+	key := struct {
+		marker *api.Marker
+		rules  string
+	}{w.Marker, w.Rule.Rule}
+	for _, other := range sameNode {
+		key.rules += "\x00" + other.Rule.Rule
+	}
+	_, seen := l.searched.LoadOrStore(key, true)
+	return !seen
+}
+
 // Version checks the rules that people wrote, and the stock markers, of a version whose plan has been emitted.
-func Version(v *api.Version, rules []api.Written, problems *report.List) {
+func (l *Linter) Version(v *api.Version, rules []api.Written, problems *report.List) {
 	byNode := map[*rule.Node][]written{}
 	for _, w := range rules {
 		if tree, err := celtree.Parse(w.Rule.Rule); err == nil {
@@ -29,7 +49,9 @@ func Version(v *api.Version, rules []api.Written, problems *report.List) {
 	for n := range v.Nodes() {
 		checkScalarMarkers(v, n, problems)
 		for _, w := range byNode[n] {
-			checkReads(w, byNode[n], problems)
+			if l.isNew(w, byNode[n]) {
+				checkReads(w, byNode[n], problems)
+			}
 			checkTransition(w, problems)
 			checkQuantities(w, problems)
 		}

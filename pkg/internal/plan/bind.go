@@ -52,7 +52,10 @@ func (p *planner) bindAll() []*binding {
 		}
 	}
 	var all []*binding
-	for _, w := range p.Written {
+	for i, w := range p.Written {
+		if i == 0 || p.Written[i-1].Node != w.Node {
+			p.Compiler.Prepare(verify.Target{Node: w.Node, Kube: p.Floor.Kube}, w.Node.Schema.XValidations)
+		}
 		all = append(all, p.bindWritten(w))
 	}
 	for _, r := range p.Repairs {

@@ -21,6 +21,7 @@ type Processor struct {
 	// AsWritten turns the repairs off, for CRDs that are only looked at.
 	AsWritten bool
 	compiler  verify.Compiler
+	linter    lint.Linter
 }
 
 // Result is what became of a CRD.
@@ -61,7 +62,7 @@ func (p *Processor) version(v *api.Version, problems *report.List) VersionResult
 	}
 	entries := plan.Version(in, problems)
 	v.Store()
-	lint.Version(v, handWritten(in.Written, entries), problems)
+	p.linter.Version(v, handWritten(in.Written, entries), problems)
 	return VersionResult{Version: v, Floor: in.Floor, Entries: entries, Repairs: mender.Notes}
 }
 

@@ -3,11 +3,11 @@
 package verify
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 	"sync"
 
-	"github.com/google/cel-go/cel"
 	celtypes "github.com/google/cel-go/common/types"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
@@ -75,19 +75,47 @@ type compileKey struct {
 	optionalOldSelf, root              bool
 }
 
+// Prepare arranges for rules on one node to be compiled together when the first of them is asked for. Half of the
+// work is setting up the node's type.
+func (c *Compiler) Prepare(at Target, rules []apiextensionsv1.ValidationRule) { c.promise(at, rules) }
+
+// promise returns for each rule a function that gives its result. Those that are not known yet share one compilation.
+func (c *Compiler) promise(at Target, rules []apiextensionsv1.ValidationRule) []func() unscaled {
+	var batch []apiextensionsv1.ValidationRule
+	var complete sync.WaitGroup
+	complete.Add(1)
+	defer complete.Done()
+	// Another CRD may ask for the results, when this one's nodes are being changed. So the type is built now.
+	var structural schema.Structural
+	results := sync.OnceValue(func() []unscaled {
+		complete.Wait()
+		return compile(&structural, at, batch)
+	})
+
+	promises := make([]func() unscaled, len(rules))
+	var texts string
+	for i, r := range rules {
+		s := &scope{Target: at, text: r.Rule + " " + r.MessageExpression}
+		structural = s.structural(at.Node)
+		key := compileKey{
+			signature: s.signature.String(), rule: r.Rule, messageExpression: r.MessageExpression, kube: at.Kube,
+			optionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf, root: at.Node.Parent == nil,
+		}
+		index := len(batch)
+		promise, known := c.results.LoadOrStore(key, sync.OnceValue(func() unscaled { return results()[index] }))
+		if promises[i] = promise.(func() unscaled); !known {
+			batch, texts = append(batch, r), texts+" "+s.text
+		}
+	}
+	if len(rules) > 1 && len(batch) > 0 {
+		structural = (&scope{Target: at, text: texts}).structural(at.Node)
+	}
+	return promises
+}
+
 // Compile compiles a rule as the target's server does when it installs a new CRD.
 func (c *Compiler) Compile(at Target, r apiextensionsv1.ValidationRule) Compiled {
-	s := &scope{Target: at, text: r.Rule + " " + r.MessageExpression}
-	structural := s.structural(at.Node)
-	key := compileKey{
-		signature: s.signature.String(), rule: r.Rule, messageExpression: r.MessageExpression, kube: at.Kube,
-		optionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf, root: at.Node.Parent == nil,
-	}
-	once, _ := c.results.LoadOrStore(key, sync.OnceValue(func() unscaled {
-		result, _ := compile(&structural, at, r)
-		return result
-	}))
-	result := once.(func() unscaled)()
+	result := c.promise(at, []apiextensionsv1.ValidationRule{r})[0]()
 
 	count := uint64(1)
 	for n := at.Node.Parent; n != nil; n = n.Parent {
@@ -112,41 +140,48 @@ type unscaled struct {
 	fitInRequest uint64
 }
 
-func compile(structural *schema.Structural, at Target, r apiextensionsv1.ValidationRule) (unscaled, cel.Program) {
+func compile(structural *schema.Structural, at Target, rules []apiextensionsv1.ValidationRule) []unscaled {
+	out := make([]unscaled, len(rules))
+	results, err := serverCompile(structural, at, rules)
+	for i := range out {
+		if err != nil {
+			out[i].Error = err.Error()
+			continue
+		}
+		result := results[i]
+		out[i] = unscaled{
+			Compiled:     Compiled{UsesOldSelf: result.UsesOldSelf, Cost: result.MaxCost, MessageCost: result.MessageExpressionMaxCost},
+			fitInRequest: result.MaxCardinality,
+		}
+		if result.Error != nil {
+			out[i].Error = result.Error.Detail
+		}
+		if result.MessageExpressionError != nil {
+			out[i].MessageError = result.MessageExpressionError.Detail
+		}
+	}
+	return out
+}
+
+func serverCompile(structural *schema.Structural, at Target, rules []apiextensionsv1.ValidationRule) ([]servercel.CompilationResult, error) {
 	declared := model.SchemaDeclType(structural, at.Node.Parent == nil || structural.XEmbeddedResource)
 	if declared == nil {
-		return unscaled{Compiled: Compiled{Error: "CEL cannot see a value that has no declared type"}}, nil
+		return nil, errors.New("CEL cannot see a value that has no declared type")
 	}
-	r.FieldPath = ""
-	structural.XValidations = apiextensionsv1.ValidationRules{r}
+	structural.XValidations = rules
 	// A server takes in new rules only what the release before it can run.
 	library := environment.MustBaseEnvSet(version.MajorMinor(1, uint(at.Kube-1)))
-	results, err := servercel.Compile(structural, declared, celconfig.PerCallLimit, library, servercel.NewExpressionsEnvLoader())
-	if err != nil {
-		return unscaled{Compiled: Compiled{Error: err.Error()}}, nil
-	}
-	result := results[0]
-	out := unscaled{
-		Compiled:     Compiled{UsesOldSelf: result.UsesOldSelf, Cost: result.MaxCost, MessageCost: result.MessageExpressionMaxCost},
-		fitInRequest: result.MaxCardinality,
-	}
-	if result.Error != nil {
-		out.Error = result.Error.Detail
-	}
-	if result.MessageExpressionError != nil {
-		out.MessageError = result.MessageExpressionError.Detail
-	}
-	return out, result.Program
+	return servercel.Compile(structural, declared, celconfig.PerCallLimit, library, servercel.NewExpressionsEnvLoader())
 }
 
 // Refuses reports whether a rule on a scalar node does not hold for a value, given as JSON.
 func Refuses(at Target, text string, value []byte) bool {
 	structural := (&scope{Target: at, text: text}).structural(at.Node)
-	_, program := compile(&structural, at, apiextensionsv1.ValidationRule{Rule: text})
+	results, err := serverCompile(&structural, at, []apiextensionsv1.ValidationRule{{Rule: text}})
 	var decoded any
-	if program == nil || json.Unmarshal(value, &decoded) != nil {
+	if err != nil || results[0].Program == nil || json.Unmarshal(value, &decoded) != nil {
 		return false
 	}
-	verdict, _, _ := program.Eval(map[string]any{"self": servercel.UnstructuredToVal(decoded, &structural)})
+	verdict, _, _ := results[0].Program.Eval(map[string]any{"self": servercel.UnstructuredToVal(decoded, &structural)})
 	return verdict != celtypes.True
 }
