@@ -12,14 +12,17 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/testkit"
 )
 
-const monitoring = "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring"
+const (
+	monitoring = "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring"
+	nfdPackage = "sigs.k8s.io/node-feature-discovery/api/nfd/v1alpha1"
+)
 
 var apis = [][2]string{
 	{"Gateway API", "sigs.k8s.io/gateway-api/apis/v1;sigs.k8s.io/gateway-api/apis/v1beta1"},
 	{"prometheus-operator", monitoring + "/v1;" + monitoring + "/v1alpha1"},
 	{"Cluster API", "sigs.k8s.io/cluster-api/api/core/v1beta2"},
 	{"KWOK", "sigs.k8s.io/kwok/pkg/apis/v1alpha1"},
-	{"NFD", "sigs.k8s.io/node-feature-discovery/api/nfd/v1alpha1"},
+	{"NFD", nfdPackage},
 }
 
 func BenchmarkBesideControllerGen(b *testing.B) {

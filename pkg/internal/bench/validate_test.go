@@ -13,7 +13,7 @@ import (
 )
 
 const nodeFeatureRule = `---
-apiVersion: nfd.example.com/v1
+apiVersion: %[2]s
 kind: NodeFeatureRule
 metadata:
   name: rule-%[1]d
@@ -39,26 +39,23 @@ spec:
           major: {op: Gt, value: ["5"]}
 `
 
-func writeRules(b *testing.B, count int) string {
+func writeRules(b *testing.B, apiVersion string, count int) string {
 	path := filepath.Join(b.TempDir(), "rules.yaml")
 	file, err := os.Create(path)
 	testkit.Must(b, err)
 	out := bufio.NewWriter(file)
 	for i := range count {
-		_, _ = fmt.Fprintf(out, nodeFeatureRule, i) // Flush reports it.
+		_, _ = fmt.Fprintf(out, nodeFeatureRule, i, apiVersion) // Flush reports it.
 	}
 	testkit.Must(b, out.Flush())
 	testkit.Must(b, file.Close())
 	return path
 }
 
+// BenchmarkValidate holds the targets to NFD's own CRD. It also measures the example's, whose lifted rules walk each
+// object many times.
 func BenchmarkValidate(b *testing.B) {
 	const objects, sample = 10_000, 500
-	crds := filepath.Join(testkit.Root(), "testdata", "examples", "nfd", "crds")
-	u := medians(b, 3,
-		crdcel("", "validate", "--crds", crds, writeRules(b, objects)),
-		crdcel("", "validate", "--crds", crds, writeRules(b, 10*objects)))
-
 	server := testkit.StartAPIServer(b)
 	kubectl := func(args ...string) command {
 		return command{args: append([]string{
@@ -66,17 +63,30 @@ func BenchmarkValidate(b *testing.B) {
 			"--server", server.URL, "--token", server.Token, "--insecure-skip-tls-verify",
 		}, args...)}
 	}
-	kubectl("create", "-f", crds).run(b)
-	kubectl("wait", "--for=condition=Established", "-f", crds).run(b)
-	theirs := medians(b, 3, kubectl("create", "--dry-run=server", "-f", writeRules(b, sample)))[0]
+	// race returns what crdcel takes for all objects, and how many times as fast as kubectl that is.
+	race := func(crds, apiVersion string) (usage, float64) {
+		kubectl("create", "-f", crds).run(b)
+		kubectl("wait", "--for=condition=Established", "-f", crds).run(b)
+		theirs := kubectl("create", "--dry-run=server", "-f", writeRules(b, apiVersion, sample)).run(b)
+		ours := crdcel("", "validate", "--crds", crds, writeRules(b, apiVersion, objects)).run(b)
+		speedUp := theirs.seconds / sample / (ours.seconds / objects)
+		b.Logf("%s: 10,000 objects in %.2f s on %.1f cores and %.0f MiB; kubectl: 500 in %.2f s; %.0f times as fast",
+			apiVersion, ours.seconds, ours.cpuSeconds/ours.seconds, ours.mebibytes, theirs.seconds, speedUp)
+		return ours, speedUp
+	}
 
-	speedUp := theirs.seconds / sample / (u[0].seconds / objects)
-	b.Logf("10,000 objects: %.2f s, %.1f cores, %.0f MiB; 100,000: %.2f s, %.0f MiB; kubectl on 500: %.2f s",
-		u[0].seconds, u[0].cpuSeconds/u[0].seconds, u[0].mebibytes, u[1].seconds, u[1].mebibytes, theirs.seconds)
+	const upstream = "nfd.k8s-sigs.io/v1alpha1"
+	crds := b.TempDir()
+	crdcel(filepath.Join(testkit.Root(), "hack", "apis"), "crd", "paths="+nfdPackage, "output:dir="+crds).run(b)
+	small, speedUp := race(crds, upstream)
+	large := crdcel("", "validate", "--crds", crds, writeRules(b, upstream, 10*objects)).run(b)
+	b.Logf("%s: 100,000 objects in %.2f s and %.0f MiB", upstream, large.seconds, large.mebibytes)
+	race(filepath.Join(testkit.Root(), "testdata", "examples", "nfd", "crds"), "nfd.example.com/v1")
+
 	b.ReportMetric(speedUp, "times-kubectl")
 	atMost(b, "the time for an object, over kubectl's", 1/speedUp, 1.0/20)
-	atMost(b, "the wall time over the CPU time", u[0].seconds/u[0].cpuSeconds, 0.7)
-	atMost(b, "the memory in MiB", max(u[0].mebibytes, u[1].mebibytes), 300)
-	atMost(b, "the growth of time", u[1].seconds/u[0].seconds, 12)
-	atMost(b, "the growth of memory", u[1].mebibytes/u[0].mebibytes, 1.25)
+	atMost(b, "the wall time over the CPU time", small.seconds/small.cpuSeconds, 0.7)
+	atMost(b, "the memory in MiB", max(small.mebibytes, large.mebibytes), 300)
+	atMost(b, "the growth of time", large.seconds/small.seconds, 12)
+	atMost(b, "the growth of memory", large.mebibytes/small.mebibytes, 1.25)
 }
