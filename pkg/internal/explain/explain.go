@@ -3,10 +3,7 @@ package explain
 
 import (
 	"cmp"
-	"encoding/json"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/api"
@@ -97,90 +94,6 @@ func describe(v process.VersionResult, e plan.Entry) Constraint {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
 	}
 	return c
-}
-
-// stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field.
-func stockKeywords(v process.VersionResult) []plan.Entry {
-	var entries []plan.Entry
-	add := func(m *api.Marker, subject, host *rule.Node, keywords rule.Schema, meaning string) {
-		entries = append(entries, plan.Entry{Marker: m, Subject: subject, Host: host, Keywords: &keywords, Meaning: meaning, Ratchet: plan.NativeRatchet(host)})
-	}
-	for n := range v.Nodes() {
-		if n.Required {
-			add(&api.Marker{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
-		}
-		var seen []string
-		for _, m := range v.Markers(n) {
-			if slices.Contains(seen, m.Keyword) {
-				continue
-			}
-			seen = append(seen, m.Keyword)
-			// A field and its type that set the same keyword both end up in allOf.
-			for _, schema := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
-				if keywords, meaning := inWords(schema, m.Keyword); !reflect.ValueOf(keywords).IsZero() {
-					add(m, n, n, keywords, meaning)
-				}
-			}
-		}
-	}
-	return entries
-}
-
-// inWords returns one keyword of a schema, and what it means. The keyword is empty if it is absent, or no constraint.
-func inWords(s rule.Schema, keyword string) (rule.Schema, string) {
-	choose := func(test bool, then, otherwise string) string {
-		return map[bool]string{true: then, false: otherwise}[test]
-	}
-	switch keyword {
-	case "minimum":
-		return rule.Schema{Minimum: s.Minimum, ExclusiveMinimum: s.ExclusiveMinimum}, choose(s.ExclusiveMinimum, "must be above ", "must be at least ") + compact(s.Minimum)
-	case "maximum":
-		return rule.Schema{Maximum: s.Maximum, ExclusiveMaximum: s.ExclusiveMaximum}, choose(s.ExclusiveMaximum, "must be below ", "must be at most ") + compact(s.Maximum)
-	case "multipleOf":
-		return rule.Schema{MultipleOf: s.MultipleOf}, "must be a multiple of " + compact(s.MultipleOf)
-	case "minLength":
-		return rule.Schema{MinLength: s.MinLength}, "length must be at least " + compact(s.MinLength)
-	case "maxLength":
-		return rule.Schema{MaxLength: s.MaxLength}, "length must be at most " + compact(s.MaxLength)
-	case "minItems":
-		return rule.Schema{MinItems: s.MinItems}, "number of items must be at least " + compact(s.MinItems)
-	case "maxItems":
-		return rule.Schema{MaxItems: s.MaxItems}, "number of items must be at most " + compact(s.MaxItems)
-	case "minProperties":
-		return rule.Schema{MinProperties: s.MinProperties}, "number of entries must be at least " + compact(s.MinProperties)
-	case "maxProperties":
-		return rule.Schema{MaxProperties: s.MaxProperties}, "number of entries must be at most " + compact(s.MaxProperties)
-	case "pattern":
-		return rule.Schema{Pattern: s.Pattern}, "must match " + s.Pattern
-	case "format":
-		return rule.Schema{Format: s.Format}, "must have the format " + s.Format
-	case "enum":
-		return rule.Schema{Enum: s.Enum}, "must be one of " + compact(s.Enum)
-	case "x-kubernetes-list-type":
-		if s.XListType != nil && *s.XListType != "atomic" {
-			return rule.Schema{XListType: s.XListType, XListMapKeys: s.XListMapKeys}, strings.TrimSuffix("items must differ in "+rule.Words(s.XListMapKeys, "or"), " in ")
-		}
-	case "anyOf", "oneOf", "not", "allOf":
-		return inJunctor(s, keyword)
-	}
-	return rule.Schema{}, ""
-}
-
-func inJunctor(s rule.Schema, keyword string) (rule.Schema, string) {
-	if keyword == "anyOf" && s.XIntOrString {
-		return rule.Schema{}, ""
-	}
-	only := map[string]rule.Schema{"anyOf": {AnyOf: s.AnyOf}, "oneOf": {OneOf: s.OneOf}, "not": {Not: s.Not}, "allOf": {AllOf: s.AllOf}}[keyword]
-	return only, "must satisfy " + compact(only)
-}
-
-// compact returns a keyword's value as JSON on one line.
-func compact[T any](value T) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // It came from JSON.
-	return strings.TrimSpace(out.String())
 }
 
 func repairs(v process.VersionResult) []Repair {

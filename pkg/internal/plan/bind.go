@@ -11,7 +11,6 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/api"
 	"github.com/crdcel/crdcel/pkg/internal/celtree"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/verify"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -75,7 +74,7 @@ func (p *planner) bindAll() []*binding {
 // bindWritten binds a rule that a stock marker wrote. It stays as it is unless the author asked for ratcheting.
 func (p *planner) bindWritten(w api.Written) *binding {
 	b := &binding{Constraint: rule.Constraint{Subject: w.Node, CEL: w.Rule}, marker: w.Marker, host: w.Node, inSchema: true}
-	b.kube = p.Compiler.Written(w, p.Floor, p.problems)
+	b.kube = p.Compiler.Written(p.Version, w, p.Floor, p.problems)
 	p.placeWritten(b, p.ratchets(w.Decl, w.Node, p.liftedList(w.Node) != nil))
 	b.verbatim = b.verbatim || !b.guarded
 	return b
@@ -181,7 +180,7 @@ func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
 		return p.placeUpdate(b)
 	case c.CEL != nil:
 		c.CEL.Message = b.Message
-		b.kube = p.Compiler.Written(api.Written{Node: b.Subject, Rule: c.CEL, Decl: s.decl, Marker: s.marker}, p.Floor, p.problems)
+		b.kube = p.Compiler.Written(p.Version, api.Written{Node: b.Subject, Rule: c.CEL, Decl: s.decl, Marker: s.marker}, p.Floor, p.problems)
 		if p.placeWritten(b, ratchets); b.verbatim && b.host != b.Subject {
 			if b.kube != 0 {
 				p.refuse(s.marker, errors.New("a rule that mentions oldSelf is left as written, so when=, keys: and some: cannot apply"), "")
@@ -198,65 +197,6 @@ func (p *planner) bind(s *site, c rule.Constraint, when *condition) *binding {
 // compares an integer with it, so 0 passes minimum: 0.5.
 func admitsWrongInteger(k *rule.Schema) bool {
 	return k.Minimum != nil && math.Trunc(*k.Minimum) < *k.Minimum || k.Maximum != nil && math.Trunc(*k.Maximum) > *k.Maximum
-}
-
-// place settles the host of a constraint on values, and whether it is guarded.
-func (p *planner) place(b *binding, ratchets bool) {
-	if list := p.liftedList(b.Subject); list != nil && ratchets && !slices.Contains(b.some, list) {
-		b.lifted, b.host = list, higher(b.host, list)
-	}
-	b.host = aboveMetadata(b.host)
-	b.guarded = ratchets && api.AtomicListAbove(b.host) == nil
-
-	n := b.Subject
-	if zero := zeroJSON[n.Kind]; b.guarded && b.host == n && zero != "" && p.Version.Origin(n).WritesZero && !n.AlwaysSet() {
-		b.zeroIsInvalid = verify.Refuses(verify.Target{Node: n, Kube: b.kube}, b.Holds(self(n)).String(), []byte(zero))
-	}
-}
-
-var zeroJSON = map[rule.Kind]string{
-	rule.String: `""`, rule.Integer: "0", rule.Number: "0", rule.Boolean: "false",
-	rule.IntOrString: "0", rule.Quantity: `"0"`, rule.Duration: `"0s"`,
-}
-
-// placeUpdate hosts a constraint on changes where no update can remove it together with its field.
-func (p *planner) placeUpdate(b *binding) *binding {
-	name := "+cel:" + b.marker.Use.Marker.Name
-	if list := api.AtomicListAbove(b.Subject); list != nil {
-		verify.ReportUncorrelatable(b.marker, name, list, p.problems)
-		return nil
-	}
-	if b.marker.Is("immutable") && b.when == nil && p.Version.UnderStatus(b.Subject) && entryOf(b.Subject) == p.Version.Root {
-		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "%s: %s could never be set, because the server drops status on create", name, b.Subject).
-			Fix = "use +cel:writeOnce"
-		return nil
-	}
-	b.host = entryOf(b.host)
-	return b
-}
-
-// entryOf returns the nearest list item or map value that is or holds n, or else the root.
-func entryOf(n *rule.Node) *rule.Node {
-	for n.IsField() {
-		n = n.Parent
-	}
-	return n
-}
-
-// higher returns the one of two nodes that holds the other.
-func higher(a, b *rule.Node) *rule.Node {
-	if len(a.Below(nil)) <= len(b.Below(nil)) {
-		return a
-	}
-	return b
-}
-
-// aboveMetadata moves a host off the object's metadata, which can carry nothing itself.
-func aboveMetadata(n *rule.Node) *rule.Node {
-	if n.Name == "metadata" && n.Parent.Parent == nil {
-		return n.Parent
-	}
-	return n
 }
 
 func self(n *rule.Node) rule.Value    { return rule.Bind(n, rule.Term("self")) }

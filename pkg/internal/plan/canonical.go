@@ -61,7 +61,7 @@ func (e *equality) parts(v rule.Value, whole bool) []rule.Expr {
 	case n.Kind != rule.Struct && e.opens(n, whole):
 		return append(parts, rule.If(e.blank(v), rule.Term("[]"), e.canonical(v, whole)))
 	}
-	if _, hasLiteral := e.zeroLiteral(n); e.zeroable(n) && !hasLiteral && !v.Set.Is(rule.True) {
+	if _, hasLiteral := zeroLiteral(n); e.zeroable(n) && !hasLiteral && !v.Set.Is(rule.True) {
 		return []rule.Expr{rule.If(e.blank(v), rule.Term("[]"), rule.ListOf(v.Expr))}
 	}
 	return []rule.Expr{e.orZero(v)}

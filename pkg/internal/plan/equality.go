@@ -119,7 +119,7 @@ func (e *equality) sameContent(a, b rule.Value, whole bool) rule.Expr {
 // sameAsStored compares values that may be unset, with no regard for what Go does inside them.
 func (e *equality) sameAsStored(a, b rule.Value) rule.Expr {
 	n := a.Node
-	_, hasLiteral := e.zeroLiteral(n)
+	_, hasLiteral := zeroLiteral(n)
 	fixedSize := n.Kind == rule.Integer || n.Kind == rule.Number
 	switch {
 	case a.Set.Is(rule.True) && b.Set.Is(rule.True):
@@ -139,7 +139,7 @@ func (e *equality) orZero(v rule.Value) rule.Expr {
 	if v.Set.Is(rule.True) {
 		return v.Expr
 	}
-	if zero, hasLiteral := e.zeroLiteral(v.Node); hasLiteral && e.zeroable(v.Node) {
+	if zero, hasLiteral := zeroLiteral(v.Node); hasLiteral && e.zeroable(v.Node) {
 		return v.Optional.Method("orValue", zero)
 	}
 	return v.Optional

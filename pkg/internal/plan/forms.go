@@ -45,7 +45,7 @@ func (p *planner) forms(b *binding, bounds verify.Bounds) iter.Seq[form] {
 		for level := everywhere; level <= notInStructs && (b.guarded || b.Update != nil); level++ {
 			for _, host := range hosts {
 				for _, single := range []bool{true, false} {
-					if single && (b.Update != nil || !b.canGuardInOneRule(host)) {
+					if single && (b.Update != nil || !canGuardInOneRule(host)) {
 						continue
 					}
 					for _, frugal := range []bool{false, true} {

@@ -30,8 +30,8 @@ func (b *binding) guardedRules(e *equality, host *rule.Node, single bool) []celR
 	return rules
 }
 
-// canGuardInOneRule reports whether the constraint is about a scalar that compares well with oldSelf.value().
-func (b *binding) canGuardInOneRule(host *rule.Node) bool {
+// canGuardInOneRule reports whether a node is a scalar that compares well with oldSelf.value().
+func canGuardInOneRule(host *rule.Node) bool {
 	return slices.Contains([]rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString}, host.Kind)
 }
 

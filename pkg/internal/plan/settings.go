@@ -70,7 +70,7 @@ func (p *planner) checkLift(s *site) {
 	case !api.IsAtomicList(s.node):
 		p.problems.Warnf(s.marker.Pos, report.PointlessMarker, "+cel:ratchetItems: the server already matches the items of %s by their keys", s.node)
 	case outer != nil && p.liftedList(s.node) == nil:
-		verify.ReportUncorrelatable(s.marker, "+cel:ratchetItems", outer, p.problems)
+		verify.ReportUncorrelatable(p.Version, s.marker, "+cel:ratchetItems", outer, p.problems)
 	case outer == nil && !p.hasMaxItems(s.node):
 		p.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), p.boundLine(s.node, 64))
 	}

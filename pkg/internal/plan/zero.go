@@ -30,7 +30,7 @@ func (e *equality) zeroable(n *rule.Node) bool {
 	}
 	if n.Schema.Default != nil {
 		// The field is absent only together with its struct, which may come back as {}.
-		_, isScalar := e.zeroLiteral(n)
+		_, isScalar := zeroLiteral(n)
 		return isScalar && e.zeroable(n.Parent)
 	}
 	return e.version.Origin(n).Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque && !keepsUnknown(n)
@@ -41,7 +41,7 @@ func keepsUnknown(n *rule.Node) bool {
 }
 
 // zeroLiteral returns the one value that stands for a zeroable field's absence, if there is only one.
-func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
+func zeroLiteral(n *rule.Node) (rule.Expr, bool) {
 	if n.Schema.Default == nil {
 		zero, exists := zeroLiterals[n.Kind]
 		return zero, exists
@@ -54,7 +54,7 @@ func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
 
 // blank is true when a value is unset, or a round trip cannot tell it from unset.
 func (e *equality) blank(v rule.Value) rule.Expr {
-	if _, single := e.zeroLiteral(v.Node); single && e.zeroable(v.Node) && v.Node.Elem == nil && isOptionalChain(v) {
+	if _, single := zeroLiteral(v.Node); single && e.zeroable(v.Node) && v.Node.Elem == nil && isOptionalChain(v) {
 		return e.isZero(rule.Bind(v.Node, e.orZero(v)))
 	}
 	return rule.Or(rule.Not(v.Set), e.isZero(v))
@@ -66,7 +66,7 @@ func isOptionalChain(v rule.Value) bool { return v.Set.Is(v.Optional.Method("has
 // isZero is blank for a value that is set.
 func (e *equality) isZero(v rule.Value) rule.Expr {
 	n := v.Node
-	switch zero, single := e.zeroLiteral(n); {
+	switch zero, single := zeroLiteral(n); {
 	case !e.zeroable(n):
 		return rule.False
 	case n.Kind == rule.Struct:

@@ -36,12 +36,13 @@ type Stream struct {
 	out    *bufio.Writer
 	format Format
 	text   *textPrinter
-	count  int
+	// separator precedes the next item of JSON.
+	separator string
 }
 
 // NewStream returns a stream that must be closed.
 func NewStream(w io.Writer, format Format) *Stream {
-	return &Stream{out: bufio.NewWriter(w), format: format, text: newTextPrinter(w)}
+	return &Stream{out: bufio.NewWriter(w), format: format, text: newTextPrinter(w), separator: "["}
 }
 
 // Print prints a diagnostic. An error in writing comes up in Flush and Close.
@@ -52,13 +53,12 @@ func (s *Stream) Print(d diag.Diagnostic) {
 	case JSON:
 		var item strings.Builder
 		_ = newEncoder(&item, "  ").Encode(d) // Strings and numbers always encode.
-		text = map[bool]string{true: "[\n  ", false: ",\n  "}[s.count == 0] + strings.TrimSpace(item.String())
+		text, s.separator = s.separator+"\n  "+strings.TrimSpace(item.String()), ","
 	case GitHub:
 		text = Annotation(string(d.Severity), d.Position, string(d.Code), strings.TrimSpace(d.Message+"\n"+d.Fix))
 	default:
 		text = s.text.render(d)
 	}
-	s.count++
 	_, _ = s.out.WriteString(text)
 }
 
@@ -68,7 +68,11 @@ func (s *Stream) Flush() error { return s.out.Flush() }
 // Close ends the output.
 func (s *Stream) Close() error {
 	if s.format == JSON {
-		_, _ = s.out.WriteString(map[bool]string{true: "[]\n", false: "\n]\n"}[s.count == 0])
+		end := "\n]\n"
+		if s.separator == "[" {
+			end = "[]\n"
+		}
+		_, _ = s.out.WriteString(end)
 	}
 	return s.Flush()
 }

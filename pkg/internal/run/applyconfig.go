@@ -4,34 +4,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
 	"sigs.k8s.io/controller-tools/pkg/genall"
-	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/crdcel/crdcel/pkg/internal/files"
 )
-
-// valueChecks are the stock markers that crdcel takes in more forms and places than controller-tools does.
-var valueChecks = []string{
-	"enum", "minimum", "maximum", "exclusiveminimum", "exclusivemaximum", "multipleof",
-	"pattern", "minlength", "maxlength", "minproperties", "maxproperties",
-}
-
-// shapeOnlyCollector returns a collector for a stock generator that builds its own schemas and needs only their shape.
-func shapeOnlyCollector(generator genall.Generator) *toolmarkers.Collector {
-	all, kept := &toolmarkers.Registry{}, &toolmarkers.Registry{}
-	must(generator.RegisterMarkers(all))
-	for _, definition := range all.AllDefinitions() {
-		last := definition.Name[strings.LastIndex(definition.Name, ":")+1:]
-		if !slices.Contains(valueChecks, strings.ToLower(last)) {
-			must(kept.Register(definition))
-		}
-	}
-	return &toolmarkers.Collector{Registry: kept}
-}
 
 // generateApplyConfigurations runs the one generator that ignores output rules and writes beside the packages. It is
 // shown a scratch copy of their paths, so that its files too are written only after a clean run, and can be checked.
@@ -63,5 +42,3 @@ func generateApplyConfigurations(generator applyconfiguration.Generator, gen *ge
 		return err
 	})
 }
-
-func byPath(a, b files.File) int { return strings.Compare(a.Path, b.Path) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/schemapatcher"
 	jsonyaml "sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/pkg/internal/files"
 )
 
 // patchSchemas lets the stock generator decide which files and versions to patch, and then puts crdcel's schemas in
@@ -29,7 +32,7 @@ func (r *runner) patchSchemas(ctx context.Context, options schemapatcher.Generat
 	if err := options.Generate(&stock); err != nil {
 		return err
 	}
-	slices.SortFunc(patched.files, byPath)
+	slices.SortFunc(patched.files, func(a, b files.File) int { return strings.Compare(a.Path, b.Path) })
 	for _, file := range patched.files {
 		manifest := &apiextensionsv1.CustomResourceDefinition{}
 		if err := jsonyaml.Unmarshal(file.Content, manifest); err != nil {

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"context"
-	"encoding/xml"
 	"fmt"
 	"regexp"
 	"strings"
@@ -90,7 +89,11 @@ func (r Report) Text(verbose bool) string {
 				fmt.Fprintf(&out, "--- PASS: %s/%s (%.2fs)\n", s.Name, c.Name, c.Seconds)
 			}
 		}
-		fmt.Fprintf(&out, "%s\t%s\t%.3fs\n", map[bool]string{true: "ok  ", false: "FAIL"}[s.failed == 0], s.File, s.seconds())
+		verdict := "ok  "
+		if s.failed > 0 {
+			verdict = "FAIL"
+		}
+		fmt.Fprintf(&out, "%s\t%s\t%.3fs\n", verdict, s.File, s.seconds())
 	}
 	if r.Coverage != nil {
 		for _, rule := range r.Coverage.Untripped {
@@ -126,49 +129,4 @@ func (r Report) Annotations() string {
 	}
 	fmt.Fprintf(&out, "%d passed, %d failed\n", r.Passed, r.Failed)
 	return out.String()
-}
-
-type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Time     string      `xml:"time,attr"`
-	Cases    []junitCase `xml:"testcase"`
-}
-
-type junitCase struct {
-	Name      string        `xml:"name,attr"`
-	ClassName string        `xml:"classname,attr"`
-	File      string        `xml:"file,attr"`
-	Line      int           `xml:"line,attr"`
-	Time      string        `xml:"time,attr"`
-	Failure   *junitFailure `xml:"failure"`
-}
-
-type junitFailure struct {
-	Message string `xml:"message,attr"`
-	Text    string `xml:",chardata"`
-}
-
-// JUnit renders the report as JUnit XML.
-func (r Report) JUnit() ([]byte, error) {
-	root := struct {
-		XMLName  xml.Name     `xml:"testsuites"`
-		Tests    int          `xml:"tests,attr"`
-		Failures int          `xml:"failures,attr"`
-		Suites   []junitSuite `xml:"testsuite"`
-	}{Tests: r.Passed + r.Failed, Failures: r.Failed}
-	for _, s := range r.Suites {
-		suite := junitSuite{Name: s.Name, Tests: len(s.Cases), Failures: s.failed, Time: fmt.Sprintf("%.3f", s.seconds())}
-		for _, c := range s.Cases {
-			item := junitCase{Name: c.Name, ClassName: s.Name, File: c.File, Line: c.Line, Time: fmt.Sprintf("%.3f", c.Seconds)}
-			if first, _, _ := strings.Cut(c.Failure, "\n"); c.Failure != "" {
-				item.Failure = &junitFailure{Message: first, Text: c.Failure}
-			}
-			suite.Cases = append(suite.Cases, item)
-		}
-		root.Suites = append(root.Suites, suite)
-	}
-	text, err := xml.MarshalIndent(root, "", "  ")
-	return []byte(xml.Header + string(text) + "\n"), err
 }

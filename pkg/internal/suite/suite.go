@@ -129,7 +129,11 @@ func (r *reader) suite(catalog *admission.Catalog) Suite {
 }
 
 func (r *reader) testCase(s section, update bool, implied map[string]any) Case {
-	r.checkKeys(s, map[bool][]string{false: createKeys, true: updateKeys}[update])
+	if update {
+		r.checkKeys(s, updateKeys)
+	} else {
+		r.checkKeys(s, createKeys)
+	}
 	text := func(key string) string { return get[string](r, s, key, "a string; put it in quotes") }
 	c := Case{
 		Name: text("name"), Pos: r.document.Pos(s.path), Stored: get[bool](r, s, "stored", "true or false"),
