@@ -110,8 +110,13 @@ func (c *comparison) judgeKeyword(n *rule.Node, keyword string) judgement {
 		entries:  isJunctor && slices.ContainsFunc(parts(n.Schema), func(part rule.Schema) bool { return part.Items != nil }),
 		cure:     "state it with " + cmp.Or(markerFor[keyword], "+cel:rule"),
 	}
-	if isJunctor {
+	switch {
+	case isJunctor:
 		k.cure = "state it with a +cel: marker; if one wrote this, add the bound that its weak-ratchet warning names"
+	case keyword == "format" && n.Kind == rule.Integer:
+		k.cure = "state its limits with +cel:range"
+	case keyword == "format" && !slices.Contains([]string{"ipv4", "ipv6", "cidr", "duration", "uri"}, n.Schema.Format):
+		k.cure = "state it with +cel:pattern or +cel:rule"
 	}
 	return c.judgeCheck(k)
 }
