@@ -32,7 +32,8 @@ func init() {
 						})
 					})
 				},
-				Message: "must not have two items with the same " + rule.Words(s.Texts(""), "and"),
+				Message:  "must not have two items with the same " + rule.Words(s.Texts(""), "and"),
+				Pairwise: true,
 			})
 		},
 	})

@@ -34,6 +34,8 @@ type Constraint struct {
 	Keywords *Schema
 	// Clear says that the server's message for Keywords is as good as Message.
 	Clear bool
+	// Pairwise says that Holds compares every two items, so that a valid list can really cost what is estimated.
+	Pairwise bool
 	// MaxLength, if not 0, is a length that no valid string exceeds. Declaring it makes the rule cheap.
 	MaxLength int64
 }

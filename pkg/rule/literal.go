@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -124,8 +125,11 @@ func (cs Constants) Words() string {
 // Include is true when v, which must be set, has one of the values.
 func (cs Constants) Include(v Value) Expr {
 	kind := v.Node.Kind
-	// "in" costs 10 for its list, and does not take a list of mixed types.
-	const shortestList = 3
+	// "in" does not take a list of mixed types. Its list costs 10, which counts where a rule runs on many values.
+	shortestList := 3
+	if slices.ContainsFunc(v.Node.Parent.Below(nil), func(above *Node) bool { return above.Elem != nil }) {
+		shortestList = 6
+	}
 	if len(cs) >= shortestList && (kind == String || kind == Integer) {
 		return Compare(v.Expr, "in", ListOf(each(cs, func(c Constant) Expr { return c.Expr })...))
 	}

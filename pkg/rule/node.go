@@ -44,6 +44,9 @@ type Node struct {
 	// Elem is a list's item or a map's value.
 	Elem     *Node
 	Required bool
+	// MissingFromDefault says that a default further up has the field's struct, but not the field. The server runs
+	// rules on that default as it is written.
+	MissingFromDefault bool
 	// Enum holds the values that the node is limited to, by its schema or by a marker.
 	Enum []apiextensionsv1.JSON
 }

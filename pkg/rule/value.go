@@ -39,7 +39,7 @@ func (v Value) At(field *Node) Value {
 			next.Expr, next.Optional = Term(parent).Index(key), Term(optional+"[?"+key.text+"]")
 			present = Term(parent + "[?" + key.text + "]").Method("hasValue")
 		}
-		if step.AlwaysSet() {
+		if step.AlwaysSet() && !step.MissingFromDefault {
 			present = True
 		}
 		next.Set = And(v.Set, present)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"iter"
 	"maps"
 	"slices"
@@ -36,6 +37,8 @@ type Origin struct {
 	Decls []*Decl
 	// Inlined holds, for each of Decls that is inlined, the fields that it brings.
 	Inlined map[*Decl][]*rule.Node
+	// Keys are the declarations of a map's key type, for which the schema has no node.
+	Keys []*Decl
 	// Zeroable says that Go cannot tell this field's zero value from its absence.
 	Zeroable bool
 	// WritesZero says that Go writes the zero value where the field was absent.
@@ -54,6 +57,7 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 		}
 		v := &Version{CustomResourceDefinitionVersion: spec, origins: map[*rule.Node]*Origin{}}
 		v.Root = newNode(nil, "", spec.Schema.OpenAPIV3Schema)
+		markMissing(v.Root, nil)
 		if metadata := v.Root.Field("metadata"); metadata != nil && len(metadata.Fields) == 0 {
 			for _, name := range []string{"generateName", "name"} {
 				v.undeclared = append(v.undeclared, newNode(metadata, name, &rule.Schema{Type: "string"}))
@@ -81,6 +85,40 @@ func newNode(parent *rule.Node, name string, schema *rule.Schema) *rule.Node {
 	default:
 	}
 	return n
+}
+
+// markMissing sets MissingFromDefault. values are what the defaults further up hold for n.
+func markMissing(n *rule.Node, values []any) {
+	var own any
+	if n.Schema.Default != nil && (n.Elem != nil || n.Fields != nil) && json.Unmarshal(n.Schema.Default.Raw, &own) == nil {
+		values = append(values, own)
+	}
+	entries, fields := Inside(values)
+	for _, field := range n.Fields {
+		field.MissingFromDefault = len(fields[field.Name]) < len(values)
+		markMissing(field, fields[field.Name])
+	}
+	if n.Elem != nil {
+		markMissing(n.Elem, entries)
+	}
+}
+
+// Inside returns what decoded JSON values hold: all their items and members, and the members by name.
+func Inside(values []any) (entries []any, fields map[string][]any) {
+	if len(values) > 0 {
+		fields = map[string][]any{}
+	}
+	for _, value := range values {
+		switch value := value.(type) {
+		case []any:
+			entries = append(entries, value...)
+		case map[string]any:
+			for name, inner := range value {
+				entries, fields[name] = append(entries, inner), append(fields[name], inner)
+			}
+		}
+	}
+	return entries, fields
 }
 
 var (

@@ -40,16 +40,6 @@ type binding struct {
 
 func (p *planner) bindAll() []*binding {
 	sites := p.locateAll()
-	// Values in other markers are checked against a +cel:enum, wherever that stands.
-	limitsValues := func(s *site) bool { return s.marker.Is("enum") && !s.marker.Use.Has("when") && s.some == nil }
-	built := map[*site][]*binding{}
-	for _, s := range sites {
-		if limitsValues(s) {
-			if built[s] = p.bindSite(s); len(built[s]) > 0 && built[s][0].Keywords != nil {
-				s.node.Enum = built[s][0].Keywords.Enum
-			}
-		}
-	}
 	var all []*binding
 	for i, w := range p.Written {
 		if i == 0 || p.Written[i-1].Node != w.Node {
@@ -62,11 +52,10 @@ func (p *planner) bindAll() []*binding {
 		b.guarded = p.ratchets(p.Version.Decl(r.Subject), r.Subject, true) && api.AtomicListAbove(r.Subject) == nil
 		all = append(all, b)
 	}
+	enums := p.findEnums(sites)
 	for _, s := range sites {
-		if !limitsValues(s) {
-			built[s] = p.bindSite(s)
-		}
-		all = append(all, built[s]...)
+		p.showEnums(enums, s)
+		all = append(all, p.bindSite(s)...)
 	}
 	return all
 }

@@ -13,8 +13,29 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// scales are the bounds that are tried, the most generous first.
-var scales = []struct{ entries, length int64 }{
+// scale is a bound for lists and maps, and one for strings.
+type scale struct{ entries, length int64 }
+
+func (s scale) of(n *rule.Node) int64 {
+	if n.Elem != nil {
+		return s.entries
+	}
+	return s.length
+}
+
+// bounds applies the scale to the nodes that have no bound and, if asked, to the lists and maps with a higher one.
+func (s scale) bounds(nodes []*rule.Node, lowering bool) verify.Bounds {
+	bounds := verify.Bounds{}
+	for _, n := range nodes {
+		if has := bounds.Of(n); has == nil || lowering && *has > s.of(n) && n.Elem != nil {
+			bounds[n] = s.of(n)
+		}
+	}
+	return bounds
+}
+
+// scales are tried in turn, the most generous first.
+var scales = []scale{
 	{256, 1024}, {128, 256}, {64, 256}, {32, 256}, {32, 64}, {16, 256}, {16, 64}, {8, 64}, {4, 64}, {2, 32}, {1, 16},
 }
 
@@ -59,32 +80,49 @@ func (p *planner) feeders(b *binding) []*rule.Node {
 // cures tries bounds out on the whole schema, and returns for each ailing constraint that they cure the ones that it
 // depends on. All are cured by one set of bounds, so that following every fix gives a schema that fits.
 func (p *planner) cures(all []*binding, ailing []int, cured func(pick) bool) map[*binding]verify.Bounds {
+	if len(ailing) == 0 {
+		return nil
+	}
 	feeders := map[*binding][]*rule.Node{}
 	for _, i := range ailing {
 		if nodes := p.feeders(all[i]); len(nodes) <= mostFeeders {
 			feeders[all[i]] = nodes
 		}
 	}
+	nodes := slices.DeleteFunc(slices.Collect(p.Version.Nodes()), func(n *rule.Node) bool {
+		return !slices.ContainsFunc(ailing, func(i int) bool { return slices.Contains(feeders[all[i]], n) })
+	})
 	var best []pick
 	var bestBounds verify.Bounds
+	// try keeps bounds that cure at least some number of constraints.
+	try := func(trial verify.Bounds, least int) bool {
+		healed := healedBy(p.choose(all, trial), ailing, cured)
+		if len(healed) >= least {
+			best, bestBounds = healed, trial
+		}
+		return len(healed) >= least
+	}
 	for _, lowering := range []bool{false, true} {
-		for _, scale := range scales {
-			trial := verify.Bounds{}
-			for _, n := range slices.Concat(slices.Collect(maps.Values(feeders))...) {
-				bound := scale.length
-				if n.Elem != nil {
-					bound = scale.entries
-				}
-				if has := (verify.Bounds{}).Of(n); has == nil || lowering && *has > bound && n.Elem != nil {
-					trial[n] = bound
-				}
+		for _, s := range scales {
+			if trial := s.bounds(nodes, lowering); len(trial) > 0 && len(best) < len(feeders) {
+				try(trial, len(best)+1)
 			}
-			if len(trial) == 0 || len(best) == len(feeders) {
-				continue
-			}
-			if healed := healedBy(p.choose(all, trial), ailing, cured); len(healed) > len(best) {
-				best, bestBounds = healed, trial
-			}
+		}
+	}
+	// One tight place must not make all bounds tiny. Each is doubled in turn, for as long as that fits.
+	const mostTrials = 64
+	queue := slices.DeleteFunc(nodes, func(n *rule.Node) bool { return bestBounds[n] == 0 })
+	for trials := 0; len(queue) > 0 && trials < mostTrials; queue = queue[1:] {
+		n, raised := queue[0], maps.Clone(bestBounds)
+		if raised[n] *= 2; raised[n] > scales[0].of(n) {
+			continue
+		}
+		has := verify.Bounds{}.Of(n)
+		if has != nil && raised[n] >= *has {
+			delete(raised, n)
+		}
+		if trials++; try(raised, len(best)) && raised[n] > 0 {
+			queue = append(queue, n)
 		}
 	}
 	result := map[*binding]verify.Bounds{}

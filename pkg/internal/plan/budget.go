@@ -21,7 +21,9 @@ type pick struct {
 type price struct {
 	total uint64
 	// dearest is the cost of its dearest rule or messageExpression.
-	dearest     uint64
+	dearest uint64
+	// once is the most that one evaluation of a rule can cost.
+	once        uint64
 	fits        bool
 	byMessage   bool
 	compileFail string
@@ -45,7 +47,10 @@ func (c choice) troubled() bool {
 // fails reports whether no form fits. A rule that does not compile has been reported already.
 func (p pick) fails() bool { return !p.fits && p.kube != 0 }
 
-func (p pick) weakened() bool { return p.fits && !p.form.lossless() && !p.repair }
+func (p pick) weakened() bool { return p.fits && (!p.form.lossless() && !p.repair || p.mayAbort()) }
+
+// mayAbort reports whether the server may give up on a valid object, because checking it takes too long.
+func (p pick) mayAbort() bool { return p.Pairwise && p.lifted == nil && p.once > verify.RunBudget }
 
 func (p *planner) price(b *binding, f form, bounds verify.Bounds) price {
 	result := p.priceAt(b.kube, f, bounds)
@@ -67,6 +72,7 @@ func (p *planner) priceAt(kube api.Kube, f form, bounds verify.Bounds) price {
 		compiled := p.Compiler.Compile(verify.Target{Node: f.host, Kube: kube, Bounds: bounds}, r)
 		result.total = verify.Add(result.total, compiled.Total())
 		result.dearest = max(result.dearest, compiled.Cost, compiled.MessageCost)
+		result.once = max(result.once, compiled.OnceCost)
 		result.fits = result.fits && compiled.Fits()
 		result.byMessage = compiled.MessageCost > verify.RuleBudget && compiled.Cost <= verify.RuleBudget
 		result.compileFail = cmp.Or(result.compileFail, compiled.Error, compiled.MessageError)

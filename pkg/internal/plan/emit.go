@@ -66,6 +66,9 @@ func (p *planner) dropMoved(picks []pick) {
 
 func (p *planner) addKeywords(b *binding, n *rule.Node, keywords rule.Schema) {
 	s := n.Schema
+	if s.Enum != nil && keywords.Enum != nil && len(common(s.Enum, keywords.Enum)) == 0 {
+		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "the other enum on %s has none of these values, so no value is valid", n)
+	}
 	Merge(s, keywords)
 	if s.Minimum != nil && s.Maximum != nil && *s.Minimum > *s.Maximum && !s.XIntOrString ||
 		above(s.MinLength, s.MaxLength) || above(s.MinItems, s.MaxItems) || above(s.MinProperties, s.MaxProperties) {

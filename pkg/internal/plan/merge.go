@@ -26,12 +26,10 @@ func Merge(into *rule.Schema, k rule.Schema) {
 	if k.Properties == nil && k.Required != nil {
 		into.Required, k.Required = slices.Compact(slices.Sorted(slices.Values(slices.Concat(into.Required, k.Required)))), nil
 	}
-	notListed := func(member apiextensionsv1.JSON) bool {
-		return !slices.ContainsFunc(into.Enum, func(other apiextensionsv1.JSON) bool { return string(other.Raw) == string(member.Raw) })
+	if both := common(into.Enum, k.Enum); len(both) > 0 {
+		into.Enum, k.Enum = both, nil
 	}
-	if k.Enum != nil && (into.Enum == nil || !slices.ContainsFunc(k.Enum, notListed)) {
-		into.Enum, k.Enum = k.Enum, nil
-	}
+	fill(&into.Enum, &k.Enum)
 	fill(&into.Pattern, &k.Pattern)
 	fill(&into.Format, &k.Format)
 	fill(&into.AnyOf, &k.AnyOf)
@@ -58,9 +56,16 @@ func tighten[T int64 | float64](into, bound **T, direction T) {
 }
 
 // fill moves a keyword into a schema if its place is free, or holds the same.
-func fill[T string | []rule.Schema | *rule.Schema](into, keyword *T) {
+func fill[T string | []apiextensionsv1.JSON | []rule.Schema | *rule.Schema](into, keyword *T) {
 	var zero T
 	if reflect.DeepEqual(*into, zero) || reflect.DeepEqual(*into, *keyword) {
 		*into, *keyword = *keyword, zero
 	}
+}
+
+// common returns the members of a that b has too.
+func common(a, b []apiextensionsv1.JSON) []apiextensionsv1.JSON {
+	return slices.DeleteFunc(slices.Clone(a), func(member apiextensionsv1.JSON) bool {
+		return !slices.ContainsFunc(b, func(other apiextensionsv1.JSON) bool { return string(other.Raw) == string(member.Raw) })
+	})
 }

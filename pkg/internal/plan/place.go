@@ -35,8 +35,8 @@ func (p *planner) placeUpdate(b *binding) *binding {
 		verify.ReportUncorrelatable(p.Version, b.marker, name, list, p.problems)
 		return nil
 	}
-	if b.marker.Is("immutable") && b.when == nil && p.Version.UnderStatus(b.Subject) && entryOf(b.Subject) == p.Version.Root {
-		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "%s: %s could never be set, because the server drops status on create", name, b.Subject).
+	if b.marker.Is("immutable") && p.Version.UnderStatus(b.Subject) {
+		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "%s: %s cannot be fixed at creation, because the server drops status on create", name, b.Subject).
 			Fix = "use +cel:writeOnce"
 		return nil
 	}

@@ -28,20 +28,28 @@ func (p *planner) locateAll() []*site {
 	var all []*site
 	for n := range p.Version.Nodes() {
 		for decl, m := range p.Version.Markers(n) {
-			if m.Use == nil {
-				continue
+			if m.Use != nil {
+				all = append(all, p.standings(n, decl, m)...)
 			}
-			for _, s := range p.standings(n, decl, m) {
-				if fix, err := p.locate(s); err != nil {
-					p.refuse(m, err, fix)
-					continue
+		}
+		for _, decl := range p.Version.Origin(n).Keys {
+			for _, m := range decl.Markers {
+				// A key never changes, so an update marker on its type holds by itself.
+				if m.Use != nil && m.Use.Marker.Role != markers.OnUpdate && n.Kind == rule.Map {
+					all = append(all, p.standings(p.keyOf(n), decl, m)...)
 				}
-				all = append(all, s)
-				p.sites[s.node] = append(p.sites[s.node], s)
 			}
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(s *site) bool {
+		fix, err := p.locate(s)
+		if err != nil {
+			p.refuse(s.marker, err, fix)
+		} else {
+			p.sites[s.node] = append(p.sites[s.node], s)
+		}
+		return err != nil
+	})
 }
 
 // standings returns a site for the marker's own node, or with within= for each use of that type at or below it.

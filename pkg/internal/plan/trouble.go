@@ -29,13 +29,13 @@ func (p *planner) reportTrouble(all []*binding, c choice) {
 		}
 	}
 	if failed = append(failed, dearestOf(c)...); len(failed) > 0 {
-		cures := p.cures(all, failed, func(picked pick) bool { return picked.fits })
+		cures := p.cures(all, failed, func(picked pick) bool { return picked.fits && !picked.mayAbort() })
 		for _, i := range failed {
 			p.reportCost(c.picks[i], c, cures[all[i]])
 		}
 		return
 	}
-	cures := p.cures(all, weakened, func(picked pick) bool { return picked.fits && picked.form.lossless() })
+	cures := p.cures(all, weakened, func(picked pick) bool { return picked.fits && !picked.weakened() })
 	for _, i := range weakened {
 		p.reportLoss(c.picks[i], cures[all[i]])
 	}
@@ -94,6 +94,9 @@ func (p *planner) reportLoss(picked pick, cure verify.Bounds) {
 	f := picked.form
 	code, message := report.WeakRatchet, ""
 	switch {
+	case picked.mayAbort():
+		code, message = report.CELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
+			picked.Subject, times(picked.once, verify.RunBudget))
 	case f.unguarded:
 		message = fmt.Sprintf("the cost budget leaves no room for a guard on %s, so a stored object that breaks the constraint %s", picked.Subject, blocked(p.Version, f))
 	case len(f.approximated) > 0:

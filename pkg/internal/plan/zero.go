@@ -11,7 +11,7 @@ import (
 // warily is Value.At for a stored object, which may be older than the rule that requires a field.
 func warily(v rule.Value, field *rule.Node) rule.Value {
 	next := v.At(field)
-	defaulted := field.Schema.Default != nil && !field.Schema.Nullable
+	defaulted := field.Schema.Default != nil && !field.Schema.Nullable && !field.MissingFromDefault
 	if !defaulted && (field.Required || !v.Set.Is(rule.True)) {
 		next.Set = next.Optional.Method("hasValue")
 	}

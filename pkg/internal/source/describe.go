@@ -65,10 +65,20 @@ func (d describer) expr(n *rule.Node, origin *api.Origin, pkg *loader.Package, e
 		d.elem(n, origin, pkg, expr.Elt)
 	case *ast.MapType:
 		d.elem(n, origin, pkg, expr.Value)
+		key := &api.Origin{}
+		d.expr(&rule.Node{Kind: rule.String, Schema: &rule.Schema{}}, key, pkg, expr.Key)
+		origin.Keys = key.Decls
 	case *ast.Ident:
 		name, _ := pkg.TypesInfo.Uses[expr].(*types.TypeName)
-		if name != nil && name.Pkg() != nil && !wellKnown(n, origin, name) && d.types[name] != nil {
-			return d.named(n, origin, d.types[name])
+		if name == nil || name.Pkg() == nil || wellKnown(n, origin, name) {
+			return nil
+		}
+		// The parser does not look at the type of a map's keys.
+		if imported := pkg.Imports()[name.Pkg().Path()]; d.types[name] == nil && imported != nil {
+			d.parser.NeedPackage(imported)
+		}
+		if t := d.types[name]; t != nil {
+			return d.named(n, origin, t)
 		}
 	}
 	return nil

@@ -27,6 +27,8 @@ import (
 const (
 	RuleBudget   = validation.StaticEstimatedCostLimit
 	SchemaBudget = validation.StaticEstimatedCRDCostLimit
+	// RunBudget is for the actual cost of one evaluation.
+	RunBudget = celconfig.PerCallLimit
 )
 
 // Target is the place and the server that a rule is compiled for.
@@ -44,6 +46,8 @@ type Compiled struct {
 	// Cost is the rule's estimate, times the number of values that it can run on.
 	Cost        uint64
 	MessageCost uint64
+	// OnceCost is the estimate for one value.
+	OnceCost uint64
 }
 
 // Fits reports whether the rule compiles, and is within the budget for one rule.
@@ -129,11 +133,11 @@ func (c *Compiler) Compile(at Target, r apiextensionsv1.ValidationRule) Compiled
 		}
 		count = multiply(count, uint64(max(*bound, 0)))
 	}
-	result.Cost = multiply(result.Cost, count)
+	result.Cost = multiply(result.OnceCost, count)
 	return result.Compiled
 }
 
-// unscaled has the cost of one evaluation.
+// unscaled is a result that lacks its Cost.
 type unscaled struct {
 	Compiled
 	// fitInRequest is how many values the server assumes below a list or map with no bound.
@@ -150,7 +154,7 @@ func compile(structural *schema.Structural, at Target, rules []apiextensionsv1.V
 		}
 		result := results[i]
 		out[i] = unscaled{
-			Compiled:     Compiled{UsesOldSelf: result.UsesOldSelf, Cost: result.MaxCost, MessageCost: result.MessageExpressionMaxCost},
+			Compiled:     Compiled{UsesOldSelf: result.UsesOldSelf, OnceCost: result.MaxCost, MessageCost: result.MessageExpressionMaxCost},
 			fitInRequest: result.MaxCardinality,
 		}
 		if result.Error != nil {

@@ -50,18 +50,7 @@ func dropRules(s *apiextensions.JSONSchemaProps, values []any) {
 	if len(values) == 0 {
 		s.XValidations = nil
 	}
-	var entries []any
-	fields := map[string][]any{}
-	for _, value := range values {
-		switch value := value.(type) {
-		case []any:
-			entries = append(entries, value...)
-		case map[string]any:
-			for name, inner := range value {
-				entries, fields[name] = append(entries, inner), append(fields[name], inner)
-			}
-		}
-	}
+	entries, fields := api.Inside(values)
 	if s.Items != nil && s.Items.Schema != nil {
 		dropRules(s.Items.Schema, entries)
 	}

@@ -411,14 +411,16 @@ spec:
                     or NoExecute
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.taints) || x2.taints.all(x,
-                    x.effect in ['NoSchedule', 'PreferNoSchedule', 'NoExecute']))
+                    x.effect == 'NoSchedule' || x.effect == 'PreferNoSchedule' ||
+                    x.effect == 'NoExecute'))
                 - message: rules[*].taints[*].effect must be NoSchedule, PreferNoSchedule
                     or NoExecute
                   rule: self == oldSelf || self.all(x2, !has(x2.taints) || x2.taints.all(x,
-                    x.effect in ['NoSchedule', 'PreferNoSchedule', 'NoExecute']) ||
-                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    x.effect == 'NoSchedule' || x.effect == 'PreferNoSchedule' ||
+                    x.effect == 'NoExecute') || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -514,14 +516,16 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse'] || has(x.matchExpressions[k].value)))))
+                    x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse' || has(x.matchExpressions[k].value)))))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse'] || has(x.matchExpressions[k].value)))) || oldSelf.exists(o,
+                    x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse' || has(x.matchExpressions[k].value)))) || oldSelf.exists(o,
                     [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
@@ -535,13 +539,15 @@ spec:
                     be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
-                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value))))
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
+                    'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value))))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
-                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value)))
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
+                    'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)))
                     || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
@@ -556,14 +562,16 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse'] || has(x.matchExpressions[k].value))))
+                    x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse' || has(x.matchExpressions[k].value))))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse'] || has(x.matchExpressions[k].value))) || oldSelf.exists(o,
+                    x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse' || has(x.matchExpressions[k].value))) || oldSelf.exists(o,
                     [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
@@ -578,12 +586,14 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
-                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value)))
+                    == 'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)))
                 - message: rules[*].matchFeatures[*].matchName.value must be set unless
                     op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
-                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op in
-                    ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse'] || has(x.matchName.value))
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
+                    'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value))
                     || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
@@ -598,15 +608,17 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
+                    != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
+                    != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
                     == 0))))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
+                    != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
+                    != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
                     == 0))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
                     [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
@@ -621,14 +633,16 @@ spec:
                     be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
+                    != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0)))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
+                    != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
                     == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
@@ -644,15 +658,17 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
+                    != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
+                    != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
                     == 0)))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Exists', 'DoesNotExist', 'IsTrue',
-                    'IsFalse']) || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
+                    != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
+                    != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
                     == 0)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
@@ -666,14 +682,16 @@ spec:
                     when op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
-                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
+                    != 'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
+                    != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0))
                 - message: rules[*].matchFeatures[*].matchName.value must be empty
                     when op is Exists, DoesNotExist, IsTrue or IsFalse
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Exists', 'DoesNotExist', 'IsTrue', 'IsFalse']) || !has(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
+                    != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0) || oldSelf.exists(o, [x2.?annotations.orValue({})]
                     == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
@@ -689,19 +707,19 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
-                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    >= 1))))
+                    x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
+                    'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) >= 1))))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must not be empty when op is In, NotIn or InRegexp
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
-                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    >= 1))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
-                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
+                    'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) >= 1))) || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -712,18 +730,18 @@ spec:
                     not be empty when op is In, NotIn or InRegexp
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
-                    size(x.matchName.value) >= 1)))
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
+                    || !has(x.matchName.value) || size(x.matchName.value) >= 1)))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     not be empty when op is In, NotIn or InRegexp
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
-                    size(x.matchName.value) >= 1)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
+                    || !has(x.matchName.value) || size(x.matchName.value) >= 1)) ||
+                    oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -735,16 +753,17 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
-                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    >= 1)))
+                    x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
+                    'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) >= 1)))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     not be empty when op is In, NotIn or InRegexp
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['In', 'NotIn', 'InRegexp']) ||
-                    !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    >= 1)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
+                    'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) >= 1)) || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
@@ -757,18 +776,18 @@ spec:
                     when op is In, NotIn or InRegexp
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
-                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
-                    size(x.matchName.value) >= 1))
+                    || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
+                    != 'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
+                    || !has(x.matchName.value) || size(x.matchName.value) >= 1))
                 - message: rules[*].matchFeatures[*].matchName.value must not be empty
                     when op is In, NotIn or InRegexp
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['In', 'NotIn', 'InRegexp']) || !has(x.matchName.value) ||
-                    size(x.matchName.value) >= 1) || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
+                    || !has(x.matchName.value) || size(x.matchName.value) >= 1) ||
+                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -780,17 +799,21 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) == 1))))
+                    x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
+                    'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
+                    != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 1))))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must have exactly 1 item when op is Gt, Ge, Lt or Le
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) == 1))) || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
+                    'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
+                    != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 1))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
+                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -801,14 +824,16 @@ spec:
                     have exactly 1 item when op is Gt, Ge, Lt or Le
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
+                    != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
                     == 1)))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     have exactly 1 item when op is Gt, Ge, Lt or Le
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
+                    != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
                     == 1)) || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
@@ -823,15 +848,18 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) == 1)))
+                    x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
+                    'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
+                    != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 1)))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     have exactly 1 item when op is Gt, Ge, Lt or Le
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
-                    !(x.matchExpressions[k].op in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) == 1)) || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
+                    'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
+                    != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    == 1)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
@@ -844,14 +872,16 @@ spec:
                     1 item when op is Gt, Ge, Lt or Le
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
-                    || x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    || x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op
+                    != 'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' &&
+                    x.matchName.op != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
                     == 1))
                 - message: rules[*].matchFeatures[*].matchName.value must have exactly
                     1 item when op is Gt, Ge, Lt or Le
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
-                    x2.matchFeatures.all(x, !has(x.matchName) || !(x.matchName.op
-                    in ['Gt', 'Ge', 'Lt', 'Le']) || !has(x.matchName.value) || size(x.matchName.value)
+                    x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
+                    'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
+                    != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
                     == 1) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
