@@ -60,14 +60,15 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 
 // bound reads an argument as a value of the node. It is nil if the argument was not given.
 func (s Site) bound(arg string) (*rule.Constant, error) {
-	for _, literal := range s.Literals(arg) {
-		constant, err := literal.For(s.Node)
-		if err != nil {
-			return nil, fmt.Errorf("%s=: %w", arg, err)
-		}
-		return &constant, nil
+	literals := s.Literals(arg)
+	if len(literals) == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	constant, err := literals[0].For(s.Node)
+	if err != nil {
+		return nil, fmt.Errorf("%s=: %w", arg, err)
+	}
+	return &constant, nil
 }
 
 // exactAsFloat reports whether a keyword, which holds a float64, can state the bound.

@@ -1,8 +1,8 @@
 // Package apis pins the real APIs that make bench generates CRDs from.
 package apis
 
-// The imports keep the modules in go.mod.
 import (
+	// The imports keep the modules in go.mod.
 	_ "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	_ "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	_ "sigs.k8s.io/cluster-api/api/core/v1beta2"
