@@ -27,7 +27,7 @@ var apis = [][2]string{
 
 func BenchmarkBesideControllerGen(b *testing.B) {
 	module := filepath.Join(testkit.Root(), "hack", "apis")
-	var ours, theirs, ourPeak, theirPeak float64
+	var ours, theirs float64
 	for _, api := range apis {
 		folders := []string{b.TempDir(), b.TempDir()}
 		args := func(folder string) []string {
@@ -42,12 +42,11 @@ func BenchmarkBesideControllerGen(b *testing.B) {
 		b.Logf("%-20s %.2f s against %.2f s (%.2fx), %.0f MiB against %.0f MiB (%.2fx)", api[0],
 			u[0].seconds, u[1].seconds, u[0].seconds/u[1].seconds, u[0].mebibytes, u[1].mebibytes, u[0].mebibytes/u[1].mebibytes)
 		atMost(b, "the time ratio of "+api[0], u[0].seconds/u[1].seconds, 1.10)
-		ourPeak, theirPeak = max(ourPeak, u[0].mebibytes), max(theirPeak, u[1].mebibytes)
+		atMost(b, "the memory ratio of "+api[0], u[0].mebibytes/u[1].mebibytes, 1.5)
 		ours, theirs = ours+u[0].seconds, theirs+u[1].seconds
 	}
 	b.ReportMetric(ours/theirs, "time-ratio")
 	atMost(b, "the total time ratio", ours/theirs, 0.80)
-	atMost(b, "the ratio of the peaks of memory", ourPeak/theirPeak, 1.5)
 }
 
 // manyKinds returns an API whose kinds have 40 markers each. No two have the same rule, so that none is compiled once
