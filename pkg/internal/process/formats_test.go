@@ -24,6 +24,25 @@ type property struct {
 	sample func(*rand.Rand) string
 	// intOrString is the field's type, in place of string.
 	intOrString bool
+	// ipv6 says that the OpenAPI form leaves IPv6 addresses to the server's own format.
+	ipv6 bool
+}
+
+// groupPadding matches the zeros that make a group of an IPv6 address longer than four digits.
+var groupPadding = regexp.MustCompile(`(^|:)0+([\da-fA-F]{4})\b`)
+
+// takesPaddedGroups asks the server's own ipv6 format, which follows the Go release that the server was built with.
+func takesPaddedGroups(t *testing.T, server testkit.Server) bool {
+	source := testkit.Source("probe.example.com", "", "", `
+type Spec struct {
+	// +kubebuilder:validation:Format=ipv6
+	Address string `+"`json:\"address\"`"+`
+}
+type Status struct{}`)
+	outcome := testkit.Generate(t, testkit.Module(t, map[string]string{"probe/v1/types.go": source}))
+	verdicts, err := server.Judge(t.Context(), outcome.CRDs[0].CRD.Definition, []testkit.Trial{{New: map[string]any{"spec": map[string]any{"address": "::00001"}}}})
+	testkit.Must(t, err)
+	return verdicts[0].Accepted
 }
 
 // check tries each property as CEL and as OpenAPI. A guard on status forces the first, and a list with no bound the second.
@@ -50,6 +69,7 @@ type Status struct {
 		t.Fatal(outcome.Problems)
 	}
 	server := testkit.Start(t)
+	padded := slices.ContainsFunc(properties, func(p property) bool { return p.ipv6 }) && takesPaddedGroups(t, server)
 	for _, result := range outcome.CRDs {
 		crd := result.CRD.Definition
 		i, _ := strconv.Atoi(strings.TrimSuffix(crd.Spec.Group[1:], ".example.com"))
@@ -69,7 +89,11 @@ type Status struct {
 			testkit.Must(t, err)
 			valid := 0
 			for j, verdict := range verdicts {
-				want := p.oracle(texts[j/2])
+				text := texts[j/2]
+				if p.ipv6 && padded && !trials[j].Status {
+					text = groupPadding.ReplaceAllString(text, "$1$2")
+				}
+				want := p.oracle(text)
 				if want {
 					valid++
 				}
@@ -166,8 +190,8 @@ func TestFormatsAgreeWithTheirOracles(t *testing.T) {
 		{marker: "format=qualifiedName", oracle: passes(validation.IsQualifiedName), sample: sampleName},
 		{marker: "format=labelValue", oracle: passes(validation.IsValidLabelValue), sample: sampleName},
 		{marker: "format=ipv4", oracle: serverFormat("ipv4"), sample: sampleAddress},
-		{marker: "format=ipv6", oracle: serverFormat("ipv6"), sample: sampleAddress},
-		{marker: "format=ip", oracle: serverFormat("ipv4", "ipv6"), sample: sampleAddress},
+		{marker: "format=ipv6", oracle: serverFormat("ipv6"), sample: sampleAddress, ipv6: true},
+		{marker: "format=ip", oracle: serverFormat("ipv4", "ipv6"), sample: sampleAddress, ipv6: true},
 		{marker: "format=cidr", oracle: serverFormat("cidr"), sample: sampleAddress},
 		{marker: "format=url", oracle: isURL(), sample: withBadEscapes},
 		{marker: "format=url,schemes=https;git+ssh", oracle: isURL("https", "git+ssh"), sample: sampleURL},
