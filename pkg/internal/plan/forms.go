@@ -103,7 +103,7 @@ func (p *planner) keywordsSuffice(b *binding) bool {
 	}
 	// Before 1.33 the server ratchets nothing in a write to /status.
 	inOldStatus := p.Floor.Kube < api.StatusRatchetKube && p.Version.UnderStatus(b.host)
-	return !b.guarded || b.host.Kind != rule.Struct && !inOldStatus && !b.zeroIsInvalid
+	return !b.guarded || NativeRatchet(b.host) == ByValue && !inOldStatus && !b.zeroIsInvalid
 }
 
 func (p *planner) verbatimForm(b *binding) form {
@@ -157,10 +157,24 @@ func NativeRatchet(n *rule.Node) Ratchet {
 	switch {
 	case api.AtomicListAbove(n) != nil:
 		return ByList
-	case n.Parent == nil, n.Kind == rule.Struct && slices.ContainsFunc(slices.Collect(api.Subtree(n)), keepsUnknown):
+	case n.Parent == nil, !correlates(n):
 		return Never
 	case n.Kind == rule.Struct:
 		return ByObject
 	}
 	return ByValue
+}
+
+// correlates reports whether the server can find a value unchanged. It cannot match fields that have no schema, except
+// in a list that it compares as a whole.
+func correlates(n *rule.Node) bool {
+	switch {
+	case api.IsAtomicList(n):
+		return true
+	case n.Elem != nil:
+		return correlates(n.Elem)
+	case keepsUnknown(n) && (n.Kind == rule.Struct || n.Kind == rule.Opaque):
+		return false
+	}
+	return !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return !correlates(field) })
 }
