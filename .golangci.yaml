@@ -17,7 +17,7 @@ linters:
     depguard:
       rules:
         controller-tools:
-          files: ["!**/pkg/internal/source/*", "!**/pkg/internal/run/*", "!**/pkg/generator/*", "!$test"]
+          files: ["!**/pkg/internal/pipeline/source/*", "!**/pkg/internal/run/*", "!**/pkg/generator/*", "!$test"]
           deny:
             - pkg: sigs.k8s.io/controller-tools
               desc: only source, run and generator know controller-tools

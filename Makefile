@@ -39,7 +39,7 @@ dist: ## Build archives for Linux, macOS and Windows, with checksums, in dist/.
 
 bench: build ## Measure crdcel beside controller-gen and kubectl. See docs/performance.md.
 	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$$(go list -m -f '{{.Version}}' sigs.k8s.io/controller-tools)
-	KUBE_VERSIONS=1.34 hack/e2e.sh ./pkg/internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -v
+	KUBE_VERSIONS=1.34 hack/e2e.sh ./pkg/internal/testsupport/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -v
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/api"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // The exit statuses.
@@ -74,7 +74,7 @@ type app struct {
 	started bool
 
 	format    report.Format
-	minKube   api.Kube
+	minKube   schema.Kube
 	policy    report.Policy
 	buildTags []string
 }
@@ -109,7 +109,7 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 			return fmt.Errorf("--format takes text, json or github, not %q", format)
 		}
 		if floor != "" {
-			if a.minKube, err = api.ParseKube(floor); err != nil {
+			if a.minKube, err = schema.ParseKube(floor); err != nil {
 				return fmt.Errorf("--min-kube-version: %w", err)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crdcel/crdcel/pkg/internal/api"
-	"github.com/crdcel/crdcel/pkg/internal/diff"
-	"github.com/crdcel/crdcel/pkg/internal/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -29,7 +29,7 @@ func (a *app) diffCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			var sides [2][]*api.CRD
+			var sides [2][]*schema.CRD
 			var problems report.List
 			for i, arg := range args {
 				crds, troubles, err := a.readSide(command.Context(), arg)
@@ -43,7 +43,7 @@ func (a *app) diffCommand() *cobra.Command {
 					return err
 				}
 			}
-			floor := cmp.Or(a.minKube, api.OldestKube)
+			floor := cmp.Or(a.minKube, schema.OldestKube)
 			findings, err := diff.Compare(sides[0], sides[1], floor)
 			if err != nil {
 				return err
@@ -57,7 +57,7 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 // readSide reads an argument of diff. It fails if the argument makes no sense.
-func (a *app) readSide(ctx context.Context, arg string) ([]*api.CRD, report.List, error) {
+func (a *app) readSide(ctx context.Context, arg string) ([]*schema.CRD, report.List, error) {
 	if !strings.HasPrefix(arg, diff.GitPrefix) {
 		crds, problems := manifest.CRDs([]string{arg}, a.stdin)
 		return crds, problems, nil

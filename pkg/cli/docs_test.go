@@ -13,7 +13,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/testkit"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 // block is a fenced example in the manual.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/explain"
-	"github.com/crdcel/crdcel/pkg/internal/manifest"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
@@ -74,7 +74,7 @@ func checkInput(command *cobra.Command, args []string) error {
 }
 
 // inspect runs the pipeline on Go packages or on CRD files.
-func (a *app) inspect(ctx context.Context, args []string) ([]process.Result, report.List) {
+func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, report.List) {
 	if namesPackages(args) {
 		outcome := a.generate(ctx, run.WithCRDGenerator(args))
 		return outcome.CRDs, outcome.Problems
@@ -83,8 +83,8 @@ func (a *app) inspect(ctx context.Context, args []string) ([]process.Result, rep
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, report.Load, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
 	}
-	processor := &process.Processor{MinKube: a.minKube, AsWritten: true}
-	results := make([]process.Result, len(crds))
+	processor := &pipeline.Processor{MinKube: a.minKube, AsWritten: true}
+	results := make([]pipeline.Result, len(crds))
 	for i, crd := range crds {
 		results[i] = processor.CRD(ctx, crd)
 		problems = append(problems, results[i].Problems...)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/crdcel/crdcel/pkg/internal/testkit"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/scripts")

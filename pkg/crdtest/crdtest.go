@@ -11,8 +11,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/crdcel/crdcel/pkg/internal/admission"
-	"github.com/crdcel/crdcel/pkg/internal/suite"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/suite"
 )
 
 // Server has some CRDs installed. It stores nothing, never changes its arguments, and is safe for concurrent use.

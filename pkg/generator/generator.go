@@ -12,15 +12,15 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/source"
 )
 
 // PostProcessor finishes the CRDs of one parser. Like the parser, it is not safe for concurrent use.
 type PostProcessor struct {
 	reader    *source.Reader
-	processor process.Processor
+	processor pipeline.Processor
 }
 
 // Attach makes a parser read the +cel: markers of the packages that it loads. Call it after crd.AddKnownTypes and

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/api"
-	"github.com/crdcel/crdcel/pkg/internal/plan"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/verify"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -51,7 +51,7 @@ type Repair struct {
 }
 
 // Schemas explains CRDs, with the dearest constraints first.
-func Schemas(results []process.Result) []Schema {
+func Schemas(results []pipeline.Result) []Schema {
 	var all []Schema
 	for _, result := range results {
 		for _, v := range result.Versions {
@@ -75,7 +75,7 @@ func short(at diag.Position) diag.Position {
 
 func path(n *rule.Node) string { return cmp.Or(n.PathFrom(nil), ".") }
 
-func describe(v process.VersionResult, e plan.Entry) Constraint {
+func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 	c := Constraint{
 		Position: short(e.Marker.Pos), Path: path(e.Subject), EmittedAt: path(e.Host), Meaning: e.Meaning,
 		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: max(e.Kube, v.Floor.Kube).String(), Ratchet: e.Ratchet,
@@ -87,8 +87,8 @@ func describe(v process.VersionResult, e plan.Entry) Constraint {
 		c.Rules = append(c.Rules, r.Rule)
 	}
 	native := e.Ratchet == plan.ByValue || e.Ratchet == plan.ByObject || e.Ratchet == plan.ByList
-	if native && v.Floor.Kube < api.StatusRatchetKube && v.HasStatus() && (e.Keywords == nil || v.UnderStatus(e.Host)) {
-		c.Limits = append(c.Limits, "blocks status writes before "+api.StatusRatchetKube.String())
+	if native && v.Floor.Kube < schema.StatusRatchetKube && v.HasStatus() && (e.Keywords == nil || v.UnderStatus(e.Host)) {
+		c.Limits = append(c.Limits, "blocks status writes before "+schema.StatusRatchetKube.String())
 	}
 	if e.Approximate {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
@@ -96,7 +96,7 @@ func describe(v process.VersionResult, e plan.Entry) Constraint {
 	return c
 }
 
-func repairs(v process.VersionResult) []Repair {
+func repairs(v pipeline.VersionResult) []Repair {
 	all := []Repair{}
 	for _, note := range v.Repairs {
 		all = append(all, Repair{short(note.Pos), path(note.Node), note.What})

@@ -6,21 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crdcel/crdcel/pkg/internal/api"
-	"github.com/crdcel/crdcel/pkg/internal/plan"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field.
-func stockKeywords(v process.VersionResult) []plan.Entry {
+func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 	var entries []plan.Entry
-	add := func(m *api.Marker, subject, host *rule.Node, keywords rule.Schema, meaning string) {
+	add := func(m *schema.Marker, subject, host *rule.Node, keywords rule.Schema, meaning string) {
 		entries = append(entries, plan.Entry{Marker: m, Subject: subject, Host: host, Keywords: &keywords, Meaning: meaning, Ratchet: plan.NativeRatchet(host)})
 	}
 	for n := range v.Nodes() {
 		if n.Required {
-			add(&api.Marker{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
+			add(&schema.Marker{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
 		}
 		var seen []string
 		for _, m := range v.Markers(n) {

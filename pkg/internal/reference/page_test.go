@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdcel/crdcel/markers"
-	"github.com/crdcel/crdcel/pkg/internal/api"
-	"github.com/crdcel/crdcel/pkg/internal/testkit"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -45,7 +45,7 @@ func TestPage(t *testing.T) {
 		sources["plain"+file.Name+"/v1/types.go"] = strings.Replace(source, "+groupName=", "+groupName=plain", 1)
 	}
 	outcome := testkit.Generate(t, testkit.Module(t, sources))
-	versions := map[string]*api.Version{}
+	versions := map[string]*schema.Version{}
 	for _, result := range outcome.CRDs {
 		versions[result.CRD.Definition.Spec.Group] = result.CRD.Versions[0]
 	}
@@ -97,7 +97,7 @@ func argumentTable(args []Arg) string {
 }
 
 // additions returns as YAML the keywords in which each node of marked differs from plain.
-func additions(t *testing.T, plain, marked *api.Version) string {
+func additions(t *testing.T, plain, marked *schema.Version) string {
 	keywords := func(n *rule.Node) (all map[string]any) {
 		own := *n.Schema
 		own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil

@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/source"
 )
 
 const versionAnnotation = "controller-gen.kubebuilder.io/version"
@@ -77,7 +77,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 		header = []byte(strings.ReplaceAll(string(text), " YEAR", " "+options.Year))
 	}
 
-	results, documents := make([]process.Result, len(kinds)), make([][]byte, len(kinds))
+	results, documents := make([]pipeline.Result, len(kinds)), make([][]byte, len(kinds))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, kind := range kinds {

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/genall"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/source"
 )
 
 // load lists the packages. Without withCgo, go list neither runs cgo nor hashes every source file, which is half of

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/schemapatcher"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/api"
 	"github.com/crdcel/crdcel/pkg/internal/files"
-	"github.com/crdcel/crdcel/pkg/internal/process"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/source"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Request is a run of the generators.
@@ -28,7 +28,7 @@ type Request struct {
 	// Args are controller-gen's arguments, which CheckArgs has accepted.
 	Args      []string
 	BuildTags []string
-	MinKube   api.Kube
+	MinKube   schema.Kube
 	Policy    report.Policy
 }
 
@@ -37,7 +37,7 @@ type Outcome struct {
 	Files     []files.File
 	Stdout    []byte
 	CRDFolder files.CRDFolder
-	CRDs      []process.Result
+	CRDs      []pipeline.Result
 	// Problems have been settled by the request's policy.
 	Problems report.List
 }
@@ -45,13 +45,13 @@ type Outcome struct {
 type runner struct {
 	*genall.Runtime
 	outcome   Outcome
-	processor *process.Processor
+	processor *pipeline.Processor
 	readers   []*source.Reader
 }
 
 // Generate loads the packages and runs the generators.
 func Generate(ctx context.Context, request Request) Outcome {
-	processor := &process.Processor{MinKube: request.MinKube}
+	processor := &pipeline.Processor{MinKube: request.MinKube}
 	r := &runner{processor: processor}
 	if r.run(ctx, request, false); metCgo(r.outcome.Problems) {
 		r = &runner{processor: processor}

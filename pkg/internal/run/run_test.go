@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/run"
-	"github.com/crdcel/crdcel/pkg/internal/testkit"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 func TestControllerGenVersionIsThatOfGoMod(t *testing.T) {

@@ -1,6 +1,0 @@
-// Package model holds the model-based test. It makes small APIs and objects at random, and compares a server's verdicts
-// on them with those of a plain Go model of what the markers promise. The model shares no code with the planner.
-//
-//	go test ./pkg/internal/model -v -seed 7 -apis 500
-//	hack/e2e.sh ./pkg/internal/model -v -seed 7 -apis 500
-package model

@@ -1,0 +1,208 @@
+package diff_test
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+type definition = apiextensionsv1.CustomResourceDefinition
+
+// TestCases stores each object of each case under a CRD with no constraints, and then tightens the CRD.
+func TestCases(t *testing.T) {
+	cases := slices.DeleteFunc(testkit.Cases(t), func(c testkit.Case) bool { return len(c.With("error")) > 0 })
+	sources := map[string]string{}
+	for _, c := range cases {
+		sources[c.File()] = c.Source
+	}
+	outcome := testkit.Generate(t, testkit.Module(t, sources))
+	server := testkit.Start(t)
+	var judged, calledSafe, calledBlocked, refused atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("Kubernetes %s, %d cases: %d updates called safe; %d of a kind that some tightening blocks, of which %d were refused",
+			server.Kube(), judged.Load(), calledSafe.Load(), calledBlocked.Load(), refused.Load())
+	})
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			i := slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.CRD.Definition.Spec.Group == c.Group() })
+			if i < 0 {
+				t.Fatalf("no CRD was generated: %v", outcome.Problems)
+			}
+			tight := outcome.CRDs[i].CRD.Definition
+			if !strings.Contains(c.Source, "oldSelf") {
+				checkGuardsAreRecognised(t, tight)
+			}
+			for _, entry := range outcome.CRDs[i].Versions[0].Entries {
+				if entry.Kube > server.Kube() {
+					t.Skipf("the case is for Kubernetes %s and later", entry.Kube)
+				}
+			}
+			loose := stripped(tight, withoutConstraints)
+			findings := compare(t, loose, tight, server.Kube())
+			updates := harmlessUpdates(t, c, loose)
+			trials := make([]testkit.Trial, len(updates))
+			for i, u := range updates {
+				trials[i] = u.Trial
+			}
+			verdicts, err := server.Judge(t.Context(), tight, trials)
+			testkit.Must(t, err)
+			judged.Add(1)
+			for i, u := range updates {
+				if !mayBlock(findings, u.kind) {
+					if calledSafe.Add(1); !verdicts[i].Accepted {
+						t.Errorf("called safe: %s, %v => %v\n    server: %s", u.kind, u.Old, u.New, verdicts[i])
+					}
+				} else if calledBlocked.Add(1); !verdicts[i].Accepted {
+					refused.Add(1)
+				}
+			}
+		})
+	}
+}
+
+// checkGuardsAreRecognised demands a proof for each generated rule that reads oldSelf, whatever was stored.
+func checkGuardsAreRecognised(t *testing.T, tight *definition) {
+	guardsOnly := stripped(tight, func(n *rule.Node) {
+		n.Schema.XValidations = slices.DeleteFunc(n.Schema.XValidations, func(r apiextensionsv1.ValidationRule) bool {
+			return !strings.Contains(r.Rule, "oldSelf")
+		})
+	})
+	for _, f := range compare(t, stripped(tight, withoutConstraints), guardsOnly, schema.OldestKube) {
+		// Only +cel:ratchetItems forgives a list by item.
+		byList := len(f.Blocks) == 1 && f.Blocks[0].Update == diff.Items && strings.Contains(f.Fix, "ratchetItems")
+		if strings.HasPrefix(f.Change, "new rule") && f.Verdict != diff.Safe && !byList {
+			t.Errorf("not recognised: %+v", f)
+		}
+	}
+}
+
+func compare(t *testing.T, older, newer *definition, floor schema.Kube) []diff.Finding {
+	t.Helper()
+	findings, err := diff.Compare([]*schema.CRD{schema.NewCRD(older)}, []*schema.CRD{schema.NewCRD(newer)}, floor)
+	testkit.Must(t, err)
+	return findings
+}
+
+func mayBlock(findings []diff.Finding, kind diff.Update) bool {
+	return slices.ContainsFunc(findings, func(f diff.Finding) bool {
+		return f.Verdict == diff.Unknown || slices.ContainsFunc(f.Blocks, func(b diff.Block) bool { return b.Update == kind })
+	})
+}
+
+func stripped(crd *definition, strip func(*rule.Node)) *definition {
+	result := schema.NewCRD(crd.DeepCopy())
+	for _, v := range result.Versions {
+		for n := range v.Nodes() {
+			strip(n)
+		}
+		v.Store()
+	}
+	return result.Definition
+}
+
+// withoutConstraints keeps what the Go types alone decide, and the keys of map lists.
+func withoutConstraints(n *rule.Node) {
+	s := n.Schema
+	loose := rule.Schema{
+		Type: s.Type, Nullable: s.Nullable, Properties: s.Properties, Items: s.Items, AdditionalProperties: s.AdditionalProperties,
+		XIntOrString: s.XIntOrString, XPreserveUnknownFields: s.XPreserveUnknownFields, XEmbeddedResource: s.XEmbeddedResource,
+	}
+	if len(s.XListMapKeys) > 0 {
+		loose.XListType, loose.XListMapKeys = s.XListType, s.XListMapKeys
+	}
+	if n.Parent != nil {
+		loose.Required = n.Parent.Schema.XListMapKeys
+	}
+	if n.Kind == rule.Time || n.Kind == rule.Bytes || n.Kind == rule.Integer {
+		loose.Format = s.Format
+	}
+	*s = loose
+}
+
+type update struct {
+	testkit.Trial
+	kind diff.Update
+}
+
+// harmlessUpdates edits each object of a case that the loose CRD can store.
+func harmlessUpdates(t *testing.T, c testkit.Case, loose *definition) []update {
+	var objects []testkit.Trial
+	seen := map[string]bool{}
+	for _, e := range c.Expectations(t) {
+		for _, object := range []map[string]any{e.Old, e.New} {
+			object = maps.Clone(object)
+			if object == nil {
+				continue
+			}
+			// A name can be stored only once, so it is the key of an object that has one.
+			key, _, _ := unstructured.NestedString(object, "metadata", "name")
+			if key == "" {
+				delete(object, "metadata")
+				encoded, err := json.Marshal(object)
+				testkit.Must(t, err)
+				key = string(encoded)
+			}
+			if !seen[key] {
+				seen[key], objects = true, append(objects, testkit.Trial{New: object})
+			}
+		}
+	}
+	// Without the subresource, a create checks the status too.
+	storable, err := testkit.Offline{}.Judge(t.Context(), withoutStatus(loose), objects)
+	testkit.Must(t, err)
+	// A case that has a "stored" line vouches that these two fields are inputs of nothing.
+	spare := len(c.With("stored")) > 0 || !strings.Contains(c.Source, "OneOf") && !strings.Contains(c.Source, "allOrNone")
+	var updates []update
+	for i, object := range objects {
+		if storable[i].Accepted {
+			updates = append(updates, slices.DeleteFunc(editsOf(t, object.New), func(u update) bool { return u.kind == diff.Siblings && !spare })...)
+		}
+	}
+	return updates
+}
+
+func withoutStatus(crd *definition) *definition {
+	crd = crd.DeepCopy()
+	crd.Spec.Versions[0].Subresources = nil
+	return crd
+}
+
+func editsOf(t *testing.T, object map[string]any) []update {
+	old := with(t, object, []any{"example.com/hold"}, "metadata", "finalizers")
+	updates := []update{
+		{testkit.Trial{Old: old, New: with(t, old, "b", "metadata", "labels", "a")}, diff.Metadata},
+		{testkit.Trial{Old: old, New: with(t, old, []any{}, "metadata", "finalizers")}, diff.Metadata},
+	}
+	// Adding the enclosing object counts as creating it.
+	if old["spec"] != nil {
+		updates = append(updates, update{testkit.Trial{Old: old, New: with(t, old, "changed", "spec", "note")}, diff.Siblings})
+	}
+	written := old
+	if old["status"] != nil {
+		written = with(t, old, int64(7), "status", "seen")
+	}
+	return append(updates, update{testkit.Trial{Old: old, New: written, Status: true}, diff.Status})
+}
+
+func with(t *testing.T, object map[string]any, value any, path ...string) map[string]any {
+	encoded, err := json.Marshal(object)
+	testkit.Must(t, err)
+	var edited map[string]any
+	testkit.Must(t, utiljson.Unmarshal(encoded, &edited))
+	testkit.Must(t, unstructured.SetNestedField(edited, value, path...))
+	return edited
+}

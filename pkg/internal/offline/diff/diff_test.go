@@ -1,0 +1,291 @@
+package diff_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+// change is two schemas that differ in the keywords of one node.
+type change struct {
+	name string
+	// at is the node's path in baseSchema. It is empty for the root.
+	at       string
+	old, new string
+	// want is the findings at the default floor: "safe", "unknown", or the blocked updates, joined by " + ".
+	want string
+	// stored is an object that shows each blocked update on a server.
+	stored string
+}
+
+const baseSchema = `
+type: object
+properties:
+  spec:
+    type: object
+    properties:
+      note: {type: string, maxLength: 9}
+      a: {type: integer}
+      b: {type: integer}
+      text: {type: string, maxLength: 40}
+      port: {x-kubernetes-int-or-string: true}
+      list: {type: array, maxItems: 9, items: {type: object, properties: {a: {type: integer}}}}
+      keyed:
+        type: array
+        maxItems: 9
+        x-kubernetes-list-type: map
+        x-kubernetes-list-map-keys: [id]
+        items: {type: object, required: [id], properties: {id: {type: integer}, a: {type: integer}}}
+      map: {type: object, maxProperties: 9, additionalProperties: {type: integer}}
+  extra:
+    type: object
+    properties:
+      a: {type: integer}
+      raw: {type: object, x-kubernetes-preserve-unknown-fields: true}
+  status:
+    type: object
+    properties:
+      seen: {type: integer}
+      phase: {type: string, maxLength: 9}
+`
+
+// rules writes CEL rules as keywords. A rule that calls oldSelf.hasValue() gets optionalOldSelf.
+func rules(texts ...string) string {
+	entries := make([]string, len(texts))
+	for i, text := range texts {
+		entries[i] = fmt.Sprintf("{rule: %q, message: wrong, optionalOldSelf: %s}", text, map[bool]string{true: "true", false: "null"}[strings.Contains(text, "oldSelf.hasValue()")])
+	}
+	return "x-kubernetes-validations: [" + strings.Join(entries, ", ") + "]"
+}
+
+const (
+	ordered    = "!has(self.a) || !has(self.b) || self.a < self.b"
+	onCreate   = "oldSelf.hasValue() || " + ordered
+	sameA      = "has(self.a) == has(oldSelf.a) && (!has(self.a) || self.a == oldSelf.a)"
+	sameB      = "[self.?b] == [oldSelf.?b]"
+	disordered = "{spec: {a: 2, b: 1}}"
+	badItem    = "{spec: {list: [{a: 0}]}}"
+	everything = "siblings metadata status"
+)
+
+var changes = []change{
+	{"narrower enum", "spec.text", "enum: [a, b]", "enum: [a, c]", "safe", "{spec: {text: b}}"},
+	{"wider enum", "spec.text", "enum: [a]", "enum: [b, a]", "", ""},
+	{"higher minimum", "spec.a", "minimum: 1", "minimum: 2", "safe", "{spec: {a: 1}}"},
+	{"exclusive maximum", "spec.a", "maximum: 1", "maximum: 1, exclusiveMaximum: true", "safe", "{spec: {a: 1}}"},
+	{"wider bounds", "spec.a", "minimum: 1, maximum: 2, multipleOf: 4, format: int32", "minimum: 0, maximum: 3, multipleOf: 2, format: int64", "", ""},
+	{"empty bound", "spec.text", "", "minLength: 0", "", ""},
+	{"bound leaves allOf", "spec.a", "allOf: [{minimum: 1}]", "minimum: 1", "", ""},
+	{"pattern and format", "spec.text", "pattern: a", "pattern: b, format: ipv4", "safe + safe", "{spec: {text: a}}"},
+	{"multiple", "spec.a", "multipleOf: 2", "multipleOf: 4", "safe", "{spec: {a: 2}}"},
+	{"type", "spec.a", "type: number", "", "safe", ""},
+	{"wider type", "spec.a", "", "type: number", "", ""},
+	{"nullable", "spec.a", "nullable: true", "", "safe", ""},
+	{"set", "spec.list", "items: {type: integer}", "items: {type: integer}, x-kubernetes-list-type: set", "safe", "{spec: {list: [1, 1]}}"},
+	{"fewer items", "spec.list", "", "maxItems: 1", "safe", "{spec: {list: [{}, {}]}}"},
+	{"keyword in status", "status.phase", "", "enum: [Up]", "status-1.32", "{spec: {}, status: {phase: Odd}}"},
+	{"keyword in an atomic list", "spec.list.a", "", "minimum: 1", "items", badItem},
+	{"keyword in a map list", "spec.keyed.a", "", "minimum: 1", "safe", "{spec: {keyed: [{id: 1, a: 0}]}}"},
+	{"required", "spec", "", "required: [a]", "siblings", "{spec: {}}"},
+	{"required in status", "status", "", "required: [phase]", "siblings status", ""},
+	{"required at the root", "", "", "required: [extra]", "siblings metadata", "{spec: {}}"},
+	{"required beside unknown fields", "extra", "", "required: [a]", "siblings metadata", "{spec: {}, extra: {raw: {x: 1}}}"},
+	{"required with a default", "extra", "properties: {}", "required: [z], properties: {z: {type: integer, default: 1}}", "", ""},
+	{"anyOf", "spec", "", "anyOf: [{required: [a]}, {required: [b]}]", "siblings", "{spec: {}}"},
+	{"wider anyOf", "spec", "anyOf: [{required: [a]}]", "anyOf: [{required: [a]}, {required: [b]}]", "", ""},
+	{"not", "spec.a", "", "not: {enum: [1]}", "safe", "{spec: {a: 1}}"},
+	{"new optional field", "extra", "properties: {}", "properties: {z: {type: integer, minimum: 1}}, " + rules("!has(self.z) || self.z > 1"), "", ""},
+	{"field that was unknown", "extra.raw", "", "properties: {z: {type: integer, minimum: 1}}", "safe + safe", "{spec: {}, extra: {raw: {z: 0}}}"},
+	{"removed field", "extra", "", "properties: {a: {type: integer}}", "safe", ""},
+	{"default under a rule", "spec", "properties: {note: {type: string}, a: {type: integer}, b: {type: integer}}, " + rules(ordered),
+		"properties: {note: {type: string}, a: {type: integer, default: 5}, b: {type: integer}}, " + rules(ordered), "siblings status-1.32", "{spec: {b: 1}}"},
+	{"default by itself", "spec.a", "", "default: 5", "", ""},
+	{"format under a rule", "spec.text", rules("self == oldSelf"), "format: date-time, " + rules("self == oldSelf"), everything, "{spec: {text: soon}}"},
+
+	{"rule on a scalar", "spec.a", "", rules("self > 1"), "status-1.32", "{spec: {a: 1}}"},
+	{"rule on a struct", "spec", "", rules(ordered), "siblings status-1.32", disordered},
+	{"rule at the root", "", "", rules("has(self.extra) && self.metadata.name != ''"), everything, "{spec: {}}"},
+	{"rule in an atomic list", "spec.list.a", "", rules("self > 0"), "items status-1.32", badItem},
+	{"rule over a list", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0)"), "items status-1.32", badItem},
+	{"reworded rule", "spec.text", rules("self != 'a'"), `x-kubernetes-validations: [{rule: '(self!="a")', message: other}]`, "", ""},
+	{"looser rule", "spec.a", rules("self > 1 && self < 9"), rules("self > 1 || self == 0"), "", ""},
+	{"unguarded read", "spec", "", rules("self.a > 0"), everything, "{spec: {}}"},
+	{"read of what was required", "spec", "required: [a]", "required: [a], " + rules("self.a > 0"), "siblings status-1.32", "{spec: {a: 0}}"},
+	{"conversion", "spec.text", "", rules("int(self) > 0"), everything, "{spec: {text: many}}"},
+	{"duration", "spec.text", "", rules("duration(self) > duration('1s')"), everything, "{spec: {text: soon}}"},
+	{"tested quantity", "spec.text", "", rules("isQuantity(self) && quantity(self).isInteger()"), "status-1.32", "{spec: {text: many}}"},
+	{"int-or-string as an int", "spec.port", "", rules("self > 0"), everything, "{spec: {port: http}}"},
+	{"int-or-string by type", "spec.port", "", rules("type(self) == int ? self > 0 : self.startsWith('x')"), "status-1.32", "{spec: {port: http}}"},
+	{"index", "spec.list", "", rules("has(self[0].a)"), "siblings items metadata status", "{spec: {list: []}}"},
+	{"tested index", "spec.list", "", rules("size(self) == 0 || has(self[0].a)"), "status-1.32", "{spec: {list: [{}]}}"},
+
+	{"guarded pair", "spec", "", rules(onCreate, sameA+" && "+sameB+" || "+ordered), "safe", disordered},
+	{"guarded scalar", "spec.text", "", rules("oldSelf.hasValue() && oldSelf.value() == self || int(self) > 0"), "safe", "{spec: {text: many}}"},
+	{"only on create", "spec", "", rules(onCreate), "safe", disordered},
+	{"guard removed", "spec", rules(onCreate, sameA+" && "+sameB+" || "+ordered), rules(ordered), "siblings status-1.32", disordered},
+	{"false guard", "spec", "", rules(onCreate, "false || "+ordered), "safe + siblings status-1.32", disordered},
+	{"guard on the whole object", "spec", "", rules(onCreate, "self == oldSelf || "+ordered), "siblings", disordered},
+	{"lone guard on the whole object", "spec", "", rules("self == oldSelf || has(self.a)"), "siblings", "{spec: {}}"},
+	{"whole guard as a condition", "spec", "", rules("self == oldSelf ? true : " + ordered), "siblings", disordered},
+	{"list guard as a condition", "spec.list", "", rules("self != oldSelf ? self.all(x, !has(x.a) || x.a > 0) : true"), "items", badItem},
+	{"guard with a spare input", "spec", "", rules(onCreate, sameA+" && "+sameB+" && [self.?note] == [oldSelf.?note] || "+ordered), "siblings", disordered},
+	{"guard that misses an input", "spec", "", rules(onCreate, sameA+" || "+ordered), "unknown", ""},
+	{"guard that crosses its inputs", "spec", "", rules(onCreate, "[self.?a] == [oldSelf.?b] || "+ordered), "unknown", ""},
+	{"guard that can fail", "spec", "", rules("oldSelf.hasValue() || has(self.a)", "self.a == oldSelf.a || has(self.a)"), "unknown", ""},
+	{"one-rule guard on an object", "spec", "", rules("oldSelf.hasValue() && oldSelf.value() == self || " + ordered), "unknown", ""},
+	{"guard by item", "spec.list", "", rules("oldSelf.hasValue() || self.all(x, !has(x.a) || x.a > 0)", "self.all(x, !has(x.a) || x.a > 0 || x in oldSelf)"), "safe", badItem},
+	{"guard by list", "spec.list", "", rules("self == oldSelf || self.all(x, !has(x.a) || x.a > 0)"), "items", badItem},
+	{"guard that takes no new item", "spec.list", "", rules("self.all(x, x in oldSelf) || self.all(x, !has(x.a) || x.a > 0)"), "items", badItem},
+	{"list guard inside the loop", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0 || self == oldSelf)"), "items", badItem},
+	{"lone guard by item", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0 || x in oldSelf)"), "safe", badItem},
+	{"guard by key", "spec.map", "", rules("oldSelf.hasValue() || self.all(k, k != 'a')", "self.all(k, k in oldSelf || k != 'a')"), "safe", "{spec: {map: {a: 1}}}"},
+	{"guard by map", "spec.map", "", rules("oldSelf.hasValue() || self.all(k, k != 'a')", "self == oldSelf || self.all(k, k != 'a')"), "items", "{spec: {map: {a: 1}}}"},
+	{"immutable", "spec.text", "", rules("self == oldSelf"), "safe", "{spec: {text: a}}"},
+	{"monotonic", "spec.a", "", rules("self >= oldSelf"), "safe", "{spec: {a: 1}}"},
+	{"must grow", "spec.a", "", rules("self > oldSelf"), everything, "{spec: {a: 1}}"},
+	{"transition that parses", "spec.text", "", rules("int(self) >= int(oldSelf)"), "unknown", ""},
+	{"transition with no way to stay", "spec.text", "", rules("oldSelf != 'a' || self == 'b'"), "unknown", ""},
+	{"shadowed self", "spec.a", "", rules("[1].all(self, self == oldSelf)"), "unknown", ""},
+	{"rule that does not parse", "spec.a", "", rules("self >"), "unknown", ""},
+}
+
+func (c change) crd(t *testing.T, keywords string) *definition {
+	name := "c" + strconv.Itoa(slices.Index(changes, c))
+	crd := &definition{}
+	testkit.Must(t, yaml.UnmarshalStrict(fmt.Appendf(nil, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
+		metadata: {name: things.%s.example.com}, spec: {group: %[1]s.example.com, scope: Cluster, names: {kind: Thing, plural: things},
+		versions: [{name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {}}}]}}`, name), crd))
+	testkit.Must(t, yaml.UnmarshalStrict([]byte(baseSchema), crd.Spec.Versions[0].Schema.OpenAPIV3Schema))
+	v := schema.NewCRD(crd).Versions[0]
+	n := v.Root
+	if c.at != "" {
+		var err error
+		n, err = n.Find(c.at)
+		testkit.Must(t, err)
+	}
+	if strings.Contains(keywords, "properties:") {
+		n.Schema.Properties, n.Fields = nil, nil
+	}
+	if strings.Contains(keywords, "items:") {
+		n.Schema.Items, n.Elem = nil, nil
+	}
+	testkit.Must(t, yaml.UnmarshalStrict([]byte("{"+keywords+"}"), n.Schema))
+	v.Store()
+	return crd
+}
+
+func TestJudgements(t *testing.T) {
+	for _, c := range changes {
+		t.Run(c.name, func(t *testing.T) {
+			findings := compare(t, c.crd(t, c.old), c.crd(t, c.new), schema.OldestKube)
+			got := make([]string, len(findings))
+			for i, f := range findings {
+				var blocked []string
+				for _, b := range f.Blocks {
+					blocked = append(blocked, strings.TrimSuffix(string(b.Update)+"-"+b.Through, "-"))
+				}
+				got[i] = cmp.Or(strings.Join(blocked, " "), string(f.Verdict))
+				if f.Verdict == diff.Blocking && f.Fix == "" {
+					t.Errorf("no fix: %+v", f)
+				}
+			}
+			if strings.Join(got, " + ") != c.want {
+				t.Errorf("got %q, want %q\n%+v", got, c.want, findings)
+			}
+		})
+	}
+}
+
+// TestServersAgree demands that an update is refused exactly if diff calls its kind blocked.
+func TestServersAgree(t *testing.T) {
+	server := testkit.Start(t)
+	var accepted, refused atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("Kubernetes %s: %d updates accepted, %d refused", server.Kube(), accepted.Load(), refused.Load())
+	})
+	for _, c := range changes {
+		if c.stored == "" {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			var stored map[string]any
+			testkit.Must(t, yaml.UnmarshalStrict([]byte(c.stored), &stored))
+			if stored["status"] == nil {
+				stored["status"] = map[string]any{"seen": 1}
+			}
+			updates := editsOf(t, stored)
+			old := updates[0].Old
+			spec := old["spec"].(map[string]any)
+			// Where the list or map as a whole is what is invalid, another entry touches it.
+			if c.stored == badItem {
+				updates = append(updates, update{testkit.Trial{Old: old, New: with(t, old, append([]any{map[string]any{"a": int64(5)}}, spec["list"].([]any)...), "spec", "list")}, diff.Items})
+			} else if entries, isMap := spec["map"].(map[string]any); isMap {
+				entries = maps.Clone(entries)
+				entries["z"] = int64(5)
+				updates = append(updates, update{testkit.Trial{Old: old, New: with(t, old, entries, "spec", "map")}, diff.Items})
+			} else if items, isList := spec["keyed"].([]any); isList {
+				updates = append(updates, update{testkit.Trial{Old: old, New: with(t, old, append([]any{map[string]any{"id": int64(5)}}, items...), "spec", "keyed")}, diff.Items})
+			}
+			trials := make([]testkit.Trial, len(updates))
+			for i, u := range updates {
+				trials[i] = u.Trial
+			}
+			tight := c.crd(t, c.new)
+			answers, err := server.Judge(t.Context(), tight, trials)
+			testkit.Must(t, err)
+			findings := compare(t, c.crd(t, c.old), tight, server.Kube())
+			for i, u := range updates {
+				if answers[i].Accepted {
+					accepted.Add(1)
+				} else {
+					refused.Add(1)
+				}
+				if blocked := mayBlock(findings, u.kind); blocked == answers[i].Accepted {
+					t.Errorf("%s: diff says blocked is %t; server: %s", u.kind, blocked, answers[i])
+				}
+			}
+		})
+	}
+}
+
+func TestLargeRuleIsNotCalledSafe(t *testing.T) {
+	// With all the first atoms before all the second ones, the diagram of this rule is exponential.
+	var firsts, pairs []string
+	for i := range 40 {
+		firsts = append(firsts, fmt.Sprintf("self.contains('a%d')", i))
+		pairs = append(pairs, fmt.Sprintf("self.contains('a%d') && oldSelf.contains('b%[1]d')", i))
+	}
+	wide := strings.Join(firsts, " && ") + " || " + strings.Join(pairs, " || ")
+	// Each level doubles the text that x stands for.
+	deep := "[self].all(x, " + strings.Repeat("[x + x].all(x, ", 40) + "x != ''" + strings.Repeat(")", 41)
+	c := change{at: "spec.text"}
+	for _, text := range []string{wide, deep} {
+		if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), schema.OldestKube); len(findings) != 1 || findings[0].Verdict != diff.Unknown {
+			t.Errorf("got %v", findings)
+		}
+	}
+}
+
+func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
+	indexes := make([]string, 2048)
+	for i := range indexes {
+		indexes[i] = strconv.Itoa(i)
+	}
+	text := "size(self) >= size(oldSelf) && [" + strings.Join(indexes, ", ") + "].all(i, i >= size(oldSelf) || self[i].?a.orValue(0) == oldSelf[i].?a.orValue(0))"
+	c := change{at: "spec.list"}
+	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), schema.OldestKube); !diff.AllSafe(findings) {
+		t.Errorf("got %v", findings)
+	}
+}

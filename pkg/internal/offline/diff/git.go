@@ -1,0 +1,84 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// GitPrefix starts an argument of the form git:REF:PATH.
+const GitPrefix = "git:"
+
+// Revision is a file or folder as it is in a commit.
+type Revision struct {
+	ref string
+	// path is relative to the working directory.
+	path string
+}
+
+// ParseRevision reads git:REF:PATH.
+func ParseRevision(argument string) (Revision, error) {
+	ref, name, _ := strings.Cut(strings.TrimPrefix(argument, GitPrefix), ":")
+	switch {
+	case ref == "" || name == "":
+		return Revision{}, fmt.Errorf("%q is not of the form git:REF:PATH", argument)
+	case strings.HasPrefix(ref, "-"):
+		return Revision{}, fmt.Errorf("%q is not a git revision: it starts with -", ref)
+	}
+	return Revision{ref: ref, path: path.Clean(filepath.ToSlash(report.ShortPath(name)))}, nil
+}
+
+// CRDs reads the CRDs in the file, or in the manifests at any depth of the folder.
+func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report.List) {
+	at := diag.Position{File: r.nameOf(r.path)}
+	listing, err := git(ctx, "--literal-pathspecs", "ls-tree", "-r", "-z", r.ref, "--", r.path)
+	if err == nil && len(listing) == 0 {
+		err = fmt.Errorf("%s has no %s", r.ref, r.path)
+	}
+	if err != nil {
+		problems.Errorf(at, report.Load, "%v", err)
+		return nil, problems
+	}
+	for entry := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
+		// An entry is "MODE TYPE OBJECT\tNAME".
+		header, name, _ := strings.Cut(entry, "\t")
+		inHiddenFolder := strings.Contains(path.Dir("/"+strings.TrimPrefix(name, r.path+"/")), "/.")
+		if name != r.path && (inHiddenFolder || !manifest.IsManifestName(path.Base(name))) {
+			continue
+		}
+		const regularFile = "100"
+		if !strings.HasPrefix(header, regularFile) {
+			problems.Errorf(diag.Position{File: r.nameOf(name)}, report.Load, "this is a link or a submodule; name the file that it leads to")
+			continue
+		}
+		content, err := git(ctx, "cat-file", "blob", header[strings.LastIndexByte(header, ' ')+1:])
+		if err != nil {
+			problems.Errorf(diag.Position{File: r.nameOf(name)}, report.Load, "%v", err)
+			continue
+		}
+		found, troubles := manifest.ParseCRDs(r.nameOf(name), content)
+		crds, problems = append(crds, found...), append(problems, troubles...)
+	}
+	return crds, problems
+}
+
+func (r Revision) nameOf(file string) string { return GitPrefix + r.ref + ":" + file }
+
+func git(ctx context.Context, args ...string) ([]byte, error) {
+	output, err := exec.CommandContext(ctx, "git", args...).Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		return nil, errors.New("git: " + cmp.Or(string(bytes.TrimSpace(exit.Stderr)), exit.String()))
+	}
+	return output, err
+}

@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// CRDs reads the CRDs in files and folders, and passes over other objects. Their positions are lines of YAML.
+func CRDs(paths []string, stdin io.Reader) ([]*schema.CRD, report.List) {
+	return collect(Read(paths, stdin))
+}
+
+// ParseCRDs is CRDs for the content of one file.
+func ParseCRDs(name string, content []byte) ([]*schema.CRD, report.List) {
+	return collect(Split(name, bytes.NewReader(content)))
+}
+
+func collect(texts iter.Seq2[Text, *Error]) ([]*schema.CRD, report.List) {
+	var crds []*schema.CRD
+	var problems report.List
+	for text, err := range texts {
+		// Kustomize's patches, which are lists, often lie beside CRDs.
+		if bytes.HasPrefix(content(text.Bytes), []byte("- op:")) {
+			continue
+		}
+		for _, d := range Documents(text, err, &problems) {
+			if crd := d.crd(&problems); crd != nil {
+				crds = append(crds, crd)
+			}
+		}
+	}
+	return crds, problems
+}
+
+func (d Document) crd(problems *report.List) *schema.CRD {
+	if d.Object["kind"] != "CustomResourceDefinition" {
+		return nil
+	}
+	if version := d.Object["apiVersion"]; version != apiextensionsv1.SchemeGroupVersion.String() {
+		problems.Errorf(d.Pos("apiVersion"), report.Load, "a CRD must have the apiVersion %s, not %v", apiextensionsv1.SchemeGroupVersion, version)
+		return nil
+	}
+	definition := &apiextensionsv1.CustomResourceDefinition{}
+	text, err := json.Marshal(d.Object)
+	var unknown []error
+	if err == nil {
+		unknown, err = strictjson.UnmarshalStrict(text, definition, strictjson.DisallowUnknownFields)
+	}
+	if err != nil {
+		problems.Errorf(d.Pos(""), report.Load, "cannot read the CRD: %s", strings.TrimPrefix(err.Error(), "json: "))
+		return nil
+	}
+	for _, err := range unknown {
+		if field, ok := err.(strictjson.FieldError); ok { //nolint:errorlint // They are not wrapped.
+			problems.Errorf(d.Pos(field.FieldPath()), report.InvalidCRD, "kubectl refuses the CRD: %v", err)
+		}
+	}
+
+	crd := schema.NewCRD(definition)
+	crd.Pos = d.Pos("")
+	for _, v := range crd.Versions {
+		for i := range definition.Spec.Versions {
+			if v.CustomResourceDefinitionVersion == &definition.Spec.Versions[i] {
+				key, value := find(d.syntax(), fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i))
+				d.describe(v, v.Root, key, value)
+			}
+		}
+	}
+	return crd
+}
+
+// describe gives a node a declaration at its key, with a marker for each keyword and rule of its schema.
+func (d Document) describe(v *schema.Version, n *rule.Node, key, value *yamlv3.Node) {
+	decl := &schema.Decl{Name: n.String(), Pos: d.position(key)}
+	v.SetOrigin(n, &schema.Origin{Decls: []*schema.Decl{decl}})
+	for _, keyword := range entries(value) {
+		switch keyword.name {
+		case "properties":
+			for _, property := range entries(keyword.value) {
+				if field := n.Field(property.name); field != nil {
+					d.describe(v, field, property.key, property.value)
+				}
+			}
+		case "items", "additionalProperties":
+			if n.Elem != nil {
+				d.describe(v, n.Elem, keyword.key, keyword.value)
+			}
+		case "x-kubernetes-validations":
+			for i, item := range entries(keyword.value) {
+				if i < len(n.Schema.XValidations) {
+					decl.Markers = append(decl.Markers, d.ruleMarker(item.value, n.Schema.XValidations[i].Rule))
+				}
+			}
+		default:
+			decl.Markers = append(decl.Markers, &schema.Marker{Pos: d.position(keyword.key), Keyword: keyword.name})
+		}
+	}
+}
+
+func (d Document) ruleMarker(item *yamlv3.Node, text string) *schema.Marker {
+	key, _ := find(item, "rule")
+	m := &schema.Marker{Pos: d.position(key), Rules: []string{text}}
+	// With the line as its text, a rule that is not folded gets a caret.
+	if lines := d.lines(); key.Line <= len(lines) {
+		start := m.Pos
+		start.Column = 1
+		m.Text, m.Pieces = string(lines[key.Line-1]), []schema.Piece{{Pos: start}}
+	}
+	return m
+}

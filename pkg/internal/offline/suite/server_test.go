@@ -1,0 +1,51 @@
+//go:build e2e
+
+package suite
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+// The suites pass offline in make test, so a real server that meets their expectations gives the same verdicts.
+func TestExampleSuitesOnARealServer(t *testing.T) {
+	server := testkit.Start(t)
+	dirs, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "examples", "*", "tests"))
+	testkit.Must(t, err)
+	judged := 0
+	for _, dir := range dirs {
+		catalog, problems := admission.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, nil)
+		suites, mistakes := Load(catalog, []string{dir}, nil)
+		if problems = append(problems, mistakes...); len(problems) > 0 {
+			t.Fatal(problems)
+		}
+		for _, s := range suites {
+			trials := make([]testkit.Trial, len(s.Cases))
+			for i, c := range s.Cases {
+				if trials[i].New = c.Initial.Object; c.Updated != nil {
+					trials[i] = testkit.Trial{Old: c.Initial.Object, New: c.Updated.Object}
+				}
+			}
+			verdicts, err := server.Judge(t.Context(), s.CRD.Definition, trials)
+			testkit.Must(t, err)
+			for i, c := range s.Cases {
+				v := verdicts[i]
+				atField := slices.ContainsFunc(v.Causes, func(cause metav1.StatusCause) bool { return admission.Cause{Field: cause.Field}.Under(c.ExpectedField) })
+				if v.Accepted == c.expectsRefusal() || v.Crashed() || !strings.Contains(v.Message, c.ExpectedError) || c.ExpectedField != "" && !atField {
+					t.Errorf("%s: %s: %s", c.Pos, c.Name, v)
+				}
+				judged++
+			}
+		}
+	}
+	if t.Logf("%d cases", judged); judged == 0 {
+		t.Error("there is no case")
+	}
+}

@@ -1,0 +1,192 @@
+// Package suite reads and runs suites of create and update cases, in the format of OpenShift's API repository.
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// Suite is the cases for one CRD.
+type Suite struct {
+	Name  string
+	File  string
+	CRD   *schema.CRD
+	Cases []Case
+}
+
+// Case is a create, or with Updated an update. Its objects have their apiVersion and kind.
+type Case struct {
+	Name string
+	Pos  diag.Position
+
+	Initial, Updated, Expected *admission.Object
+	// Stored says that Initial is stored as it is. Patches instead weaken the CRD while it is created.
+	Stored  bool
+	Patches []byte
+
+	ExpectedError, ExpectedStatusError, ExpectedField string
+}
+
+// Load reads the suites in files and folders. One that has a mistake is reported and left out.
+func Load(catalog *admission.Catalog, paths []string, stdin io.Reader) ([]Suite, report.List) {
+	var suites []Suite
+	var problems report.List
+	for text, err := range manifest.Read(paths, stdin) {
+		for _, document := range manifest.Documents(text, err, &problems) {
+			r := &reader{document: document}
+			if s := r.suite(catalog); len(r.problems) == 0 {
+				s.File = text.File
+				suites = append(suites, s)
+			}
+			problems = append(problems, r.problems...)
+		}
+	}
+	return suites, problems
+}
+
+type reader struct {
+	document manifest.Document
+	problems report.List
+}
+
+func (r *reader) failf(path, format string, args ...any) {
+	r.problems.Errorf(r.document.Pos(path), report.Load, format, args...)
+}
+
+// section is a mapping of the suite, and its path.
+type section struct {
+	path   string
+	values map[string]any
+}
+
+// get returns a key's value, which must be absent or of type T.
+func get[T any](r *reader, s section, key, want string) T {
+	value, ok := s.values[key].(T)
+	if !ok && s.values[key] != nil {
+		r.failf(s.path+"."+key, "%s must be %s", key, want)
+	}
+	return value
+}
+
+func (r *reader) checkKeys(s section, known []string) {
+	for _, key := range slices.Sorted(maps.Keys(s.values)) {
+		if !slices.Contains(known, key) {
+			r.failf(s.path+"."+key, "unknown key %q%s", key, cmp.Or(rule.DidYouMean(key, known), "; here there are "+rule.Words(known, "and")))
+		}
+	}
+}
+
+var (
+	createKeys = []string{"name", "initial", "expected", "expectedError", "expectedField"}
+	updateKeys = slices.Concat(createKeys, []string{"updated", "stored", "initialCRDPatches", "expectedStatusError"})
+)
+
+func (r *reader) suite(catalog *admission.Catalog) Suite {
+	top := section{values: r.document.Object}
+	crdName, version := get[string](r, top, "crdName", "a string"), get[string](r, top, "version", "a string")
+	s := Suite{Name: cmp.Or(get[string](r, top, "name", "a string"), crdName), CRD: catalog.Named(crdName)}
+	tests := section{"tests", get[map[string]any](r, top, "tests", "a mapping with onCreate and onUpdate")}
+	switch {
+	case crdName == "" || len(tests.values) == 0:
+		r.failf("", "a suite needs crdName, and tests with onCreate or onUpdate")
+		return s
+	case s.CRD == nil:
+		names := make([]string, len(catalog.CRDs))
+		for i, crd := range catalog.CRDs {
+			names[i] = crd.Definition.Name
+		}
+		r.failf("crdName", "there is no CRD %s%s", crdName, rule.DidYouMean(crdName, names))
+		return s
+	}
+	for _, v := range s.CRD.Versions {
+		if v.Storage && version == "" {
+			version = v.Name
+		}
+	}
+	implied := map[string]any{"apiVersion": s.CRD.Definition.Spec.Group + "/" + version, "kind": s.CRD.Definition.Spec.Names.Kind}
+
+	r.checkKeys(tests, []string{"onCreate", "onUpdate"})
+	for _, list := range []string{"onCreate", "onUpdate"} {
+		for i, item := range get[[]any](r, tests, list, "a list of cases") {
+			values, _ := item.(map[string]any)
+			s.Cases = append(s.Cases, r.testCase(section{fmt.Sprintf("tests.%s[%d]", list, i), values}, list == "onUpdate", implied))
+		}
+	}
+	return s
+}
+
+func (r *reader) testCase(s section, update bool, implied map[string]any) Case {
+	if update {
+		r.checkKeys(s, updateKeys)
+	} else {
+		r.checkKeys(s, createKeys)
+	}
+	text := func(key string) string { return get[string](r, s, key, "a string; put it in quotes") }
+	c := Case{
+		Name: text("name"), Pos: r.document.Pos(s.path), Stored: get[bool](r, s, "stored", "true or false"),
+		Initial: r.object(s, "initial", implied), Updated: r.object(s, "updated", implied), Expected: r.object(s, "expected", implied),
+		ExpectedError: text("expectedError"), ExpectedStatusError: text("expectedStatusError"), ExpectedField: text("expectedField"),
+	}
+	if patches := get[[]any](r, s, "initialCRDPatches", "a JSON Patch"); len(patches) > 0 {
+		c.Patches, _ = json.Marshal(patches) // It was decoded from JSON.
+	}
+	switch {
+	case c.Name == "" || s.values["initial"] == nil || update && s.values["updated"] == nil:
+		r.failf(s.path, "a case needs name and initial, and under onUpdate also updated")
+	case c.Stored && c.Patches != nil:
+		r.failf(s.path+".stored", "stored and initialCRDPatches exclude each other")
+	case c.ExpectedError != "" && c.ExpectedStatusError != "":
+		r.failf(s.path+".expectedStatusError", "expectedError and expectedStatusError exclude each other: the first refusal ends a case")
+	}
+	return c
+}
+
+// object reads an object that is written inline, or as YAML in a string.
+func (r *reader) object(s section, key string, implied map[string]any) *admission.Object {
+	path, content := s.path+"."+key, maps.Clone(implied)
+	switch value := s.values[key].(type) {
+	case nil:
+		return nil
+	case map[string]any:
+		maps.Copy(content, value)
+	case string:
+		var documents []manifest.Document
+		var problems report.List
+		for text, err := range manifest.Split("", strings.NewReader(value)) {
+			documents = append(documents, manifest.Documents(text, err, &problems)...)
+		}
+		switch {
+		case len(problems) > 0:
+			// The text of a block scalar starts on the line after its key.
+			at := r.document.Pos(path)
+			at.Line, at.Column = at.Line+min(problems[0].Line, strings.Count(value, "\n")), 0
+			r.problems.Errorf(at, report.Load, "%s: %s", key, problems[0].Message)
+		case len(documents) == 0 && key == "expected":
+			return nil
+		case len(documents) != 1:
+			r.failf(path, "%s must hold one object", key)
+		default:
+			maps.Copy(content, documents[0].Object)
+		}
+	default:
+		r.failf(path, "%s must be an object, inline or as YAML in a string", key)
+	}
+	obj := &admission.Object{Object: content}
+	if wanted := (&admission.Object{Object: implied}).GroupVersionKind().GroupKind(); obj.GroupVersionKind().GroupKind() != wanted {
+		r.failf(path, "%s is a %s, but the suite is about %s", key, obj.GroupVersionKind().GroupKind(), wanted)
+	}
+	return obj
+}

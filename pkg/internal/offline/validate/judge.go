@@ -1,0 +1,139 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+type identity struct {
+	kind            runtimeschema.GroupKind
+	namespace, name string
+}
+
+// Objects holds objects by kind, namespace and name.
+type Objects map[identity]*admission.Object
+
+func identify(obj *admission.Object, resource *admission.Resource) identity {
+	id := identity{kind: resource.Kind.GroupKind(), name: obj.GetName()}
+	if resource.Namespaced {
+		id.namespace = cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault)
+	}
+	return id
+}
+
+// ReadOld reads the objects of the catalog's groups.
+func ReadOld(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifest.Error]) (Objects, report.List) {
+	objects := Objects{}
+	var result Result
+	for text, err := range texts {
+		for _, document := range manifest.Documents(text, err, &result.Problems) {
+			obj := &admission.Object{Object: document.Object}
+			if resource := resolve(catalog, document, &result); resource != nil && obj.GetName() != "" {
+				if objects[identify(obj, resource)] != nil {
+					result.Problems.Errorf(document.Pos(""), report.Load, "%s is among the old objects twice", label(obj))
+				}
+				objects[identify(obj, resource)] = obj
+			}
+		}
+	}
+	return objects, result.Problems
+}
+
+// resolve returns what serves a document, or counts or reports why nothing does.
+func resolve(catalog *admission.Catalog, document manifest.Document, result *Result) *admission.Resource {
+	obj := &admission.Object{Object: document.Object}
+	kind := obj.GroupVersionKind()
+	switch {
+	case kind.Kind == "" || kind.Version == "":
+		result.Problems.Errorf(document.Pos(""), report.UnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
+		return nil
+	case kind.Group == "" && catalog.HasGroup(kind.Version):
+		result.Problems.Errorf(document.Pos("apiVersion"), report.UnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
+		return nil
+	case !catalog.HasGroup(kind.Group):
+		result.Skipped++
+		return nil
+	}
+	resource, err := catalog.Resource(kind)
+	if err != nil {
+		result.Problems.Errorf(document.Pos("kind"), report.UnknownKind, "%s: %v", label(obj), err)
+	}
+	return resource
+}
+
+func label(obj *admission.Object) string {
+	name := cmp.Or(obj.GetName(), obj.GetGenerateName(), "with no name")
+	if obj.GetNamespace() != "" {
+		name = obj.GetNamespace() + "/" + name
+	}
+	return obj.GetKind() + " " + name
+}
+
+func (v *Validator) judge(ctx context.Context, document manifest.Document, result *Result) {
+	resource := resolve(v.Catalog, document, result)
+	if resource == nil {
+		return
+	}
+	obj := &admission.Object{Object: document.Object}
+	tell := func(refusal error, severity diag.Severity, code diag.Code, verdict string) {
+		for _, cause := range admission.Causes(refusal) {
+			result.Problems.Addf(severity, document.Pos(cause.Field), code, "%s%s: %s", label(obj), verdict, cause)
+		}
+	}
+	if v.Stored {
+		v.audit(resource.Audit(ctx, obj), &result.Counts, tell)
+		return
+	}
+
+	var refusal error
+	if old := v.Old[identify(obj, resource)]; old == nil {
+		_, refusal = resource.Create(ctx, obj)
+	} else {
+		// With no conversion webhook, that is all there is to converting.
+		old = old.DeepCopy()
+		old.SetAPIVersion(obj.GetAPIVersion())
+		_, refusal = resource.Update(ctx, old, obj)
+		result.Updates++
+	}
+	if refusal == nil {
+		result.Valid++
+		return
+	}
+	result.Invalid++
+	tell(refusal, diag.Error, report.InvalidObject, "")
+}
+
+func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error, diag.Severity, diag.Code, string)) {
+	beforeRatcheting := fmt.Sprintf("status writes are refused before Kubernetes %s", schema.StatusRatchetKube)
+	locked := func(refusal error, why string) {
+		counts.Locked++
+		tell(refusal, diag.Error, report.StoredLocked, " is locked ("+why+")")
+	}
+	switch {
+	case audit.MetadataEdit != nil:
+		locked(audit.MetadataEdit, "label edits and finalizer removal are refused")
+	case audit.StatusWrite != nil:
+		locked(audit.StatusWrite, "status writes are refused")
+	case audit.OldStatusWrite != nil && v.MinKube != 0 && v.MinKube < schema.StatusRatchetKube:
+		locked(audit.OldStatusWrite, beforeRatcheting)
+	case audit.OldStatusWrite != nil && v.MinKube == 0:
+		counts.Invalid++
+		tell(audit.Invalid, diag.Warning, report.StoredInvalid, " is invalid but editable ("+beforeRatcheting+")")
+	case audit.Invalid != nil:
+		counts.Invalid++
+		tell(audit.Invalid, diag.Warning, report.StoredInvalid, " is invalid but editable")
+	default:
+		counts.Valid++
+	}
+}

@@ -1,0 +1,170 @@
+package source
+
+import (
+	"errors"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// typeDecl is a Go type declaration.
+type typeDecl struct {
+	*schema.Decl
+	pkg    *loader.Package
+	spec   *ast.TypeSpec
+	fields []fieldDecl
+}
+
+// fieldDecl is a struct field that has a JSON form.
+type fieldDecl struct {
+	*schema.Decl
+	syntax *ast.Field
+	// jsonName is empty for a field that is inlined.
+	jsonName            string
+	omitEmpty, omitZero bool
+	schemaless          bool
+}
+
+// packageReader turns one package's markers into declarations.
+type packageReader struct {
+	*Reader
+	pkg    *loader.Package
+	decl   *schema.Decl
+	byNode map[ast.Node][]*schema.Marker
+	values map[ast.Node]toolmarkers.MarkerValues
+	// placed holds the markers that were accepted, or reported, at a declaration.
+	placed map[*schema.Marker]bool
+}
+
+func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.TypeSpec) {
+	t := &typeDecl{Decl: p.newDecl(spec.Name.Name, spec), pkg: p.pkg, spec: spec}
+	if name, ok := p.pkg.TypesInfo.Defs[spec.Name].(*types.TypeName); ok {
+		p.types[name] = t
+	}
+	doc := spec.Doc
+	if doc == nil {
+		doc = group.Doc
+	}
+	// A package's marker may stand anywhere that is not a doc comment, and so also just above a type's.
+	p.byNode[spec] = slices.DeleteFunc(p.byNode[spec], func(m *schema.Marker) bool {
+		inDoc := doc != nil && m.Pos.Line >= position(p.pkg.Fset, doc.Pos()).Line
+		if !inDoc && p.onlyForPackages(m) {
+			p.place(p.decl, toolmarkers.DescribesPackage, m, nil)
+		}
+		return p.placed[m]
+	})
+	p.readMarkers(t.Decl, spec, toolmarkers.DescribesType)
+
+	structType, isStruct := spec.Type.(*ast.StructType)
+	if !isStruct {
+		return
+	}
+	for _, field := range structType.Fields.List {
+		name := types.ExprString(field.Type)
+		if len(field.Names) > 0 {
+			name = field.Names[0].Name
+		}
+		f := fieldDecl{Decl: p.newDecl(t.Name+"."+name, field), syntax: field}
+		f.Owner = t.Decl
+		p.readMarkers(f.Decl, field, toolmarkers.DescribesField)
+		tag, tagged := loader.ParseAstTag(field.Tag).Lookup("json")
+		if !tagged || tag == "-" {
+			p.reportUnreachable(f.Decl, "has no JSON form")
+			continue
+		}
+		options := strings.Split(tag, ",")
+		if !slices.Contains(options[1:], "inline") {
+			f.jsonName = options[0]
+		}
+		f.omitEmpty, f.omitZero = slices.Contains(options[1:], "omitempty"), slices.Contains(options[1:], "omitzero")
+		f.schemaless = slices.ContainsFunc(f.Markers, func(m *schema.Marker) bool { return m.Keyword == "schemaless" })
+		noteImmutable(f)
+		t.fields = append(t.fields, f)
+	}
+}
+
+func (p *packageReader) newDecl(name string, node ast.Node) *schema.Decl {
+	return &schema.Decl{Name: name, Pos: position(p.pkg.Fset, node.Pos()), Package: p.decl}
+}
+
+func (p *packageReader) onlyForPackages(m *schema.Marker) bool {
+	return strings.HasPrefix(m.Text, "+cel:minKubeVersion") ||
+		allStock().Lookup(m.Text, toolmarkers.DescribesPackage) != nil && allStock().Lookup(m.Text, toolmarkers.DescribesType) == nil
+}
+
+func (p *packageReader) readMarkers(decl *schema.Decl, node ast.Node, target toolmarkers.TargetType) {
+	if len(p.byNode[node]) == 0 {
+		return
+	}
+	values := toolmarkers.MarkerValues{}
+	places := []diag.Position{decl.Pos}
+	for _, m := range p.byNode[node] {
+		p.place(decl, target, m, values)
+		places = append(places, m.Pos)
+	}
+	p.values[node] = values
+	p.waive(decl, places)
+}
+
+// place adds a marker to a declaration, and a stock marker's value to what the parser will see.
+func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, m *schema.Marker, values toolmarkers.MarkerValues) {
+	if strings.HasPrefix(m.Text, "+cel:") {
+		p.placed[m] = true
+		if p.parseCEL(m, target) {
+			decl.Markers = append(decl.Markers, m)
+		}
+		return
+	}
+	definition := p.stock.Lookup(m.Text, target)
+	if definition != nil && target != toolmarkers.DescribesPackage {
+		p.placeStock(decl, definition, m, values)
+	}
+	p.placed[m] = definition != nil || allStock().Lookup(m.Text, target) != nil || p.reportMisplaced(m, target)
+}
+
+func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType) bool {
+	use, err := markers.Parse(m.Text)
+	if syntax, failed := errors.AsType[*markers.SyntaxError](err); failed {
+		code := report.MarkerSyntax
+		if syntax.Unknown {
+			code = report.UnknownMarker
+		}
+		p.Problems.Errorf(m.Pos, code, "%s", syntax.Message).Caret = m.At(syntax.Offset)
+		return false
+	}
+	m.Use = use
+	switch onPackage := target == toolmarkers.DescribesPackage; {
+	case m.Is("minKubeVersion") && !onPackage:
+		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:minKubeVersion belongs on the package").Fix = "move it above the package clause"
+		return false
+	case onPackage && (use.Moved() || !m.Is("minKubeVersion") && !m.Is("ratchet") && !m.Is("ignore")):
+		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:%s stands on no field or type", use.Marker.Name).Fix = moveAbove
+		return false
+	case m.Is("minKubeVersion"):
+		_, err = schema.ParseKube(use.Text(""))
+	case m.Is("ignore"):
+		_, err = report.ParseCodes(use.Texts(""))
+	}
+	if err != nil {
+		p.Problems.Errorf(m.Pos, report.InvalidMarker, "%v", err)
+	}
+	return err == nil
+}
+
+// reportUnreachable reports the +cel: constraints on a field that is not in the schema.
+func (r *Reader) reportUnreachable(field *schema.Decl, why string) {
+	for _, m := range field.Markers {
+		if m.Use != nil && m.Use.Marker.Role != markers.Setting {
+			r.Problems.Errorf(m.Pos, report.MisplacedMarker, "%s %s, so the marker cannot be honoured", field.Name, why)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package source
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const metav1Path = "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Describe ties a CRD that the parser built to the Go declarations that it comes from.
+func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) *schema.CRD {
+	crd := schema.NewCRD(definition)
+	for _, v := range crd.Versions {
+		kind := r.kind(definition.Spec.Group, v.Name, definition.Spec.Names.Kind)
+		if kind == nil {
+			continue
+		}
+		v.Package = kind.Package
+		if v.Storage || crd.Pos.File == "" {
+			crd.Pos = kind.Pos
+		}
+		origin := &schema.Origin{}
+		v.SetOrigin(v.Root, origin)
+		describer{r, v}.named(v.Root, origin, kind)
+		for n := range v.Nodes() {
+			r.checkDeferred(v, n)
+		}
+	}
+	return crd
+}
+
+func (r *Reader) kind(group, version, name string) *typeDecl {
+	for pkg, gv := range r.parser.GroupVersions {
+		if gv.Group != group || gv.Version != version || pkg.Types == nil {
+			continue
+		}
+		if object, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+			return r.types[object]
+		}
+	}
+	return nil
+}
+
+// describer walks Go types and a version's nodes side by side.
+type describer struct {
+	*Reader
+	version *schema.Version
+}
+
+// expr follows a type expression, and returns the fields of n that it brings.
+func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package, expr ast.Expr) []*rule.Node {
+	switch expr := expr.(type) {
+	case *ast.StarExpr:
+		return d.expr(n, origin, pkg, expr.X)
+	case *ast.SelectorExpr:
+		return d.expr(n, origin, pkg, expr.Sel)
+	case *ast.ArrayType:
+		d.elem(n, origin, pkg, expr.Elt)
+	case *ast.MapType:
+		d.elem(n, origin, pkg, expr.Value)
+		key := &schema.Origin{}
+		d.expr(&rule.Node{Kind: rule.String, Schema: &rule.Schema{}}, key, pkg, expr.Key)
+		origin.Keys = key.Decls
+	case *ast.Ident:
+		name, _ := pkg.TypesInfo.Uses[expr].(*types.TypeName)
+		if name == nil || name.Pkg() == nil || wellKnown(n, origin, name) {
+			return nil
+		}
+		// The parser does not look at the type of a map's keys.
+		if imported := pkg.Imports()[name.Pkg().Path()]; d.types[name] == nil && imported != nil {
+			d.parser.NeedPackage(imported)
+		}
+		if t := d.types[name]; t != nil {
+			return d.named(n, origin, t)
+		}
+	}
+	return nil
+}
+
+// wellKnown handles the types whose schema controller-tools does not derive from their fields.
+func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
+	switch path := loader.NonVendorPath(name.Pkg().Path()); {
+	case path == "k8s.io/apimachinery/pkg/api/resource" && name.Name() == "Quantity":
+		if n.Kind == rule.IntOrString {
+			n.Kind = rule.Quantity
+		}
+	case path == metav1Path && name.Name() == "Duration":
+		if n.Kind == rule.String {
+			n.Kind = rule.Duration
+		}
+	case path == metav1Path && name.Name() == "Time":
+		origin.WholeSeconds = n.Kind == rule.Time
+	case path == metav1Path && name.Name() == "ObjectMeta":
+	default:
+		return false
+	}
+	return true
+}
+
+func (d describer) elem(n *rule.Node, origin *schema.Origin, pkg *loader.Package, expr ast.Expr) {
+	if n.Elem == nil {
+		return
+	}
+	inner := &schema.Origin{}
+	for _, decl := range origin.Decls {
+		if decl.Items != nil {
+			inner.Decls = append(inner.Decls, decl.Items)
+		}
+	}
+	d.version.SetOrigin(n.Elem, inner)
+	d.expr(n.Elem, inner, pkg, expr)
+}
+
+func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*rule.Node {
+	if slices.Contains(origin.Decls, t.Decl) {
+		return nil // A struct that inlines itself.
+	}
+	origin.Decls = append(origin.Decls, t.Decl)
+	if _, isStruct := t.spec.Type.(*ast.StructType); !isStruct {
+		return d.expr(n, origin, t.pkg, t.spec.Type)
+	}
+	var fields []*rule.Node
+	for _, f := range t.fields {
+		if f.jsonName == "" {
+			fields = append(fields, d.inlined(n, origin, t.pkg, f)...)
+		} else if field := n.Field(f.jsonName); field != nil {
+			d.field(field, t.pkg, f)
+			fields = append(fields, field)
+		} else if n.Schema.Type != "" {
+			d.reportUnreachable(f.Decl, "is not in the schema of "+n.String())
+		}
+	}
+	return fields
+}
+
+func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Package, f fieldDecl) []*rule.Node {
+	first := len(origin.Decls)
+	origin.Decls = append(origin.Decls, f.Decl)
+	fields := d.expr(n, origin, pkg, f.syntax.Type)
+	if n.Kind != rule.Struct {
+		return nil
+	}
+	if origin.Inlined == nil {
+		origin.Inlined = map[*schema.Decl][]*rule.Node{}
+	}
+	for _, decl := range origin.Decls[first:] {
+		if _, deeper := origin.Inlined[decl]; !deeper {
+			origin.Inlined[decl] = fields
+		}
+	}
+	return fields
+}
+
+func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
+	// A field that shadows an inlined one shares its node.
+	origin := &schema.Origin{Decls: append(slices.Clone(d.version.Origin(n).Decls), f.Decl)}
+	d.version.SetOrigin(n, origin)
+	if goType := pkg.TypesInfo.TypeOf(f.syntax.Type); goType != nil {
+		_, isPointer := goType.Underlying().(*types.Pointer)
+		_, isStruct := goType.Underlying().(*types.Struct)
+		// A zero list, map or time is written as null, which the server drops.
+		null := n.Elem != nil || n.Kind == rule.Bytes || n.Kind == rule.Time || n.Kind == rule.Opaque
+		origin.Zeroable = !isPointer
+		origin.WritesZero = !isPointer && !null && !f.omitZero && (isStruct || !f.omitEmpty)
+	}
+	if !f.schemaless {
+		d.expr(n, origin, pkg, f.syntax.Type)
+	}
+}

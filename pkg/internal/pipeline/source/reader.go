@@ -1,0 +1,137 @@
+// Package source reads markers from Go packages, and ties the schemas that controller-tools builds back to them.
+//
+// It leaves schema generation to an unchanged crd.Parser, and only prepares what that parser sees: joined comment
+// lines, stock markers in a fixed order, and aliases that keep their markers. No +cel: marker reaches the parser, so
+// nothing of crdcel's can leak into another generator's output.
+package source
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Reader reads each package that a crd.Parser loads.
+type Reader struct {
+	Problems report.List
+
+	parser *crd.Parser
+	// stock holds the definitions of the markers that the parser's owner registered.
+	stock *toolmarkers.Registry
+	// roots holds the files of the packages that the user named.
+	roots map[string]bool
+	types map[*types.TypeName]*typeDecl
+	// waivers holds the codes that +cel:ignore names, by line; line 0 is the whole file.
+	waivers map[diag.Position][]string
+	undo    []func()
+}
+
+// Attach makes the parser's packages pass through a new Reader. The parser must have its known types, and must not
+// have loaded a package yet.
+func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
+	r := &Reader{
+		parser: parser, stock: parser.Collector.Registry, roots: map[string]bool{},
+		types: map[*types.TypeName]*typeDecl{}, waivers: map[diag.Position][]string{},
+	}
+	for _, target := range targets {
+		if err := r.stock.Define(anchorName, target, anchor(0)); err != nil {
+			return nil, err
+		}
+	}
+	// A collector that another generator has used would answer from its cache.
+	parser.Collector = &toolmarkers.Collector{Registry: r.stock}
+
+	overrides := maps.Clone(parser.PackageOverrides)
+	for pkg := range packages.Postorder(RawPackages(roots)) {
+		path := loader.NonVendorPath(pkg.PkgPath)
+		parser.PackageOverrides[path] = func(p *crd.Parser, pkg *loader.Package) {
+			r.read(pkg)
+			if override := overrides[path]; override != nil {
+				override(p, pkg)
+			} else {
+				p.AddPackage(pkg)
+			}
+		}
+	}
+	for _, root := range roots {
+		for _, file := range root.CompiledGoFiles {
+			r.roots[file] = true
+		}
+	}
+	return r, nil
+}
+
+// RawPackages unwraps packages for go/packages.
+func RawPackages(roots []*loader.Package) []*packages.Package {
+	raw := make([]*packages.Package, len(roots))
+	for i, root := range roots {
+		raw[i] = root.Package
+	}
+	return raw
+}
+
+// Detach restores the type information that the Reader changed, for the generators that run later.
+func (r *Reader) Detach() {
+	for _, undo := range r.undo {
+		undo()
+	}
+	r.undo = nil
+}
+
+// Waived reports whether a +cel:ignore covers a diagnostic, or it is a warning about a package that was not named.
+func (r *Reader) Waived(d diag.Diagnostic) bool {
+	if d.Severity == diag.Warning && strings.HasSuffix(d.File, ".go") && !r.roots[d.File] {
+		return true
+	}
+	return slices.Contains(r.waivers[diag.Position{File: d.File, Line: d.Line}], string(d.Code)) ||
+		slices.Contains(r.waivers[diag.Position{File: d.File}], string(d.Code))
+}
+
+func (r *Reader) read(pkg *loader.Package) {
+	r.parser.Checker.Check(pkg)
+	found := map[*ast.Comment]*schema.Marker{}
+	for _, file := range pkg.Syntax {
+		maps.Copy(found, JoinLines(pkg.Fset, file, &r.Problems))
+	}
+	byNode, values := r.associate(pkg, found)
+	if values == nil {
+		return
+	}
+	p := &packageReader{Reader: r, pkg: pkg, decl: &schema.Decl{Name: pkg.Name}, byNode: byNode, values: values, placed: map[*schema.Marker]bool{}}
+	p.decl.Imported = len(pkg.CompiledGoFiles) > 0 && !r.roots[pkg.CompiledGoFiles[0]]
+	for _, file := range pkg.Syntax {
+		for _, m := range byNode[file] {
+			p.place(p.decl, toolmarkers.DescribesPackage, m, nil)
+		}
+	}
+	loader.EachType(pkg, p.readType)
+	for _, file := range pkg.CompiledGoFiles {
+		r.waive(p.decl, []diag.Position{{File: file}})
+	}
+	p.reportStrays(found)
+	p.keepAliases()
+}
+
+// waive records a declaration's +cel:ignore markers for some places.
+func (r *Reader) waive(decl *schema.Decl, places []diag.Position) {
+	for _, m := range decl.Markers {
+		if !m.Is("ignore") {
+			continue
+		}
+		for _, place := range places {
+			place.Column = 0
+			r.waivers[place] = append(r.waivers[place], m.Use.Texts("")...)
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package source
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+func (p *packageReader) reportUnparsable(m *schema.Marker, err error) {
+	if list, isList := errors.AsType[loader.ErrList](err); isList {
+		err = list[0]
+	}
+	message := err.Error()
+	if scanner, isScanner := errors.AsType[*toolmarkers.ScannerError](err); isScanner {
+		message = scanner.Msg
+	}
+	name, _, _ := strings.Cut(m.Text, "=")
+	d := p.Problems.Errorf(m.Pos, report.MarkerSyntax, "cannot read %s: %s", name, message)
+	if strings.ContainsAny(m.Text, "“”") {
+		d.Fix = schema.CurlyQuotesFix
+	} else {
+		d.Fix = "a value that holds , ; { } or a backslash goes between backticks"
+	}
+}
+
+// checkQuotes warns about quotes that become part of a stock marker's value.
+func (p *packageReader) checkQuotes(m *schema.Marker) {
+	_, value, _ := strings.Cut(m.Text, "=")
+	switch {
+	case !slices.Contains([]string{"pattern", "enum", "default", "format"}, m.Keyword):
+	case len(value) > 1 && strings.HasPrefix(value, "'") && strings.HasSuffix(value, "'"):
+		p.Problems.Warnf(m.Pos, report.MarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+			Fix = "use backticks or double quotes"
+	case strings.HasPrefix(value, "“") || strings.HasPrefix(value, "”") || strings.HasSuffix(value, "”"):
+		p.Problems.Warnf(m.Pos, report.MarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+			Fix = schema.CurlyQuotesFix
+	}
+}
+
+var singleValued = []string{"enum", "format", "type", "default", "minItems", "maxItems", "x-kubernetes-list-type", "x-kubernetes-map-type"}
+
+// checkRepeat warns about a stock marker that replaces the value of an earlier one.
+func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Marker) {
+	value := func(m *schema.Marker) string {
+		_, text, _ := strings.Cut(m.Text, "=")
+		text, _, _ = strings.Cut(text, " #")
+		return strings.Trim(text, "\"` ")
+	}
+	for _, earlier := range decl.Markers {
+		switch _, typed := typedKeywords[m.Keyword]; {
+		case earlier.Keyword != m.Keyword:
+		case m.Keyword == "resource" && strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
+			p.Problems.Warnf(m.Pos, report.RepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).Fix = "join the two markers"
+		// +default is for other generators too, and may be spelt for them.
+		case strings.HasPrefix(m.Text, "+default") != strings.HasPrefix(earlier.Text, "+default"):
+		case (typed || slices.Contains(singleValued, m.Keyword)) && value(earlier) != value(m):
+			p.Problems.Warnf(m.Pos, report.RepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Keyword, earlier.Pos.Line).
+				Fix = "remove one; +cel: markers add up, where both must hold"
+		}
+	}
+}

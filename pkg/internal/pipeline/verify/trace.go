@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+var (
+	versionPath = regexp.MustCompile(`^spec\.versions\[(\d+)\]`)
+	indexedPart = regexp.MustCompile(`\.(additionalPrinterColumns|selectableFields)\[(\d+)\]`)
+)
+
+// trace reports a refusal at the marker or declaration that causes it.
+func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
+	if len(crd.Versions) == 0 {
+		problems.Errorf(crd.Pos, report.InvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+		return
+	}
+	// What all versions have in common is reported without a version.
+	v := crd.Versions[0]
+	if parts := versionPath.FindStringSubmatch(refusal.Field); parts != nil {
+		index, _ := strconv.Atoi(parts[1])
+		name := crd.Definition.Spec.Versions[index].Name
+		v = crd.Versions[max(slices.IndexFunc(crd.Versions, func(v *schema.Version) bool { return v.Name == name }), 0)]
+	}
+	_, inSchema, isSchema := strings.Cut(refusal.Field, ".openAPIV3Schema")
+	if !isSchema {
+		traceKind(crd, v, refusal, problems)
+		return
+	}
+	n, rest := descend(v.Root, inSchema)
+	keyword := rest[:strings.IndexAny(rest+".", ".[")]
+	at := v.KeywordPos(n, keyword)
+	switch {
+	case keyword == "default" && n.Schema.Default != nil:
+		problems.Errorf(at, report.InvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+explain(refusal))
+	case keyword == "uniqueItems":
+		problems.Errorf(at, report.InvalidCRD, "the server does not allow uniqueItems").
+			Fix = "use +listType=set for scalars; for structs, +listType=map with +listMapKey, or +cel:uniqueBy"
+	case keyword == "type" && recursiveType(v, n) != nil:
+		holder := n
+		for !holder.IsField() {
+			holder = holder.Parent
+		}
+		problems.Errorf(v.Decl(holder).Pos, report.InvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
+			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
+	default:
+		problems.Errorf(at, report.InvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), explain(refusal)).
+			Fix = cure(n, keyword, refusal)
+	}
+}
+
+func cure(n *rule.Node, keyword string, refusal *field.Error) string {
+	switch {
+	case strings.Contains(refusal.Detail, "x-kubernetes-list-map-keys, so it must have a default or be a required"):
+		return "mark the key field +required, or give it a default"
+	case strings.Contains(refusal.Detail, "must be atomic as item of a list"):
+		return "use +listType=map with +listMapKey, or mark the item type +structType=atomic"
+	case keyword == "x-kubernetes-list-map-keys" && n.Elem != nil:
+		for _, key := range n.Schema.XListMapKeys {
+			if _, err := n.Elem.Member(key); err != nil {
+				return err.Error()
+			}
+		}
+		return "name the items' key with +listMapKey=FIELD"
+	case keyword == "type" && n.Schema.Type == "":
+		return "add +kubebuilder:validation:Type=..., or +kubebuilder:pruning:PreserveUnknownFields"
+	case keyword == "allOf":
+		return "a field and its type set the same keyword; remove one of the two markers"
+	}
+	return ""
+}
+
+// traceKind reports a refusal that is not about the schema.
+func traceKind(crd *schema.CRD, v *schema.Version, refusal *field.Error, problems *report.List) {
+	keyword, index := "", 0
+	switch parts := indexedPart.FindStringSubmatch(refusal.Field); {
+	case parts != nil:
+		keyword = map[string]string{"additionalPrinterColumns": "printcolumn", "selectableFields": "selectablefield"}[parts[1]]
+		index, _ = strconv.Atoi(parts[2])
+	case strings.Contains(refusal.Field, ".scale."):
+		keyword = "scale"
+	case strings.HasPrefix(refusal.Field, "spec.names"), refusal.Field == "spec.scope":
+		keyword = "resource"
+	}
+	at := crd.Pos
+	for _, m := range v.Markers(v.Root) {
+		if m.Keyword == keyword && keyword != "" {
+			if index--; index == -1 {
+				at = m.Pos
+			}
+		}
+	}
+	d := problems.Errorf(at, report.InvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+	if refusal.Field == "spec.group" {
+		d.Fix = "name the group above the package clause: +groupName=things.example.com"
+	}
+}
+
+// explain returns the server's words, without a value that is a whole schema.
+func explain(refusal *field.Error) string {
+	const longest = 300
+	if body := refusal.ErrorBody(); len(body) <= longest || refusal.Detail == "" {
+		return body
+	}
+	return refusal.Detail
+}
+
+// descend follows a path such as ".properties[spec].items.pattern", and returns the last node and what is left.
+func descend(n *rule.Node, path string) (*rule.Node, string) {
+	for _, child := range n.Fields {
+		if rest, ok := strings.CutPrefix(path, ".properties["+child.Name+"]"); ok {
+			return descend(child, rest)
+		}
+	}
+	for _, step := range []string{".items", ".additionalProperties"} {
+		if rest, ok := strings.CutPrefix(path, step); ok && n.Elem != nil && rest != "" {
+			return descend(n.Elem, rest)
+		}
+	}
+	return n, strings.TrimPrefix(path, ".")
+}
+
+// recursiveType returns the type of n if a node above n has it too.
+func recursiveType(v *schema.Version, n *rule.Node) *schema.Decl {
+	for _, decl := range v.Origin(n).Decls {
+		for above := n.Parent; above != nil && decl.Owner == nil; above = above.Parent {
+			if slices.Contains(v.Origin(above).Decls, decl) {
+				return decl
+			}
+		}
+	}
+	return nil
+}

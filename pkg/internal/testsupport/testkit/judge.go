@@ -1,0 +1,135 @@
+//go:build e2e
+
+package testkit
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const (
+	crdsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+	dryRun   = "?dryRun=All&fieldValidation=Strict"
+	// probeField is declared only by the loose CRD, so its refusal shows that the real one is in force.
+	probeField = "looseProbe"
+)
+
+// Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
+func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
+	if err := s.Call(ctx, http.MethodPost, crdsPath+dryRun, crd, nil); err != nil {
+		return nil, fmt.Errorf("the server refuses the CRD: %w", err)
+	}
+	collection := fmt.Sprintf("/apis/%s/%s/", crd.Spec.Group, crd.Spec.Versions[0].Name)
+	if crd.Spec.Scope != apiextensionsv1.ClusterScoped {
+		collection += "namespaces/default/"
+	}
+	collection += crd.Spec.Names.Plural
+	probe := func() error {
+		return s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, map[string]any{probeField: true}, "probe"), nil)
+	}
+
+	loose := crd.DeepCopy()
+	for _, version := range loose.Spec.Versions {
+		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
+		version.Schema.OpenAPIV3Schema.Properties[probeField] = rule.Schema{Type: "boolean"}
+	}
+	if err := s.Call(ctx, http.MethodPost, crdsPath, loose, nil); err != nil {
+		return nil, err
+	}
+	defer s.remove(ctx, crd)
+	if err := until(ctx, func() bool { return probe() == nil }); err != nil {
+		return nil, fmt.Errorf("waiting for %s to be served: %w", crd.Name, err)
+	}
+	stored, err := s.store(ctx, crd, collection, trials)
+	if err != nil {
+		return nil, err
+	}
+	upgrade := map[string]any{"spec": map[string]any{"versions": crd.Spec.Versions}}
+	if err := s.Call(ctx, http.MethodPatch, crdsPath+"/"+crd.Name, upgrade, nil); err != nil {
+		return nil, err
+	}
+	if err := until(ctx, func() bool { return apierrors.IsBadRequest(probe()) }); err != nil {
+		return nil, fmt.Errorf("waiting for %s to be upgraded: %w", crd.Name, err)
+	}
+
+	verdicts := make([]Verdict, len(trials))
+	for i, trial := range trials {
+		if trial.Old == nil {
+			err := s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
+			// The name is looked at last, and a stored object may have it.
+			verdicts[i] = verdictOf(err)
+			verdicts[i].Accepted = err == nil || apierrors.IsAlreadyExists(err)
+			continue
+		}
+		manifest, path := complete(crd, trial.New, stored[i].GetName()), collection+"/"+stored[i].GetName()
+		manifest.SetResourceVersion(stored[i].GetResourceVersion())
+		if trial.Status {
+			path += "/status"
+		}
+		verdicts[i] = verdictOf(s.Call(ctx, http.MethodPut, path+dryRun, manifest, nil))
+	}
+	return verdicts, nil
+}
+
+// store creates each distinct old object, and returns them by trial.
+func (s *APIServer) store(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, collection string, trials []Trial) ([]*admission.Object, error) {
+	stored, byContent := make([]*admission.Object, len(trials)), map[string]*admission.Object{}
+	subresources := crd.Spec.Versions[0].Subresources
+	for i, trial := range trials {
+		key, err := json.Marshal(trial.Old)
+		if err != nil {
+			return nil, err
+		}
+		if stored[i] = byContent[string(key)]; trial.Old == nil || stored[i] != nil {
+			continue
+		}
+		obj, reply := complete(crd, trial.Old, nameOf(Trial{Old: trial.Old}, "old"+strconv.Itoa(i))), &admission.Object{}
+		err = s.Call(ctx, http.MethodPost, collection+"?fieldValidation=Strict", obj, reply)
+		if _, hasStatus := trial.Old["status"]; err == nil && hasStatus && subresources != nil && subresources.Status != nil {
+			obj.SetResourceVersion(reply.GetResourceVersion())
+			err = s.Call(ctx, http.MethodPut, collection+"/"+obj.GetName()+"/status", obj, reply)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("storing %s: %w", key, err)
+		}
+		stored[i], byContent[string(key)] = reply, reply
+	}
+	return stored, nil
+}
+
+// remove deletes a CRD without waiting for its objects, which finalizers may hold. They stay in etcd, so a name
+// cannot be used twice on one server.
+func (s *APIServer) remove(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) {
+	// A CRD that stays only slows the server down.
+	_ = s.Call(ctx, http.MethodDelete, crdsPath+"/"+crd.Name, nil, nil)
+	_ = s.Call(ctx, http.MethodPatch, crdsPath+"/"+crd.Name, map[string]any{"metadata": map[string]any{"finalizers": nil}}, nil)
+}
+
+func loosen(strict *rule.Schema) *rule.Schema {
+	loose := &rule.Schema{
+		Type: strict.Type, Nullable: strict.Nullable, XIntOrString: strict.XIntOrString,
+		XPreserveUnknownFields: strict.XPreserveUnknownFields, XEmbeddedResource: strict.XEmbeddedResource,
+	}
+	if strict.Properties != nil {
+		loose.Properties = map[string]rule.Schema{}
+		for name, property := range strict.Properties {
+			loose.Properties[name] = *loosen(&property)
+		}
+	}
+	if strict.Items != nil {
+		loose.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: loosen(strict.Items.Schema)}
+	}
+	if strict.AdditionalProperties != nil && strict.AdditionalProperties.Schema != nil {
+		loose.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: loosen(strict.AdditionalProperties.Schema)}
+	}
+	return loose
+}

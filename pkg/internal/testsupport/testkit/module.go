@@ -1,0 +1,74 @@
+// Package testkit is what the project's tests share: scratch modules, and servers that judge objects.
+//
+// Tests run against the in-process engine. With the build tag e2e, the same tests run against the real kube-apiserver
+// in KUBEBUILDER_ASSETS.
+package testkit
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/crdcel/crdcel/pkg/internal/run"
+)
+
+// Root returns the folder of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
+}
+
+// ModuleFiles returns a go.mod and go.sum for the module example.com/api, with the project's own dependencies.
+func ModuleFiles() (map[string]string, error) {
+	files := map[string]string{}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		content, err := os.ReadFile(filepath.Join(Root(), name))
+		if err != nil {
+			return nil, err
+		}
+		files[name] = strings.Replace(string(content), "module github.com/crdcel/crdcel", "module example.com/api", 1)
+	}
+	return files, nil
+}
+
+// WriteFiles writes files, given by their paths below dir.
+func WriteFiles(dir string, files map[string]string) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Module writes Go sources into a scratch module, and returns its folder.
+func Module(t testing.TB, sources map[string]string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	Must(t, err)
+	module, err := ModuleFiles()
+	Must(t, err)
+	Must(t, WriteFiles(dir, module))
+	Must(t, WriteFiles(dir, sources))
+	return dir
+}
+
+// Generate runs the crd generator on all packages of a module. Loading is slow, so put many APIs into one module.
+func Generate(t testing.TB, module string) run.Outcome {
+	t.Helper()
+	return run.Generate(t.Context(), run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:dir=out"}})
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

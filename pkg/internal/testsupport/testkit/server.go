@@ -1,0 +1,117 @@
+package testkit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Trial is a write. The objects need no apiVersion, kind or name.
+type Trial struct {
+	// Old was stored before the CRD had any constraint. It is nil for a create.
+	Old, New map[string]any
+	// Status sends the update to the status subresource.
+	Status bool
+}
+
+// Verdict is a server's answer to a trial.
+type Verdict struct {
+	Accepted bool
+	// Message is the whole text of a refusal.
+	Message string
+	Causes  []metav1.StatusCause
+}
+
+var evaluationError = regexp.MustCompile(`evaluating rule|no such key|no such overload|cost limit|rule compile error`)
+
+// Crashed reports whether a refusal comes from a rule that could not be evaluated, or is no validation error at all.
+func (v Verdict) Crashed() bool {
+	return !v.Accepted && (len(v.Causes) == 0 || evaluationError.MatchString(v.Message))
+}
+
+func (v Verdict) String() string {
+	if v.Accepted {
+		return "accepted"
+	}
+	return v.Message
+}
+
+// Server judges writes. It is safe for concurrent use with CRDs of different names.
+type Server interface {
+	// Kube is the server's release.
+	Kube() schema.Kube
+	// Judge returns a verdict for each trial against the CRD's first version. It fails if the CRD is refused.
+	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
+}
+
+// Offline is the in-process engine.
+type Offline struct{}
+
+// Kube implements Server.
+func (Offline) Kube() schema.Kube { return schema.NewestKube }
+
+// Judge implements Server.
+func (Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
+	if err := Install(ctx, crd); err != nil {
+		return nil, err
+	}
+	resource, err := admission.New(crd, crd.Spec.Versions[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	verdicts := make([]Verdict, len(trials))
+	for i, trial := range trials {
+		name := nameOf(trial, "thing")
+		switch manifest := complete(crd, trial.New, name); {
+		case trial.Old == nil:
+			_, err = resource.Create(ctx, manifest)
+		case trial.Status:
+			_, err = resource.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
+		default:
+			_, err = resource.Update(ctx, complete(crd, trial.Old, name), manifest)
+		}
+		verdicts[i] = verdictOf(err)
+	}
+	return verdicts, nil
+}
+
+func verdictOf(err error) Verdict {
+	if err == nil {
+		return Verdict{Accepted: true}
+	}
+	verdict := Verdict{Message: err.Error()}
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {
+		verdict.Causes = status.ErrStatus.Details.Causes
+	}
+	return verdict
+}
+
+func nameOf(trial Trial, fallback string) string {
+	for _, content := range []map[string]any{trial.Old, trial.New} {
+		if name := (&admission.Object{Object: content}).GetName(); name != "" {
+			return name
+		}
+	}
+	return fallback
+}
+
+// complete returns a copy of an object with what every object needs. Its numbers become those that JSON decodes to.
+func complete(crd *apiextensionsv1.CustomResourceDefinition, content map[string]any, name string) *admission.Object {
+	obj := &admission.Object{Object: map[string]any{}}
+	if err := recode(content, &obj.Object); err != nil {
+		panic(fmt.Sprintf("the trial's object is not JSON: %v", err))
+	}
+	obj.SetAPIVersion(strings.Join([]string{crd.Spec.Group, crd.Spec.Versions[0].Name}, "/"))
+	obj.SetKind(crd.Spec.Names.Kind)
+	obj.SetName(name)
+	return obj
+}
