@@ -3,7 +3,7 @@ package markers
 import "github.com/crdcel/crdcel/pkg/rule"
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "appendOnly",
 		Summary: "Entries are never changed or removed. A list that is not a set or map list also keeps its order.",
 		Example: "+cel:appendOnly",

@@ -20,7 +20,7 @@ func init() {
 		{"greaterThan", ">", "be greater than", "be after"},
 		{"atLeast", ">=", "be at least", "not be before"},
 	} {
-		Register(Marker{
+		registerBuiltIn(Marker{
 			Name:    c.name,
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
 			Example: "+cel:" + c.name + "=other",

@@ -5,14 +5,15 @@ import "github.com/crdcel/crdcel/pkg/rule"
 var listable = []rule.Kind{rule.String, rule.Integer, rule.Number, rule.Boolean, rule.IntOrString, rule.Quantity, rule.Duration}
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "enum",
 		Summary: `Is one of these values. On an IntOrString, 1 and "1" differ; quantities and durations compare by value.`,
 		Example: "+cel:enum=NoSchedule;NoExecute",
+		Effect:  LimitsValues,
 		Kinds:   listable,
 		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
 		Build: func(s Site) ([]rule.Constraint, error) {
-			values, err := rule.ConstantsFor(s.Node, s.Literals(""))
+			values, err := s.Constants(s.Node, s.Literals(""))
 			if err != nil {
 				return nil, err
 			}
@@ -26,14 +27,14 @@ func init() {
 			})
 		},
 	})
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "notIn",
 		Summary: "Is none of these values. They compare as in enum.",
 		Example: "+cel:notIn=default;kube-system",
 		Kinds:   listable,
 		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
 		Build: func(s Site) ([]rule.Constraint, error) {
-			values, err := rule.ConstantsFor(s.Node, s.Literals(""))
+			values, err := s.Constants(s.Node, s.Literals(""))
 			if err != nil {
 				return nil, err
 			}

@@ -37,7 +37,7 @@ var formats = map[string]rule.Constraint{
 func formatNames() []string { return append(slices.Sorted(maps.Keys(formats)), "url") }
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "format",
 		Summary: "Has a well-known form. The IP formats are the server's OpenAPI ones, a duration has Go's syntax, and a URL has a scheme and a host.",
 		Example: "+cel:format=url,schemes=https;oci",

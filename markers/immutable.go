@@ -9,16 +9,18 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "immutable",
 		Summary: "Value and presence are fixed at creation.",
 		Example: "+cel:immutable",
 		Role:    OnUpdate,
 		Build: func(Site) ([]rule.Constraint, error) {
-			return one(forbidChange("field is immutable", func(c rule.Change) rule.Expr { return c.Same(c.New, c.Old) }))
+			c := forbidChange("field is immutable", func(c rule.Change) rule.Expr { return c.Same(c.New, c.Old) })
+			c.FixedAtCreation = true
+			return one(c)
 		},
 	})
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "writeOnce",
 		Summary: "May be set later; then it is never changed or removed.",
 		Example: "+cel:writeOnce",
@@ -32,7 +34,7 @@ func init() {
 			}))
 		},
 	})
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "noRemove",
 		Summary: "May change; once set, it is never removed.",
 		Example: "+cel:noRemove",

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "intOrString",
 		Summary: "An int32 within the bounds, one of the listed strings, or a percentage. No other string.",
 		Example: "+cel:intOrString:min=0,values=auto;all,percent=true",
@@ -60,7 +60,7 @@ func integerSide(s Site) (rule.Constraint, error) {
 }
 
 func stringSide(s Site) (rule.Constraint, error) {
-	words, err := rule.ConstantsFor(s.Node, each(s.Texts("values"), func(text string) rule.Literal {
+	words, err := s.Constants(s.Node, each(s.Texts("values"), func(text string) rule.Literal {
 		return rule.Literal{Text: text, Quoted: true}
 	}))
 	if err != nil {

@@ -1,5 +1,7 @@
 package markers
 
+import "slices"
+
 // Prefix moves a marker from a list or map to what that holds.
 type Prefix string
 
@@ -24,7 +26,7 @@ var (
 	}
 )
 
-// Modifiers returns the arguments that the marker takes because of its role.
+// Modifiers returns the arguments that the marker takes because of its role, unless it declares that name itself.
 func (m Marker) Modifiers() []Arg {
 	if m.Role == Setting {
 		return nil
@@ -37,8 +39,8 @@ func (m Marker) Modifiers() []Arg {
 		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
 		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
 	}
-	if m.Role == OnUpdate {
-		return modifiers
+	if m.Role != OnUpdate {
+		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})
 	}
-	return append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})
+	return slices.DeleteFunc(modifiers, func(modifier Arg) bool { return slices.ContainsFunc(m.Args, named(modifier.Name)) })
 }

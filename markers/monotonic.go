@@ -3,7 +3,7 @@ package markers
 import "github.com/crdcel/crdcel/pkg/rule"
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "monotonic",
 		Summary: "Never decreases, and is never removed. A stored value that does not parse may change to any value.",
 		Example: "+cel:monotonic",

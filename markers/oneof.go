@@ -51,7 +51,7 @@ func init() {
 		},
 		keywords: func(set []rule.Schema) *rule.Schema { return rule.AnyOf(&rule.Schema{AllOf: set}, none(set)) },
 	}} {
-		Register(Marker{
+		registerBuiltIn(Marker{
 			Name: c.name, Summary: c.summary, Example: "+cel:" + c.name + "=git;oci",
 			Role: OnMembers, Kinds: []rule.Kind{rule.Struct},
 			Args: []Arg{

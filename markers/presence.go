@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "required",
 		Summary: "Is set wherever its struct is. Unlike +required it ratchets, so it can be added to a released API.",
 		Example: "+cel:required:when=mode,is=Range;List",
@@ -19,7 +19,7 @@ func init() {
 			return one(mustBeSet(s.Node))
 		},
 	})
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "forbidden",
 		Summary: "Is not set.",
 		Example: "+cel:forbidden:when=mode,isNot=Range;List",

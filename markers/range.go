@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "range",
 		Summary: "Lies within the bounds, which are inclusive, by value. A Duration must be one that Go parses.",
 		Example: "+cel:range:min=1Mi,max=1Gi",

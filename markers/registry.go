@@ -2,7 +2,7 @@
 //
 // Each marker is one small file that declares its arguments and help, and turns one use into constraints. Help, the
 // reference page and the checks on arguments all come from those declarations. Modifiers such as when= and path= are
-// the planner's job, so every marker has them.
+// applied afterwards, so every marker has them.
 package markers
 
 import (
@@ -22,12 +22,16 @@ type Marker struct {
 	// Example is a use of the marker, from the "+" on.
 	Example string
 	Role    Role
+	Scope   Scope
+	Effect  Effect
 	// Kinds are what the marker can stand on. Empty means anything.
 	Kinds []rule.Kind
 	// Args are its arguments. The one named "" follows the marker's name: +cel:NAME=VALUE.
 	Args []Arg
 	// Build returns the constraints of one use. It is called for each place in a CRD that the use reaches.
 	Build func(Site) ([]rule.Constraint, error)
+
+	builtIn bool
 }
 
 // Role says what a marker is about, and so which modifiers it takes.
@@ -45,6 +49,34 @@ const (
 	OnUpdate
 	// Setting changes how other markers are read.
 	Setting
+)
+
+// Scope says which declarations a marker can stand on.
+type Scope int
+
+// The scopes.
+const (
+	FieldOrType Scope = iota
+	PackageOnly
+	Anywhere
+)
+
+// Effect is what a marker does to other markers and to the run, beside the constraints that it builds.
+type Effect int
+
+// The effects.
+const (
+	NoEffect Effect = iota
+	// LimitsValues makes the marker's values the only ones that other markers may name for its field.
+	LimitsValues
+	// SetsRatchet turns guards on, or with the value false off, at and below the marker.
+	SetsRatchet
+	// RatchetsItems makes a list forgive its items one by one.
+	RatchetsItems
+	// SetsFloor takes the value as the oldest Kubernetes.
+	SetsFloor
+	// Waives takes the values as diagnostic codes to leave out.
+	Waives
 )
 
 // Arg declares an argument.
@@ -70,16 +102,30 @@ var registry = map[string]*Marker{}
 
 var validName = regexp.MustCompile(`^[a-z][a-zA-Z0-9]*$`)
 
-// Register adds a marker. Call it from an init function. It panics if the declaration is not valid.
+// Register adds a marker. Call it from an init function. It panics if the declaration is not valid, or if the program
+// has registered that name before.
+//
+// Later releases add markers and modifiers. So the marker replaces a built-in one of the same name, and each of its
+// arguments a modifier of the same name.
 func Register(m Marker) {
-	clashes := func(arg Arg) bool { return m.Role != Setting && slices.ContainsFunc(m.Modifiers(), named(arg.Name)) }
+	if earlier := registry[m.Name]; earlier != nil && earlier.builtIn {
+		delete(registry, m.Name)
+	}
+	m.builtIn = false
+	add(m)
+}
+
+func registerBuiltIn(m Marker) {
+	m.builtIn = true
+	add(m)
+}
+
+func add(m Marker) {
 	switch {
 	case !validName.MatchString(m.Name), registry[m.Name] != nil, slices.Contains(prefixes, Prefix(m.Name)):
 		panic(fmt.Sprintf("markers: the name %q is not valid, or is taken", m.Name))
 	case m.Build == nil && m.Role != Setting:
 		panic(fmt.Sprintf("markers: %s has no Build function", m.Name))
-	case slices.ContainsFunc(m.Args, clashes):
-		panic(fmt.Sprintf("markers: %s has an argument with the name of a modifier", m.Name))
 	}
 	registry[m.Name] = &m
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "rule",
 		Summary: "A CEL rule that ratchets: a stored object that breaks it stays editable until a field that the rule reads changes.",
 		Example: `+cel:rule="self.low <= self.high",message="must not be above high",fieldPath=".low"`,

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -18,6 +20,16 @@ type Site struct {
 	Siblings func(marker string) []Site
 	// Pointless warns that the marker does not do what its author meant.
 	Pointless func(message string)
+	// Enum returns the values that a node is limited to, as far as this marker may rely on that. It may be nil.
+	Enum func(*rule.Node) []apiextensionsv1.JSON
+}
+
+// Constants is rule.ConstantsFor, and also knows the enums that hold only at this use of the node's type.
+func (s Site) Constants(n *rule.Node, literals []rule.Literal) (rule.Constants, error) {
+	if s.Enum == nil {
+		return rule.ConstantsFor(n, literals)
+	}
+	return rule.ConstantsAmong(n, s.Enum(n), literals)
 }
 
 // members resolves the field names in an argument, relative to a struct.

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "size",
 		Summary: "Has a length within the bounds, which are inclusive. Emitted as a keyword, max= also bounds the cost of rules.",
 		Example: "+cel:size:min=1,max=16",

@@ -28,7 +28,7 @@ func registerTextTest(name, opposite, what, example string, value Arg, test func
 		c.Message = "must " + c.Message
 		return []rule.Constraint{c}, err
 	}
-	Register(marker)
+	registerBuiltIn(marker)
 
 	marker.Name, marker.Summary, marker.Example = opposite, "Does not match "+strings.Replace(what, "one", "any", 1)+".", "+cel:"+opposite+"="+example
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
@@ -39,7 +39,7 @@ func registerTextTest(name, opposite, what, example string, value Arg, test func
 			Keywords: rule.Negated(c.Keywords),
 		}}, err
 	}
-	Register(marker)
+	registerBuiltIn(marker)
 }
 
 func patternTest(s Site) (rule.Constraint, error) {

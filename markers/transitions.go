@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name: "transitions",
 		Summary: "A change must follow an edge that one of these markers lists. " +
 			"The first value is free, a stored value that none mentions may change to any, and the field is never removed.",
@@ -25,7 +25,7 @@ func init() {
 // buildTransitions returns a constraint for each state that this line is the first to speak for.
 func buildTransitions(s Site) ([]rule.Constraint, error) {
 	for _, arg := range []string{"from", "to"} {
-		if _, err := rule.ConstantsFor(s.Node, s.Literals(arg)); err != nil {
+		if _, err := s.Constants(s.Node, s.Literals(arg)); err != nil {
 			return nil, err
 		}
 	}

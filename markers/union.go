@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "discriminator",
 		Summary: "Marks the field whose value says which +cel:member fields of its struct are set.",
 		Example: "+cel:discriminator",
@@ -27,7 +27,7 @@ func init() {
 			return nil, nil
 		},
 	})
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "member",
 		Summary: "Is set exactly when the struct's +cel:discriminator has one of these values.",
 		Example: "+cel:member=Git;Mirror",
@@ -54,7 +54,7 @@ func buildMember(s Site) ([]rule.Constraint, error) {
 			return nil, errors.New("is given twice for this field; list the values in one marker, as in +cel:member=A;B")
 		}
 	}
-	values, err := rule.ConstantsFor(discriminator, s.Literals(""))
+	values, err := s.Constants(discriminator, s.Literals(""))
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	Register(Marker{
+	registerBuiltIn(Marker{
 		Name:    "uniqueBy",
 		Summary: "No two items of a list of structs agree on all of these fields. Two absent values agree.",
 		Example: "+cel:uniqueBy=number;protocol",

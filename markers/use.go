@@ -3,6 +3,7 @@ package markers
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +21,22 @@ type Use struct {
 // Has reports whether the argument was given.
 func (u *Use) Has(arg string) bool { return len(u.args[arg]) > 0 }
 
+// Modifiers returns the use without the marker's own arguments, which may have the name of a modifier. A setting
+// declares the modifiers that it takes as its arguments.
+func (u *Use) Modifiers() *Use {
+	own := func(name string, _ []rule.Literal) bool {
+		return slices.ContainsFunc(u.Marker.Args, named(name)) && (u.Marker.Role != Setting || name != pathModifier.Name && name != withinModifier.Name)
+	}
+	modifiers := &Use{Marker: u.Marker, Prefixes: u.Prefixes, args: maps.Clone(u.args)}
+	maps.DeleteFunc(modifiers.args, own)
+	return modifiers
+}
+
 // Moved reports whether a modifier makes the marker act somewhere else than it stands.
-func (u *Use) Moved() bool { return u.Has("path") || u.Has("within") }
+func (u *Use) Moved() bool {
+	modifiers := u.Modifiers()
+	return modifiers.Has(pathModifier.Name) || modifiers.Has(withinModifier.Name)
+}
 
 // Literals returns the values of an argument.
 func (u *Use) Literals(arg string) []rule.Literal { return u.args[arg] }
@@ -112,12 +127,12 @@ func (u *Use) complete() error {
 			return fmt.Errorf("+cel:%s needs %s=, as in %s", m.Name, arg.Name, m.Example)
 		}
 	}
-	switch {
-	case u.Has("is") && u.Has("isNot"):
+	switch modifiers := u.Modifiers(); {
+	case modifiers.Has("is") && modifiers.Has("isNot"):
 		return errors.New("is= and isNot= exclude each other")
-	case (u.Has("is") || u.Has("isNot")) && !u.Has("when"):
+	case (modifiers.Has("is") || modifiers.Has("isNot")) && !modifiers.Has("when"):
 		return errors.New("is= and isNot= need when=, which names the field that they are about")
-	case strings.ContainsAny(u.Text("message"), "\r\n"):
+	case strings.ContainsAny(modifiers.Text("message"), "\r\n"):
 		return errors.New("message= must not hold a line break")
 	case len(u.Prefixes) > 0 && (m.Role == Setting || m.Role == OnField):
 		return fmt.Errorf("+cel:%s does not take %s:; reach a field of the items with path=", m.Name, u.Prefixes[0])

@@ -27,7 +27,7 @@ func (a *app) checkCommand() *cobra.Command {
 				return a.conclude(command.Context(), outcome.Problems)
 			}
 			if len(outcome.Files) == 0 {
-				outcome.Problems.Errorf(diag.Position{}, report.Stale, "these arguments generate no file, so there is nothing to check")
+				outcome.Problems.Errorf(diag.Position{}, diag.CodeStale, "these arguments generate no file, so there is nothing to check")
 			}
 			differences, err := files.Compare(outcome.Files, outcome.CRDFolder)
 			if err != nil {
@@ -39,13 +39,13 @@ func (a *app) checkCommand() *cobra.Command {
 				}
 				a.reportStale(difference, &outcome.Problems)
 			}
-			return a.conclude(command.Context(), outcome.Problems.Settle(a.policy))
+			return a.conclude(command.Context(), outcome.Problems.Finalize(a.policy))
 		},
 	}
 }
 
 func (a *app) reportStale(difference files.Difference, problems *report.List) {
-	d := problems.Errorf(diag.Position{File: difference.Path}, report.Stale, "the file is not what the sources generate")
+	d := problems.Errorf(diag.Position{File: difference.Path}, diag.CodeStale, "the file is not what the sources generate")
 	generating := slices.Clone(a.args)
 	if i := slices.Index(generating, "check"); i >= 0 {
 		generating = slices.Delete(generating, i, i+1)

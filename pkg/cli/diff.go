@@ -38,7 +38,7 @@ func (a *app) diffCommand() *cobra.Command {
 				}
 				sides[i], problems = crds, append(problems, troubles...)
 			}
-			if problems = problems.Settle(a.policy); len(problems) > 0 {
+			if problems = problems.Finalize(a.policy); len(problems) > 0 {
 				if err := a.conclude(command.Context(), problems); err != nil {
 					return err
 				}

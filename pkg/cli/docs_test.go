@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -60,7 +59,7 @@ func TestEveryCodeHasAnExample(t *testing.T) {
 			shown = append(shown, b.code)
 		}
 	}
-	if want := slices.Sorted(slices.Values(report.Codes)); !slices.Equal(slices.Sorted(slices.Values(shown)), want) {
+	if want := slices.Sorted(slices.Values(diag.Codes())); !slices.Equal(slices.Sorted(slices.Values(shown)), want) {
 		t.Errorf("docs/diagnostics.md has examples of\n%v\nand the codes are\n%v", slices.Sorted(slices.Values(shown)), want)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
 
@@ -101,7 +100,7 @@ func (a *app) write(ctx context.Context, outcome run.Outcome) error {
 			_, err = a.stdout.Write(outcome.Stdout)
 		}
 		if err != nil {
-			outcome.Problems.Errorf(diag.Position{}, report.Output, "%v", err)
+			outcome.Problems.Errorf(diag.Position{}, diag.CodeOutput, "%v", err)
 		}
 	}
 	return a.conclude(ctx, outcome.Problems)

@@ -81,7 +81,7 @@ func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, re
 	}
 	crds, problems := manifest.CRDs(args, a.stdin)
 	if len(crds) == 0 && len(problems) == 0 {
-		problems.Errorf(diag.Position{}, report.Load, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
 	}
 	processor := &pipeline.Processor{MinKube: a.minKube, AsWritten: true}
 	results := make([]pipeline.Result, len(crds))
@@ -89,5 +89,5 @@ func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, re
 		results[i] = processor.CRD(ctx, crd)
 		problems = append(problems, results[i].Problems...)
 	}
-	return results, problems.Settle(a.policy)
+	return results, problems.Finalize(a.policy)
 }

@@ -59,7 +59,7 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 		return err
 	}
 	if len(outcome.Suites) == 0 && len(problems) == 0 {
-		problems.Errorf(diag.Position{}, report.Load, "no case was run")
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "no case was run")
 	}
 	if err := a.printTests(outcome, options.verbose); err != nil {
 		return err
@@ -70,10 +70,10 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 			err = files.Write(ctx, []files.File{{Path: options.junit, Content: content}})
 		}
 		if err != nil {
-			problems.Errorf(diag.Position{}, report.Output, "%v", err)
+			problems.Errorf(diag.Position{}, diag.CodeOutput, "%v", err)
 		}
 	}
-	if err := a.conclude(ctx, problems.Settle(a.policy)); err != nil || outcome.Failed == 0 {
+	if err := a.conclude(ctx, problems.Finalize(a.policy)); err != nil || outcome.Failed == 0 {
 		return err
 	}
 	return errFindings

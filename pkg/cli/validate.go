@@ -45,7 +45,7 @@ func (a *app) validateCommand() *cobra.Command {
 			if v.Catalog, problems = admission.Load(ctx, crds, a.policy.Ignore); len(problems) == 0 {
 				v.Old, problems = validate.ReadOld(v.Catalog, manifest.Read(old, a.stdin))
 			}
-			if problems = problems.Settle(a.policy); len(problems) > 0 {
+			if problems = problems.Finalize(a.policy); len(problems) > 0 {
 				return a.conclude(ctx, problems)
 			}
 			return a.validate(ctx, v, args, len(old) > 0)
@@ -75,7 +75,7 @@ func (a *app) validate(ctx context.Context, v *validate.Validator, paths []strin
 	}
 	meter.clear()
 	if counts.Checked() == 0 && !failed && ctx.Err() == nil {
-		stream.Print(diag.Diagnostic{Severity: diag.Error, Code: report.Load, Message: "no object belongs to a group of the CRDs, so nothing was checked"})
+		stream.Print(diag.Diagnostic{Severity: diag.Error, Code: diag.CodeLoad, Message: "no object belongs to a group of the CRDs, so nothing was checked"})
 		failed = true
 	}
 	if err := errors.Join(stream.Close(), ctx.Err()); err != nil {

@@ -39,5 +39,5 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*PostProcessor, error)
 func (p *PostProcessor) Process(ctx context.Context, definition *apiextensionsv1.CustomResourceDefinition) []diag.Diagnostic {
 	result := p.processor.CRD(ctx, p.reader.Describe(definition))
 	result.Problems, p.reader.Problems = append(result.Problems, p.reader.Problems...), nil
-	return result.Problems.Settle(report.Policy{Waived: p.reader.Waived})
+	return result.Problems.Finalize(report.Policy{Waived: p.reader.Waived})
 }

@@ -26,6 +26,9 @@ type Constraint struct {
 	// CEL is a rule as its author wrote it.
 	CEL *apiextensionsv1.ValidationRule
 
+	// FixedAtCreation says that Update refuses to set the value later.
+	FixedAtCreation bool
+
 	// Message is what the user is told, without the field's name: "must be at least 1".
 	Message string
 	Reason  apiextensionsv1.FieldValueErrorReason

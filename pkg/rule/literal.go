@@ -95,9 +95,14 @@ type Constants []Constant
 
 // ConstantsFor reads literals as values of n. It refuses a value that is repeated, or that n's enum rules out.
 func ConstantsFor(n *Node, literals []Literal) (Constants, error) {
+	return ConstantsAmong(n, n.Enum, literals)
+}
+
+// ConstantsAmong is ConstantsFor with another enum than n's. An empty one rules nothing out.
+func ConstantsAmong(n *Node, members []apiextensionsv1.JSON, literals []Literal) (Constants, error) {
 	var enum []string
 	allowed, seen := map[string]bool{}, map[string]bool{}
-	for _, member := range n.Enum {
+	for _, member := range members {
 		enum, allowed[string(member.Raw)] = append(enum, strings.Trim(string(member.Raw), `"`)), true
 	}
 	constants := make(Constants, len(literals))

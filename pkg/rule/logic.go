@@ -1,6 +1,27 @@
 package rule
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+)
+
+const (
+	and = operators.LogicalAnd
+	or  = operators.LogicalOr
+	not = operators.LogicalNot
+)
+
+// opposites holds for each comparison the one that reads better than !(...).
+var opposites = map[string]string{
+	operators.Equals: "!=", operators.NotEquals: "==",
+	operators.Less: ">=", operators.GreaterEquals: "<",
+	operators.Greater: "<=", operators.LessEquals: ">",
+}
+
+func (e Expr) hasOpposite() bool { return e.kind == syntax.Call && opposites[e.name] != "" }
 
 // Not returns the opposite of e.
 func Not(e Expr) Expr {
@@ -9,16 +30,16 @@ func Not(e Expr) Expr {
 		return False
 	case e.Is(False):
 		return True
-	case e.operator == not:
-		return e.terms[0]
-	case e.operator == and:
-		return Or(each(e.terms, Not)...)
-	case e.operator == or:
-		return And(each(e.terms, Not)...)
-	case e.negated != "":
-		return Expr{text: e.negated, binds: relation, negated: e.text}
+	case e.calls(not):
+		return e.operands[0]
+	case e.calls(and):
+		return Or(each(e.operands, Not)...)
+	case e.calls(or):
+		return And(each(e.operands, Not)...)
+	case e.hasOpposite():
+		return Compare(e.operands[0], opposites[e.name], e.operands[1])
 	}
-	return Expr{text: "!" + e.within(primary), binds: unary, operator: not, terms: []Expr{e}}
+	return operation(not, unary, "!"+e.within(primary), e)
 }
 
 // And is true when all terms are.
@@ -38,7 +59,7 @@ func Iff(a, b Expr) Expr {
 		return Iff(b, a)
 	}
 	e := Compare(a, "==", b)
-	e.operator, e.terms = iff, []Expr{a, b}
+	e.ofBools = true
 	return e
 }
 
@@ -60,7 +81,7 @@ func If(test, then, otherwise Expr) Expr {
 		return And(test, then)
 	}
 	text := test.within(disjunction) + " ? " + then.within(disjunction) + " : " + otherwise.text
-	return Expr{text: text, binds: conditional, operator: choice, terms: []Expr{test, then, otherwise}}
+	return operation(operators.Conditional, conditional, text, test, then, otherwise)
 }
 
 // Assuming returns what is left of e where fact is known to be true.
@@ -70,9 +91,9 @@ func (e Expr) Assuming(fact Expr) Expr {
 	return known.simplify(e)
 }
 
-func junction(op operator, terms []Expr) Expr {
+func junction(operator string, terms []Expr) Expr {
 	neutral, decisive, separator, binds := True, False, " && ", conjunction
-	if op == or {
+	if operator == or {
 		neutral, decisive, separator, binds = False, True, " || ", disjunction
 	}
 	var kept []Expr
@@ -83,11 +104,11 @@ func junction(op operator, terms []Expr) Expr {
 		case term.Is(decisive):
 			return decisive
 		case !term.Is(neutral):
-			kept = append(kept, term.split(op)...)
-			known.learn(term, op == and)
+			kept = append(kept, term.split(operator)...)
+			known.learn(term, operator == and)
 		}
 	}
-	if op == or {
+	if operator == or {
 		kept = factored(kept)
 	}
 	switch len(kept) {
@@ -96,7 +117,7 @@ func junction(op operator, terms []Expr) Expr {
 	case 1:
 		return kept[0]
 	}
-	return Expr{text: joined(kept, separator, binds), binds: binds, operator: op, terms: kept}
+	return operation(operator, binds, joined(kept, separator, binds), kept...)
 }
 
 // factored rewrites "a && b || a && c" as "a && (b || c)": a can be a regex that the budget pays for only once.
@@ -114,9 +135,9 @@ func factored(alternatives []Expr) []Expr {
 	return out
 }
 
-func (e Expr) split(op operator) []Expr {
-	if e.operator == op {
-		return e.terms
+func (e Expr) split(operator string) []Expr {
+	if e.calls(operator) {
+		return e.operands
 	}
 	return []Expr{e}
 }
@@ -127,12 +148,12 @@ type facts map[string]bool
 func (f facts) learn(e Expr, truth bool) {
 	f[e.text] = truth
 	switch {
-	case e.negated != "":
-		f[e.negated] = !truth
-	case e.operator == not:
-		f.learn(e.terms[0], !truth)
-	case e.operator == and && truth, e.operator == or && !truth:
-		for _, term := range e.terms {
+	case e.hasOpposite():
+		f[Not(e).text] = !truth
+	case e.calls(not):
+		f.learn(e.operands[0], !truth)
+	case e.calls(and) && truth, e.calls(or) && !truth:
+		for _, term := range e.operands {
 			f.learn(term, truth)
 		}
 	}
@@ -145,18 +166,21 @@ func (f facts) simplify(e Expr) Expr {
 		}
 		return False
 	}
-	terms := each(e.terms, f.simplify)
-	switch {
-	case slices.EqualFunc(terms, e.terms, Expr.Is):
+	if !e.calls(and) && !e.calls(or) && !e.calls(not) && !e.calls(operators.Conditional) && !e.ofBools {
 		return e
-	case e.operator == not:
-		return Not(terms[0])
-	case e.operator == iff:
-		return Iff(terms[0], terms[1])
-	case e.operator == choice:
-		return If(terms[0], terms[1], terms[2])
 	}
-	return junction(e.operator, terms)
+	switch terms := each(e.operands, f.simplify); {
+	case slices.EqualFunc(terms, e.operands, Expr.Is):
+		return e
+	case e.calls(not):
+		return Not(terms[0])
+	case e.ofBools:
+		return Iff(terms[0], terms[1])
+	case e.calls(operators.Conditional):
+		return If(terms[0], terms[1], terms[2])
+	default:
+		return junction(e.name, terms)
+	}
 }
 
 func each[In, Out any](items []In, convert func(In) Out) []Out {

@@ -47,7 +47,8 @@ type Node struct {
 	// MissingFromDefault says that a default further up has the field's struct, but not the field. The server runs
 	// rules on that default as it is written.
 	MissingFromDefault bool
-	// Enum holds the values that the node is limited to, by its schema or by a marker.
+	// Enum holds the values that the node is limited to, by its schema or by a marker. One use of its type may allow
+	// fewer; markers.Site.Constants knows that too.
 	Enum []apiextensionsv1.JSON
 }
 

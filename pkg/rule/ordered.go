@@ -21,7 +21,7 @@ func Parsed(body func(parsed []Expr) Expr, values ...Value) Expr {
 	}
 }
 
-// parsedQuantities binds each text once, because converting an int-or-string is the dear part.
+// parsedQuantities binds each text once, because converting an int-or-string is the expensive part.
 func parsedQuantities(body func([]Expr) Expr, done []Expr, rest []Value) Expr {
 	if len(rest) == 0 {
 		return body(done)

@@ -1,9 +1,10 @@
 package rule
 
 import (
-	"strings"
-
+	"github.com/google/cel-go/common/operators"
 	apiservercel "k8s.io/apiserver/pkg/cel"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
 // Value is how a rule reaches a node.
@@ -26,18 +27,18 @@ func (v Value) Known() Value { return Bind(v.Node, v.Expr) }
 // At returns a field that lies any number of structs below v. It takes required fields to be present.
 func (v Value) At(field *Node) Value {
 	for _, step := range field.Below(v.Node) {
-		parent, optional := v.Expr.within(primary), v.Optional.within(primary)
+		parent, optional := v.Expr, v.Optional
 		name, escapable := apiservercel.Escape(step.Name)
 		if !escapable || !typed(step) {
 			// The type checker does not know this field, but it is there at run time.
 			parent, optional = untyped(parent), untyped(optional)
 		}
-		next := Value{Node: step, Expr: Term(parent + "." + name), Optional: Term(optional + ".?" + name)}
+		next := Value{Node: step, Expr: parent.field(name), Optional: optional.optionalField(name)}
 		present := Call("has", next.Expr)
 		if !escapable {
 			key := Quote(step.Name)
-			next.Expr, next.Optional = Term(parent).Index(key), Term(optional+"[?"+key.text+"]")
-			present = Term(parent + "[?" + key.text + "]").Method("hasValue")
+			next.Expr, next.Optional = parent.Index(key), optional.optionalIndex(key)
+			present = parent.optionalIndex(key).Method("hasValue")
 		}
 		if step.AlwaysSet() && !step.MissingFromDefault {
 			present = True
@@ -50,12 +51,18 @@ func (v Value) At(field *Node) Value {
 
 // untyped hides a chain of selections from the type checker. The optional steps stay outside the call, because old
 // servers forget the schema of an optional that a function returns.
-func untyped(chain string) string {
-	if strings.HasPrefix(chain, "dyn(") {
-		return chain
+func untyped(chain Expr) Expr {
+	start := chain
+	for start.kind == syntax.Select || start.kind == syntax.OptionalSelect || start.calls(operators.Index) || start.calls(operators.OptIndex) {
+		start = start.operands[0]
 	}
-	end := strings.Index(chain+".?", ".?")
-	return "dyn(" + chain[:end] + ")" + chain[end:]
+	switch {
+	case start.calls("dyn"):
+		return chain
+	case chain.kind == syntax.OptionalSelect:
+		return untyped(chain.operands[0]).optionalField(chain.name)
+	}
+	return Call("dyn", chain)
 }
 
 func typed(n *Node) bool {

@@ -56,8 +56,8 @@ func (l List) Filter(policy Policy) List {
 	return kept
 }
 
-// Settle returns the diagnostics that the policy leaves, sorted, and once for each cause.
-func (l List) Settle(policy Policy) List {
+// Finalize returns the diagnostics that the policy leaves, sorted, and once for each cause.
+func (l List) Finalize(policy Policy) List {
 	kept := l.Filter(policy)
 	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
 		return cmp.Or(
@@ -73,5 +73,5 @@ func sameCause(a, b diag.Diagnostic) bool {
 	if a.Position != b.Position || a.Code != b.Code {
 		return false
 	}
-	return a.Message == b.Message || a.Line > 0 && a.Code != Load && a.Code != InvalidCRD
+	return a.Message == b.Message || a.Line > 0 && a.Code != diag.CodeLoad && a.Code != diag.CodeInvalidCRD
 }

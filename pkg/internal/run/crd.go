@@ -17,7 +17,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 const versionAnnotation = "controller-gen.kubebuilder.io/version"
@@ -39,7 +38,7 @@ func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*
 		kinds = crd.FindKubeKinds(parser, metav1)
 	}
 	if len(kinds) == 0 {
-		r.outcome.Problems.Warnf(diag.Position{}, report.NoKinds, "the packages in paths= hold no kind, so no CRD is generated").
+		r.outcome.Problems.Warnf(diag.Position{}, diag.CodeNoKinds, "the packages in paths= hold no kind, so no CRD is generated").
 			Fix = "a kind is a struct that embeds metav1.TypeMeta and metav1.ObjectMeta; paths=./... includes subfolders"
 	}
 	return reader, kinds

@@ -49,5 +49,5 @@ func irrelevant(pkg, file string) bool {
 
 // metCgo reports whether controller-tools stumbled on an import "C", which only a listing with cgo removes.
 func metCgo(problems report.List) bool {
-	return slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == report.Load && d.Message == "no such package located" })
+	return slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad && d.Message == "no such package located" })
 }

@@ -60,20 +60,20 @@ func Generate(ctx context.Context, request Request) Outcome {
 	request.Policy.Waived = func(d diag.Diagnostic) bool {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
-	r.outcome.Problems = r.outcome.Problems.Settle(request.Policy)
+	r.outcome.Problems = r.outcome.Problems.Finalize(request.Policy)
 	return r.outcome
 }
 
 func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 	problems := &r.outcome.Problems
 	if _, err := exec.LookPath("go"); err != nil {
-		problems.Errorf(diag.Position{}, report.Load, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
 		return
 	}
 	fset := token.NewFileSet()
 	var err error
 	if r.Runtime, err = load(ctx, request, fset, withCgo); err != nil {
-		problems.Errorf(diag.Position{}, report.Load, "%s", strings.Join(strings.Fields(err.Error()), " "))
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Error()), " "))
 		return
 	}
 
@@ -104,7 +104,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		}
 	}
 	if len(loadErrors) > 0 {
-		*problems = slices.DeleteFunc(*problems, func(d diag.Diagnostic) bool { return d.Code == report.NoKinds })
+		*problems = slices.DeleteFunc(*problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeNoKinds })
 	}
 }
 
@@ -121,7 +121,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 	defer func() {
 		// controller-tools panics on some types that it does not support.
 		if cause := recover(); cause != nil {
-			problems.Errorf(diag.Position{}, report.Load, "controller-tools cannot handle these packages: %v", cause)
+			problems.Errorf(diag.Position{}, diag.CodeLoad, "controller-tools cannot handle these packages: %v", cause)
 		}
 	}()
 	// Each generator has a collector of its own, so that none fails on the markers of another.
@@ -149,6 +149,6 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 		err = generator.Generate(&gen)
 	}
 	if err != nil {
-		problems.Errorf(diag.Position{}, report.Load, "%v", err)
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", err)
 	}
 }

@@ -26,13 +26,13 @@ type Catalog struct {
 func Load(ctx context.Context, paths []string, ignore []diag.Code) (*Catalog, report.List) {
 	crds, problems := manifest.CRDs(paths, nil)
 	if len(crds) == 0 && len(problems) == 0 {
-		problems.Errorf(diag.Position{}, report.Load, "there is no CRD in %s", rule.Words(paths, "or"))
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
 	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*Resource, error){}}
 	processor := &pipeline.Processor{MinKube: schema.NewestKube, AsWritten: true}
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
-			problems.Errorf(crd.Pos, report.Load, "%s is defined again; the first is at %s", crd.Definition.Name, report.Where(first.Pos))
+			problems.Errorf(crd.Pos, diag.CodeLoad, "%s is defined again; the first is at %s", crd.Definition.Name, report.Where(first.Pos))
 			continue
 		}
 		c.CRDs = append(c.CRDs, crd)
@@ -45,7 +45,7 @@ func Load(ctx context.Context, paths []string, ignore []diag.Code) (*Catalog, re
 		}
 	}
 	problems = slices.DeleteFunc(problems, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
-	return c, problems.Settle(report.Policy{Ignore: ignore})
+	return c, problems.Finalize(report.Policy{Ignore: ignore})
 }
 
 // Named returns the CRD of a name such as things.example.com, or nil.

@@ -47,7 +47,7 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 		err = fmt.Errorf("%s has no %s", r.ref, r.path)
 	}
 	if err != nil {
-		problems.Errorf(at, report.Load, "%v", err)
+		problems.Errorf(at, diag.CodeLoad, "%v", err)
 		return nil, problems
 	}
 	for entry := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
@@ -59,12 +59,12 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 		}
 		const regularFile = "100"
 		if !strings.HasPrefix(header, regularFile) {
-			problems.Errorf(diag.Position{File: r.nameOf(name)}, report.Load, "this is a link or a submodule; name the file that it leads to")
+			problems.Errorf(diag.Position{File: r.nameOf(name)}, diag.CodeLoad, "this is a link or a submodule; name the file that it leads to")
 			continue
 		}
 		content, err := git(ctx, "cat-file", "blob", header[strings.LastIndexByte(header, ' ')+1:])
 		if err != nil {
-			problems.Errorf(diag.Position{File: r.nameOf(name)}, report.Load, "%v", err)
+			problems.Errorf(diag.Position{File: r.nameOf(name)}, diag.CodeLoad, "%v", err)
 			continue
 		}
 		found, troubles := manifest.ParseCRDs(r.nameOf(name), content)

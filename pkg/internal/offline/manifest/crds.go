@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -49,7 +50,7 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 		return nil
 	}
 	if version := d.Object["apiVersion"]; version != apiextensionsv1.SchemeGroupVersion.String() {
-		problems.Errorf(d.Pos("apiVersion"), report.Load, "a CRD must have the apiVersion %s, not %v", apiextensionsv1.SchemeGroupVersion, version)
+		problems.Errorf(d.Pos("apiVersion"), diag.CodeLoad, "a CRD must have the apiVersion %s, not %v", apiextensionsv1.SchemeGroupVersion, version)
 		return nil
 	}
 	definition := &apiextensionsv1.CustomResourceDefinition{}
@@ -59,12 +60,12 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 		unknown, err = strictjson.UnmarshalStrict(text, definition, strictjson.DisallowUnknownFields)
 	}
 	if err != nil {
-		problems.Errorf(d.Pos(""), report.Load, "cannot read the CRD: %s", strings.TrimPrefix(err.Error(), "json: "))
+		problems.Errorf(d.Pos(""), diag.CodeLoad, "cannot read the CRD: %s", strings.TrimPrefix(err.Error(), "json: "))
 		return nil
 	}
 	for _, err := range unknown {
 		if field, ok := err.(strictjson.FieldError); ok { //nolint:errorlint // They are not wrapped.
-			problems.Errorf(d.Pos(field.FieldPath()), report.InvalidCRD, "kubectl refuses the CRD: %v", err)
+			problems.Errorf(d.Pos(field.FieldPath()), diag.CodeInvalidCRD, "kubectl refuses the CRD: %v", err)
 		}
 	}
 

@@ -35,7 +35,7 @@ func Documents(text Text, err *Error, problems *report.List) []Document {
 		documents, err = text.Decode()
 	}
 	if err != nil {
-		problems.Errorf(err.Pos, report.Load, "%s", err.Message)
+		problems.Errorf(err.Pos, diag.CodeLoad, "%s", err.Message)
 	}
 	return documents
 }

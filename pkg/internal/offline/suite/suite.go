@@ -63,7 +63,7 @@ type reader struct {
 }
 
 func (r *reader) failf(path, format string, args ...any) {
-	r.problems.Errorf(r.document.Pos(path), report.Load, format, args...)
+	r.problems.Errorf(r.document.Pos(path), diag.CodeLoad, format, args...)
 }
 
 // section is a mapping of the suite, and its path.
@@ -173,7 +173,7 @@ func (r *reader) object(s section, key string, implied map[string]any) *admissio
 			// The text of a block scalar starts on the line after its key.
 			at := r.document.Pos(path)
 			at.Line, at.Column = at.Line+min(problems[0].Line, strings.Count(value, "\n")), 0
-			r.problems.Errorf(at, report.Load, "%s: %s", key, problems[0].Message)
+			r.problems.Errorf(at, diag.CodeLoad, "%s: %s", key, problems[0].Message)
 		case len(documents) == 0 && key == "expected":
 			return nil
 		case len(documents) != 1:

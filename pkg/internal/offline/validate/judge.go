@@ -41,7 +41,7 @@ func ReadOld(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifes
 			obj := &admission.Object{Object: document.Object}
 			if resource := resolve(catalog, document, &result); resource != nil && obj.GetName() != "" {
 				if objects[identify(obj, resource)] != nil {
-					result.Problems.Errorf(document.Pos(""), report.Load, "%s is among the old objects twice", label(obj))
+					result.Problems.Errorf(document.Pos(""), diag.CodeLoad, "%s is among the old objects twice", label(obj))
 				}
 				objects[identify(obj, resource)] = obj
 			}
@@ -56,10 +56,10 @@ func resolve(catalog *admission.Catalog, document manifest.Document, result *Res
 	kind := obj.GroupVersionKind()
 	switch {
 	case kind.Kind == "" || kind.Version == "":
-		result.Problems.Errorf(document.Pos(""), report.UnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
+		result.Problems.Errorf(document.Pos(""), diag.CodeUnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
 		return nil
 	case kind.Group == "" && catalog.HasGroup(kind.Version):
-		result.Problems.Errorf(document.Pos("apiVersion"), report.UnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
+		result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
 		return nil
 	case !catalog.HasGroup(kind.Group):
 		result.Skipped++
@@ -67,7 +67,7 @@ func resolve(catalog *admission.Catalog, document manifest.Document, result *Res
 	}
 	resource, err := catalog.Resource(kind)
 	if err != nil {
-		result.Problems.Errorf(document.Pos("kind"), report.UnknownKind, "%s: %v", label(obj), err)
+		result.Problems.Errorf(document.Pos("kind"), diag.CodeUnknownKind, "%s: %v", label(obj), err)
 	}
 	return resource
 }
@@ -111,14 +111,14 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 		return
 	}
 	result.Invalid++
-	tell(refusal, diag.Error, report.InvalidObject, "")
+	tell(refusal, diag.Error, diag.CodeInvalidObject, "")
 }
 
 func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error, diag.Severity, diag.Code, string)) {
 	beforeRatcheting := fmt.Sprintf("status writes are refused before Kubernetes %s", schema.StatusRatchetKube)
 	locked := func(refusal error, why string) {
 		counts.Locked++
-		tell(refusal, diag.Error, report.StoredLocked, " is locked ("+why+")")
+		tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
 	}
 	switch {
 	case audit.MetadataEdit != nil:
@@ -129,10 +129,10 @@ func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error
 		locked(audit.OldStatusWrite, beforeRatcheting)
 	case audit.OldStatusWrite != nil && v.MinKube == 0:
 		counts.Invalid++
-		tell(audit.Invalid, diag.Warning, report.StoredInvalid, " is invalid but editable ("+beforeRatcheting+")")
+		tell(audit.Invalid, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable ("+beforeRatcheting+")")
 	case audit.Invalid != nil:
 		counts.Invalid++
-		tell(audit.Invalid, diag.Warning, report.StoredInvalid, " is invalid but editable")
+		tell(audit.Invalid, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable")
 	default:
 		counts.Valid++
 	}

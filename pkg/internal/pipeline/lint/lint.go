@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -73,7 +74,7 @@ func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) 
 		default:
 			continue
 		}
-		d := problems.Warnf(m.Pos, report.ScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", m.Keyword, n.Kind, n, effect)
+		d := problems.Warnf(m.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", m.Keyword, n.Kind, n, effect)
 		switch {
 		case v.Package == nil:
 			d.Fix = "move it into the schema of the items or values"
@@ -93,7 +94,7 @@ func Size(crd *schema.CRD, problems *report.List) {
 		return
 	}
 	if text, err := json.Marshal(crd.Definition); err == nil && len(text) > limit {
-		problems.Warnf(crd.Pos, report.CRDSize, "%s is %d KiB as JSON, and client-side kubectl apply refuses more than 256 KiB", crd.Definition.Name, (len(text)+1023)>>10).
+		problems.Warnf(crd.Pos, diag.CodeCRDSize, "%s is %d KiB as JSON, and client-side kubectl apply refuses more than 256 KiB", crd.Definition.Name, (len(text)+1023)>>10).
 			Fix = "install it with kubectl apply --server-side, or shorten the descriptions with crd:maxDescLen=N"
 	}
 }

@@ -3,6 +3,7 @@ package lint
 import (
 	"github.com/google/cel-go/common/ast"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -29,7 +30,7 @@ func checkQuantities(w written, problems *report.List) {
 		if typeTested[arguments[call.ID()]] {
 			continue
 		}
-		d := problems.Warnf(w.Marker.Pos, report.QuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
+		d := problems.Warnf(w.Marker.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
 		d.Caret = w.Marker.Inside(w.Rule.Rule, w.tree.Offset(celexpr.Children(call)[0]))
 		d.Fix = "write " + celexpr.Function(call) + "(string(" + celexpr.Text(celexpr.Children(call)[0]) + ")), or use +cel:range"
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -51,7 +52,7 @@ func checkReads(w written, sameNode []written, problems *report.List) {
 		reads = append(reads, celexpr.Text(firstRead[f]))
 		guards = append(guards, fmt.Sprintf("!has(%s) ||", celexpr.Text(firstRead[f])))
 	}
-	d := problems.Warnf(w.Marker.Pos, report.UnguardedRead,
+	d := problems.Warnf(w.Marker.Pos, diag.CodeUnguardedRead,
 		`rule reads the optional %s with no guard, so an object without it is refused with "no such key"`, rule.Words(reads, "and"))
 	d.Caret = w.Marker.Inside(w.Rule.Rule, w.tree.Offset(firstRead[fields[0]]))
 	d.Fix = fmt.Sprintf("put %s before the test, or make the field required, or give it a default", strings.Join(guards, " "))

@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -16,7 +17,7 @@ func checkTransition(w written, problems *report.List) {
 	if !n.IsField() || n.Parent.Parent == nil || alwaysThere(n) || !w.tree.Mentions("oldSelf") || runsWithoutOldValue(n) || watchedFromAbove(n) {
 		return
 	}
-	d := problems.Warnf(w.Marker.Pos, report.RemovableImmutable,
+	d := problems.Warnf(w.Marker.Pos, diag.CodeBypassableTransition,
 		"%s is optional, and this rule runs only while it stays set: removing it and adding it back bypasses the rule", n)
 	d.Fix = "add +cel:noRemove, or a rule on the struct that holds it: !has(oldSelf.FIELD) || has(self.FIELD)"
 	if text := celexpr.Text(w.tree.Root()); text == "self == oldSelf" || text == "oldSelf == self" {

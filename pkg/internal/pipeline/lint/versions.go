@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -29,8 +30,8 @@ func Versions(crd *schema.CRD, entries [][]plan.Entry, problems *report.List) {
 				if i == j || !v.Served || !other.Served || e.Marker.Use == nil || stated[meaning(e)] || enforcedOtherwise(e, other) {
 					continue
 				}
-				problems.Warnf(e.Marker.Pos, report.VersionBypass, "version %s is served without this constraint on %s, so clients can bypass it there", other.Name, e.Subject).
-					Fix = fmt.Sprintf("add the marker to %s too; if a conversion webhook is patched in and checks it, add +cel:ignore=%s", other.Name, report.VersionBypass)
+				problems.Warnf(e.Marker.Pos, diag.CodeVersionBypass, "version %s is served without this constraint on %s, so clients can bypass it there", other.Name, e.Subject).
+					Fix = fmt.Sprintf("add the marker to %s too; if a conversion webhook is patched in and checks it, add +cel:ignore=%s", other.Name, diag.CodeVersionBypass)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -67,12 +67,12 @@ func (p *planner) dropMoved(picks []pick) {
 func (p *planner) addKeywords(b *binding, n *rule.Node, keywords rule.Schema) {
 	s := n.Schema
 	if s.Enum != nil && keywords.Enum != nil && len(common(s.Enum, keywords.Enum)) == 0 {
-		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "the other enum on %s has none of these values, so no value is valid", n)
+		p.problems.Errorf(b.marker.Pos, diag.CodeInvalidMarker, "the other enum on %s has none of these values, so no value is valid", n)
 	}
 	Merge(s, keywords)
 	if s.Minimum != nil && s.Maximum != nil && *s.Minimum > *s.Maximum && !s.XIntOrString ||
 		above(s.MinLength, s.MaxLength) || above(s.MinItems, s.MaxItems) || above(s.MinProperties, s.MaxProperties) {
-		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "with the other markers on %s, the minimum is above the maximum, so no value is valid", n)
+		p.problems.Errorf(b.marker.Pos, diag.CodeInvalidMarker, "with the other markers on %s, the minimum is above the maximum, so no value is valid", n)
 	}
 }
 

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -36,7 +36,7 @@ func (p *planner) placeUpdate(b *binding) *binding {
 		return nil
 	}
 	if b.marker.Is("immutable") && p.Version.UnderStatus(b.Subject) {
-		p.problems.Errorf(b.marker.Pos, report.InvalidMarker, "%s: %s cannot be fixed at creation, because the server drops status on create", name, b.Subject).
+		p.problems.Errorf(b.marker.Pos, diag.CodeInvalidMarker, "%s: %s cannot be fixed at creation, because the server drops status on create", name, b.Subject).
 			Fix = "use +cel:writeOnce"
 		return nil
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -68,7 +68,7 @@ func (p *planner) checkLift(s *site) {
 	outer := schema.AtomicListAbove(s.node)
 	switch {
 	case !schema.IsAtomicList(s.node):
-		p.problems.Warnf(s.marker.Pos, report.PointlessMarker, "+cel:ratchetItems: the server already matches the items of %s by their keys", s.node)
+		p.problems.Warnf(s.marker.Pos, diag.CodePointlessMarker, "+cel:ratchetItems: the server already matches the items of %s by their keys", s.node)
 	case outer != nil && p.liftedList(s.node) == nil:
 		verify.ReportUncorrelatable(p.Version, s.marker, "+cel:ratchetItems", outer, p.problems)
 	case outer == nil && !p.hasMaxItems(s.node):

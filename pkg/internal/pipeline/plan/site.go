@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
-	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -77,7 +77,7 @@ func (p *planner) standings(n *rule.Node, decl *schema.Decl, m *schema.Marker) [
 }
 
 func (p *planner) refuse(m *schema.Marker, err error, fix string) {
-	p.problems.Errorf(m.Pos, report.InvalidMarker, "+cel:%s: %v", m.Use.Marker.Name, err).Fix = fix
+	p.problems.Errorf(m.Pos, diag.CodeInvalidMarker, "+cel:%s: %v", m.Use.Marker.Name, err).Fix = fix
 }
 
 func (p *planner) locate(s *site) (fix string, err error) {
@@ -142,7 +142,7 @@ func (p *planner) view(s *site) markers.Site {
 	return markers.Site{
 		Use: s.marker.Use, Node: s.node, Fields: s.fields,
 		Pointless: func(message string) {
-			p.problems.Warnf(s.marker.Pos, report.PointlessMarker, "+cel:%s: %s", s.marker.Use.Marker.Name, message)
+			p.problems.Warnf(s.marker.Pos, diag.CodePointlessMarker, "+cel:%s: %s", s.marker.Use.Marker.Name, message)
 		},
 		Siblings: func(name string) []markers.Site { return each(p.siblings(s, name), p.view) },
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -17,13 +17,13 @@ func (p *planner) reportTrouble(all []*binding, c choice) {
 	for i, picked := range c.picks {
 		switch {
 		case picked.fails() && picked.compileFail != "":
-			p.problems.Errorf(picked.marker.Pos, report.CELCompile, "the rule for %s does not compile: %s", picked.Subject, picked.compileFail)
+			p.problems.Errorf(picked.marker.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", picked.Subject, picked.compileFail)
 		case picked.fails():
 			failed = append(failed, i)
 		case picked.weakened():
 			weakened = append(weakened, i)
 		case picked.onlyOnNewer:
-			p.problems.Warnf(picked.marker.Pos, report.CELVersion,
+			p.problems.Warnf(picked.marker.Pos, diag.CodeCELVersion,
 				"rule needs Kubernetes %s or later: older servers ignore the length of an int-or-string, and find it over the cost budget", schema.IntOrStringLengthKube).
 				Fix = fmt.Sprintf("lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", schema.IntOrStringLengthKube)
 		}
@@ -62,7 +62,7 @@ func (p *planner) reportCost(picked pick, c choice, cure verify.Bounds) {
 	if picked.byMessage {
 		what = "the messageExpression"
 	}
-	d := p.problems.Errorf(picked.marker.Pos, report.CELCost,
+	d := p.problems.Errorf(picked.marker.Pos, diag.CodeCELCost,
 		"the estimated cost of %s on %s is %s the server's budget", what, picked.Subject, times(picked.dearest, verify.RuleBudget))
 	switch {
 	case picked.fits:
@@ -92,10 +92,10 @@ func times(cost, budget uint64) string {
 
 func (p *planner) reportLoss(picked pick, cure verify.Bounds) {
 	f := picked.form
-	code, message := report.WeakRatchet, ""
+	code, message := diag.CodeWeakRatchet, ""
 	switch {
 	case picked.mayAbort():
-		code, message = report.CELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
+		code, message = diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
 			picked.Subject, times(picked.once, verify.RunBudget))
 	case f.unguarded:
 		message = fmt.Sprintf("the cost budget leaves no room for a guard on %s, so a stored object that breaks the constraint %s", picked.Subject, blocked(p.Version, f))
@@ -107,7 +107,7 @@ func (p *planner) reportLoss(picked pick, cure verify.Bounds) {
 		}
 		message = fmt.Sprintf("%s can only be compared as stored, so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there", rule.Words(names, "and"))
 	default:
-		code, message = report.MessageLost, fmt.Sprintf("users will not see the message for %s: no form that carries it fits here", picked.Subject)
+		code, message = diag.CodeMessageLost, fmt.Sprintf("users will not see the message for %s: no form that carries it fits here", picked.Subject)
 	}
 	d := p.problems.Warnf(picked.marker.Pos, code, "%s", message)
 	d.Fix = fmt.Sprintf("no bounds that were tried restore it; to accept it, add +cel:ignore=%s", code)
@@ -136,6 +136,6 @@ func (p *planner) checkDefault(picked pick) {
 		return
 	}
 	if verify.Refuses(verify.Target{Node: n, Kube: picked.kube}, picked.Holds(self(n)).String(), n.Schema.Default.Raw) {
-		p.problems.Errorf(p.Version.KeywordPos(n, "default"), report.InvalidDefault, "the default of %s is not valid: %s", n, picked.message(nil))
+		p.problems.Errorf(p.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, picked.message(nil))
 	}
 }

@@ -78,7 +78,7 @@ func (m *Mender) narrow(n *rule.Node, marker *schema.Marker, problems *report.Li
 		return
 	}
 	if len(both) == 0 {
-		problems.Errorf(marker.Pos, report.InvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(labels(n.Schema.Enum), ", "))
+		problems.Errorf(marker.Pos, diag.CodeInvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(labels(n.Schema.Enum), ", "))
 		return
 	}
 	n.Schema.Enum, n.Enum = both, both

@@ -80,11 +80,11 @@ func continueMarker(fset *token.FileSet, m *schema.Marker, rest []*ast.Comment, 
 			next, start = commentText(rest[0])
 		}
 		if next == "" || continuable.MatchString(next) {
-			problems.Errorf(m.Pos, report.MarkerSyntax, `the marker ends in \, but no continuation line follows`)
+			problems.Errorf(m.Pos, diag.CodeMarkerSyntax, `the marker ends in \, but no continuation line follows`)
 			return rest
 		}
 		if listItem.MatchString(rest[0].Text) {
-			problems.Errorf(position(fset, rest[0].Slash), report.MarkerSyntax,
+			problems.Errorf(position(fset, rest[0].Slash), diag.CodeMarkerSyntax,
 				"gofmt rewrites this indented continuation line as a list item").
 				Fix = "end the line before with the operator, or do not indent this one"
 		}
@@ -94,7 +94,7 @@ func continueMarker(fset *token.FileSet, m *schema.Marker, rest []*ast.Comment, 
 	}
 	m.Text = joined.String() + line
 	if len(m.Text) > maxMarkerBytes {
-		problems.Errorf(m.Pos, report.MarkerSyntax, "the marker is %d bytes long; the limit is 64 KiB", len(m.Text))
+		problems.Errorf(m.Pos, diag.CodeMarkerSyntax, "the marker is %d bytes long; the limit is 64 KiB", len(m.Text))
 	}
 	return rest
 }

@@ -134,9 +134,9 @@ func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, 
 func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType) bool {
 	use, err := markers.Parse(m.Text)
 	if syntax, failed := errors.AsType[*markers.SyntaxError](err); failed {
-		code := report.MarkerSyntax
+		code := diag.CodeMarkerSyntax
 		if syntax.Unknown {
-			code = report.UnknownMarker
+			code = diag.CodeUnknownMarker
 		}
 		p.Problems.Errorf(m.Pos, code, "%s", syntax.Message).Caret = m.At(syntax.Offset)
 		return false
@@ -144,10 +144,10 @@ func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType
 	m.Use = use
 	switch onPackage := target == toolmarkers.DescribesPackage; {
 	case m.Is("minKubeVersion") && !onPackage:
-		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:minKubeVersion belongs on the package").Fix = "move it above the package clause"
+		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "+cel:minKubeVersion belongs on the package").Fix = "move it above the package clause"
 		return false
 	case onPackage && (use.Moved() || !m.Is("minKubeVersion") && !m.Is("ratchet") && !m.Is("ignore")):
-		p.Problems.Errorf(m.Pos, report.MisplacedMarker, "+cel:%s stands on no field or type", use.Marker.Name).Fix = moveAbove
+		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "+cel:%s stands on no field or type", use.Marker.Name).Fix = moveAbove
 		return false
 	case m.Is("minKubeVersion"):
 		_, err = schema.ParseKube(use.Text(""))
@@ -155,7 +155,7 @@ func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType
 		_, err = report.ParseCodes(use.Texts(""))
 	}
 	if err != nil {
-		p.Problems.Errorf(m.Pos, report.InvalidMarker, "%v", err)
+		p.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
 	}
 	return err == nil
 }
@@ -164,7 +164,7 @@ func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType
 func (r *Reader) reportUnreachable(field *schema.Decl, why string) {
 	for _, m := range field.Markers {
 		if m.Use != nil && m.Use.Marker.Role != markers.Setting {
-			r.Problems.Errorf(m.Pos, report.MisplacedMarker, "%s %s, so the marker cannot be honoured", field.Name, why)
+			r.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s %s, so the marker cannot be honoured", field.Name, why)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func LoadErrors(roots []*loader.Package) report.List {
 				at.Line, _ = strconv.Atoi(parts[2])
 				at.Column, _ = strconv.Atoi(parts[3])
 			}
-			d := problems.Errorf(at, report.Load, "%s", strings.Join(strings.Fields(err.Msg), " "))
+			d := problems.Errorf(at, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Msg), " "))
 			if strings.HasPrefix(err.Msg, "unsupported AST kind *ast.Index") {
 				d.Message, d.Fix = "a generic type has no schema", "declare a struct for this use, with concrete field types"
 			}

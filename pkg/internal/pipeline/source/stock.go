@@ -10,7 +10,7 @@ import (
 	crdmarkers "sigs.k8s.io/controller-tools/pkg/crd/markers"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
-	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -138,11 +138,11 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 	problems, m := &s.reader.Problems, s.source
 	if s.forItems {
 		if props.Type != "array" {
-			problems.Errorf(m.Pos, report.InvalidMarker, "an items: marker must stand on a list")
+			problems.Errorf(m.Pos, diag.CodeInvalidMarker, "an items: marker must stand on a list")
 			return nil
 		}
 		if props.Items == nil {
-			problems.Errorf(m.Pos, report.InvalidMarker, "an items: marker cannot reach into a named list type").
+			problems.Errorf(m.Pos, diag.CodeInvalidMarker, "an items: marker cannot reach into a named list type").
 				Fix = "move it to that type, or use +cel:items:"
 			return nil
 		}
@@ -157,7 +157,7 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 		defer func() { props.Type = "" }()
 	}
 	if err := s.inner.ApplyToSchema(ctx, props); err != nil {
-		d := problems.Errorf(m.Pos, report.InvalidMarker, "%v", err)
+		d := problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
 		if wanted := typedKeywords[m.Keyword].schemaType; props.Type == "array" && wanted != "" {
 			d.Fix = "for the items, write " + schema.ForItems(m) + "; for the length of the list, MinItems and MaxItems"
 		}
@@ -190,7 +190,7 @@ func (r *Reader) checkDeferred(v *schema.Version, n *rule.Node) {
 		if !m.Unchecked || slices.Contains(domain.kinds, n.Kind) {
 			continue
 		}
-		d := r.Problems.Errorf(m.Pos, report.InvalidMarker, "%s does not apply to %s, which is of type %s", m.Keyword, n, n.Kind)
+		d := r.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%s does not apply to %s, which is of type %s", m.Keyword, n, n.Kind)
 		if domain.schemaType == "integer" && (n.Kind == rule.Quantity || n.Kind == rule.Duration) {
 			d.Fix = "compare by value with +cel:range:min=...,max=..."
 		}

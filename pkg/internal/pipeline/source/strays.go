@@ -18,7 +18,6 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -64,7 +63,7 @@ func (p *packageReader) reportMisplaced(m *schema.Marker, target toolmarkers.Tar
 	places := homes(m)
 	if len(places) > 0 && !harmless.MatchString(m.Text) {
 		name, _, _ := strings.Cut(m.Text, "=")
-		d := p.Problems.Warnf(m.Pos, report.MisplacedMarker, "%s has no effect on a %s; it belongs on %s", name, target, rule.Words(places, "or"))
+		d := p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "%s has no effect on a %s; it belongs on %s", name, target, rule.Words(places, "or"))
 		if target == toolmarkers.DescribesPackage {
 			d.Fix = moveAbove
 		} else if strings.HasSuffix(name, "OneOf") {
@@ -89,9 +88,9 @@ func (p *packageReader) reportStrays(found map[*ast.Comment]*schema.Marker) {
 				switch m := found[c]; {
 				case m != nil && p.placed[m]:
 				case m != nil && strings.HasPrefix(text, "+cel:"):
-					p.Problems.Errorf(m.Pos, report.MisplacedMarker, "the marker is not above a field or type, so it cannot be honoured").Fix = moveAbove
+					p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "the marker is not above a field or type, so it cannot be honoured").Fix = moveAbove
 				case m != nil && celLike.MatchString(text):
-					p.Problems.Errorf(m.Pos, report.UnknownMarker, "crdcel's markers start with exactly +cel:")
+					p.Problems.Errorf(m.Pos, diag.CodeUnknownMarker, "crdcel's markers start with exactly +cel:")
 				case plusOmitted.MatchString(text):
 					p.reportPlusOmitted(text, position(p.pkg.Fset, c.Slash))
 				case m != nil && p.roots[m.Pos.File]:
@@ -105,25 +104,25 @@ func (p *packageReader) reportStrays(found map[*ast.Comment]*schema.Marker) {
 func (p *packageReader) reportPlusOmitted(text string, at diag.Position) {
 	meant := "+" + strings.TrimLeft(text, "+ \t")
 	if _, err := markers.Parse(meant); err == nil || len(homes(&schema.Marker{Text: meant})) > 0 && !harmless.MatchString(meant) {
-		p.Problems.Warnf(at, report.UnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that")
+		p.Problems.Warnf(at, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that")
 	}
 }
 
 func (p *packageReader) reportStrayStock(m *schema.Marker) {
 	if places := homes(m); len(places) > 0 {
 		if slices.Equal(places, []string{"a package"}) {
-			p.Problems.Warnf(m.Pos, report.MisplacedMarker, "the marker has no effect in a doc comment or inside a declaration").
+			p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "the marker has no effect in a doc comment or inside a declaration").
 				Fix = "put it at the top level of the file, with an empty line below it"
 		} else if !strings.HasPrefix(m.Text, "+k8s:") {
-			p.Problems.Warnf(m.Pos, report.MisplacedMarker, "the marker is not above a field or type, so it has no effect").Fix = moveAbove
+			p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "the marker is not above a field or type, so it has no effect").Fix = moveAbove
 		}
 		return
 	}
 	name, _, _ := strings.Cut(m.Text[1:], "=")
 	if meant := nearestStock(name); meant != "" {
-		p.Problems.Warnf(m.Pos, report.UnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant)
+		p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant)
 	} else if strings.HasPrefix(name, "kubebuilder:validation:") {
-		p.Problems.Warnf(m.Pos, report.UnknownMarker, "unknown marker +%.80s has no effect", name).Fix = "crdcel crd -w lists the markers"
+		p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect", name).Fix = "crdcel crd -w lists the markers"
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
-	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -21,7 +21,7 @@ func (p *packageReader) reportUnparsable(m *schema.Marker, err error) {
 		message = scanner.Msg
 	}
 	name, _, _ := strings.Cut(m.Text, "=")
-	d := p.Problems.Errorf(m.Pos, report.MarkerSyntax, "cannot read %s: %s", name, message)
+	d := p.Problems.Errorf(m.Pos, diag.CodeMarkerSyntax, "cannot read %s: %s", name, message)
 	if strings.ContainsAny(m.Text, "“”") {
 		d.Fix = schema.CurlyQuotesFix
 	} else {
@@ -35,10 +35,10 @@ func (p *packageReader) checkQuotes(m *schema.Marker) {
 	switch {
 	case !slices.Contains([]string{"pattern", "enum", "default", "format"}, m.Keyword):
 	case len(value) > 1 && strings.HasPrefix(value, "'") && strings.HasSuffix(value, "'"):
-		p.Problems.Warnf(m.Pos, report.MarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Keyword).
 			Fix = "use backticks or double quotes"
 	case strings.HasPrefix(value, "“") || strings.HasPrefix(value, "”") || strings.HasSuffix(value, "”"):
-		p.Problems.Warnf(m.Pos, report.MarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Keyword).
 			Fix = schema.CurlyQuotesFix
 	}
 }
@@ -56,11 +56,11 @@ func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Marker) {
 		switch _, typed := typedKeywords[m.Keyword]; {
 		case earlier.Keyword != m.Keyword:
 		case m.Keyword == "resource" && strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
-			p.Problems.Warnf(m.Pos, report.RepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).Fix = "join the two markers"
+			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).Fix = "join the two markers"
 		// +default is for other generators too, and may be spelt for them.
 		case strings.HasPrefix(m.Text, "+default") != strings.HasPrefix(earlier.Text, "+default"):
 		case (typed || slices.Contains(singleValued, m.Keyword)) && value(earlier) != value(m):
-			p.Problems.Warnf(m.Pos, report.RepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Keyword, earlier.Pos.Line).
+			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Keyword, earlier.Pos.Line).
 				Fix = "remove one; +cel: markers add up, where both must hold"
 		}
 	}

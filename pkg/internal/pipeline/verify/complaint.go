@@ -58,12 +58,12 @@ func (i issue) caret(m *schema.Marker) diag.Position {
 func reportCompileError(w schema.Written, result Compiled, problems *report.List) {
 	for _, name := range w.Marker.Names {
 		if _, err := w.Node.Member(name); err != nil && w.Marker.Keyword != "immutable" {
-			problems.Errorf(w.Marker.Pos, report.InvalidMarker, "%v", err).Caret = w.Marker.Inside(name, 0)
+			problems.Errorf(w.Marker.Pos, diag.CodeInvalidMarker, "%v", err).Caret = w.Marker.Inside(name, 0)
 			return
 		}
 	}
 	found := issueOf(w.Rule, result)
-	d := problems.Errorf(w.Marker.Pos, report.CELCompile, "%s does not compile: %s", found.part, found.message)
+	d := problems.Errorf(w.Marker.Pos, diag.CodeCELCompile, "%s does not compile: %s", found.part, found.message)
 	d.Caret = found.caret(w.Marker)
 	switch {
 	case strings.ContainsAny(found.text, "“”"):
@@ -123,7 +123,7 @@ func reportTooNew(w schema.Written, atFloor Compiled, floor schema.Floor, needs 
 		severity = diag.Error
 	}
 	found := issueOf(w.Rule, atFloor)
-	d := problems.Addf(severity, w.Marker.Pos, report.CELVersion,
+	d := problems.Addf(severity, w.Marker.Pos, diag.CodeCELVersion,
 		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, needs, floor.Kube, found.message)
 	d.Caret = found.caret(w.Marker)
 	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", needs)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -23,7 +24,7 @@ func CRD(ctx context.Context, crd *schema.CRD, problems *report.List) {
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&definition)
 	var internal apiextensions.CustomResourceDefinition
 	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&definition, &internal, nil); err != nil {
-		problems.Errorf(crd.Pos, report.InvalidCRD, "the server cannot read the CRD: %v", err)
+		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server cannot read the CRD: %v", err)
 		return
 	}
 	schemas := []*apiextensions.CustomResourceValidation{internal.Spec.Validation}

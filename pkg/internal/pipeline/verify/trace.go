@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -21,7 +22,7 @@ var (
 // trace reports a refusal at the marker or declaration that causes it.
 func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	if len(crd.Versions) == 0 {
-		problems.Errorf(crd.Pos, report.InvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
 		return
 	}
 	// What all versions have in common is reported without a version.
@@ -41,19 +42,19 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	at := v.KeywordPos(n, keyword)
 	switch {
 	case keyword == "default" && n.Schema.Default != nil:
-		problems.Errorf(at, report.InvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+explain(refusal))
+		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+explain(refusal))
 	case keyword == "uniqueItems":
-		problems.Errorf(at, report.InvalidCRD, "the server does not allow uniqueItems").
+		problems.Errorf(at, diag.CodeInvalidCRD, "the server does not allow uniqueItems").
 			Fix = "use +listType=set for scalars; for structs, +listType=map with +listMapKey, or +cel:uniqueBy"
 	case keyword == "type" && recursiveType(v, n) != nil:
 		holder := n
 		for !holder.IsField() {
 			holder = holder.Parent
 		}
-		problems.Errorf(v.Decl(holder).Pos, report.InvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
+		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
 			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 	default:
-		problems.Errorf(at, report.InvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), explain(refusal)).
+		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), explain(refusal)).
 			Fix = cure(n, keyword, refusal)
 	}
 }
@@ -99,7 +100,7 @@ func traceKind(crd *schema.CRD, v *schema.Version, refusal *field.Error, problem
 			}
 		}
 	}
-	d := problems.Errorf(at, report.InvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+	d := problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
 	if refusal.Field == "spec.group" {
 		d.Fix = "name the group above the package clause: +groupName=things.example.com"
 	}

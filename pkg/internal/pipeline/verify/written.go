@@ -9,6 +9,7 @@ import (
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	servercel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -43,14 +44,14 @@ func (c *Compiler) Written(v *schema.Version, w schema.Written, floor schema.Flo
 	if list := schema.AtomicListAbove(w.Node); list != nil && result.UsesOldSelf {
 		ReportUncorrelatable(v, w.Marker, "oldSelf", list, problems)
 	} else if w.Rule.OptionalOldSelf != nil && !result.UsesOldSelf {
-		problems.Errorf(w.Marker.Pos, report.InvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
+		problems.Errorf(w.Marker.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
 	}
 	return needs
 }
 
 // ReportUncorrelatable reports something that needs an old value below a list that has none to give.
 func ReportUncorrelatable(v *schema.Version, m *schema.Marker, what string, list *rule.Node, problems *report.List) {
-	problems.Errorf(m.Pos, report.Uncorrelatable, "%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list).
+	problems.Errorf(m.Pos, diag.CodeUncorrelatable, "%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list).
 		Fix = fmt.Sprintf("mark %s (%s) with +listType=map and +listMapKey=FIELD, or put the rule on the list itself", list, report.Where(v.Decl(list).Pos))
 }
 
@@ -66,18 +67,18 @@ func checkFields(w schema.Written, problems *report.List) {
 	broken := func(text string) bool { return strings.ContainsAny(strings.TrimSpace(text), "\r\n") }
 	switch {
 	case strings.TrimSpace(r.Rule) == "":
-		problems.Errorf(at, report.InvalidRule, "the rule is empty")
+		problems.Errorf(at, diag.CodeInvalidRule, "the rule is empty")
 	case blank(r.Message), blank(r.MessageExpression), blank(r.FieldPath):
-		problems.Errorf(at, report.InvalidRule, "message, messageExpression and fieldPath must not be blank")
+		problems.Errorf(at, diag.CodeInvalidRule, "message, messageExpression and fieldPath must not be blank")
 	case broken(r.Message), strings.ContainsAny(r.FieldPath, "\r\n"):
-		problems.Errorf(at, report.InvalidRule, "message and fieldPath must not hold a line break")
+		problems.Errorf(at, diag.CodeInvalidRule, "message and fieldPath must not hold a line break")
 	case broken(r.Rule) && r.Message == "" && w.Marker.Use == nil:
-		problems.Errorf(at, report.InvalidRule, "a rule that holds a line break needs a message")
+		problems.Errorf(at, diag.CodeInvalidRule, "a rule that holds a line break needs a message")
 	case r.Reason != nil && !slices.Contains(reasons, string(*r.Reason)):
-		problems.Errorf(at, report.InvalidRule, "reason must be %s%s", rule.Words(reasons, "or"), rule.DidYouMean(string(*r.Reason), reasons))
+		problems.Errorf(at, diag.CodeInvalidRule, "reason must be %s%s", rule.Words(reasons, "or"), rule.DidYouMean(string(*r.Reason), reasons))
 	case r.FieldPath != "":
 		if _, _, err := servercel.ValidFieldPath(r.FieldPath, new(outline(w.Node, r.FieldPath, w.Marker.Use != nil))); err != nil {
-			problems.Errorf(at, report.InvalidRule, "fieldPath %q is not valid: %s", r.FieldPath, whyNoField(w.Node, r.FieldPath, err)).
+			problems.Errorf(at, diag.CodeInvalidRule, "fieldPath %q is not valid: %s", r.FieldPath, whyNoField(w.Node, r.FieldPath, err)).
 				Caret = w.Marker.Inside(r.FieldPath, 0)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -36,7 +35,7 @@ func generate(t *testing.T, designs []design) []*product {
 	module := testkit.Module(t, files)
 	outcome := testkit.Generate(t, module)
 	for _, problem := range outcome.Problems {
-		if !strings.HasPrefix(problem.File, module) || problem.Code == report.Load {
+		if !strings.HasPrefix(problem.File, module) || problem.Code == diag.CodeLoad {
 			t.Fatalf("a problem of no single API: %s", problem)
 		}
 	}
@@ -53,7 +52,7 @@ func generate(t *testing.T, designs []design) []*product {
 			}
 			if problem.Severity == diag.Error {
 				p.errors = append(p.errors, problem)
-			} else if problem.Code == report.WeakRatchet {
+			} else if problem.Code == diag.CodeWeakRatchet {
 				for _, m := range sources[i].marks[strings.TrimSpace(strings.Split(files[file(i)], "\n")[problem.Line-1])] {
 					p.weak[m] = true
 				}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 // checkCoverage fails a run that proves little.
@@ -63,7 +62,7 @@ func checkCoverage(t *testing.T, products []*product, results [][]result) {
 // checkRefusal allows the errors that random markers earn: they may cost too much, or contradict each other.
 func checkRefusal(t *testing.T, index int, p *product) {
 	for _, problem := range p.errors {
-		if !slices.Contains([]diag.Code{report.CELCost, report.InvalidMarker}, problem.Code) {
+		if !slices.Contains([]diag.Code{diag.CodeCELCost, diag.CodeInvalidMarker}, problem.Code) {
 			t.Errorf("API %d: %s\n%s", index, problem, p.source())
 		}
 	}
