@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // The exit statuses.
@@ -74,7 +74,7 @@ type app struct {
 	started bool
 
 	format    report.Format
-	minKube   schema.Kube
+	minKube   kube.Release
 	policy    report.Policy
 	buildTags []string
 }
@@ -105,7 +105,7 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 			return fmt.Errorf("--format takes text, json or github, not %q", format)
 		}
 		if floor != "" {
-			if a.minKube, err = schema.ParseKube(floor); err != nil {
+			if a.minKube, err = kube.Parse(floor); err != nil {
 				return fmt.Errorf("--min-kube-version: %w", err)
 			}
 		}
@@ -117,7 +117,7 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 	}
 }
 
-// conclude prints settled diagnostics, and fails if any is an error.
+// conclude prints finalized diagnostics, and fails if any is an error.
 func (a *app) conclude(ctx context.Context, problems report.List) error {
 	if err := ctx.Err(); err != nil && problems.HasErrors() {
 		return err // The errors are those of stopping.

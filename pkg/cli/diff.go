@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -32,23 +33,23 @@ func (a *app) diffCommand() *cobra.Command {
 			var sides [2][]*schema.CRD
 			var problems report.List
 			for i, arg := range args {
-				crds, troubles, err := a.readSide(command.Context(), arg)
+				crds, unreadable, err := a.readSide(command.Context(), arg)
 				if err != nil {
 					return usageError{err}
 				}
-				sides[i], problems = crds, append(problems, troubles...)
+				sides[i], problems = crds, append(problems, unreadable...)
 			}
 			if problems = problems.Finalize(a.policy); len(problems) > 0 {
 				if err := a.conclude(command.Context(), problems); err != nil {
 					return err
 				}
 			}
-			floor := cmp.Or(a.minKube, schema.OldestKube)
+			floor := cmp.Or(a.minKube, kube.Oldest)
 			findings, err := diff.Compare(sides[0], sides[1], floor)
 			if err != nil {
 				return err
 			}
-			if err := diff.Print(a.stdout, findings, a.format, floor); err != nil || diff.AllSafe(findings) {
+			if err := report.Write(a.stdout, a.format, diff.NewReport(findings, floor)); err != nil || diff.AllSafe(findings) {
 				return err
 			}
 			return errFindings

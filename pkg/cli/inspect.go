@@ -38,14 +38,14 @@ func (a *app) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:         "explain INPUT...",
 		Short:       "List every constraint: its source, what was emitted, its cost, and how it ratchets",
-		Long:        "explain lists the dearest constraints first. With --format markdown it prints tables for API docs.\n" + inputHelp,
+		Long:        "explain lists the costliest constraints first. With --format markdown it prints tables for API docs.\n" + inputHelp,
 		Example:     "  crdcel explain paths=./api/...\n  crdcel explain --format markdown config/crd/bases",
 		Args:        checkInput,
 		Annotations: map[string]string{extraFormat: string(markdown)},
 		RunE: func(command *cobra.Command, args []string) error {
 			// A CRD that is over budget is the one that most needs explaining, so errors do not stop this.
 			results, problems := a.inspect(command.Context(), args)
-			if err := a.printExplanation(explain.Schemas(results)); err != nil {
+			if err := a.printExplanation(explain.CRDs(results)); err != nil {
 				return err
 			}
 			return a.conclude(command.Context(), problems)
@@ -53,12 +53,11 @@ func (a *app) explainCommand() *cobra.Command {
 	}
 }
 
-func (a *app) printExplanation(schemas []explain.Schema) error {
-	if a.format == report.JSON {
-		return report.PrintJSON(a.stdout, schemas)
+func (a *app) printExplanation(explained explain.Report) error {
+	if a.format != markdown {
+		return report.Write(a.stdout, a.format, explained)
 	}
-	render := map[report.Format]func([]explain.Schema) string{report.Text: explain.Text, markdown: explain.Markdown, report.GitHub: explain.Annotations}
-	_, err := io.WriteString(a.stdout, render[a.format](schemas))
+	_, err := io.WriteString(a.stdout, explained.Markdown())
 	return err
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -27,20 +26,16 @@ func (a *app) markersCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
-			text := reference.Overview(all)
+			page := reference.Page{Markers: all}
 			if len(args) == 1 {
 				name := strings.TrimPrefix(strings.TrimPrefix(args[0], "+"), "cel:")
 				i := slices.Index(names, name)
 				if i < 0 {
 					return usageError{fmt.Errorf("there is no marker +cel:%s%s", name, rule.DidYouMean(name, names))}
 				}
-				all, text = all[i:i+1], reference.Details(all[i])
+				page = reference.Page{Markers: all[i : i+1], Detailed: true}
 			}
-			if a.format == report.JSON {
-				return report.PrintJSON(a.stdout, reference.Data(all))
-			}
-			_, err := io.WriteString(a.stdout, text)
-			return err
+			return report.Write(a.stdout, a.format, page)
 		},
 	}
 }

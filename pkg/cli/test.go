@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"regexp"
 
 	"github.com/spf13/cobra"
@@ -61,7 +60,8 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 	if len(outcome.Suites) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "no case was run")
 	}
-	if err := a.printTests(outcome, options.verbose); err != nil {
+	outcome.Verbose = options.verbose
+	if err := report.Write(a.stdout, a.format, outcome); err != nil {
 		return err
 	}
 	if options.junit != "" {
@@ -77,16 +77,4 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 		return err
 	}
 	return errFindings
-}
-
-func (a *app) printTests(outcome suite.Report, verbose bool) error {
-	if a.format == report.JSON {
-		return report.PrintObject(a.stdout, outcome)
-	}
-	text := outcome.Text(verbose)
-	if a.format == report.GitHub {
-		text = outcome.Annotations()
-	}
-	_, err := io.WriteString(a.stdout, text)
-	return err
 }

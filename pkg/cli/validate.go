@@ -81,25 +81,10 @@ func (a *app) validate(ctx context.Context, v *validate.Validator, paths []strin
 	if err := errors.Join(stream.Close(), ctx.Err()); err != nil {
 		return err
 	}
-	if err := a.printCounts(counts, v.Stored, pairs); err != nil || !failed {
+	if err := report.Write(a.stdout, a.format, validate.Summary{Counts: counts, Audit: v.Stored, Pairs: pairs}); err != nil || !failed {
 		return err
 	}
 	return errFindings
-}
-
-func (a *app) printCounts(counts validate.Counts, audit, pairs bool) error {
-	if a.format == report.JSON {
-		return report.PrintObject(a.stdout, counts)
-	}
-	text := fmt.Sprintf("%d valid, %d invalid", counts.Valid, counts.Invalid)
-	if audit {
-		text += fmt.Sprintf(" but editable, %d locked", counts.Locked)
-	}
-	if pairs {
-		text += fmt.Sprintf(" (%d judged as updates)", counts.Updates)
-	}
-	_, err := fmt.Fprintf(a.stdout, "%s, %d skipped\n", text, counts.Skipped)
-	return err
 }
 
 // progress is a counter on the terminal's last line.

@@ -38,6 +38,12 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*PostProcessor, error)
 // CRD after an error. The parser's own errors stay on the packages, for loader.PrintErrors.
 func (p *PostProcessor) Process(ctx context.Context, definition *apiextensionsv1.CustomResourceDefinition) []diag.Diagnostic {
 	result := p.processor.CRD(ctx, p.reader.Describe(definition))
+	// The parser has these schemas too, and a program may read them there.
+	for i, version := range definition.Spec.Versions {
+		if version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
+			*version.Schema.OpenAPIV3Schema = *result.Definition.Spec.Versions[i].Schema.OpenAPIV3Schema
+		}
+	}
 	result.Problems, p.reader.Problems = append(result.Problems, p.reader.Problems...), nil
 	return result.Problems.Finalize(report.Policy{Waived: p.reader.Waived})
 }

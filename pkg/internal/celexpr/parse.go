@@ -1,27 +1,27 @@
-// Package celexpr answers questions about a rule from its syntax tree.
+// Package celexpr answers questions about a rule from its syntax tree: what it reads, and whether it is half of a guard.
 package celexpr
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/antlr4-go/antlr/v4"
 	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/parser"
-	apiservercel "k8s.io/apiserver/pkg/cel"
+	"github.com/google/cel-go/parser/gen"
 
-	"github.com/crdcel/crdcel/pkg/rule"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
 // Tree is a parsed rule. Macros are not expanded: has(x) and all(x, ...) are calls.
 type Tree struct {
-	text   string
-	syntax *ast.AST
+	text     string
+	ast      *ast.AST
+	template func() syntax.Template
 }
 
 var (
@@ -39,138 +39,64 @@ func Parse(text string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	syntax, problems := p.Parse(common.NewTextSource(text))
+	result, problems := p.Parse(common.NewTextSource(text))
 	if len(problems.GetErrors()) > 0 {
 		return nil, errors.New(problems.ToDisplayString())
 	}
-	tree := &Tree{text: text, syntax: syntax}
+	tree := &Tree{text: text, ast: result}
+	tree.template = sync.OnceValue(tree.cut)
 	parsed.Store(text, tree)
 	return tree, nil
 }
 
 // Root returns the outermost expression.
-func (t *Tree) Root() ast.Expr { return t.syntax.Expr() }
+func (t *Tree) Root() ast.Expr { return t.ast.Expr() }
 
 // Offset returns the character at which cel-go places an expression.
 func (t *Tree) Offset(e ast.Expr) int {
-	span, _ := t.syntax.SourceInfo().GetOffsetRange(e.ID())
+	span, _ := t.ast.SourceInfo().GetOffsetRange(e.ID())
 	return int(span.Start)
 }
 
-// With returns the rule as its author wrote it, but reading value where it says self.
-func (t *Tree) With(value rule.Expr) rule.Expr {
-	text := []rune(t.text)
-	var starts []int
-	t.free(t.Root(), "self", func(e ast.Expr) { starts = append(starts, t.Offset(e)) })
-	slices.Sort(starts)
-	for _, start := range slices.Backward(starts) {
-		text = slices.Replace(text, start, start+len("self"), []rune(value.String())...)
-	}
-	return rule.Source(string(text), Function(t.Root()))
-}
-
 // Mentions reports whether the rule reads a variable.
-func (t *Tree) Mentions(variable string) bool {
-	found := false
-	t.free(t.Root(), variable, func(ast.Expr) { found = true })
-	return found
-}
+func (t *Tree) Mentions(variable string) bool { return len(uses(t.Root(), variable)) > 0 }
 
-// free visits the uses of a variable that no macro has rebound.
-func (t *Tree) free(e ast.Expr, variable string, visit func(ast.Expr)) {
+// uses returns the places where an expression reads a variable that no macro has rebound.
+func uses(e ast.Expr, variable string) []ast.Expr {
 	if e.Kind() == ast.IdentKind && e.AsIdent() == variable {
-		visit(e)
+		return []ast.Expr{e}
 	}
 	children := Children(e)
 	if variables, _ := Macro(e); slices.Contains(variables, variable) {
 		children = children[:1]
 	}
+	var found []ast.Expr
 	for _, child := range children {
-		t.free(child, variable, visit)
+		found = append(found, uses(child, variable)...)
 	}
+	return found
 }
 
-// Function returns the name of the function or operator that e calls, or "".
-func Function(e ast.Expr) string {
-	if e.Kind() != ast.CallKind {
-		return ""
-	}
-	return e.AsCall().FunctionName()
-}
+// Template returns the rule as its author spelt it, ready to become part of another. It has no comments, because one
+// would swallow what follows.
+func (t *Tree) Template() syntax.Template { return t.template() }
 
-// Children returns the expressions directly inside e. A method's target comes first.
-func Children(e ast.Expr) []ast.Expr {
-	var children []ast.Expr
-	switch e.Kind() {
-	case ast.CallKind:
-		if e.AsCall().IsMemberFunction() {
-			children = append(children, e.AsCall().Target())
-		}
-		return append(children, e.AsCall().Args()...)
-	case ast.SelectKind:
-		return []ast.Expr{e.AsSelect().Operand()}
-	case ast.ListKind:
-		return e.AsList().Elements()
-	case ast.MapKind:
-		for _, entry := range e.AsMap().Entries() {
-			children = append(children, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
-		}
-	case ast.StructKind:
-		for _, field := range e.AsStruct().Fields() {
-			children = append(children, field.AsStructField().Value())
-		}
-	default:
+func (t *Tree) cut() syntax.Template {
+	isSelf := map[int]bool{}
+	for _, e := range uses(t.Root(), "self") {
+		isSelf[t.Offset(e)] = true
 	}
-	return children
-}
-
-// Macro splits a call such as list.all(x, body) into its variables and bodies. Both are nil for any other expression.
-func Macro(e ast.Expr) (variables []string, bodies []ast.Expr) {
-	count := 1
-	switch Function(e) {
-	case "all", "exists", "exists_one", "existsOne":
-		count = len(e.AsCall().Args()) - 1
-	case "transformList", "transformMap", "transformMapEntry":
-		count = 2
-	case "map", "filter", "sortBy", "optMap", "optFlatMap":
-	default:
-		return nil, nil
-	}
-	args := e.AsCall().Args()
-	if !e.AsCall().IsMemberFunction() || count < 1 || len(args) <= count {
-		return nil, nil
-	}
-	for _, arg := range args[:count] {
-		variables = append(variables, arg.AsIdent())
-	}
-	return variables, args[count:]
-}
-
-// Selection splits a.b, a.?b and a['b'] into the operand and the field's JSON name.
-func Selection(e ast.Expr) (operand ast.Expr, name string, ok bool) {
-	switch Function(e) {
-	case operators.OptSelect, operators.Index, operators.OptIndex:
-		args := e.AsCall().Args()
-		key, isString := args[1].AsLiteral().(types.String)
-		operand, name, ok = args[0], string(key), isString
-	default:
-		if e.Kind() == ast.SelectKind {
-			operand, name, ok = e.AsSelect().Operand(), e.AsSelect().FieldName(), true
+	var pieces []string
+	var piece strings.Builder
+	for _, token := range gen.NewCELLexer(antlr.NewInputStream(t.text)).GetAllTokens() {
+		switch {
+		case isSelf[token.GetStart()]:
+			pieces = append(pieces, piece.String())
+			piece.Reset()
+		case token.GetTokenType() != gen.CELLexerCOMMENT:
+			piece.WriteString(token.GetText())
 		}
 	}
-	if strings.Contains(name, "__") {
-		if unescaped, valid := apiservercel.Unescape(name); valid {
-			name = unescaped
-		}
-	}
-	return operand, name, ok
-}
-
-// Text prints an expression in cel-go's normal form, which is equal for equal expressions.
-func Text(e ast.Expr) string {
-	text, err := parser.Unparse(e, ast.NewSourceInfo(nil), parser.WrapOnColumn(math.MaxInt))
-	if err != nil {
-		return "(an expression)"
-	}
-	return text
+	pieces = append(pieces, strings.TrimRightFunc(piece.String(), unicode.IsSpace))
+	return syntax.Template{Pieces: pieces, Outermost: Function(t.Root())}
 }

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -50,15 +50,18 @@ type Repair struct {
 	What string `json:"what"`
 }
 
-// Schemas explains CRDs, with the dearest constraints first.
-func Schemas(results []pipeline.Result) []Schema {
-	var all []Schema
+// Report is the result of crdcel explain.
+type Report []Schema
+
+// CRDs explains CRDs, with the costliest constraints first.
+func CRDs(results []pipeline.Result) Report {
+	all := Report{}
 	for _, result := range results {
 		for _, v := range result.Versions {
-			s := Schema{CRD: result.CRD.Definition.Name, Version: v.Name, Budget: verify.SchemaBudget, Constraints: []Constraint{}, Repairs: repairs(v)}
+			s := Schema{CRD: result.Definition.Name, Version: v.Name, Budget: compile.SchemaBudget, Constraints: []Constraint{}, Repairs: repairs(v)}
 			for _, e := range slices.Concat(v.Entries, stockKeywords(v)) {
 				if len(e.Rules) > 0 || e.Keywords != nil {
-					s.Constraints, s.Cost = append(s.Constraints, describe(v, e)), verify.Add(s.Cost, e.Cost)
+					s.Constraints, s.Cost = append(s.Constraints, describe(v, e)), compile.Add(s.Cost, e.Cost)
 				}
 			}
 			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path)) })
@@ -77,18 +80,17 @@ func path(n *rule.Node) string { return cmp.Or(n.PathFrom(nil), ".") }
 
 func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 	c := Constraint{
-		Position: short(e.Marker.Pos), Path: path(e.Subject), EmittedAt: path(e.Host), Meaning: e.Meaning,
-		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: max(e.Kube, v.Floor.Kube).String(), Ratchet: e.Ratchet,
+		Position: short(e.Check.Source.Pos), Path: path(e.Check.Field()), EmittedAt: path(e.Host), Meaning: e.Meaning,
+		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: e.Release.String(), Ratchet: e.Ratchet,
 	}
 	if v.Package != nil {
-		c.Marker = e.Marker.Text
+		c.Marker = e.Check.Source.Text
 	}
 	for _, r := range e.Rules {
 		c.Rules = append(c.Rules, r.Rule)
 	}
-	native := e.Ratchet == plan.ByValue || e.Ratchet == plan.ByObject || e.Ratchet == plan.ByList
-	if native && v.Floor.Kube < schema.StatusRatchetKube && v.HasStatus() && (e.Keywords == nil || v.UnderStatus(e.Host)) {
-		c.Limits = append(c.Limits, "blocks status writes before "+schema.StatusRatchetKube.String())
+	if e.BlocksStatusWrites {
+		c.Limits = append(c.Limits, "blocks status writes before "+kube.StatusRatcheting.Since.String())
 	}
 	if e.Approximate {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
@@ -102,16 +104,12 @@ func repairs(v pipeline.VersionResult) []Repair {
 		all = append(all, Repair{short(note.Pos), path(note.Node), note.What})
 	}
 	for _, e := range v.Entries {
-		if e.Repair {
-			all = append(all, Repair{short(e.Marker.Pos), path(e.Subject), "refused the integer that the server takes for a one-character member"})
+		if e.Check.IsRepair() {
+			all = append(all, Repair{short(e.Check.Source.Pos), path(e.Check.Field()), "refused the integer that the server takes for a one-character member"})
 		}
 	}
-	for n := range v.Nodes() {
-		for _, m := range v.Markers(n) {
-			if m.Repair != "" {
-				all = append(all, Repair{short(m.Pos), path(n), m.Repair})
-			}
-		}
+	for _, n := range v.Hoisted {
+		all = append(all, Repair{short(v.Decl(n).Pos), path(n), "repeated the bound outside allOf, where the cost estimator sees it"})
 	}
 	return all
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -15,23 +17,27 @@ import (
 // stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field.
 func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 	var entries []plan.Entry
-	add := func(m *schema.Marker, subject, host *rule.Node, keywords rule.Schema, meaning string) {
-		entries = append(entries, plan.Entry{Marker: m, Subject: subject, Host: host, Keywords: &keywords, Meaning: meaning, Ratchet: plan.NativeRatchet(host)})
+	add := func(source *schema.Span, subject, host *rule.Node, keywords rule.Schema, meaning string) {
+		entries = append(entries, plan.Entry{
+			Check: &resolve.Check{Constraint: rule.Constraint{Subject: subject}, Source: source},
+			Host:  host, Keywords: &keywords, Meaning: meaning, Release: v.Floor.Release,
+			Promise: plan.WithoutGuard(v.Version, host, kube.Keyword, v.Floor.Release),
+		})
 	}
 	for n := range v.Nodes() {
 		if n.Required {
-			add(&schema.Marker{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
+			add(&schema.Span{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
 		}
 		var seen []string
-		for _, m := range v.Markers(n) {
-			if slices.Contains(seen, m.Keyword) {
+		for _, k := range v.Origin(n).Keywords() {
+			if slices.Contains(seen, k.Name) {
 				continue
 			}
-			seen = append(seen, m.Keyword)
+			seen = append(seen, k.Name)
 			// A field and its type that set the same keyword both end up in allOf.
-			for _, schema := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
-				if keywords, meaning := inWords(schema, m.Keyword); !reflect.ValueOf(keywords).IsZero() {
-					add(m, n, n, keywords, meaning)
+			for _, part := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
+				if keywords, meaning := inWords(part, k.Name); !reflect.ValueOf(keywords).IsZero() {
+					add(k.Span, n, n, keywords, meaning)
 				}
 			}
 		}

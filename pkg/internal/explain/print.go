@@ -42,13 +42,13 @@ func bar(cost, full uint64) string {
 	return strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
 }
 
-// Text renders schemas for a terminal.
-func Text(schemas []Schema) string {
+// Text renders the report for a terminal.
+func (r Report) Text() string {
 	var out strings.Builder
 	line := func(label, text string) {
 		fmt.Fprintf(&out, "%19s  %s\n", label, strings.Join(strings.Fields(text), " "))
 	}
-	for _, s := range schemas {
+	for _, s := range r {
 		fmt.Fprintf(&out, "%s %s\n", s.CRD, s.Version)
 		for _, c := range s.Constraints {
 			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), c.Path, strings.Join(strings.Fields(c.Meaning), " "))
@@ -66,8 +66,8 @@ func Text(schemas []Schema) string {
 			line("ratchet", c.ratchetWords())
 			line("works on", c.MinKubeVersion+" and later")
 		}
-		for _, r := range s.Repairs {
-			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", r.Path, r.What, report.Where(r.Position))
+		for _, repair := range s.Repairs {
+			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", repair.Path, repair.What, report.Where(repair.Position))
 		}
 		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, in %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, len(s.Constraints))
 	}
@@ -77,10 +77,10 @@ func Text(schemas []Schema) string {
 var markdownText = strings.NewReplacer(
 	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "$", `\$`, "~", `\~`, "\n", " ", "\r", " ")
 
-// Markdown renders schemas as tables for an API's documentation, by path.
-func Markdown(schemas []Schema) string {
+// Markdown renders the report as tables for an API's documentation, by path.
+func (r Report) Markdown() string {
 	var sections []string
-	for _, s := range schemas {
+	for _, s := range r {
 		section := fmt.Sprintf("## %s %s\n\n| Field | Constraint | For a stored object |\n|---|---|---|\n", s.CRD, s.Version)
 		byPath := slices.SortedStableFunc(slices.Values(s.Constraints), func(a, b Constraint) int {
 			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
@@ -94,9 +94,9 @@ func Markdown(schemas []Schema) string {
 }
 
 // Annotations renders each constraint as a GitHub notice at its line.
-func Annotations(schemas []Schema) string {
+func (r Report) Annotations() string {
 	var out strings.Builder
-	for _, s := range schemas {
+	for _, s := range r {
 		for _, c := range s.Constraints {
 			text := fmt.Sprintf("%s\n%s of the cost budget; %s", c.Meaning, share(c.Cost, s.Budget), c.ratchetWords())
 			out.WriteString(report.Annotation("notice", c.Position, c.Path, text))

@@ -81,10 +81,10 @@ func checkText(t *testing.T, c testkit.Case, outcome run.Outcome) {
 }
 
 func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome run.Outcome) {
-	result := outcome.CRDs[slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.CRD.Definition.Spec.Group == c.Group() })]
+	result := outcome.CRDs[slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.Definition.Spec.Group == c.Group() })]
 	for _, entry := range result.Versions[0].Entries {
-		if entry.Kube > server.Kube() {
-			t.Skipf("the case is for Kubernetes %s and later", entry.Kube)
+		if entry.Release > server.Kube() {
+			t.Skipf("the case is for Kubernetes %s and later", entry.Release)
 		}
 	}
 	expectations := c.Expectations(t)
@@ -96,7 +96,7 @@ func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome 
 	for i, e := range expectations {
 		trials[i] = e.Trial
 	}
-	verdicts, err := server.Judge(t.Context(), result.CRD.Definition, trials)
+	verdicts, err := server.Judge(t.Context(), result.Definition, trials)
 	testkit.Must(t, err)
 	for i, e := range expectations {
 		if i < crashes && !e.Met(verdicts[i]) || i >= crashes && (!verdicts[i].Crashed() || !e.Message.MatchString(verdicts[i].Message)) {

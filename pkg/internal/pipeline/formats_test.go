@@ -40,7 +40,7 @@ type Spec struct {
 }
 type Status struct{}`)
 	outcome := testkit.Generate(t, testkit.Module(t, map[string]string{"probe/v1/types.go": source}))
-	verdicts, err := server.Judge(t.Context(), outcome.CRDs[0].CRD.Definition, []testkit.Trial{{New: map[string]any{"spec": map[string]any{"address": "::00001"}}}})
+	verdicts, err := server.Judge(t.Context(), outcome.CRDs[0].Definition, []testkit.Trial{{New: map[string]any{"spec": map[string]any{"address": "::00001"}}}})
 	testkit.Must(t, err)
 	return verdicts[0].Accepted
 }
@@ -71,7 +71,7 @@ type Status struct {
 	server := testkit.Start(t)
 	padded := slices.ContainsFunc(properties, func(p property) bool { return p.ipv6 }) && takesPaddedGroups(t, server)
 	for _, result := range outcome.CRDs {
-		crd := result.CRD.Definition
+		crd := result.Definition
 		i, _ := strconv.Atoi(strings.TrimSuffix(crd.Spec.Group[1:], ".example.com"))
 		p, random := properties[i], rand.New(rand.NewPCG(1, uint64(i)))
 		t.Run(strconv.Itoa(i), func(t *testing.T) {

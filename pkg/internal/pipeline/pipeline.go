@@ -1,14 +1,19 @@
-// Package pipeline runs a CRD through the pipeline: repair, plan, verify, lint.
+// Package pipeline takes a CRD through its stages: repair, resolve, plan, emit, verify and lint.
 package pipeline
 
 import (
 	"context"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lint"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/repair"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -17,72 +22,43 @@ import (
 // Processor processes CRDs. It is safe for concurrent use.
 type Processor struct {
 	// MinKube overrides the packages' version floor, unless it is 0.
-	MinKube schema.Kube
-	// AsWritten turns the repairs off, for CRDs that are only looked at.
+	MinKube kube.Release
+	// AsWritten is for CRDs that are only looked at: rules are priced with the bounds where they are.
 	AsWritten bool
-	compiler  verify.Compiler
-	linter    lint.Linter
+	compiler  compile.Compiler
 }
 
 // Result is what became of a CRD.
 type Result struct {
-	CRD      *schema.CRD
-	Versions []VersionResult
-	Problems report.List
+	// Definition is the CRD with the constraints of its markers.
+	Definition *apiextensionsv1.CustomResourceDefinition
+	Versions   []VersionResult
+	Problems   report.List
 }
 
 // VersionResult is what became of one of its versions.
 type VersionResult struct {
 	*schema.Version
-	Floor   schema.Floor
-	Entries []plan.Entry
+	plan.Plan
+	Floor   kube.Floor
 	Repairs []repair.Note
 }
 
-// CRD adds the constraints of a CRD's markers to its definition, and checks the outcome.
+// CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
-	result := Result{CRD: crd}
-	entries := make([][]plan.Entry, len(crd.Versions))
-	for i, v := range crd.Versions {
-		result.Versions = append(result.Versions, p.version(v, &result.Problems))
-		entries[i] = result.Versions[i].Entries
+	var result Result
+	var plans []plan.Plan
+	for _, v := range crd.Versions {
+		floor := resolve.Floor(v, p.MinKube)
+		repairs, repairProblems := repair.Version(v, floor.Release)
+		resolved, resolveProblems := resolve.Version(v, floor, &p.compiler)
+		planned, planProblems := plan.Version(resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
+
+		plans = append(plans, planned)
+		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Floor: floor, Repairs: repairs})
+		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
 	}
-	verify.CRD(ctx, crd, &result.Problems)
-	lint.Versions(crd, entries, &result.Problems)
-	lint.Size(crd, &result.Problems)
+	result.Definition = emit.CRD(crd, plans)
+	result.Problems = slices.Concat(result.Problems, verify.CRD(ctx, crd, result.Definition), lint.CRD(crd, plans, result.Definition))
 	return result
-}
-
-func (p *Processor) version(v *schema.Version, problems *report.List) VersionResult {
-	in := plan.Input{Version: v, Floor: v.Floor(p.MinKube), Written: v.WrittenRules(), Compiler: &p.compiler}
-	mender := &repair.Mender{Version: v}
-	if !p.AsWritten {
-		mender.EscapeNames(in.Written, in.Floor.Kube)
-		in.Repairs, in.Rescue = mender.Enums(problems), mender.HoistBounds
-	}
-	entries := plan.Version(in, problems)
-	v.Store()
-	p.linter.Version(v, handWritten(in.Written, entries), problems)
-	return VersionResult{Version: v, Floor: in.Floor, Entries: entries, Repairs: mender.Notes}
-}
-
-// handWritten returns the stock and +cel: rules that compile, as their authors wrote them.
-func handWritten(stock []schema.Written, entries []plan.Entry) []schema.Written {
-	var rules []schema.Written
-	broken := map[*schema.Marker]bool{}
-	for _, e := range entries {
-		switch {
-		case e.Kube == 0:
-			broken[e.Marker] = true
-		// when= may be the guard that the rule itself lacks.
-		case e.Marker.Is("rule") && !e.Marker.Use.Has("when"):
-			rules = append(rules, schema.Written{Node: e.Subject, Rule: &apiextensionsv1.ValidationRule{Rule: e.Marker.Use.Text("")}, Marker: e.Marker})
-		}
-	}
-	for _, w := range stock {
-		if !broken[w.Marker] {
-			rules = append(rules, w)
-		}
-	}
-	return rules
 }

@@ -47,7 +47,7 @@ func TestPage(t *testing.T) {
 	outcome := testkit.Generate(t, testkit.Module(t, sources))
 	versions := map[string]*schema.Version{}
 	for _, result := range outcome.CRDs {
-		versions[result.CRD.Definition.Spec.Group] = result.CRD.Versions[0]
+		versions[result.Definition.Spec.Group] = schema.NewCRD(result.Definition).Versions[0]
 	}
 	for _, d := range outcome.Problems {
 		if !strings.Contains(d.File, "/plain") {

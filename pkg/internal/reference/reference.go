@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -75,8 +76,28 @@ func table(rows []string) string {
 	return out.String()
 }
 
-// Overview has a line for each marker.
-func Overview(all []markers.Marker) string {
+// Page is the result of crdcel markers.
+type Page struct {
+	Markers []markers.Marker
+	// Detailed says all about the first marker, and not a line about each.
+	Detailed bool
+}
+
+// MarshalJSON implements json.Marshaler.
+func (p Page) MarshalJSON() ([]byte, error) { return report.MarshalList(Data(p.Markers)) }
+
+// Text implements report.Result.
+func (p Page) Text() string {
+	if p.Detailed {
+		return details(p.Markers[0])
+	}
+	return overview(p.Markers)
+}
+
+// Annotations implements report.Result. There is no file to annotate.
+func (p Page) Annotations() string { return p.Text() }
+
+func overview(all []markers.Marker) string {
 	rows := make([]string, len(all))
 	for i, m := range all {
 		first, _, _ := strings.Cut(m.Summary, ". ")
@@ -86,8 +107,7 @@ func Overview(all []markers.Marker) string {
 		"Run 'crdcel markers NAME' for a marker's arguments and modifiers.\n"
 }
 
-// Details says all about one marker.
-func Details(declared markers.Marker) string {
+func details(declared markers.Marker) string {
 	m := describe(declared)
 	rows := []string{fmt.Sprintf("+cel:%s\n\n%s\n\nApplies to: %s\nExample:    %s", m.Name, m.Summary, m.AppliesTo, m.Example)}
 	for i, args := range [][]Arg{m.Arguments, m.Modifiers} {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -84,11 +85,34 @@ func newEncoder(w io.Writer, prefix string) *json.Encoder {
 	return encoder
 }
 
-// PrintJSON writes a list as indented JSON. An empty list is [], never null.
-func PrintJSON[T any](w io.Writer, items []T) error { return PrintObject(w, append([]T{}, items...)) }
+// Result is what a command prints on standard output. Its JSON form is its own.
+type Result interface {
+	Text() string
+	// Annotations returns commands for GitHub Actions.
+	Annotations() string
+}
 
-// PrintObject writes one value as indented JSON.
-func PrintObject[T any](w io.Writer, value T) error { return newEncoder(w, "").Encode(value) }
+// Write writes a command's result to w.
+func Write(w io.Writer, format Format, result Result) error {
+	var text string
+	switch format {
+	case JSON:
+		return newEncoder(w, "").Encode(result)
+	case GitHub:
+		text = result.Annotations()
+	default:
+		text = result.Text()
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// MarshalList returns the JSON of a result that is a list. An empty one is [], never null.
+func MarshalList[T any](items []T) ([]byte, error) {
+	var out bytes.Buffer
+	err := newEncoder(&out, "").Encode(append([]T{}, items...))
+	return out.Bytes(), err
+}
 
 var (
 	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func finish(group *errgroup.Group, name string, work func() error) {
 	group.Go(func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("internal error on %s, please report it: %v\n%s", name, cause, debug.Stack())
+				err = fmt.Errorf("%s: %w", name, panicError(cause))
 			}
 		}()
 		return work()
@@ -92,7 +91,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 				return err
 			}
 			results[i] = r.processor.CRD(ctx, described)
-			documents[i], err = encode(definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			documents[i], err = encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
 			return err
 		})
 	}
@@ -103,7 +102,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	r.outcome.CRDs = append(r.outcome.CRDs, results...)
 	r.outcome.CRDFolder.Path, _ = output.folder(nil)
 	for i, result := range results {
-		spec := result.CRD.Definition.Spec
+		spec := result.Definition.Spec
 		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, spec.Group)
 		if err := output.add(nil, spec.Group+"_"+spec.Names.Plural+".yaml", slices.Concat(header, documents[i])); err != nil {
 			return err

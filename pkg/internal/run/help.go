@@ -53,7 +53,7 @@ func describe(registry *toolmarkers.Registry, m markers.Marker) {
 		Name: "cel:" + m.Name, Target: toolmarkers.DescribesField, Output: reflect.TypeFor[struct{}](),
 		Fields: map[string]toolmarkers.Argument{}, FieldNames: map[string]string{},
 	}
-	if m.Name == "minKubeVersion" {
+	if m.Scope == markers.PackageOnly {
 		definition.Target = toolmarkers.DescribesPackage
 	}
 	summary, _, _ := strings.Cut(m.Summary, ". ")

@@ -13,6 +13,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 // load lists the packages. Without withCgo, go list neither runs cgo nor hashes every source file, which is half of
@@ -49,5 +50,5 @@ func irrelevant(pkg, file string) bool {
 
 // metCgo reports whether controller-tools stumbled on an import "C", which only a listing with cgo removes.
 func metCgo(problems report.List) bool {
-	return slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad && d.Message == "no such package located" })
+	return slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad && upstream.IsUnlistedImport(d.Message) })
 }

@@ -17,10 +17,10 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Request is a run of the generators.
@@ -28,7 +28,7 @@ type Request struct {
 	// Args are controller-gen's arguments, which CheckArgs has accepted.
 	Args      []string
 	BuildTags []string
-	MinKube   schema.Kube
+	MinKube   kube.Release
 	Policy    report.Policy
 }
 
@@ -38,7 +38,7 @@ type Outcome struct {
 	Stdout    []byte
 	CRDFolder files.CRDFolder
 	CRDs      []pipeline.Result
-	// Problems have been settled by the request's policy.
+	// Problems have been finalized by the request's policy.
 	Problems report.List
 }
 
@@ -97,7 +97,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 	for _, reader := range r.readers {
 		*problems = append(*problems, reader.Problems...)
 	}
-	// The server's complaints about a schema with holes in it would only hide the cause.
+	// The server's refusals of a schema with holes in it would only hide the cause.
 	for _, result := range r.outcome.CRDs {
 		if len(loadErrors) == 0 {
 			*problems = append(*problems, result.Problems...)
@@ -119,9 +119,8 @@ func isCRDGenerator(generator genall.Generator) bool {
 func (r *runner) runOne(ctx context.Context, generator genall.Generator, output *memoryOutput, fset *token.FileSet) {
 	problems := &r.outcome.Problems
 	defer func() {
-		// controller-tools panics on some types that it does not support.
 		if cause := recover(); cause != nil {
-			problems.Errorf(diag.Position{}, diag.CodeLoad, "controller-tools cannot handle these packages: %v", cause)
+			problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", panicError(cause))
 		}
 	}()
 	// Each generator has a collector of its own, so that none fails on the markers of another.
@@ -132,7 +131,9 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 		for _, root := range r.Roots {
 			root.NeedSyntax()
 			for _, file := range root.Syntax {
-				source.JoinLines(fset, file, problems)
+				scanned, mistakes := source.Scan(fset, file)
+				*problems = append(*problems, mistakes...)
+				source.Fold(file, scanned)
 			}
 		}
 	}

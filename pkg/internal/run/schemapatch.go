@@ -40,9 +40,10 @@ func (r *runner) patchSchemas(ctx context.Context, options schemapatcher.Generat
 		}
 		if slices.Contains(kinds, schema.GroupKind{Group: manifest.Spec.Group, Kind: manifest.Spec.Names.Kind}) {
 			takeSchemas(manifest, parser, options.MaxDescLen)
-			r.outcome.CRDs = append(r.outcome.CRDs, r.processor.CRD(ctx, reader.Describe(manifest)))
+			result := r.processor.CRD(ctx, reader.Describe(manifest))
+			r.outcome.CRDs = append(r.outcome.CRDs, result)
 			var err error
-			if file.Content, err = replaceSchemas(file.Content, manifest); err != nil {
+			if file.Content, err = replaceSchemas(file.Content, result.Definition); err != nil {
 				return err
 			}
 		}

@@ -1,24 +1,28 @@
-// Package schema is the model that the pipeline's stages share: CRD versions as trees of nodes, and for each node the
-// declarations and markers that it comes from.
 package schema
 
 import (
-	"strconv"
+	"iter"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Decl is a Go package, type or field, or a node of a CRD that was read from YAML.
 type Decl struct {
 	// Name is "Spec" for a type, and "Spec.Port" for a field.
-	Name    string
-	Pos     diag.Position
-	Markers []*Marker
+	Name string
+	Pos  diag.Position
+
+	Markers     []*Marker
+	Keywords    []*Keyword
+	Validations []*Validation
+	Repairs     []Repair
+
 	// Owner is the struct type that declares a field.
 	Owner   *Decl
 	Package *Decl
@@ -28,97 +32,97 @@ type Decl struct {
 	Items *Decl
 }
 
-// Setting returns the last use of a +cel: marker that is about the declaration itself, or nil.
-func (d *Decl) Setting(name string) *Marker {
-	var found *Marker
-	if d != nil {
-		for _, m := range d.Markers {
-			if m.Is(name) && !m.Use.Moved() {
-				found = m
-			}
-		}
-	}
-	return found
-}
-
-// Marker is one marker comment, or one keyword or rule of a CRD that was read from YAML.
+// Marker is a +cel: marker.
 type Marker struct {
-	Pos diag.Position
-	// Text runs from the "+" on, with continuation lines joined.
-	Text string
-	// Pieces say where each line of Text stands.
-	Pieces []Piece
-
-	// Use is set for a +cel: marker.
+	*Span
 	Use *markers.Use
-	// Keyword is the OpenAPI keyword that a stock marker sets.
-	Keyword string
-	// Enum holds the values of a stock Enum marker.
+}
+
+// Has reports whether the marker has an effect.
+func (m *Marker) Has(effect markers.Effect) bool { return m.Use.Marker.Effect == effect }
+
+// Name returns the marker's name as messages show it.
+func (m *Marker) Name() string { return "+cel:" + m.Use.Marker.Name }
+
+// Values returns those of the marker's values that a node can hold.
+func (m *Marker) Values(n *rule.Node) []apiextensionsv1.JSON {
+	var values []apiextensionsv1.JSON
+	for _, literal := range m.Use.Literals("") {
+		if constant, err := literal.For(n); err == nil {
+			values = append(values, constant.JSON)
+		}
+	}
+	return values
+}
+
+// Setting returns the last marker with an effect that is about the declaration itself, or nil.
+func (d *Decl) Setting(effect markers.Effect) *Marker {
+	if d == nil {
+		return nil
+	}
+	for _, m := range slices.Backward(d.Markers) {
+		if m.Has(effect) && !m.Use.Moved() {
+			return m
+		}
+	}
+	return nil
+}
+
+// Keyword is a stock marker, or a key in YAML, that writes no rule.
+type Keyword struct {
+	*Span
+	// Name is the OpenAPI keyword that it sets, or else the last word of the marker.
+	Name string
+	// Enum holds the values of an Enum marker.
 	Enum []apiextensionsv1.JSON
-	// Rules holds the text of the rules that a stock marker writes.
-	Rules []string
-	// Names are the fields that those rules read, if controller-tools composed them.
-	Names []string
-	// Unchecked says that controller-tools could not tell whether Keyword suits the type.
-	Unchecked bool
-	// Repair says what crdcel does for a stock marker that controller-gen loses or fails on.
-	Repair string
 }
 
-// Piece is a part of a marker's text that stands on one line.
-type Piece struct {
-	Offset int
-	Pos    diag.Position
+// ForItems returns the stock marker that does for a list's items what k does for a value.
+func (k *Keyword) ForItems() string {
+	return "+kubebuilder:validation:items:" + strings.ToUpper(k.Name[:1]) + k.Name[1:]
 }
 
-// Is reports whether this is a use of the +cel: marker of that name.
-func (m *Marker) Is(name string) bool { return m.Use != nil && m.Use.Marker.Name == name }
-
-// At returns the position of a byte of Text.
-func (m *Marker) At(offset int) diag.Position {
-	var at diag.Position
-	for _, piece := range m.Pieces {
-		if piece.Offset <= offset {
-			at = piece.Pos
-			at.Column += offset - piece.Offset
-		}
-	}
-	return at
+// Validation is a stock marker that writes a rule, or an item of x-kubernetes-validations in YAML.
+type Validation struct {
+	*Span
+	Rule string
+	// Fields are the JSON names from which controller-tools composed the rule, if it did.
+	Fields []string
+	// OnParent says that the rule goes on the struct that holds the field, as one of +k8s:immutable's does.
+	OnParent bool
 }
 
-// Inside returns the position of a character of a string that the marker holds, such as a rule. The result is zero
-// if the marker does not spell the string out.
-func (m *Marker) Inside(value string, character int) diag.Position {
-	runes := []rune(value)
-	before := string(runes[:min(max(character, 0), len(runes))])
-	for start := strings.IndexByte(m.Text, '"'); start >= 0; {
-		quoted, err := strconv.QuotedPrefix(m.Text[start:])
-		if err != nil {
-			break
-		}
-		if text, _ := strconv.Unquote(quoted); text == value {
-			rest := quoted[1:]
-			for range utf8.RuneCountInString(before) {
-				_, _, rest, _ = strconv.UnquoteChar(rest, '"')
+// Repair is a place where the schema differs from controller-gen's, so that a stock marker means what it says.
+type Repair struct {
+	Pos  diag.Position
+	What string
+}
+
+// Origin is where a node comes from.
+type Origin struct {
+	// Decls go from the field to the type that it has, and on to what that is defined as or inlines.
+	Decls []*Decl
+	// Inlined holds, for each of Decls that is inlined, the fields that it brings.
+	Inlined map[*Decl][]*rule.Node
+	// Keys are the declarations of a map's key type, for which the schema has no node.
+	Keys []*Decl
+	// Zeroable says that Go cannot tell this field's zero value from its absence.
+	Zeroable bool
+	// WritesZero says that Go writes the zero value where the field was absent.
+	WritesZero bool
+	// WholeSeconds says that Go drops the fraction of this time.
+	WholeSeconds bool
+}
+
+// Keywords visits the keywords of all the declarations, from the field's to the innermost type's.
+func (o *Origin) Keywords() iter.Seq2[*Decl, *Keyword] {
+	return func(yield func(*Decl, *Keyword) bool) {
+		for _, decl := range o.Decls {
+			for _, k := range decl.Keywords {
+				if !yield(decl, k) {
+					return
+				}
 			}
-			return m.At(start + len(quoted) - len(rest))
 		}
-		next := strings.IndexByte(m.Text[start+len(quoted):], '"')
-		if next < 0 {
-			break
-		}
-		start += len(quoted) + next
 	}
-	if start := strings.Index(m.Text, value); start >= 0 {
-		return m.At(start + len(before))
-	}
-	return diag.Position{}
 }
-
-// ForItems returns the name of the stock marker that does for a list's items what m does for a value.
-func ForItems(m *Marker) string {
-	return "+kubebuilder:validation:items:" + strings.ToUpper(m.Keyword[:1]) + m.Keyword[1:]
-}
-
-// CurlyQuotesFix is the cure for quotes that a formatter has changed.
-const CurlyQuotesFix = "in a type's doc comment gofmt turns '' into ” and two backticks into “; write an empty string as \\\"\\\", or test size()"

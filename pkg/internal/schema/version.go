@@ -1,9 +1,12 @@
+// Package schema is the model that the pipeline's stages share: each version of a CRD as a tree of nodes, and for each
+// node the declarations and markers that it comes from.
+//
+// A tree has its own copy of each node's keywords. Once it is repaired it is read-only, and later stages keep what they
+// would change in an Overlay.
 package schema
 
 import (
-	"encoding/json"
 	"iter"
-	"maps"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -20,31 +23,16 @@ type CRD struct {
 	Pos diag.Position
 }
 
-// Version is the schema of one version of a CRD. Changes to its nodes reach the definition with Store.
+// Version is one version of a CRD.
 type Version struct {
 	*apiextensionsv1.CustomResourceDefinitionVersion
 	Root *rule.Node
 	// Package is the Go package that declares the kind, or nil.
 	Package *Decl
 	origins map[*rule.Node]*Origin
-	// undeclared are the fields of metadata that rules can read although the schema does not list them.
-	undeclared []*rule.Node
-}
-
-// Origin is where a node comes from.
-type Origin struct {
-	// Decls go from the field to the type that it has, and on to what that is defined as or inlines.
-	Decls []*Decl
-	// Inlined holds, for each of Decls that is inlined, the fields that it brings.
-	Inlined map[*Decl][]*rule.Node
-	// Keys are the declarations of a map's key type, for which the schema has no node.
-	Keys []*Decl
-	// Zeroable says that Go cannot tell this field's zero value from its absence.
-	Zeroable bool
-	// WritesZero says that Go writes the zero value where the field was absent.
-	WritesZero bool
-	// WholeSeconds says that Go drops the fraction of this time.
-	WholeSeconds bool
+	keys    map[*rule.Node]*rule.Node
+	// written holds the rules as the definition has them, before any repair.
+	written map[*rule.Node][]apiextensionsv1.ValidationRule
 }
 
 // NewCRD builds the trees for the versions of a definition that have a schema.
@@ -55,136 +43,28 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 		if spec.Schema == nil || spec.Schema.OpenAPIV3Schema == nil {
 			continue
 		}
-		v := &Version{CustomResourceDefinitionVersion: spec, origins: map[*rule.Node]*Origin{}}
-		v.Root = newNode(nil, "", spec.Schema.OpenAPIV3Schema)
-		markMissing(v.Root, nil)
-		if metadata := v.Root.Field("metadata"); metadata != nil && len(metadata.Fields) == 0 {
-			for _, name := range []string{"generateName", "name"} {
-				v.undeclared = append(v.undeclared, newNode(metadata, name, &rule.Schema{Type: "string"}))
+		v := &Version{
+			CustomResourceDefinitionVersion: spec, Root: newTree(*spec.Schema.OpenAPIV3Schema),
+			origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, written: map[*rule.Node][]apiextensionsv1.ValidationRule{},
+		}
+		for n := range v.Nodes() {
+			if len(n.Schema.XValidations) > 0 {
+				v.written[n] = n.Schema.XValidations
 			}
-			metadata.Fields = v.undeclared
+			if n.Kind == rule.Map {
+				v.keys[n] = newNode(n, "", rule.Schema{Type: "string"})
+			}
 		}
 		crd.Versions = append(crd.Versions, v)
 	}
 	return crd
 }
 
-func newNode(parent *rule.Node, name string, schema *rule.Schema) *rule.Node {
-	n := &rule.Node{Name: name, Kind: kindOf(schema), Schema: schema, Parent: parent, Enum: schema.Enum}
-	switch n.Kind {
-	case rule.List:
-		n.Elem = newNode(n, "", schema.Items.Schema)
-	case rule.Map:
-		n.Elem = newNode(n, "", schema.AdditionalProperties.Schema)
-	case rule.Struct:
-		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-			field := newNode(n, name, new(schema.Properties[name]))
-			field.Required = slices.Contains(schema.Required, name)
-			n.Fields = append(n.Fields, field)
-		}
-	default:
-	}
-	return n
-}
-
-// markMissing sets MissingFromDefault. values are what the defaults further up hold for n.
-func markMissing(n *rule.Node, values []any) {
-	var own any
-	if n.Schema.Default != nil && (n.Elem != nil || n.Fields != nil) && json.Unmarshal(n.Schema.Default.Raw, &own) == nil {
-		values = append(values, own)
-	}
-	entries, fields := Inside(values)
-	for _, field := range n.Fields {
-		field.MissingFromDefault = len(fields[field.Name]) < len(values)
-		markMissing(field, fields[field.Name])
-	}
-	if n.Elem != nil {
-		markMissing(n.Elem, entries)
-	}
-}
-
-// Inside returns what decoded JSON values hold: all their items and members, and the members by name.
-func Inside(values []any) (entries []any, fields map[string][]any) {
-	if len(values) > 0 {
-		fields = map[string][]any{}
-	}
-	for _, value := range values {
-		switch value := value.(type) {
-		case []any:
-			entries = append(entries, value...)
-		case map[string]any:
-			for name, inner := range value {
-				entries, fields[name] = append(entries, inner), append(fields[name], inner)
-			}
-		}
-	}
-	return entries, fields
-}
-
-var (
-	scalarKinds = map[string]rule.Kind{"string": rule.String, "integer": rule.Integer, "number": rule.Number, "boolean": rule.Boolean}
-	formatKinds = map[string]rule.Kind{"byte": rule.Bytes, "date": rule.Time, "date-time": rule.Time, "duration": rule.Duration}
-)
-
-func kindOf(s *rule.Schema) rule.Kind {
-	switch {
-	case s.XIntOrString:
-		return rule.IntOrString
-	case s.Type == "string" && formatKinds[s.Format] != "":
-		return formatKinds[s.Format]
-	case scalarKinds[s.Type] != "":
-		return scalarKinds[s.Type]
-	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
-		return rule.List
-	case s.Type == "object" && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
-		return rule.Map
-	case s.Type == "object":
-		return rule.Struct
-	}
-	return rule.Opaque
-}
-
-// Store writes the nodes' schemas back to the definition.
-func (v *Version) Store() {
-	// The server honours a bound on the name only if both are declared, so they come and go together.
-	declare := slices.ContainsFunc(v.undeclared, func(n *rule.Node) bool { return v.Origin(n).Decls != nil })
-	for _, n := range slices.Backward(slices.Collect(v.Nodes())) {
-		if !n.IsField() || !declare && slices.Contains(v.undeclared, n) {
-			continue
-		}
-		if n.Parent.Schema.Properties == nil {
-			n.Parent.Schema.Properties = map[string]rule.Schema{}
-		}
-		n.Parent.Schema.Properties[n.Name] = *n.Schema
-	}
-}
-
-// Declare makes Store list a field of metadata, because a marker in decl is about it.
-func (v *Version) Declare(n *rule.Node, decl *Decl) {
-	if slices.Contains(v.undeclared, n) {
-		v.SetOrigin(n, &Origin{Decls: []*Decl{{Name: decl.Name, Pos: decl.Pos}}})
-	}
-}
-
 // Nodes visits all nodes, parents first.
 func (v *Version) Nodes() iter.Seq[*rule.Node] { return Subtree(v.Root) }
 
-// Subtree visits n and all nodes below it, parents first.
-func Subtree(n *rule.Node) iter.Seq[*rule.Node] {
-	return func(yield func(*rule.Node) bool) { visit(n, yield) }
-}
-
-func visit(n *rule.Node, yield func(*rule.Node) bool) bool {
-	if !yield(n) || n.Elem != nil && !visit(n.Elem, yield) {
-		return false
-	}
-	for _, field := range n.Fields {
-		if !visit(field, yield) {
-			return false
-		}
-	}
-	return true
-}
+// Key returns the node that stands for the keys of a map. Nodes does not visit it, because the schema has no such node.
+func (v *Version) Key(m *rule.Node) *rule.Node { return v.keys[m] }
 
 var noOrigin = &Origin{}
 
@@ -196,8 +76,54 @@ func (v *Version) Origin(n *rule.Node) *Origin {
 	return noOrigin
 }
 
-// SetOrigin records where a node comes from.
+// SetOrigin records where a node comes from, while the tree is built.
 func (v *Version) SetOrigin(n *rule.Node, origin *Origin) { v.origins[n] = origin }
+
+// Decl returns the declaration nearest to a node.
+func (v *Version) Decl(n *rule.Node) *Decl {
+	for ; n != nil; n = n.Parent {
+		if decls := v.Origin(n).Decls; len(decls) > 0 {
+			return decls[0]
+		}
+	}
+	return &Decl{}
+}
+
+// KeywordPos returns the position of the marker that sets a keyword on a node, or else of the node's declaration.
+func (v *Version) KeywordPos(n *rule.Node, keyword string) diag.Position {
+	for _, k := range v.Origin(n).Keywords() {
+		if k.Name == keyword {
+			return k.Pos
+		}
+	}
+	return v.Decl(n).Pos
+}
+
+// RuleSource returns what wrote the rule at an index of a node's x-kubernetes-validations, and its declaration.
+func (v *Version) RuleSource(n *rule.Node, index int) (*Decl, *Validation) {
+	text := v.written[n][index].Rule
+	earlier := 0
+	for _, other := range v.written[n][:index] {
+		if other.Rule == text {
+			earlier++
+		}
+	}
+	// The rules that fields put on their struct come after the struct's own.
+	for _, holder := range slices.Concat([]*rule.Node{n}, n.Fields) {
+		for _, decl := range v.Origin(holder).Decls {
+			for _, source := range decl.Validations {
+				if source.Rule != text || source.OnParent != (holder != n) {
+					continue
+				}
+				if earlier--; earlier < 0 {
+					return decl, source
+				}
+			}
+		}
+	}
+	decl := v.Decl(n)
+	return decl, &Validation{Span: &Span{Pos: decl.Pos}, Rule: text}
+}
 
 // UnderStatus reports whether n is written through the status subresource.
 func (v *Version) UnderStatus(n *rule.Node) bool {
@@ -207,19 +133,3 @@ func (v *Version) UnderStatus(n *rule.Node) bool {
 
 // HasStatus reports whether the version has the status subresource.
 func (v *Version) HasStatus() bool { return v.Subresources != nil && v.Subresources.Status != nil }
-
-// IsAtomicList reports whether n is a list whose old and new items the server cannot match.
-func IsAtomicList(n *rule.Node) bool {
-	return n.Kind == rule.List && (n.Schema.XListType == nil || *n.Schema.XListType != "map")
-}
-
-// AtomicListAbove returns the outermost atomic or set list that holds n, or nil.
-func AtomicListAbove(n *rule.Node) *rule.Node {
-	var outermost *rule.Node
-	for n = n.Parent; n != nil; n = n.Parent {
-		if IsAtomicList(n) {
-			outermost = n
-		}
-	}
-	return outermost
-}

@@ -9,6 +9,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -29,7 +30,7 @@ func Load(ctx context.Context, paths []string, ignore []diag.Code) (*Catalog, re
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
 	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*Resource, error){}}
-	processor := &pipeline.Processor{MinKube: schema.NewestKube, AsWritten: true}
+	processor := &pipeline.Processor{MinKube: kube.Newest, AsWritten: true}
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
 			problems.Errorf(crd.Pos, diag.CodeLoad, "%s is defined again; the first is at %s", crd.Definition.Name, report.Where(first.Pos))

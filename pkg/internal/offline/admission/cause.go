@@ -1,12 +1,14 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 // Cause is one reason for a refusal. Field is empty if that is about the whole object.
@@ -27,9 +29,6 @@ func (c Cause) Under(field string) bool {
 	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-// For anyOf, oneOf, not and some formats, the server names the field only in its message.
-var fieldInMessage = regexp.MustCompile(`^Invalid value: "": (?:"([^"]+)" must (?:not )?validate|Checked value must be of type .* in (\S+)$)`)
-
 // Causes splits a refusal into its causes, sorted. It leaves out the note that rules were skipped for these.
 func Causes(refusal error) []Cause {
 	var causes []Cause
@@ -39,11 +38,8 @@ func Causes(refusal error) []Cause {
 		}
 	} else if status, ok := errors.AsType[*apierrors.StatusError](refusal); ok && status.ErrStatus.Details != nil {
 		for _, c := range status.ErrStatus.Details.Causes {
-			cause := Cause{strings.TrimPrefix(c.Field, "<nil>"), c.Message}
-			if parts := fieldInMessage.FindStringSubmatch(c.Message); parts != nil && cause.Field == "" {
-				cause.Field = parts[1] + parts[2]
-			}
-			if !strings.Contains(c.Message, "some validation rules were not checked") {
+			cause := Cause{cmp.Or(strings.TrimPrefix(c.Field, "<nil>"), upstream.FieldInMessage(c.Message)), c.Message}
+			if !upstream.IsRulesSkipped(c.Message) {
 				causes = append(causes, cause)
 			}
 		}

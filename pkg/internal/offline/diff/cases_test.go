@@ -12,8 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -38,17 +41,17 @@ func TestCases(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			i := slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.CRD.Definition.Spec.Group == c.Group() })
+			i := slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.Definition.Spec.Group == c.Group() })
 			if i < 0 {
 				t.Fatalf("no CRD was generated: %v", outcome.Problems)
 			}
-			tight := outcome.CRDs[i].CRD.Definition
+			tight := outcome.CRDs[i].Definition
 			if !strings.Contains(c.Source, "oldSelf") {
 				checkGuardsAreRecognised(t, tight)
 			}
 			for _, entry := range outcome.CRDs[i].Versions[0].Entries {
-				if entry.Kube > server.Kube() {
-					t.Skipf("the case is for Kubernetes %s and later", entry.Kube)
+				if entry.Release > server.Kube() {
+					t.Skipf("the case is for Kubernetes %s and later", entry.Release)
 				}
 			}
 			loose := stripped(tight, withoutConstraints)
@@ -81,7 +84,7 @@ func checkGuardsAreRecognised(t *testing.T, tight *definition) {
 			return !strings.Contains(r.Rule, "oldSelf")
 		})
 	})
-	for _, f := range compare(t, stripped(tight, withoutConstraints), guardsOnly, schema.OldestKube) {
+	for _, f := range compare(t, stripped(tight, withoutConstraints), guardsOnly, kube.Oldest) {
 		// Only +cel:ratchetItems forgives a list by item.
 		byList := len(f.Blocks) == 1 && f.Blocks[0].Update == diff.Items && strings.Contains(f.Fix, "ratchetItems")
 		if strings.HasPrefix(f.Change, "new rule") && f.Verdict != diff.Safe && !byList {
@@ -90,7 +93,7 @@ func checkGuardsAreRecognised(t *testing.T, tight *definition) {
 	}
 }
 
-func compare(t *testing.T, older, newer *definition, floor schema.Kube) []diff.Finding {
+func compare(t *testing.T, older, newer *definition, floor kube.Release) []diff.Finding {
 	t.Helper()
 	findings, err := diff.Compare([]*schema.CRD{schema.NewCRD(older)}, []*schema.CRD{schema.NewCRD(newer)}, floor)
 	testkit.Must(t, err)
@@ -109,9 +112,8 @@ func stripped(crd *definition, strip func(*rule.Node)) *definition {
 		for n := range v.Nodes() {
 			strip(n)
 		}
-		v.Store()
 	}
-	return result.Definition
+	return emit.CRD(result, make([]plan.Plan, len(result.Versions)))
 }
 
 // withoutConstraints keeps what the Go types alone decide, and the keys of map lists.

@@ -11,13 +11,14 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Compare returns the tightenings from older to newer, as servers from the floor upward treat them. It fails if there
 // is nothing to compare.
-func Compare(older, newer []*schema.CRD, floor schema.Kube) ([]Finding, error) {
+func Compare(older, newer []*schema.CRD, floor kube.Release) ([]Finding, error) {
 	if _, err := byName("OLD", older); err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func byName(side string, crds []*schema.CRD) (map[string]*schema.CRD, error) {
 	return named, nil
 }
 
-func compareCRD(before, after *schema.CRD, floor schema.Kube) []Finding {
+func compareCRD(before, after *schema.CRD, floor kube.Release) []Finding {
 	var findings []Finding
 	unknown := func(at diag.Position, version, change, reason string) {
 		findings = append(findings, Finding{Position: at, CRD: before.Definition.Name, Version: version, Change: change, Verdict: Unknown, Reason: reason})

@@ -12,9 +12,13 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // change is two schemas that differ in the keywords of one node.
@@ -167,8 +171,8 @@ func (c change) crd(t *testing.T, keywords string) *definition {
 		metadata: {name: things.%s.example.com}, spec: {group: %[1]s.example.com, scope: Cluster, names: {kind: Thing, plural: things},
 		versions: [{name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {}}}]}}`, name), crd))
 	testkit.Must(t, yaml.UnmarshalStrict([]byte(baseSchema), crd.Spec.Versions[0].Schema.OpenAPIV3Schema))
-	v := schema.NewCRD(crd).Versions[0]
-	n := v.Root
+	tree := schema.NewCRD(crd)
+	n := tree.Versions[0].Root
 	if c.at != "" {
 		var err error
 		n, err = n.Find(c.at)
@@ -178,17 +182,16 @@ func (c change) crd(t *testing.T, keywords string) *definition {
 		n.Schema.Properties, n.Fields = nil, nil
 	}
 	if strings.Contains(keywords, "items:") {
-		n.Schema.Items, n.Elem = nil, nil
+		n.Schema.Items, n.Elem, n.Kind = nil, nil, rule.Opaque
 	}
 	testkit.Must(t, yaml.UnmarshalStrict([]byte("{"+keywords+"}"), n.Schema))
-	v.Store()
-	return crd
+	return emit.CRD(tree, make([]plan.Plan, 1))
 }
 
 func TestJudgements(t *testing.T) {
 	for _, c := range changes {
 		t.Run(c.name, func(t *testing.T) {
-			findings := compare(t, c.crd(t, c.old), c.crd(t, c.new), schema.OldestKube)
+			findings := compare(t, c.crd(t, c.old), c.crd(t, c.new), kube.Oldest)
 			got := make([]string, len(findings))
 			for i, f := range findings {
 				var blocked []string
@@ -272,7 +275,7 @@ func TestLargeRuleIsNotCalledSafe(t *testing.T) {
 	deep := "[self].all(x, " + strings.Repeat("[x + x].all(x, ", 40) + "x != ''" + strings.Repeat(")", 41)
 	c := change{at: "spec.text"}
 	for _, text := range []string{wide, deep} {
-		if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), schema.OldestKube); len(findings) != 1 || findings[0].Verdict != diff.Unknown {
+		if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), kube.Oldest); len(findings) != 1 || findings[0].Verdict != diff.Unknown {
 			t.Errorf("got %v", findings)
 		}
 	}
@@ -285,7 +288,7 @@ func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
 	}
 	text := "size(self) >= size(oldSelf) && [" + strings.Join(indexes, ", ") + "].all(i, i >= size(oldSelf) || self[i].?a.orValue(0) == oldSelf[i].?a.orValue(0))"
 	c := change{at: "spec.list"}
-	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), schema.OldestKube); !diff.AllSafe(findings) {
+	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), kube.Oldest); !diff.AllSafe(findings) {
 		t.Errorf("got %v", findings)
 	}
 }

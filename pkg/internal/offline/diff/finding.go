@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
 // Finding is one tightening. Its JSON form is stable.
@@ -78,5 +78,5 @@ func (j judgement) verdict() Verdict {
 func (j *judgement) block(update Update) { j.blocks = append(j.blocks, Block{Update: update}) }
 
 func (j *judgement) blockOldStatusWrites() {
-	j.blocks = append(j.blocks, Block{Update: Status, Through: (schema.StatusRatchetKube - 1).String()})
+	j.blocks = append(j.blocks, Block{Update: Status, Through: (kube.StatusRatcheting.Since - 1).String()})
 }

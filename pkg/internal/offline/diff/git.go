@@ -67,8 +67,8 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 			problems.Errorf(diag.Position{File: r.nameOf(name)}, diag.CodeLoad, "%v", err)
 			continue
 		}
-		found, troubles := manifest.ParseCRDs(r.nameOf(name), content)
-		crds, problems = append(crds, found...), append(problems, troubles...)
+		found, unreadable := manifest.ParseCRDs(r.nameOf(name), content)
+		crds, problems = append(crds, found...), append(problems, unreadable...)
 	}
 	return crds, problems
 }

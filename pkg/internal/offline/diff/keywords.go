@@ -12,6 +12,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -51,9 +52,6 @@ var keywords = []keyword{
 	}},
 }
 
-// decodedFormats are those that CEL parses before a rule sees the value.
-var decodedFormats = []string{"byte", "date", "date-time", "duration"}
-
 func (c *comparison) compareKeywords(old, n *rule.Node) {
 	for _, k := range keywords {
 		change := k.tightening(old.Schema, n.Schema)
@@ -62,7 +60,7 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 			continue
 		}
 		j := c.judgeKeyword(n, k.name)
-		if k.name == "format" && slices.Contains(decodedFormats, n.Schema.Format) {
+		if k.name == "format" && schema.IsDecoded(n.Schema.Format) {
 			j = c.judgeDecoding(n, "leave the format out, and test the text with +cel:pattern")
 		}
 		c.addKeyword(n, k.name, change, j)

@@ -2,44 +2,56 @@ package diff
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 var updateWords = map[Update]string{
 	Siblings: "edits of sibling fields", Items: "edits of other items", Metadata: "label edits and finalizer removal", Status: "status writes",
 }
 
-// Print writes the findings to w, with file names relative to the working directory.
-func Print(w io.Writer, findings []Finding, format report.Format, floor schema.Kube) error {
+// Report is the result of crdcel diff. Its JSON form is the list of findings.
+type Report struct {
+	findings []Finding
+	floor    kube.Release
+}
+
+// NewReport returns a report whose file names are relative to the working directory.
+func NewReport(findings []Finding, floor kube.Release) Report {
 	shown := slices.Clone(findings)
 	for i := range shown {
 		shown[i].File = report.ShortPath(shown[i].File)
 	}
-	if format == report.JSON {
-		return report.PrintJSON(w, shown)
-	}
+	return Report{shown, floor}
+}
+
+// MarshalJSON implements json.Marshaler.
+func (r Report) MarshalJSON() ([]byte, error) { return report.MarshalList(r.findings) }
+
+// Text implements report.Result.
+func (r Report) Text() string {
 	var out strings.Builder
-	for _, f := range shown {
-		switch lines := f.lines(); {
-		case format != report.GitHub:
-			out.WriteString(f.String() + "\n")
-		case f.Verdict == Safe:
-			out.WriteString(report.Annotation("notice", f.Position, string(f.Verdict), strings.Join(lines, "\n")))
-		default:
-			out.WriteString(report.Annotation("error", f.Position, string(f.Verdict), strings.Join(lines, "\n")))
+	for _, f := range r.findings {
+		out.WriteString(f.String() + "\n")
+	}
+	return out.String() + summary(r.findings, r.floor)
+}
+
+// Annotations implements report.Result.
+func (r Report) Annotations() string {
+	var out strings.Builder
+	for _, f := range r.findings {
+		level := "error"
+		if f.Verdict == Safe {
+			level = "notice"
 		}
+		out.WriteString(report.Annotation(level, f.Position, string(f.Verdict), strings.Join(f.lines(), "\n")))
 	}
-	if format != report.GitHub {
-		out.WriteString(summary(findings, floor))
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 // String returns the finding's text form.
@@ -69,7 +81,7 @@ func (f Finding) lines() []string {
 	return lines
 }
 
-func summary(findings []Finding, floor schema.Kube) string {
+func summary(findings []Finding, floor kube.Release) string {
 	if len(findings) == 0 {
 		return "Nothing was tightened.\n"
 	}

@@ -3,76 +3,38 @@ package diff
 import (
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// celRule is a rule of a schema.
-type celRule struct {
-	node *rule.Node
-	pos  diag.Position
-	text string
-	// tree is nil if the rule does not parse.
-	tree            *celexpr.Tree
-	optionalOldSelf bool
-	// complaint is how the rule refuses. The two rules of a guarded constraint share it.
-	complaint [3]string
-	// index is the rule's place among those of its node.
-	index int
-}
-
-func rulesOf(v *schema.Version) map[*rule.Node][]celRule {
-	rules := map[*rule.Node][]celRule{}
-	for _, w := range v.WrittenRules() {
-		r := celRule{
-			node: w.Node, pos: w.Marker.Pos, text: w.Rule.Rule, index: len(rules[w.Node]),
-			optionalOldSelf: w.Rule.OptionalOldSelf != nil && *w.Rule.OptionalOldSelf,
-			complaint:       [3]string{w.Rule.Message, w.Rule.MessageExpression, w.Rule.FieldPath},
-		}
-		r.tree, _ = celexpr.Parse(r.text) // judgeRule reports a rule that has no tree.
-		rules[w.Node] = append(rules[w.Node], r)
+func rulesOf(v *schema.Version) map[*rule.Node][]celexpr.Rule {
+	rules := map[*rule.Node][]celexpr.Rule{}
+	for n := range v.Nodes() {
+		rules[n] = celexpr.RulesOf(n)
 	}
 	return rules
 }
 
-func (r celRule) label() string { return "`" + abridged(r.text) + "`" }
+func label(r celexpr.Rule) string { return "`" + abridged(r.Text) + "`" }
 
-func (r celRule) isTransition() bool { return r.tree != nil && r.tree.Mentions("oldSelf") }
-
-// onlyOnCreate reports whether the rule passes wherever there is an old value.
-func (r celRule) onlyOnCreate() bool {
-	if r.tree == nil || !r.optionalOldSelf {
-		return false
-	}
-	return slices.ContainsFunc(disjuncts(r.tree.Root()), isOldSelfHasValue)
+// reads reports whether a rule may have at least some access to a node.
+func reads(r celexpr.Rule, n *rule.Node, least celexpr.Access) bool {
+	return r.Tree == nil || r.Inputs().Reach(n, least)
 }
 
-// reads reports whether the rule makes at least some use of a node.
-func (r celRule) reads(n *rule.Node, least celexpr.Use) bool {
-	if r.tree == nil {
-		return true
-	}
-	inputs := r.tree.Inputs(r.node)
-	for below := range schema.Subtree(n) {
-		if inputs[below] >= least {
-			return true
-		}
-	}
-	return slices.ContainsFunc(n.Below(nil), func(above *rule.Node) bool { return inputs[above] == celexpr.Whole })
-}
-
-// onlyTests reports whether the rule reads no more of a scalar than its presence.
-func (r celRule) onlyTests(n *rule.Node) bool {
-	return isScalar(n.Kind) && !r.reads(n, celexpr.Iterated)
+// onlyTests reports whether a rule reads no more of a scalar than its presence.
+func onlyTests(r celexpr.Rule, n *rule.Node) bool {
+	return schema.IsScalar(n.Kind) && !reads(r, n, celexpr.Iterated)
 }
 
 // existed reports whether the old schema has the rule, with whatever message and layout.
-func (c *comparison) existed(r celRule) bool {
-	return slices.ContainsFunc(c.oldRules[c.before[r.node]], func(old celRule) bool {
-		return old.optionalOldSelf == r.optionalOldSelf &&
-			(old.text == r.text || old.tree != nil && r.tree != nil && sameSyntax(old.tree.Root(), r.tree.Root()))
+func (c *comparison) existed(r celexpr.Rule) bool {
+	return slices.ContainsFunc(c.oldRules[c.Before[r.Node]], func(old celexpr.Rule) bool {
+		return old.OptionalOldSelf == r.OptionalOldSelf &&
+			(old.Text == r.Text || old.Tree != nil && r.Tree != nil && celexpr.Same(old.Tree.Root(), r.Tree.Root()))
 	})
 }
 
@@ -81,78 +43,73 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 	// A pair is one constraint, so it is reported once: at the rule that meets stored objects.
 	paired := map[int]bool{}
 	for _, r := range fresh {
-		if first, found := c.createRuleOf(r); found {
-			paired[first.index] = true
+		if first, found := r.CreateHalf(c.newRules[r.Node]); found {
+			paired[first.Index] = true
 		}
 	}
 	for _, r := range fresh {
 		j, matters := c.judgeRule(r, c.oldRules[old])
-		if !matters || paired[r.index] {
+		if !matters || paired[r.Index] {
 			continue
 		}
 		shown := r
-		if first, found := c.createRuleOf(r); found && j.verdict() == Safe {
+		if first, found := r.CreateHalf(c.newRules[r.Node]); found && j.verdict() == Safe {
 			shown = first
 		}
-		if shown.optionalOldSelf && shown.tree != nil && j.verdict() == Safe && demand(shown) != nil {
-			shown.text = celexpr.Text(demand(shown).Root())
+		if shown.OptionalOldSelf && shown.Tree != nil && j.verdict() == Safe && shown.Unguarded() != nil {
+			shown.Text = celexpr.Text(shown.Unguarded())
 		}
-		c.add(r.pos, n.PathFrom(nil), "new rule "+shown.label(), j)
+		_, source := c.version.RuleSource(n, r.Index)
+		c.add(source.Pos, n.PathFrom(nil), "new rule "+label(shown), j)
 	}
 }
 
-const ratchetCure = "write it as +cel:rule, or put +cel:ratchet on its field, type or package"
+const ratchetFix = "write it as +cel:rule, or put +cel:ratchet on its field, type or package"
 
 // judgeRule judges a rule on stored objects that passed some others. It does not matter if they all pass it too.
-func (c *comparison) judgeRule(r celRule, passed []celRule) (j judgement, matters bool) {
+func (c *comparison) judgeRule(r celexpr.Rule, passed []celexpr.Rule) (j judgement, matters bool) {
 	switch {
-	case r.tree == nil:
+	case r.Tree == nil:
 		return judgement{unknown: true, reason: "the rule does not parse"}, true
-	case r.isTransition():
+	case r.IsTransition():
 		return c.judgeTransition(r), true
 	}
-	ev := c.evaluator(r.node, edit{})
-	result := ev.run(r)
-	hazards, premise := ev.hazards, always
-	for _, old := range passed {
-		if old.tree != nil && !old.isTransition() && c.sameReading(old, r.node) {
-			premise = ev.and(premise, ev.isTrue(ev.run(old)))
-		}
-	}
-	ev.hazards = hazards
-	switch {
-	case premise != never && ev.proves(ev.implies(premise, ev.isTrue(result))):
+	premises := slices.DeleteFunc(slices.Clone(passed), func(old celexpr.Rule) bool {
+		return old.Tree == nil || old.IsTransition() || !c.sameReading(old, r.Node)
+	})
+	switch outcome := c.Prove(r, prover.Edit{}, premises...); {
+	case outcome.AlwaysPasses:
 		return judgement{}, false
-	case ev.exhausted():
-		return judgement{unknown: true, reason: "the rule is too large to analyse", fix: ratchetCure}, true
-	case premise == never && result.defined != always, !ev.proves(ev.implies(premise, result.defined)):
-		cure := ratchetCure
-		if list := schema.AtomicListAbove(r.node); list != nil {
-			cure = listCure(list)
+	case outcome.TooLarge:
+		return judgement{unknown: true, reason: "the rule is too large to analyse", fix: ratchetFix}, true
+	case outcome.Hazard != "":
+		fix := ratchetFix
+		if list := schema.AtomicListAbove(r.Node); list != nil {
+			fix = listFix(list)
 		}
-		reason := "`" + abridged(ev.culprit(result)) + "` can raise an error on a stored value, and the server never forgives an error"
-		return c.neverForgiven(r.node, c.version.HasStatus(), reason, cure), true
+		reason := "`" + abridged(outcome.Hazard) + "` can raise an error on a stored value, and the server never forgives an error"
+		return c.neverForgiven(r.Node, c.version.HasStatus(), reason, fix), true
 	}
-	inputs := edit{kept: r.tree.Inputs(r.node)}
+	inputs := prover.Edit{Kept: r.Inputs()}
 	return c.judgeCheck(check{
-		node: r.node, cel: true, cure: ratchetCure,
-		siblings: inputs.touchesFields(r.node),
-		entries:  len(checkedByEntry(r.tree, r.node)) > 0,
+		node: r.Node, by: kube.Rule, fix: ratchetFix,
+		siblings: inputs.TouchesFields(r.Node),
+		entries:  len(checkedByEntry(r.Tree.Root(), r.Node)) > 0,
 	}), true
 }
 
 // sameReading reports whether an old rule sees at a new node what it saw at its own, which a new default or a removed
 // field can change.
-func (c *comparison) sameReading(old celRule, n *rule.Node) bool {
+func (c *comparison) sameReading(old celexpr.Rule, n *rule.Node) bool {
 	kept := map[*rule.Node]bool{}
 	for below := range schema.Subtree(n) {
-		was := c.before[below]
+		was := c.Before[below]
 		if below != n && below.Schema.Default != nil && (was == nil || was.Schema.Default == nil) {
 			return false
 		}
 		kept[was] = true
 	}
-	for input := range old.tree.Inputs(old.node) {
+	for input := range old.Inputs() {
 		if !kept[input] {
 			return false
 		}

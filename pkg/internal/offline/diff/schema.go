@@ -8,6 +8,8 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,22 +18,20 @@ import (
 type comparison struct {
 	crd     string
 	version *schema.Version
-	floor   schema.Kube
-	// before holds the old node for each new one at which a stored object can have a value.
-	before             map[*rule.Node]*rule.Node
-	oldRules, newRules map[*rule.Node][]celRule
+	prover.Stored
+	oldRules, newRules map[*rule.Node][]celexpr.Rule
 	findings           []Finding
 }
 
-func compareVersion(crd string, older, newer *schema.Version, floor schema.Kube) []Finding {
+func compareVersion(crd string, older, newer *schema.Version, floor kube.Release) []Finding {
 	c := &comparison{
-		crd: crd, version: newer, floor: floor,
-		before: map[*rule.Node]*rule.Node{}, oldRules: rulesOf(older), newRules: rulesOf(newer),
+		crd: crd, version: newer, Stored: prover.Stored{Floor: floor, Before: map[*rule.Node]*rule.Node{}},
+		oldRules: rulesOf(older), newRules: rulesOf(newer),
 	}
 	c.pair(older.Root, newer.Root)
 	for n := range newer.Nodes() {
-		old := c.before[n]
-		if n.Schema.Default != nil && c.before[n.Parent] != nil && (old == nil || !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)) {
+		old := c.Before[n]
+		if n.Schema.Default != nil && c.Before[n.Parent] != nil && (old == nil || !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)) {
 			c.compareDefault(n)
 		}
 		if old != nil {
@@ -45,10 +45,10 @@ func compareVersion(crd string, older, newer *schema.Version, floor schema.Kube)
 }
 
 func (c *comparison) pair(old, n *rule.Node) {
-	c.before[n] = old
+	c.Before[n] = old
 	// Where anything could be stored, each new node tightens a schema that allowed all.
 	anything := &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{XPreserveUnknownFields: new(true), Nullable: true}}
-	if !keepsUnknown(old) && old.Kind != rule.Opaque {
+	if !schema.KeepsUnknown(old) && old.Kind != rule.Opaque {
 		anything = nil
 	}
 	for _, field := range n.Fields {
@@ -57,7 +57,7 @@ func (c *comparison) pair(old, n *rule.Node) {
 			value = old.Elem
 		}
 		// The server keeps these at the root, whatever the schema says.
-		if isMetadata(n) && old.Field(field.Name) == nil || n.Parent == nil && isBuiltIn(field.Name) {
+		if schema.IsMetadata(n) && old.Field(field.Name) == nil || n.Parent == nil && schema.IsBuiltIn(field.Name) {
 			value = &rule.Node{Kind: field.Kind, Schema: &rule.Schema{Type: field.Schema.Type}}
 		}
 		if was := cmp.Or(old.Field(field.Name), value, anything); was != nil {
@@ -71,24 +71,6 @@ func (c *comparison) pair(old, n *rule.Node) {
 	case anything != nil, old.Kind == rule.Struct && n.Kind == rule.Map:
 		c.pair(cmp.Or(anything, &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{}}), n.Elem)
 	}
-}
-
-func isBuiltIn(name string) bool { return name == "apiVersion" || name == "kind" || name == "metadata" }
-
-func keepsUnknown(n *rule.Node) bool {
-	s := n.Schema
-	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields || n.Kind == rule.Struct && s.AdditionalProperties != nil && s.AdditionalProperties.Allows
-}
-
-// alwaysStored reports whether a stored object, as the server now reads it, has a field wherever it has its parent.
-func (c *comparison) alwaysStored(field *rule.Node) bool {
-	old := c.before[field]
-	return field.Schema.Default != nil && !field.Schema.Nullable || old != nil && old.Required && !old.Schema.Nullable
-}
-
-// neverStored reports whether no stored object has a field.
-func (c *comparison) neverStored(field *rule.Node) bool {
-	return c.before[field] == nil && c.before[field.Parent] != nil && field.Schema.Default == nil
 }
 
 func (c *comparison) add(at diag.Position, path, change string, j judgement) {
@@ -152,11 +134,11 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 		if field == nil {
 			field = &rule.Node{Name: name, Parent: n, Schema: &rule.Schema{}}
 		}
-		if !slices.Contains(old.Schema.Required, name) && field.Schema.Default == nil && (n.Parent != nil || !isBuiltIn(name)) {
+		if !slices.Contains(old.Schema.Required, name) && field.Schema.Default == nil && (n.Parent != nil || !schema.IsBuiltIn(name)) {
 			c.add(c.version.Decl(field).Pos, field.PathFrom(nil), "now required", c.judgeRequired(field))
 		}
 	}
-	if n.Kind != rule.Struct || keepsUnknown(n) || isMetadata(n) {
+	if n.Kind != rule.Struct || schema.KeepsUnknown(n) || schema.IsMetadata(n) {
 		return
 	}
 	dropped := judgement{reason: "no update is refused for it, but the server drops what is stored there"}
@@ -164,12 +146,12 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 		dropped = c.judgeKeyword(n, "anyOf")
 	}
 	for _, field := range old.Fields {
-		if n.Field(field.Name) == nil && (n.Parent != nil || !isBuiltIn(field.Name)) {
+		if n.Field(field.Name) == nil && (n.Parent != nil || !schema.IsBuiltIn(field.Name)) {
 			gone := &rule.Node{Name: field.Name, Parent: n}
 			c.add(c.version.Decl(n).Pos, gone.PathFrom(nil), "the field is removed", dropped)
 		}
 	}
-	if keepsUnknown(old) || old.Kind == rule.Map {
+	if schema.KeepsUnknown(old) || old.Kind == rule.Map {
 		c.addKeyword(n, "", "unknown fields are no longer kept", dropped)
 	}
 }
@@ -184,9 +166,9 @@ func (c *comparison) compareDefault(n *rule.Node) {
 		}
 		for _, r := range c.newRules[above] {
 			// A new rule is judged anyway, and one that is only for creating never meets a stored object.
-			if c.existed(r) && r.reads(n, celexpr.Tested) && !r.onlyOnCreate() {
+			if c.existed(r) && reads(r, n, celexpr.Tested) && !r.OnlyOnCreate() {
 				if j, matters := c.judgeRule(r, nil); matters {
-					c.addKeyword(n, "default", change+"the rule "+r.label(), j)
+					c.addKeyword(n, "default", change+"the rule "+label(r), j)
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -11,43 +10,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// disjuncts returns the operands of a chain of ||.
-func disjuncts(e ast.Expr) []ast.Expr {
-	if celexpr.Function(e) != operators.LogicalOr {
-		return []ast.Expr{e}
-	}
-	args := e.AsCall().Args()
-	return append(disjuncts(args[0]), disjuncts(args[1])...)
-}
-
-// anywhere reports whether a test holds for an expression, or for one inside it.
-func anywhere(e ast.Expr, test func(ast.Expr) bool) bool {
-	return test(e) || slices.ContainsFunc(celexpr.Children(e), func(child ast.Expr) bool { return anywhere(child, test) })
-}
-
-func isOldSelf(e ast.Expr) bool    { return e.Kind() == ast.IdentKind && e.AsIdent() == "oldSelf" }
-func readsOldSelf(e ast.Expr) bool { return anywhere(e, isOldSelf) }
-
-func isOldSelfHasValue(e ast.Expr) bool {
-	children := celexpr.Children(e)
-	return celexpr.Function(e) == "hasValue" && len(children) == 1 && isOldSelf(children[0])
-}
-
-// admitsNewEntries reports whether the body of an all has a way to pass that does not depend on the stored object.
-func admitsNewEntries(body ast.Expr) bool {
-	return !readsOldSelf(body) || anywhere(body, func(e ast.Expr) bool {
-		return readsOldSelf(e) && slices.ContainsFunc(disjuncts(e), func(term ast.Expr) bool { return !readsOldSelf(term) })
-	})
-}
-
-// demand returns the alternatives of a rule that are about the new object alone, or nil if it has none.
-func demand(r celRule) *celexpr.Tree {
-	return anyOf(slices.DeleteFunc(disjuncts(r.tree.Root()), readsOldSelf))
-}
-
 // newValueTests returns the operands of a rule's logic, at any depth, that are about the new object alone.
 func newValueTests(e ast.Expr) []ast.Expr {
-	if !readsOldSelf(e) {
+	if !celexpr.ReadsOldSelf(e) {
 		return []ast.Expr{e}
 	}
 	var tests []ast.Expr
@@ -60,24 +25,11 @@ func newValueTests(e ast.Expr) []ast.Expr {
 	return tests
 }
 
-// anyOf joins expressions with ||. It is nil for none.
-func anyOf(terms []ast.Expr) *celexpr.Tree {
-	printed := make([]string, len(terms))
-	for i, term := range terms {
-		printed[i] = "(" + celexpr.Text(term) + ")"
-	}
-	tree, err := celexpr.Parse(strings.Join(printed, " || "))
-	if err != nil {
-		return nil
-	}
-	return tree
-}
-
 // comparedStructs returns the structs that a rule compares as a whole with their old value.
-func comparedStructs(r celRule) []*rule.Node {
+func comparedStructs(r celexpr.Rule) []*rule.Node {
 	var structs []*rule.Node
-	r.tree.Walk(r.node, func(e ast.Expr, s celexpr.Scope) {
-		if function := celexpr.Function(e); function != operators.Equals && function != operators.NotEquals || !readsOldSelf(e) {
+	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, s celexpr.Scope) {
+		if function := celexpr.Function(e); function != operators.Equals && function != operators.NotEquals || !celexpr.ReadsOldSelf(e) {
 			return
 		}
 		operand := celexpr.Children(e)[0]
@@ -91,33 +43,11 @@ func comparedStructs(r celRule) []*rule.Node {
 	return structs
 }
 
-// sameSyntax reports whether two expressions differ only in layout and quoting.
-func sameSyntax(a, b ast.Expr) bool {
-	if a.Kind() != b.Kind() || celexpr.Function(a) != celexpr.Function(b) {
-		return false
-	}
-	same := true
-	switch a.Kind() {
-	case ast.LiteralKind:
-		same = literal(a).key == literal(b).key
-	case ast.IdentKind:
-		same = a.AsIdent() == b.AsIdent()
-	case ast.SelectKind:
-		_, nameA, _ := celexpr.Selection(a)
-		_, nameB, _ := celexpr.Selection(b)
-		same = nameA == nameB
-	case ast.ListKind:
-		same = slices.Equal(a.AsList().OptionalIndices(), b.AsList().OptionalIndices())
-	default:
-	}
-	return same && slices.EqualFunc(celexpr.Children(a), celexpr.Children(b), sameSyntax)
-}
-
 // checkedByEntry returns the outermost lists and maps of which a rule checks each entry by itself, so that one entry
 // can be what is invalid.
-func checkedByEntry(tree *celexpr.Tree, host *rule.Node) []*rule.Node {
+func checkedByEntry(constraint ast.Expr, host *rule.Node) []*rule.Node {
 	var containers []*rule.Node
-	tree.Walk(host, func(e ast.Expr, s celexpr.Scope) {
+	celexpr.On(host).Walk(constraint, func(e ast.Expr, s celexpr.Scope) {
 		_, bodies := celexpr.Macro(e)
 		if bodies == nil || celexpr.Function(e) != "all" {
 			return
@@ -145,11 +75,11 @@ func comparesEntries(e ast.Expr, s celexpr.Scope, container *rule.Node) bool {
 }
 
 // guardedInLoop returns the lists and maps of which a rule checks each entry, with the guard beside that check.
-func guardedInLoop(r celRule) []*rule.Node {
+func guardedInLoop(r celexpr.Rule) []*rule.Node {
 	var containers []*rule.Node
-	r.tree.Walk(r.node, func(e ast.Expr, s celexpr.Scope) {
-		if _, bodies := celexpr.Macro(e); bodies != nil && celexpr.Function(e) == "all" && readsOldSelf(bodies[0]) && admitsNewEntries(bodies[0]) {
-			if n := s.Node(e.AsCall().Target()); n != nil && n.Elem != nil && !readsOldSelf(e.AsCall().Target()) {
+	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, s celexpr.Scope) {
+		if _, bodies := celexpr.Macro(e); bodies != nil && celexpr.Function(e) == "all" && celexpr.ReadsOldSelf(bodies[0]) && celexpr.AdmitsNewEntries(bodies[0]) {
+			if n := s.Node(e.AsCall().Target()); n != nil && n.Elem != nil && !celexpr.ReadsOldSelf(e.AsCall().Target()) {
 				containers = append(containers, n)
 			}
 		}

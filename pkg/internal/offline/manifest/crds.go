@@ -82,7 +82,7 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 	return crd
 }
 
-// describe gives a node a declaration at its key, with a marker for each keyword and rule of its schema.
+// describe gives a node a declaration at its key, with the place of each keyword and rule of its schema.
 func (d Document) describe(v *schema.Version, n *rule.Node, key, value *yamlv3.Node) {
 	decl := &schema.Decl{Name: n.String(), Pos: d.position(key)}
 	v.SetOrigin(n, &schema.Origin{Decls: []*schema.Decl{decl}})
@@ -101,23 +101,21 @@ func (d Document) describe(v *schema.Version, n *rule.Node, key, value *yamlv3.N
 		case "x-kubernetes-validations":
 			for i, item := range entries(keyword.value) {
 				if i < len(n.Schema.XValidations) {
-					decl.Markers = append(decl.Markers, d.ruleMarker(item.value, n.Schema.XValidations[i].Rule))
+					decl.Validations = append(decl.Validations, &schema.Validation{Span: d.ruleSpan(item.value), Rule: n.Schema.XValidations[i].Rule})
 				}
 			}
 		default:
-			decl.Markers = append(decl.Markers, &schema.Marker{Pos: d.position(keyword.key), Keyword: keyword.name})
+			decl.Keywords = append(decl.Keywords, &schema.Keyword{Span: &schema.Span{Pos: d.position(keyword.key)}, Name: keyword.name})
 		}
 	}
 }
 
-func (d Document) ruleMarker(item *yamlv3.Node, text string) *schema.Marker {
+func (d Document) ruleSpan(item *yamlv3.Node) *schema.Span {
 	key, _ := find(item, "rule")
-	m := &schema.Marker{Pos: d.position(key), Rules: []string{text}}
+	span := &schema.Span{Pos: d.position(key)}
+	start := span.Pos
+	start.Column = 1
 	// With the line as its text, a rule that is not folded gets a caret.
-	if lines := d.lines(); key.Line <= len(lines) {
-		start := m.Pos
-		start.Column = 1
-		m.Text, m.Pieces = string(lines[key.Line-1]), []schema.Piece{{Pos: start}}
-	}
-	return m
+	span.Text, span.Lines = string(d.line(key.Line)), []schema.Line{{Pos: start}}
+	return span
 }

@@ -2,21 +2,20 @@ package manifest
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
 	yamlv3 "go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/util/json"
-	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 // Document is one object.
@@ -49,7 +48,8 @@ func (t Text) Decode() ([]Document, *Error) {
 	if depth(value) > maxDepth {
 		return nil, t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
 	}
-	return t.unwrap(value, sync.OnceValue(func() *yamlv3.Node {
+	lines := sync.OnceValue(func() [][]byte { return bytes.Split(t.Bytes, []byte("\n")) })
+	return t.unwrap(value, lines, sync.OnceValue(func() *yamlv3.Node {
 		var root yamlv3.Node
 		if yamlv3.Unmarshal(t.Bytes, &root) != nil || len(root.Content) == 0 {
 			return nil
@@ -58,9 +58,8 @@ func (t Text) Decode() ([]Document, *Error) {
 	}))
 }
 
-func (t Text) unwrap(value any, syntax func() *yamlv3.Node) ([]Document, *Error) {
+func (t Text) unwrap(value any, lines func() [][]byte, syntax func() *yamlv3.Node) ([]Document, *Error) {
 	object, isObject := value.(map[string]any)
-	lines := sync.OnceValue(func() [][]byte { return bytes.Split(t.Bytes, []byte("\n")) })
 	document := Document{Object: object, text: t, syntax: syntax, lines: lines}
 	if !isObject {
 		return nil, &Error{document.Pos(""), "expected an object, with apiVersion and kind"}
@@ -72,7 +71,7 @@ func (t Text) unwrap(value any, syntax func() *yamlv3.Node) ([]Document, *Error)
 	}
 	var all []Document
 	for i, item := range items {
-		inner, err := t.unwrap(item, func() *yamlv3.Node {
+		inner, err := t.unwrap(item, lines, func() *yamlv3.Node {
 			_, node := find(syntax(), fmt.Sprintf("items[%d]", i))
 			return node
 		})
@@ -93,33 +92,16 @@ func (t Text) failf(line int, format string, args ...any) *Error {
 	return &Error{diag.Position{File: t.File, Line: t.Line + line - 1}, fmt.Sprintf(format, args...)}
 }
 
-var anchor = regexp.MustCompile(`(^|[\s\[{,:])&[^\s&]`)
-
+// value returns what kubectl would send.
 func (t Text) value() (any, *Error) {
+	if err := t.audit(); err != nil {
+		return nil, err
+	}
+	var converted json.RawMessage
 	var value any
-	start := content(t.Bytes)
-	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
-		if repeated, err := strictjson.UnmarshalStrict(start, &value, strictjson.DisallowDuplicateFields); err == nil && len(repeated) == 0 {
-			return value, nil
-		}
-	}
-	// kubectl's parser would expand any alias, and stop silently at the end of a flow or indented mapping.
-	if bytes.ContainsAny(start[:min(len(start), 1)], "{[ \t") || bytes.ContainsRune(start, '&') && anchor.Match(start) {
-		if err := t.audit(); err != nil {
-			return nil, err
-		}
-	}
-	converted, err := yaml.YAMLToJSONStrict(t.Bytes)
-	if err != nil {
-		// Strictness also refuses a key that overrides a merged one, which is fine.
-		if err := t.audit(); err != nil {
-			return nil, err
-		}
-		converted, err = yaml.YAMLToJSON(t.Bytes)
-	}
-	if err == nil {
-		value = nil
-		err = json.Unmarshal(converted, &value)
+	err := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(t.Bytes), len(t.Bytes)).Decode(&converted)
+	if err == nil && converted != nil {
+		err = utiljson.Unmarshal(converted, &value)
 	}
 	if err != nil {
 		return nil, t.syntaxError(err)
@@ -127,16 +109,12 @@ func (t Text) value() (any, *Error) {
 	return value, nil
 }
 
-var errorLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-
 func (t Text) syntaxError(err error) *Error {
-	parts := errorLine.FindStringSubmatch(err.Error())
-	line, unknown := strconv.Atoi(parts[1])
-	if unknown != nil {
+	line, message := upstream.YAMLError(err.Error())
+	if line == 0 {
 		line = t.firstLine()
 	}
-	message := strings.TrimPrefix(err.Error(), parts[0])
-	if strings.Contains(message, "exceeded max depth") {
+	if upstream.IsTooDeep(message) {
 		return t.failf(line, "the document is nested deeper than %d levels", maxDepth)
 	}
 	return t.failf(min(line, bytes.Count(t.Bytes, []byte("\n"))), "not valid YAML: %s", message)
@@ -146,14 +124,16 @@ func (t Text) syntaxError(err error) *Error {
 func (t Text) audit() *Error {
 	decoder := yamlv3.NewDecoder(bytes.NewReader(t.Bytes))
 	var root yamlv3.Node
-	if err := decoder.Decode(&root); err != nil {
+	err := decoder.Decode(&root)
+	if err == nil {
+		err = decoder.Decode(&yamlv3.Node{})
+	}
+	// Some JSON is not YAML, such as a character that is escaped as two surrogates.
+	if err != nil && !errors.Is(err, io.EOF) && !json.Valid(t.Bytes) {
 		return t.syntaxError(err)
 	}
-	if err := decoder.Decode(&yamlv3.Node{}); err != nil && !errors.Is(err, io.EOF) {
-		return t.syntaxError(err)
-	}
-	_, err := t.measure(&root, map[*yamlv3.Node]int{})
-	return err
+	_, problem := t.measure(&root, map[*yamlv3.Node]int{})
+	return problem
 }
 
 // measure returns the size of a node with its aliases expanded. It visits each node once.

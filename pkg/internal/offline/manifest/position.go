@@ -3,6 +3,7 @@ package manifest
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 
@@ -20,7 +21,21 @@ func (d Document) position(n *yamlv3.Node) diag.Position {
 	if n == nil {
 		return diag.Position{File: d.text.File, Line: d.text.Line + d.text.firstLine() - 1, Column: 1}
 	}
-	return diag.Position{File: d.text.File, Line: d.text.Line + n.Line - 1, Column: n.Column}
+	// The parser counts characters, and a position bytes.
+	line, offset := d.line(n.Line), 0
+	for range n.Column - 1 {
+		_, size := utf8.DecodeRune(line[offset:])
+		offset += size
+	}
+	return diag.Position{File: d.text.File, Line: d.text.Line + n.Line - 1, Column: offset + 1}
+}
+
+// line returns a line of the document, counting from 1.
+func (d Document) line(number int) []byte {
+	if lines := d.lines(); number <= len(lines) {
+		return lines[number-1]
+	}
+	return nil
 }
 
 // find follows a path as far as it can. It returns the key or item that it reached, and the value there.

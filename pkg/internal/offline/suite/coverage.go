@@ -6,10 +6,15 @@ import (
 	"slices"
 	"strconv"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Rule is a CEL rule of a CRD. The two halves of a guarded rule count as one.
@@ -31,7 +36,7 @@ type Coverage struct {
 
 const numberFormat = "crdcel rule %d."
 
-var trippedRule = regexp.MustCompile(`(evaluating rule: )?crdcel rule (\d+)\.$`)
+var trippedRule = regexp.MustCompile(`crdcel rule (\d+)\.$`)
 
 // NewCoverage starts with no rule tripped.
 func NewCoverage(catalog *admission.Catalog) *Coverage {
@@ -40,25 +45,32 @@ func NewCoverage(catalog *admission.Catalog) *Coverage {
 		numbered := schema.NewCRD(crd.Definition.DeepCopy())
 		c.numbered[crd] = numbered
 		for i, v := range crd.Versions {
-			originals := v.WrittenRules()
-			for j, w := range numbered.Versions[i].WrittenRules() {
-				if !v.Served {
-					break
+			copies := slices.Collect(numbered.Versions[i].Nodes())
+			for j, n := range slices.Collect(v.Nodes()) {
+				if v.Served {
+					c.number(v, n, copies[j].Schema.XValidations)
 				}
-				if at := originals[j].Marker.Pos; j == 0 || !isSecondHalf(originals[j-1], originals[j]) {
-					at.File = report.ShortPath(at.File)
-					c.rules = append(c.rules, Rule{Position: at, Path: w.Node.String(), Rule: w.Rule.Rule, Message: w.Rule.Message})
-				}
-				w.Rule.Message, w.Rule.MessageExpression, w.Rule.Reason = fmt.Sprintf(numberFormat, len(c.rules)-1), "", nil
 			}
 		}
 	}
 	return c
 }
 
-func isSecondHalf(first, second schema.Written) bool {
-	return first.Node == second.Node && first.Rule.OptionalOldSelf != nil && second.Rule.OptionalOldSelf == nil &&
-		first.Rule.Message != "" && first.Rule.Message == second.Rule.Message && first.Rule.FieldPath == second.Rule.FieldPath
+// number adds the rules of a node, and writes their numbers into the messages of their copies.
+func (c *Coverage) number(v *schema.Version, n *rule.Node, copies []apiextensionsv1.ValidationRule) {
+	rules := celexpr.RulesOf(n)
+	numbers := make([]int, len(rules))
+	for i, r := range rules {
+		if first, paired := r.CreateHalf(rules[:i]); paired {
+			numbers[i] = numbers[first.Index]
+		} else {
+			_, source := v.RuleSource(n, i)
+			at := source.Pos
+			at.File = report.ShortPath(at.File)
+			numbers[i], c.rules = len(c.rules), append(c.rules, Rule{Position: at, Path: n.String(), Rule: r.Text, Message: copies[i].Message})
+		}
+		copies[i].Message, copies[i].MessageExpression, copies[i].Reason = fmt.Sprintf(numberFormat, numbers[i]), "", nil
+	}
 }
 
 func (c *Coverage) replay(crd *schema.CRD, version string, request write) {
@@ -73,8 +85,8 @@ func (c *Coverage) replay(crd *schema.CRD, version string, request write) {
 	_, refusal := request(c.replays[key])
 	for _, cause := range admission.Causes(refusal) {
 		// A rule that could not be evaluated has not shown what it is for.
-		if parts := trippedRule.FindStringSubmatch(cause.Message); parts != nil && parts[1] == "" {
-			if number, err := strconv.Atoi(parts[2]); err == nil && number < len(c.rules) {
+		if parts := trippedRule.FindStringSubmatch(cause.Message); parts != nil && !upstream.IsEvaluationError(cause.Message) {
+			if number, err := strconv.Atoi(parts[1]); err == nil && number < len(c.rules) {
 				c.rules[number].tripped = true
 			}
 		}

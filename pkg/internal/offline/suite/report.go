@@ -18,6 +18,8 @@ type Report struct {
 	Failed int      `json:"failed"`
 	// Coverage is there if it was asked for.
 	Coverage *CoverageReport `json:"coverage,omitempty"`
+	// Verbose makes Text list the cases that pass too.
+	Verbose bool `json:"-"`
 }
 
 // CoverageReport lists the rules that no case has tripped.
@@ -79,13 +81,13 @@ func (r Result) seconds() (sum float64) {
 }
 
 // Text renders the report as go test would.
-func (r Report) Text(verbose bool) string {
+func (r Report) Text() string {
 	var out strings.Builder
 	for _, s := range r.Suites {
 		for _, c := range s.Cases {
 			if c.Failure != "" {
 				fmt.Fprintf(&out, "--- FAIL: %s/%s (%.2fs)\n    %s: %s\n", s.Name, c.Name, c.Seconds, report.Where(c.Position), strings.ReplaceAll(c.Failure, "\n", "\n        "))
-			} else if verbose {
+			} else if r.Verbose {
 				fmt.Fprintf(&out, "--- PASS: %s/%s (%.2fs)\n", s.Name, c.Name, c.Seconds)
 			}
 		}

@@ -10,10 +10,10 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 type identity struct {
@@ -115,7 +115,7 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 }
 
 func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error, diag.Severity, diag.Code, string)) {
-	beforeRatcheting := fmt.Sprintf("status writes are refused before Kubernetes %s", schema.StatusRatchetKube)
+	beforeRatcheting := fmt.Sprintf("status writes are refused before Kubernetes %s", kube.StatusRatcheting.Since)
 	locked := func(refusal error, why string) {
 		counts.Locked++
 		tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
@@ -125,7 +125,7 @@ func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error
 		locked(audit.MetadataEdit, "label edits and finalizer removal are refused")
 	case audit.StatusWrite != nil:
 		locked(audit.StatusWrite, "status writes are refused")
-	case audit.OldStatusWrite != nil && v.MinKube != 0 && v.MinKube < schema.StatusRatchetKube:
+	case audit.OldStatusWrite != nil && v.MinKube != 0 && !v.MinKube.Has(kube.StatusRatcheting):
 		locked(audit.OldStatusWrite, beforeRatcheting)
 	case audit.OldStatusWrite != nil && v.MinKube == 0:
 		counts.Invalid++

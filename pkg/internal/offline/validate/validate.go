@@ -3,13 +3,14 @@ package validate
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"runtime"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Validator judges objects as creates, unless Old has them or Stored is set.
@@ -20,7 +21,7 @@ type Validator struct {
 	// Stored audits the objects as ones that a cluster already holds.
 	Stored bool
 	// MinKube is the oldest release that the audit is for, or 0 for the newest.
-	MinKube schema.Kube
+	MinKube kube.Release
 }
 
 // Counts says how many objects came out each way.
@@ -43,6 +44,28 @@ func (c *Counts) Add(other Counts) {
 	c.Valid, c.Invalid, c.Locked = c.Valid+other.Valid, c.Invalid+other.Invalid, c.Locked+other.Locked
 	c.Updates, c.Skipped = c.Updates+other.Updates, c.Skipped+other.Skipped
 }
+
+// Summary is the result of crdcel validate.
+type Summary struct {
+	Counts
+	// Audit and Pairs say that the objects were stored ones, or had old ones to be paired with.
+	Audit, Pairs bool `json:"-"`
+}
+
+// Text implements report.Result.
+func (s Summary) Text() string {
+	text := fmt.Sprintf("%d valid, %d invalid", s.Valid, s.Invalid)
+	if s.Audit {
+		text += fmt.Sprintf(" but editable, %d locked", s.Locked)
+	}
+	if s.Pairs {
+		text += fmt.Sprintf(" (%d judged as updates)", s.Updates)
+	}
+	return fmt.Sprintf("%s, %d skipped\n", text, s.Skipped)
+}
+
+// Annotations implements report.Result. The diagnostics have been the annotations.
+func (s Summary) Annotations() string { return s.Text() }
 
 // Result is the outcome for some consecutive documents.
 type Result struct {

@@ -5,58 +5,65 @@ package lint
 import (
 	"encoding/json"
 	"strings"
-	"sync"
+
+	"github.com/google/cel-go/common/ast"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// written is a rule that a person wrote, and that compiles.
-type written struct {
-	schema.Written
-	tree *celexpr.Tree
-}
-
-// Linter checks versions. It is safe for concurrent use, and its zero value is ready.
-type Linter struct {
-	// searched holds the rules whose reads have been checked, at some other use of their type.
-	searched sync.Map
-}
-
-// isNew reports whether a rule comes up for the first time beside these others.
-func (l *Linter) isNew(w written, sameNode []written) bool {
-	key := struct {
-		marker *schema.Marker
-		rules  string
-	}{w.Marker, w.Rule.Rule}
-	for _, other := range sameNode {
-		key.rules += "\x00" + other.Rule.Rule
+// CRD checks a CRD, given the plans of its versions and the definition that was emitted from them.
+func CRD(crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition) report.List {
+	var problems report.List
+	for i, v := range crd.Versions {
+		checkVersion(v, plans[i], &problems)
 	}
-	_, seen := l.searched.LoadOrStore(key, true)
-	return !seen
+	checkVersionsAgree(crd, plans, &problems)
+	checkSize(crd.Pos, emitted, &problems)
+	return problems
 }
 
-// Version checks the rules that people wrote, and the stock markers, of a version whose plan has been emitted.
-func (l *Linter) Version(v *schema.Version, rules []schema.Written, problems *report.List) {
+// written is a rule that compiles, as a person wrote it.
+type written struct {
+	celexpr.Rule
+	source *schema.Span
+}
+
+// caret returns where an expression of the rule stands in its source.
+func (w written) caret(e ast.Expr) diag.Position { return w.source.InString(w.Text, w.Tree.Offset(e)) }
+
+func (w written) walk(visit func(ast.Expr, celexpr.Scope)) {
+	celexpr.On(w.Node).Walk(w.Tree.Root(), visit)
+}
+
+func checkVersion(v *schema.Version, p plan.Plan, problems *report.List) {
 	byNode := map[*rule.Node][]written{}
-	for _, w := range rules {
-		if tree, err := celexpr.Parse(w.Rule.Rule); err == nil {
-			byNode[w.Node] = append(byNode[w.Node], written{w, tree})
+	emitted := map[*rule.Node][]apiextensionsv1.ValidationRule{}
+	for _, e := range p.Entries {
+		emitted[e.Host] = append(emitted[e.Host], e.Rules...)
+		// A condition may be the guard that the rule itself lacks.
+		if c := e.Check; c.Written != nil && !c.Path.Has(schema.Filter) {
+			r := celexpr.Rule{Node: c.Subject, Text: c.CEL.Rule, Tree: c.Written, OptionalOldSelf: isOptional(*c.CEL)}
+			byNode[c.Subject] = append(byNode[c.Subject], written{r, c.Source})
 		}
 	}
 	for n := range v.Nodes() {
 		checkScalarMarkers(v, n, problems)
 		for _, w := range byNode[n] {
-			if l.isNew(w, byNode[n]) {
-				checkReads(w, byNode[n], problems)
-			}
-			checkTransition(w, problems)
+			checkReads(w, byNode[n], problems)
+			checkTransition(w, emitted, problems)
 			checkQuantities(w, problems)
 		}
 	}
+}
+
+func isOptional(r apiextensionsv1.ValidationRule) bool {
+	return r.OptionalOldSelf != nil && *r.OptionalOldSelf
 }
 
 // checkScalarMarkers warns about a keyword that is meant for the items of a list, but stands on the list.
@@ -64,37 +71,37 @@ func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) 
 	if n.Elem == nil {
 		return
 	}
-	for _, m := range v.Markers(n) {
+	for _, k := range v.Origin(n).Keywords() {
 		var effect string
 		switch {
-		case m.Keyword == "enum" && len(n.Schema.Enum) > 0 && !strings.ContainsAny(string(n.Schema.Enum[0].Raw[:1]), "[{"):
+		case k.Name == "enum" && len(n.Schema.Enum) > 0 && !strings.ContainsAny(string(n.Schema.Enum[0].Raw[:1]), "[{"):
 			effect = "so every value is refused"
-		case m.Keyword == "format" && n.Schema.Format != "":
+		case k.Name == "format" && n.Schema.Format != "":
 			effect = "so it checks nothing"
 		default:
 			continue
 		}
-		d := problems.Warnf(m.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", m.Keyword, n.Kind, n, effect)
+		d := problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
 		switch {
 		case v.Package == nil:
 			d.Fix = "move it into the schema of the items or values"
 		case n.Kind == rule.List:
-			d.Fix = "write " + schema.ForItems(m)
+			d.Fix = "write " + k.ForItems()
 		default:
-			d.Fix = "move it to the type of the values, or write +cel:values:" + m.Keyword
+			d.Fix = "move it to the type of the values, or write +cel:values:" + k.Name
 		}
 	}
 }
 
-// Size warns about a CRD that kubectl apply cannot keep a copy of in its last-applied annotation.
-func Size(crd *schema.CRD, problems *report.List) {
+// checkSize warns about a CRD that kubectl apply cannot keep a copy of in its last-applied annotation.
+func checkSize(at diag.Position, definition *apiextensionsv1.CustomResourceDefinition, problems *report.List) {
 	const limit = 256 << 10
 	// The protobuf size is quick to get, and JSON is not four times as long.
-	if crd.Definition.Size() < limit/4 {
+	if definition.Size() < limit/4 {
 		return
 	}
-	if text, err := json.Marshal(crd.Definition); err == nil && len(text) > limit {
-		problems.Warnf(crd.Pos, diag.CodeCRDSize, "%s is %d KiB as JSON, and client-side kubectl apply refuses more than 256 KiB", crd.Definition.Name, (len(text)+1023)>>10).
+	if text, err := json.Marshal(definition); err == nil && len(text) > limit {
+		problems.Warnf(at, diag.CodeCRDSize, "%s is %d KiB as JSON, and client-side kubectl apply refuses more than 256 KiB", definition.Name, (len(text)+1023)>>10).
 			Fix = "install it with kubectl apply --server-side, or shorten the descriptions with crd:maxDescLen=N"
 	}
 }

@@ -13,7 +13,7 @@ import (
 func checkQuantities(w written, problems *report.List) {
 	var calls []ast.Expr
 	arguments, typeTested := map[int64]*rule.Node{}, map[*rule.Node]bool{}
-	w.tree.Walk(w.Node, func(e ast.Expr, scope celexpr.Scope) {
+	w.walk(func(e ast.Expr, scope celexpr.Scope) {
 		args := celexpr.Children(e)
 		if len(args) != 1 {
 			return
@@ -30,8 +30,8 @@ func checkQuantities(w written, problems *report.List) {
 		if typeTested[arguments[call.ID()]] {
 			continue
 		}
-		d := problems.Warnf(w.Marker.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
-		d.Caret = w.Marker.Inside(w.Rule.Rule, w.tree.Offset(celexpr.Children(call)[0]))
+		d := problems.Warnf(w.source.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
+		d.Caret = w.caret(celexpr.Children(call)[0])
 		d.Fix = "write " + celexpr.Function(call) + "(string(" + celexpr.Text(celexpr.Children(call)[0]) + ")), or use +cel:range"
 		return
 	}

@@ -1,14 +1,10 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -23,43 +19,32 @@ func (s scale) of(n *rule.Node) int64 {
 	return s.length
 }
 
-// bounds applies the scale to the nodes that have no bound and, if asked, to the lists and maps with a higher one.
-func (s scale) bounds(nodes []*rule.Node, lowering bool) verify.Bounds {
-	bounds := verify.Bounds{}
-	for _, n := range nodes {
-		if has := bounds.Of(n); has == nil || lowering && *has > s.of(n) && n.Elem != nil {
-			bounds[n] = s.of(n)
-		}
-	}
-	return bounds
-}
-
 // scales are tried in turn, the most generous first.
 var scales = []scale{
 	{256, 1024}, {128, 256}, {64, 256}, {32, 256}, {32, 64}, {16, 256}, {16, 64}, {8, 64}, {4, 64}, {2, 32}, {1, 16},
 }
 
-// mostFeeders is more bounds than anyone would add for the sake of one rule.
-const mostFeeders = 32
+// mostCostInputs is more bounds than anyone would add for the sake of one rule.
+const mostCostInputs = 32
 
-// feeders returns the lists, maps and strings whose size may count toward a constraint's cost.
-func (p *planner) feeders(b *binding) []*rule.Node {
-	nodes := b.Subject.Below(nil)
-	inputs := celexpr.Inputs{b.Subject: celexpr.Whole}
+// costInputs returns the lists, maps and strings whose size may count toward a check's cost.
+func (p *placement) costInputs(overlay schema.Overlay) []*rule.Node {
+	inputs := celexpr.Inputs{p.Subject: celexpr.Whole}
 	switch {
-	case b.lifted != nil:
-		inputs = celexpr.Inputs{b.lifted: celexpr.Whole}
-	case b.Holds != nil:
-		inputs = inputsOf(b.holds(self(b.host)), b.host)
-	case b.CEL != nil:
-		inputs = inputsOf(rule.Source(b.CEL.Rule, ""), b.Subject)
+	case p.PerItem != nil:
+		inputs = celexpr.Inputs{p.PerItem: celexpr.Whole}
+	case p.Holds != nil:
+		inputs = inputsOf(p.holds(self(p.lowest)), p.lowest)
+	case p.Written != nil:
+		inputs = celexpr.On(p.Subject).Inputs(p.Written.Root())
 	}
-	if b.CEL != nil && b.CEL.MessageExpression != "" {
-		for n, use := range inputsOf(rule.Source(b.CEL.MessageExpression, ""), b.Subject) {
-			inputs[n] = max(inputs[n], use)
+	if p.CEL != nil && p.CEL.MessageExpression != "" {
+		for n, access := range inputsOf(rule.Source(p.CEL.MessageExpression, ""), p.Subject) {
+			inputs[n] = max(inputs[n], access)
 		}
 	}
-	for n := range schema.Subtree(b.host) {
+	nodes := p.Subject.Below(nil)
+	for n := range schema.Subtree(p.lowest) {
 		switch inputs[n] {
 		case celexpr.Whole:
 			nodes = slices.AppendSeq(nodes, schema.Subtree(n))
@@ -70,150 +55,129 @@ func (p *planner) feeders(b *binding) []*rule.Node {
 	}
 	seen := map[*rule.Node]bool{}
 	return slices.DeleteFunc(nodes, func(n *rule.Node) bool {
-		sized := n.Elem != nil || n.Schema.Type == "string" && n.Kind != rule.Time && len(n.Schema.Enum) == 0 || n.Schema.XIntOrString
+		sized := n.Elem != nil || n.Schema.Type == "string" && n.Kind != rule.Time && len(overlay.Of(n).Enum) == 0 || n.Schema.XIntOrString
 		repeated := seen[n]
 		seen[n] = true
-		return !sized || repeated || isKey(n)
+		return !sized || repeated || schema.IsKey(n)
 	})
 }
 
-// cures tries bounds out on the whole schema, and returns for each ailing constraint that they cure the ones that it
-// depends on. All are cured by one set of bounds, so that following every fix gives a schema that fits.
-func (p *planner) cures(all []*binding, ailing []int, cured func(pick) bool) map[*binding]verify.Bounds {
-	if len(ailing) == 0 {
+// boundSearch tries bounds out on the whole schema.
+type boundSearch struct {
+	budget
+	all []*placement
+	// wanted holds the checks that the bounds are for, with their cost inputs.
+	wanted map[*placement][]*rule.Node
+	// isGood reports whether a choice is what is wanted.
+	isGood func(choice) bool
+
+	// bounds are the best so far, and good the wanted choices that they give.
+	bounds schema.Bounds
+	good   []choice
+}
+
+// suggestBounds returns, for those of some checks that bounds can give a good encoding, the bounds that each depends
+// on. They all come from one set, so that following every fix gives a schema that fits.
+func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) bool) map[*placement]schema.Bounds {
+	if len(checks) == 0 {
 		return nil
 	}
-	feeders := map[*binding][]*rule.Node{}
-	for _, i := range ailing {
-		if nodes := p.feeders(all[i]); len(nodes) <= mostFeeders {
-			feeders[all[i]] = nodes
-		}
+	search := &boundSearch{
+		budget: b, all: each(s.choices, func(c choice) *placement { return c.placement }),
+		wanted: map[*placement][]*rule.Node{}, isGood: isGood,
 	}
-	nodes := slices.DeleteFunc(slices.Collect(p.Version.Nodes()), func(n *rule.Node) bool {
-		return !slices.ContainsFunc(ailing, func(i int) bool { return slices.Contains(feeders[all[i]], n) })
-	})
-	var best []pick
-	var bestBounds verify.Bounds
-	// try keeps bounds that cure at least some number of constraints.
-	try := func(trial verify.Bounds, least int) bool {
-		healed := healedBy(p.choose(all, trial), ailing, cured)
-		if len(healed) >= least {
-			best, bestBounds = healed, trial
-		}
-		return len(healed) >= least
-	}
-	for _, lowering := range []bool{false, true} {
-		for _, s := range scales {
-			if trial := s.bounds(nodes, lowering); len(trial) > 0 && len(best) < len(feeders) {
-				try(trial, len(best)+1)
+	counts, reachable := map[*rule.Node]bool{}, 0
+	for _, c := range checks {
+		search.wanted[c.placement] = nil
+		if inputs := c.costInputs(b.overlay); len(inputs) <= mostCostInputs {
+			search.wanted[c.placement] = inputs
+			reachable++
+			for _, n := range inputs {
+				counts[n] = true
 			}
 		}
 	}
-	// One tight place must not make all bounds tiny. Each is doubled in turn, for as long as that fits.
+	nodes := slices.DeleteFunc(slices.Collect(checks[0].version.Nodes()), func(n *rule.Node) bool { return !counts[n] })
+	search.tryScales(nodes, reachable)
+	search.raise(nodes)
+
+	suggested := map[*placement]schema.Bounds{}
+	for _, c := range search.good {
+		suggested[c.placement] = search.neededBy(c)
+	}
+	return suggested
+}
+
+// tryScales bounds the nodes that have no bound, and failing that also lowers those of lists and maps, until enough
+// checks are good.
+func (s *boundSearch) tryScales(nodes []*rule.Node, enough int) {
+	for _, lowering := range []bool{false, true} {
+		for _, sc := range scales {
+			trial := schema.Bounds{}
+			for _, n := range nodes {
+				if has := s.overlay.Bound(n); has == nil || lowering && *has > sc.of(n) && n.Elem != nil {
+					trial[n] = sc.of(n)
+				}
+			}
+			if len(trial) > 0 && len(s.good) < enough {
+				s.try(trial, len(s.good)+1)
+			}
+		}
+	}
+}
+
+// raise doubles each bound in turn, for as long as that fits. One tight place must not make all bounds tiny.
+func (s *boundSearch) raise(nodes []*rule.Node) {
 	const mostTrials = 64
-	queue := slices.DeleteFunc(nodes, func(n *rule.Node) bool { return bestBounds[n] == 0 })
+	queue := slices.DeleteFunc(slices.Clone(nodes), func(n *rule.Node) bool { return s.bounds[n] == 0 })
 	for trials := 0; len(queue) > 0 && trials < mostTrials; queue = queue[1:] {
-		n, raised := queue[0], maps.Clone(bestBounds)
+		n, raised := queue[0], maps.Clone(s.bounds)
 		if raised[n] *= 2; raised[n] > scales[0].of(n) {
 			continue
 		}
-		has := verify.Bounds{}.Of(n)
-		if has != nil && raised[n] >= *has {
+		if has := s.overlay.Bound(n); has != nil && raised[n] >= *has {
 			delete(raised, n)
 		}
-		if trials++; try(raised, len(best)) && raised[n] > 0 {
+		if trials++; s.try(raised, len(s.good)) && raised[n] > 0 {
 			queue = append(queue, n)
 		}
 	}
-	result := map[*binding]verify.Bounds{}
-	for _, picked := range best {
-		result[picked.binding] = p.needed(picked, feeders[picked.binding], bestBounds)
-	}
-	return result
 }
 
-// healedBy returns the ailing constraints that a choice cures, or none if it breaks anything else.
-func healedBy(c choice, ailing []int, cured func(pick) bool) []pick {
-	var healed []pick
-	for i, picked := range c.picks {
-		switch isAiling := slices.Contains(ailing, i); {
-		case c.overflows(), !isAiling && picked.fails():
-			return nil
-		case isAiling && cured(picked):
-			healed = append(healed, picked)
+// try keeps bounds that make at least some number of checks good, and break no other.
+func (s *boundSearch) try(bounds schema.Bounds, least int) bool {
+	chosen := s.with(bounds).choose(s.all)
+	var good []choice
+	for _, c := range chosen.choices {
+		switch _, isWanted := s.wanted[c.placement]; {
+		case chosen.overBudget(), !isWanted && c.fails():
+			return false
+		case isWanted && s.isGood(c):
+			good = append(good, c)
 		}
 	}
-	return healed
+	if len(good) >= least {
+		s.bounds, s.good = bounds, good
+	}
+	return len(good) >= least
 }
 
-// needed returns those of the bounds that make a difference to a pick.
-func (p *planner) needed(picked pick, feeders []*rule.Node, bounds verify.Bounds) verify.Bounds {
-	kept, needed := maps.Clone(bounds), verify.Bounds{}
-	for _, n := range feeders {
+func (s *boundSearch) with(bounds schema.Bounds) budget {
+	return budget{compiler: s.compiler, overlay: s.overlay.With(bounds)}
+}
+
+// neededBy returns those of the bounds that make a difference to a choice.
+func (s *boundSearch) neededBy(c choice) schema.Bounds {
+	kept, needed := maps.Clone(s.bounds), schema.Bounds{}
+	for _, n := range s.wanted[c.placement] {
 		bound, tried := kept[n]
 		if !tried {
 			continue
 		}
 		delete(kept, n)
-		if without := p.best(picked.binding, kept); without.rank != picked.rank || without.total != picked.total || !without.fits {
+		if without := s.with(kept).best(c.placement); without.rank != c.rank || without.total != c.total || !without.fits {
 			kept[n], needed[n] = bound, bound
 		}
 	}
 	return needed
-}
-
-// boundLines returns a line for each bound: where to add it, and the marker.
-func (p *planner) boundLines(bounds verify.Bounds) string {
-	var lines []string
-	for n := range p.Version.Nodes() {
-		if bound, needed := bounds[n]; needed {
-			lines = append(lines, p.boundLine(n, bound))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (p *planner) boundLine(n *rule.Node, bound int64) string {
-	// The marker goes on the nearest field that the user can edit.
-	field := n
-	for field.Parent != nil && (!field.IsField() || !p.editable(field)) {
-		field = field.Parent
-	}
-	target := n
-	var prefixes string
-	for ; target != field && !target.IsField(); target = target.Parent {
-		prefixes = map[rule.Kind]string{rule.List: "items:", rule.Map: "values:"}[target.Parent.Kind] + prefixes
-	}
-	keyword, isContainer := map[rule.Kind]string{rule.List: "MaxItems", rule.Map: "MaxProperties"}[n.Kind]
-	if !isContainer {
-		keyword = "MaxLength"
-	}
-	decl := p.Version.Decl(field)
-	marker := fmt.Sprintf("+kubebuilder:validation:%s%s=%d", prefixes, keyword, bound)
-	// A stock items: marker does not reach into a named list type.
-	stockReaches := prefixes == "" || prefixes == "items:" && len(p.Version.Origin(field).Decls) == 1
-	switch {
-	case decl.Package == nil:
-		marker = fmt.Sprintf("%s%s: %d", strings.ToLower(keyword[:1]), keyword[1:], bound)
-		decl = p.Version.Decl(n)
-	case target != field || !stockReaches:
-		marker = fmt.Sprintf("+cel:%ssize:max=%d", prefixes, bound)
-		if target != field {
-			marker += ",path=" + strings.TrimPrefix(strings.ReplaceAll(target.PathFrom(field), "[*]", ""), ".")
-		}
-		// A guarded size is a rule, and only the keyword counts as a bound.
-		if p.liftedList(n) != nil || p.Version.UnderStatus(n) && p.Floor.Kube < schema.StatusRatchetKube {
-			marker += ",ratchet=false"
-		}
-	}
-	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
-}
-
-// editable reports whether a field is declared in a package that the user named, or in YAML.
-func (p *planner) editable(field *rule.Node) bool {
-	decls := p.Version.Origin(field).Decls
-	if len(decls) == 0 || aboveMetadata(field.Parent) != field.Parent {
-		return false
-	}
-	return decls[0].Package == nil || !decls[0].Package.Imported && aboveMetadata(field) == field
 }

@@ -4,143 +4,168 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// pick is a constraint with the form that was chosen for it.
-type pick struct {
-	*binding
-	form form
-	// rank is the form's place among the constraint's forms.
-	rank int
-	price
+// budget prices encodings as the server would, under some bounds.
+type budget struct {
+	compiler *compile.Compiler
+	overlay  schema.Overlay
 }
 
-// price is what a form costs.
+// price is what an encoding costs.
 type price struct {
 	total uint64
-	// dearest is the cost of its dearest rule or messageExpression.
-	dearest uint64
+	// costliest is the cost of its costliest rule or messageExpression.
+	costliest uint64
 	// once is the most that one evaluation of a rule can cost.
-	once        uint64
-	fits        bool
-	byMessage   bool
-	compileFail string
-	// onlyOnNewer says that the rule fits from 1.34 on, and the user has not stated an older floor.
-	onlyOnNewer bool
+	once uint64
+	// fits says that all its rules compile, and that each is within the budget for one rule.
+	fits bool
+	// byMessage says that only a messageExpression is over that budget.
+	byMessage    bool
+	compileError string
+	// fitsFrom is set if it fits only from that release on, and the user has not stated an older floor.
+	fitsFrom kube.Release
 }
 
-// choice is a form for every constraint.
+// choice is a check with the encoding that was chosen for it.
 type choice struct {
-	picks []pick
-	// total is the cost of the forms that fit.
+	*placement
+	encoding
+	price
+	// rank is the encoding's place among those of the check.
+	rank int
+}
+
+// fails reports whether no encoding fits. A hand-written rule that does not compile has been reported already.
+func (c choice) fails() bool { return !c.fits && !c.IsBroken() }
+
+func (c choice) weakened() bool { return c.fits && (!c.lossless() && !c.IsRepair() || c.mayAbort()) }
+
+// mayAbort reports whether the server may give up on a valid object, because checking it takes too long.
+func (c choice) mayAbort() bool { return c.Pairwise && c.PerItem == nil && c.once > compile.RunBudget }
+
+// selection is a choice for every check.
+type selection struct {
+	choices []choice
+	// total is the cost of those that fit.
 	total uint64
 }
 
-func (c choice) overflows() bool { return c.total > verify.SchemaBudget }
+func (s selection) overBudget() bool { return s.total > compile.SchemaBudget }
 
-func (c choice) troubled() bool {
-	return c.overflows() || slices.ContainsFunc(c.picks, func(p pick) bool { return p.fails() || p.weakened() })
+func (s selection) keepsAllPromises() bool {
+	return !s.overBudget() && !slices.ContainsFunc(s.choices, func(c choice) bool { return c.fails() || c.weakened() })
 }
 
-// fails reports whether no form fits. A rule that does not compile has been reported already.
-func (p pick) fails() bool { return !p.fits && p.kube != 0 }
-
-func (p pick) weakened() bool { return p.fits && (!p.form.lossless() && !p.repair || p.mayAbort()) }
-
-// mayAbort reports whether the server may give up on a valid object, because checking it takes too long.
-func (p pick) mayAbort() bool { return p.Pairwise && p.lifted == nil && p.once > verify.RunBudget }
-
-func (p *planner) price(b *binding, f form, bounds verify.Bounds) price {
-	result := p.priceAt(b.kube, f, bounds)
-	if !result.fits && b.CEL != nil && !p.Floor.Stated && b.kube != 0 && b.kube < schema.IntOrStringLengthKube && b.verbatim {
-		if newer := p.priceAt(schema.IntOrStringLengthKube, f, bounds); newer.fits {
-			newer.onlyOnNewer = true
-			return newer
+func (b budget) price(p *placement, e encoding) price {
+	if p.IsBroken() || e.unusable {
+		return price{}
+	}
+	result := b.priceAt(p.Release, e)
+	if newer := kube.IntOrStringLength.Since; !result.fits && p.verbatim && !p.floor.Stated && p.Release < newer {
+		if there := b.priceAt(newer, e); there.fits {
+			there.fitsFrom = newer
+			return there
 		}
 	}
 	return result
 }
 
-func (p *planner) priceAt(kube schema.Kube, f form, bounds verify.Bounds) price {
-	result := price{fits: !f.void && kube != 0}
-	if !result.fits {
-		return result
-	}
-	for _, r := range f.rules {
-		compiled := p.Compiler.Compile(verify.Target{Node: f.host, Kube: kube, Bounds: bounds}, r)
-		result.total = verify.Add(result.total, compiled.Total())
-		result.dearest = max(result.dearest, compiled.Cost, compiled.MessageCost)
+func (b budget) priceAt(release kube.Release, e encoding) price {
+	var result price
+	for _, r := range e.rules {
+		compiled := b.compiler.Compile(compile.Target{Node: e.host, Release: release, Overlay: b.overlay}, r)
+		result.total = compile.Add(result.total, compiled.Total())
+		result.costliest = max(result.costliest, compiled.Cost, compiled.MessageCost)
 		result.once = max(result.once, compiled.OnceCost)
-		result.fits = result.fits && compiled.Fits()
-		result.byMessage = compiled.MessageCost > verify.RuleBudget && compiled.Cost <= verify.RuleBudget
-		result.compileFail = cmp.Or(result.compileFail, compiled.Error, compiled.MessageError)
+		result.byMessage = compiled.MessageCost > compile.RuleBudget && compiled.Cost <= compile.RuleBudget
+		result.compileError = cmp.Or(result.compileError, compiled.Error, compiled.MessageError)
 	}
+	result.fits = result.compileError == "" && result.costliest <= compile.RuleBudget
 	return result
 }
 
-// first returns the best form that fits, is cheaper than limit and, if asked, gives nothing up.
-func (p *planner) first(b *binding, bounds verify.Bounds, lossless bool, limit uint64) (pick, bool) {
+// first returns the best encoding that fits, is cheaper than limit and, if asked, gives nothing up.
+func (b budget) first(p *placement, lossless bool, limit uint64) (choice, bool) {
 	rank := -1
-	for f := range p.forms(b, bounds) {
-		if rank++; lossless && !f.lossless() {
+	for e := range p.encodings(b.overlay) {
+		if rank++; lossless && !e.lossless() {
 			continue
 		}
-		if priced := p.price(b, f, bounds); priced.fits && priced.total < limit {
-			return pick{binding: b, form: f, rank: rank, price: priced}, true
+		if priced := b.price(p, e); priced.fits && priced.total < limit {
+			return choice{placement: p, encoding: e, price: priced, rank: rank}, true
 		}
 	}
-	return pick{}, false
+	return choice{}, false
 }
 
-// best returns the form for a constraint, were it alone. If none fits, it is the one that comes closest.
-func (p *planner) best(b *binding, bounds verify.Bounds) pick {
+// best returns the encoding for a check, were it alone. If none fits, it is the one that comes closest.
+func (b budget) best(p *placement) choice {
 	for _, lossless := range []bool{true, false} {
-		if picked, found := p.first(b, bounds, lossless, verify.SchemaBudget); found {
-			return picked
+		if c, found := b.first(p, lossless, compile.SchemaBudget); found {
+			return c
 		}
 	}
-	var closest pick
+	var closest choice
 	rank := 0
-	for f := range p.forms(b, bounds) {
-		priced := p.price(b, f, bounds)
-		usable := !f.void && priced.compileFail == ""
-		if rank == 0 || usable && (closest.form.void || closest.compileFail != "" || priced.dearest < closest.dearest/2) {
-			closest = pick{binding: b, form: f, rank: rank, price: priced}
+	for e := range p.encodings(b.overlay) {
+		if c := (choice{placement: p, encoding: e, price: b.price(p, e), rank: rank}); rank == 0 || c.isCloserThan(closest) {
+			closest = c
 		}
 		rank++
 	}
 	return closest
 }
 
-// choose picks a form for each constraint, so that each rule fits its budget and, if possible, all fit the schema's.
-func (p *planner) choose(bindings []*binding, bounds verify.Bounds) choice {
-	c := choice{picks: each(bindings, func(b *binding) pick { return p.best(b, bounds) })}
-	for _, picked := range c.picks {
-		if picked.fits {
-			c.total += picked.total
+// isCloserThan reports whether c tells more about why nothing fits than an encoding that ranks higher.
+func (c choice) isCloserThan(other choice) bool {
+	switch {
+	case c.unusable:
+		return false
+	case c.compileError != "":
+		return other.unusable
+	}
+	return other.unusable || other.compileError != "" || c.costliest < other.costliest/2
+}
+
+// choose picks an encoding for each check, so that each rule fits its budget and, if possible, all fit the schema's.
+func (b budget) choose(checks []*placement) selection {
+	s := selection{choices: each(checks, b.best)}
+	for _, c := range s.choices {
+		if c.fits {
+			s.total += c.total
 		}
 	}
+	// Make the costliest cheaper, one at a time: first in ways that lose nothing.
 	for _, lossless := range []bool{true, false} {
-		settled := map[*binding]bool{}
-		for c.overflows() {
-			dearest := -1
-			for i, picked := range c.picks {
-				if picked.fits && !settled[picked.binding] && (dearest < 0 || picked.total > c.picks[dearest].total) {
-					dearest = i
-				}
-			}
+		cheapest := map[*placement]bool{}
+		for s.overBudget() {
+			i := s.costliestBut(cheapest)
 			// Weakening a cheap rule cannot be what makes the schema fit.
-			if dearest < 0 || c.picks[dearest].total < verify.SchemaBudget/10_000 {
+			if i < 0 || s.choices[i].total < compile.SchemaBudget/10_000 {
 				break
 			}
-			old := c.picks[dearest]
-			cheaper, found := p.first(old.binding, bounds, lossless, old.total-old.total/10)
-			if settled[old.binding] = !found; found {
-				c.picks[dearest], c.total = cheaper, c.total-old.total+cheaper.total
+			old := s.choices[i]
+			cheaper, found := b.first(old.placement, lossless, old.total-old.total/10)
+			if cheapest[old.placement] = !found; found {
+				s.choices[i], s.total = cheaper, s.total-old.total+cheaper.total
 			}
 		}
 	}
-	return c
+	return s
+}
+
+// costliestBut returns the index of the costliest choice that fits and is not left out, or -1.
+func (s selection) costliestBut(leftOut map[*placement]bool) int {
+	costliest := -1
+	for i, c := range s.choices {
+		if c.fits && !leftOut[c.placement] && (costliest < 0 || c.total > s.choices[costliest].total) {
+			costliest = i
+		}
+	}
+	return costliest
 }

@@ -37,21 +37,21 @@ func (e *equality) canonical(v rule.Value, whole bool) rule.Expr {
 // parts returns expressions that are all equal for two values exactly when the values are unchanged.
 func (e *equality) parts(v rule.Value, whole bool) []rule.Expr {
 	n := v.Node
-	use := e.use(n, whole)
-	whole = use == celexpr.Whole
+	access := e.access(n, whole)
+	whole = access == celexpr.Whole
 	var parts []rule.Expr
-	if presence := rule.Not(e.blank(v)); !presence.Is(rule.True) && (use == celexpr.Tested || use > celexpr.Tested && !e.zeroable(n)) {
+	if presence := rule.Not(e.blank(v)); !presence.Is(rule.True) && (access == celexpr.Tested || access > celexpr.Tested && !e.zeroable(n)) {
 		parts = append(parts, presence)
 	}
 	switch {
-	case use == celexpr.Unused:
+	case access == celexpr.Unread:
 		return nil
 	case n.Kind == rule.Struct && e.opens(n, whole):
 		for _, field := range n.Fields {
-			parts = append(parts, e.parts(warily(v, field), whole)...)
+			parts = append(parts, e.parts(storedField(v, field), whole)...)
 		}
 		return parts
-	case use <= celexpr.Tested:
+	case access <= celexpr.Tested:
 		return parts
 	case n.Kind == rule.Map:
 		// A map's keys come in no fixed order, so it has no such form.

@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// precision is how far an equality follows a round trip through Go. Each step gives up what is dearest.
+// precision is how far an equality follows a round trip through Go. Each step gives up what costs most.
 type precision int
 
 const (
@@ -24,17 +24,17 @@ const (
 // must equal 2Gi, and a field's zero value its absence.
 type equality struct {
 	version   *schema.Version
-	kube      schema.Kube
-	bounds    verify.Bounds
+	release   kube.Release
+	overlay   schema.Overlay
 	precision precision
-	// frugal prefers the cheaper spelling to the shorter one.
-	frugal bool
+	// preferCheap prefers the cheaper spelling to the shorter one.
+	preferCheap bool
 
 	// read limits the comparison to a rule's inputs.
 	read celexpr.Inputs
 	// approximated collects the nodes that were compared as stored, although Go may rewrite them.
 	approximated []*rule.Node
-	// needsBound says that the result is void, for want of a maxItems.
+	// needsBound says that the result is unusable, for want of a maxItems.
 	needsBound bool
 }
 
@@ -47,12 +47,12 @@ func (e *equality) inputs(expr rule.Expr, a, b rule.Value) rule.Expr {
 	return e.same(a, b, false)
 }
 
-func (e *equality) use(n *rule.Node, whole bool) celexpr.Use {
+func (e *equality) access(n *rule.Node, whole bool) celexpr.Access {
 	switch {
 	case n.IsField() && n.Parent.Parent == nil && (n.Name == "apiVersion" || n.Name == "kind"),
-		n.Name == "name" && aboveMetadata(n.Parent) != n.Parent:
-		return celexpr.Unused // These never change.
-	case whole, n.Elem != nil && e.read[n] == celexpr.Iterated && e.use(n.Elem, false) == celexpr.Whole:
+		n.Name == "name" && schema.IsMetadata(n.Parent):
+		return celexpr.Unread // These never change.
+	case whole, n.Elem != nil && e.read[n] == celexpr.Iterated && e.access(n.Elem, false) == celexpr.Whole:
 		return celexpr.Whole
 	}
 	return e.read[n]
@@ -60,23 +60,23 @@ func (e *equality) use(n *rule.Node, whole bool) celexpr.Use {
 
 func (e *equality) same(a, b rule.Value, whole bool) rule.Expr {
 	n := a.Node
-	use := e.use(n, whole)
-	whole = use == celexpr.Whole
+	access := e.access(n, whole)
+	whole = access == celexpr.Whole
 	switch {
-	case use == celexpr.Unused:
+	case access == celexpr.Unread:
 		return rule.True
 	case n.Kind == rule.Struct && e.opens(n, whole):
 		terms := []rule.Expr{rule.True}
-		if use == celexpr.Tested {
+		if access == celexpr.Tested {
 			terms[0] = e.samePresence(a, b)
 		} else if whole && !e.zeroable(n) {
 			terms[0] = rule.Iff(a.Set, b.Set)
 		}
 		for _, field := range n.Fields {
-			terms = append(terms, e.same(warily(a, field), warily(b, field), whole))
+			terms = append(terms, e.same(storedField(a, field), storedField(b, field), whole))
 		}
 		return rule.And(terms...)
-	case use <= celexpr.Tested:
+	case access <= celexpr.Tested:
 		return e.samePresence(a, b)
 	case n.Kind != rule.Struct && e.opens(n, whole):
 		return e.whereSet(a, b, rule.Or(e.equal(a, b), e.sameContent(a.Known(), b.Known(), whole)))
@@ -105,7 +105,7 @@ func (e *equality) sameContent(a, b rule.Value, whole bool) rule.Expr {
 			return rule.And(rule.Compare(key, "in", b.Expr), e.same(value, rule.Bind(n.Elem, b.Expr.Index(key)), whole))
 		}))
 	case rule.List:
-		if e.use(n.Elem, whole) == celexpr.Unused {
+		if e.access(n.Elem, whole) == celexpr.Unread {
 			return sameSize
 		}
 		return wrapped(e.canonical(a, whole), e.canonical(b, whole))
@@ -128,7 +128,7 @@ func (e *equality) sameAsStored(a, b rule.Value) rule.Expr {
 		return rule.Iff(a.NonZero(), b.NonZero())
 	case e.zeroable(n) && hasLiteral && (fixedSize || n.Kind == rule.Boolean):
 		return rule.Compare(e.orZero(a), "==", e.orZero(b))
-	case e.zeroable(n) && !hasLiteral, e.frugal && !e.dear(n), a.Set.Is(rule.True), b.Set.Is(rule.True):
+	case e.zeroable(n) && !hasLiteral, e.preferCheap && !e.isExpensive(n), a.Set.Is(rule.True), b.Set.Is(rule.True):
 		return e.whereSet(a, b, e.equal(a, b))
 	}
 	return wrapped(e.orZero(a), e.orZero(b))
@@ -147,7 +147,7 @@ func (e *equality) orZero(v rule.Value) rule.Expr {
 
 // equal is == on two set values.
 func (e *equality) equal(a, b rule.Value) rule.Expr {
-	if e.frugal && e.dear(a.Node) || !hasType(a.Node) {
+	if e.preferCheap && e.isExpensive(a.Node) || !schema.HasType(a.Node) {
 		return wrapped(a.Expr, b.Expr)
 	}
 	return rule.Compare(a.Expr, "==", b.Expr)
@@ -156,29 +156,22 @@ func (e *equality) equal(a, b rule.Value) rule.Expr {
 // wrapped compares two values inside lists of one item, which the server prices by that length and not by theirs.
 func wrapped(a, b rule.Expr) rule.Expr { return rule.Compare(rule.ListOf(a), "==", rule.ListOf(b)) }
 
-// dear reports whether the server charges more for == on a node than for wrapped.
-func (e *equality) dear(n *rule.Node) bool {
+// isExpensive reports whether the server charges more for == on a node than for wrapped.
+func (e *equality) isExpensive(n *rule.Node) bool {
 	const breakEven = 64
-	switch bound := e.bounds.Of(n); n.Kind {
+	switch bound := e.overlay.Bound(n); n.Kind {
 	case rule.Integer, rule.Number, rule.Boolean, rule.Time, rule.Struct:
 		return false
 	case rule.IntOrString, rule.Quantity, rule.Opaque:
 		return true
 	default:
-		return bound == nil && len(n.Schema.Enum) == 0 || bound != nil && *bound > breakEven
+		return bound == nil && len(e.overlay.Of(n).Enum) == 0 || bound != nil && *bound > breakEven
 	}
-}
-
-func hasType(n *rule.Node) bool {
-	for n.Elem != nil {
-		n = n.Elem
-	}
-	return n.Kind != rule.Opaque
 }
 
 // opens reports whether a node is compared by its parts or its meaning, and not as it is stored.
 func (e *equality) opens(n *rule.Node, whole bool) bool {
-	if n.Kind == rule.Struct && (!whole || n.Parent == nil || aboveMetadata(n) != n) {
+	if n.Kind == rule.Struct && (!whole || n.Parent == nil || schema.IsMetadata(n)) {
 		return true
 	}
 	rewritten := e.rewritten(n, whole)
@@ -189,7 +182,7 @@ func (e *equality) opens(n *rule.Node, whole bool) bool {
 	case n.Kind == rule.Struct:
 		allowed = e.precision < notInStructs
 	case n.Elem != nil:
-		allowed = e.precision == everywhere || e.precision == notInUnbounded && e.bounds.Of(n) != nil
+		allowed = e.precision == everywhere || e.precision == notInUnbounded && e.overlay.Bound(n) != nil
 	}
 	if !allowed && rewritten {
 		e.approximate(n)
@@ -205,10 +198,10 @@ func (e *equality) approximate(n *rule.Node) {
 
 // rewritten reports whether a round trip can change anything that is read inside a set value.
 func (e *equality) rewritten(n *rule.Node, whole bool) bool {
-	use := e.use(n, whole)
-	whole = use == celexpr.Whole
+	access := e.access(n, whole)
+	whole = access == celexpr.Whole
 	switch {
-	case use == celexpr.Unused, keepsUnknown(n) && whole:
+	case access == celexpr.Unread, keepsUnknown(n) && whole:
 		return false
 	case n.Elem != nil:
 		return e.rewritten(n.Elem, whole)
@@ -220,7 +213,7 @@ func (e *equality) rewritten(n *rule.Node, whole bool) bool {
 	return slices.ContainsFunc(n.Fields, func(field *rule.Node) bool {
 		// Up to 1.33, a struct that holds a null is not equal to itself.
 		optional := field.Schema.Nullable || e.zeroable(field) && !field.AlwaysSet()
-		return e.use(field, whole) != celexpr.Unused && optional || e.rewritten(field, whole)
+		return e.access(field, whole) != celexpr.Unread && optional || e.rewritten(field, whole)
 	})
 }
 
@@ -230,25 +223,4 @@ func (e *equality) contains(list, item rule.Value) rule.Expr {
 		return rule.Compare(item.Expr, "in", list.Expr)
 	}
 	return list.Expr.Macro("exists", "o", func(other rule.Expr) rule.Expr { return e.whole(item, rule.Bind(item.Node, other)) })
-}
-
-// eachIndex is true when body is for each index of a list.
-func (e *equality) eachIndex(list rule.Value, body func(index rule.Expr) rule.Expr) rule.Expr {
-	const longestLiteral = 2048
-	if e.kube >= schema.StatusRatchetKube {
-		// Only the variables of other macros can be in scope, and none of those is named i.
-		return list.Expr.Method("all", rule.Term("i"), rule.Term("item"), body(rule.Term("i")))
-	}
-	bound := e.bounds.Of(list.Node)
-	if bound == nil || *bound > longestLiteral {
-		e.needsBound = true
-		return rule.False
-	}
-	indexes := make([]rule.Expr, max(*bound, 1))
-	for i := range indexes {
-		indexes[i] = rule.Int(int64(i))
-	}
-	return rule.ListOf(indexes...).Macro("all", "i", func(i rule.Expr) rule.Expr {
-		return rule.Or(rule.Compare(i, ">=", rule.Call("size", list.Expr)), body(i))
-	})
 }

@@ -6,39 +6,47 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// describe gives a form's rules what the user is told: the message, the reason, and the field to fix.
-func (b *binding) describe(f *form) {
-	steps := b.Subject.Below(f.host)
-	if b.Blame != nil {
-		steps = b.Blame.Below(f.host)
-	}
+// withMessage gives an encoding's rules what the user is told: the message, the reason, and the field to fix.
+func (p *placement) withMessage(e encoding) encoding {
+	steps := slices.Concat(p.Path.From(e.host).Unfiltered(), schema.PathTo(p.Field()).From(p.Subject))
 	// A fieldPath cannot enter a list, nor a map without naming a key. The message tells the rest of the way.
-	reach := slices.IndexFunc(steps, func(n *rule.Node) bool { return !n.IsField() })
-	if reach < 0 {
-		reach = len(steps)
+	var fieldPath string
+	for ; len(steps) > 0 && steps[0].Kind == schema.Field; steps = steps[1:] {
+		fieldPath += fieldPathStep(steps[0].Node)
 	}
-	told := celRule{Message: b.message(steps[reach:]), FieldPath: strings.Join(each(steps[:reach], fieldPathStep), "")}
-	if b.Reason != "" && reach == len(steps) {
-		told.Reason = new(b.Reason)
+	refusal, atField := celRule{Message: p.message(steps), FieldPath: fieldPath}, len(steps) == 0
+	if p.Reason != "" && atField {
+		refusal.Reason = new(p.Reason)
 	}
-	if b.CEL != nil {
-		told.Reason = b.CEL.Reason
-		if reach == len(steps) {
-			told.FieldPath += b.CEL.FieldPath
+	longest := longestRule
+	if p.CEL != nil {
+		refusal.Reason = p.CEL.Reason
+		if atField {
+			refusal.FieldPath += p.CEL.FieldPath
+			refusal.MessageExpression = p.messageExpression(e.host)
 		}
-		if tree, err := celexpr.Parse(b.CEL.MessageExpression); err == nil && reach == len(steps) {
-			told.MessageExpression = tree.With(self(f.host).At(b.Subject).Expr).String()
-		}
-		f.losesMessage = b.CEL.MessageExpression != "" && told.MessageExpression == "" && b.Message == ""
+		e.losesMessage = p.CEL.MessageExpression != "" && refusal.MessageExpression == "" && p.Message == ""
+		longest += len(p.CEL.Rule)
 	}
-	for i := range f.rules {
-		told.Rule, told.OptionalOldSelf = f.rules[i].Rule, f.rules[i].OptionalOldSelf
-		f.rules[i] = told
-		f.void = f.void || len(told.Rule) > longestRule && (b.CEL == nil || len(told.Rule) > longestRule+len(b.CEL.Rule))
+	e.rules = each(e.rules, func(r celRule) celRule {
+		refusal.Rule, refusal.OptionalOldSelf = r.Rule, r.OptionalOldSelf
+		return refusal
+	})
+	e.unusable = e.unusable || slices.ContainsFunc(e.rules, func(r celRule) bool { return len(r.Rule) > longest })
+	return e
+}
+
+// messageExpression returns that of a hand-written rule, for a host at or above its subject. It is "" if there is none.
+func (p *placement) messageExpression(host *rule.Node) string {
+	tree, err := celexpr.Parse(p.CEL.MessageExpression)
+	if err != nil {
+		return ""
 	}
+	return self(host).At(p.Subject).Expr.Into(tree.Template()).String()
 }
 
 var plainName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]*$`)
@@ -50,51 +58,48 @@ func fieldPathStep(field *rule.Node) string {
 	return "[" + rule.Quote(field.Name).String() + "]"
 }
 
-// meaning returns the constraint in words, for a reader who knows its subject.
-func (b *binding) meaning() string {
+// meaning returns the check in words, for a reader who knows its field.
+func (p *placement) meaning() string {
 	switch {
-	case b.CEL != nil && b.CEL.Message != "":
-		return b.CEL.Message
-	case b.CEL != nil:
-		return "must satisfy " + b.CEL.Rule
-	case len(b.some) > 0 && !b.ownMessage:
-		return "at least one " + b.message(nil)
+	case p.CEL != nil && p.CEL.Message != "":
+		return p.CEL.Message
+	case p.CEL != nil:
+		return "must satisfy " + p.CEL.Rule
+	case p.Path.Has(schema.SomeItem) && !p.OwnMessage:
+		return "at least one " + p.message(nil)
 	}
-	return b.message(nil)
+	return p.message(nil)
 }
 
-// message returns the constraint's message, for an error that is reported some steps above its field.
-func (b *binding) message(steps []*rule.Node) string {
-	message := b.Message
-	if message == "" {
+var entryWords = map[schema.StepKind]string{
+	schema.Items: "each item", schema.SomeItem: "at least one item", schema.Keys: "each key", schema.Values: "each value",
+}
+
+// message returns the check's message, for an error that is reported some steps above its field.
+func (p *placement) message(steps schema.Path) string {
+	if p.Message == "" {
 		// The server's own fallback would show the guard too.
-		message = "failed rule: " + strings.Join(strings.Fields(b.CEL.Rule), " ")
+		return "failed rule: " + strings.Join(strings.Fields(p.Holds(self(p.Subject)).String()), " ")
 	}
-	if b.ownMessage {
-		return message
+	if p.OwnMessage {
+		return p.Message
 	}
 	var subject []string
-	for ; len(steps) > 0 && !steps[len(steps)-1].IsField(); steps = steps[:len(steps)-1] {
-		switch entry := steps[len(steps)-1]; {
-		case isKey(entry):
-			subject = append(subject, "each key")
-		case entry.Parent.Kind == rule.Map:
-			subject = append(subject, "each value")
-		case slices.Contains(b.some, entry.Parent):
-			subject = append(subject, "at least one item")
-		default:
-			subject = append(subject, "each item")
-		}
+	for ; len(steps) > 0 && steps[len(steps)-1].Kind != schema.Field; steps = steps[:len(steps)-1] {
+		subject = append(subject, entryWords[steps[len(steps)-1].Kind])
 	}
 	if len(steps) > 0 {
-		container := steps[0].Parent
-		subject = append(subject, container.Name+steps[len(steps)-1].PathFrom(container))
+		container := steps[0].Node.Parent
+		subject = append(subject, container.Name+steps[len(steps)-1].Node.PathFrom(container))
 	}
+	message := p.Message
 	if len(subject) > 0 {
 		message = strings.Join(subject, " of ") + " " + message
 	}
-	if b.when != nil {
-		message += b.when.words()
+	for _, step := range p.Path {
+		if step.Kind == schema.Filter {
+			message += " " + step.Condition.Words
+		}
 	}
 	return message
 }

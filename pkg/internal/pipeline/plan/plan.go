@@ -1,102 +1,149 @@
-// Package plan turns constraints into keywords and x-kubernetes-validations.
+// Package plan decides how each check is enforced. It changes nothing: its result says what to add to the schema.
 //
-// Each constraint is bound to the nodes that its modifiers name, and so gets a list of forms, the best first. The
-// first form that keeps every promise and fits the cost budget is emitted; failing that, the first that fits.
+// A check is first placed (placement.go): that gives the lowest node from which a rule can see all that the check
+// reads. It then has a list of encodings (encodings.go), the best first: keywords, a guarded rule, a plain rule. The
+// first that keeps every promise and fits the server's cost budget is chosen (budget.go), or else the first that
+// fits. What is given up is reported (diagnostics.go), with bounds that would restore it (bounds.go).
+//
+// The CEL itself comes from predicate.go (what must hold), guard.go (when a stored object is let off), update.go (what
+// may change) and equality.go (what counts as unchanged).
 package plan
 
 import (
+	"maps"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Input is one version to plan.
-type Input struct {
-	Version *schema.Version
-	Floor   schema.Floor
-	// Written are the rules that the schema already has.
-	Written []schema.Written
-	// Repairs are constraints that no marker states, but that a stock marker needs to mean what it says.
-	Repairs []Repair
-	// Rescue changes the schema so that rules cost less, and reports whether it found anything to change.
-	Rescue   func() bool
-	Compiler *verify.Compiler
+// Plan is what to add to one version's schema.
+type Plan struct {
+	Entries []Entry
+	// Keywords has the nodes that gain keywords, with all of them merged in.
+	Keywords schema.Overlay
+	// Hoisted are the nodes whose bound is repeated outside allOf, where the cost estimator sees it.
+	Hoisted []*rule.Node
 }
 
-// Repair is a constraint on a node, for the sake of a stock marker.
-type Repair struct {
-	rule.Constraint
-	Marker *schema.Marker
-}
-
-// Entry records what became of one constraint.
+// Entry records what became of one check.
 type Entry struct {
-	Marker *schema.Marker
-	// Subject is the node that the constraint is about, and Host the one that carries it.
-	Subject, Host *rule.Node
-	// Meaning is the constraint in words, as a message about Subject.
-	Meaning  string
+	Check *resolve.Check
+	// Host is the node that carries Rules or Keywords.
+	Host     *rule.Node
 	Rules    []apiextensionsv1.ValidationRule
 	Keywords *rule.Schema
-	Cost     uint64
-	// Kube is the oldest release, from the floor upward, that takes it.
-	Kube    schema.Kube
-	Ratchet Ratchet
-	// Approximate says that a Go client's rewriting of a value counts as a change.
-	Approximate bool
-	Repair      bool
+	// InPlace says that Rules is the rule that the schema already has on Host.
+	InPlace bool
+	// Meaning is the check in words, as a message about its field.
+	Meaning string
+	Cost    uint64
+	// Release is the oldest, from the floor upward, that takes the entry.
+	Release kube.Release
+	Promise
 }
 
-// Ratchet says which updates to an invalid stored object are accepted.
-type Ratchet string
-
-// The ways to ratchet.
-const (
-	Guarded     Ratchet = "guarded"
-	PerItem     Ratchet = "per-item"
-	ByValue     Ratchet = "value"
-	ByObject    Ratchet = "object"
-	ByList      Ratchet = "list"
-	Never       Ratchet = "never"
-	OnlyUpdates Ratchet = "transition"
-)
-
-type planner struct {
-	Input
-	problems *report.List
-	// sites holds the +cel: markers by the node that their path and prefixes lead to.
-	sites map[*rule.Node][]*site
-	keys  map[*rule.Node]*rule.Node
+// Options say how to plan.
+type Options struct {
+	Compiler *compile.Compiler
+	// HoistBounds allows Plan.Hoisted, where some rule does not fit without.
+	HoistBounds bool
 }
 
-// Version adds the constraints of a version's markers to its nodes, and checks all of its rules.
-func Version(in Input, problems *report.List) []Entry {
-	p := &planner{Input: in, problems: problems, sites: map[*rule.Node][]*site{}, keys: map[*rule.Node]*rule.Node{}}
-	var entries []Entry
-	var priced []*binding
+// Version plans the checks of one version.
+func Version(resolved resolve.Result, options Options) (Plan, report.List) {
+	plan := Plan{Keywords: schema.Overlay{}}
+	var problems report.List
+	add := func(c choice) {
+		if c.keywords != nil {
+			plan.addKeywords(c.placement, c.host, *c.keywords, &problems)
+		}
+		plan.Entries = append(plan.Entries, c.entry())
+	}
+
 	// Keywords go first, because the bounds among them make rules cheaper.
-	for _, b := range p.bindAll() {
-		if b.MaxLength > 0 && p.keywordsSuffice(b) {
-			p.addKeywords(b, b.Subject, rule.Schema{MaxLength: new(b.MaxLength)})
+	var toPrice []*placement
+	for _, check := range resolved.Checks {
+		p := place(check, resolved.Version, resolved.Floor)
+		if p.MaxLength > 0 && p.keywordsSuffice() {
+			plan.addKeywords(p, p.Subject, rule.Schema{MaxLength: new(p.MaxLength)}, &problems)
 		}
-		if b.Clear && p.keywordsSuffice(b) && p.keywordForm(b).keywords != nil {
-			entries = append(entries, p.emit(pick{binding: b, form: p.keywordForm(b)}))
+		if keywords := p.asKeywords(); p.Clear && p.keywordsSuffice() && keywords.keywords != nil {
+			add(choice{placement: p, encoding: keywords})
 		} else {
-			priced = append(priced, b)
+			toPrice = append(toPrice, p)
 		}
 	}
-	chosen := p.choose(priced, nil)
-	if chosen.troubled() && p.Rescue != nil && p.Rescue() {
-		chosen = p.choose(priced, nil)
+
+	prices := budget{compiler: options.Compiler, overlay: maps.Clone(plan.Keywords)}
+	chosen := prices.choose(toPrice)
+	if options.HoistBounds && !chosen.keepsAllPromises() {
+		if plan.Hoisted = hoistBounds(resolved.Version, plan.Keywords); plan.Hoisted != nil {
+			prices.overlay = maps.Clone(plan.Keywords)
+			chosen = prices.choose(toPrice)
+		}
 	}
-	p.reportTrouble(priced, chosen)
-	for _, picked := range chosen.picks {
-		p.checkDefault(picked)
-		entries = append(entries, p.emit(picked))
+	problems = append(problems, diagnose(resolved, prices, chosen)...)
+	for _, c := range chosen.choices {
+		add(c)
 	}
-	p.dropMoved(chosen.picks)
-	return entries
+	return plan, problems
+}
+
+func (plan Plan) addKeywords(p *placement, n *rule.Node, keywords rule.Schema, problems *report.List) {
+	if before := plan.Keywords.Of(n); before.Enum != nil && keywords.Enum != nil && len(schema.Common(before.Enum, keywords.Enum)) == 0 {
+		problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "the other enum on %s has none of these values, so no value is valid", n)
+	}
+	plan.Keywords.Add(n, keywords)
+	above := func(low, high *int64) bool { return low != nil && high != nil && *low > *high }
+	if s := plan.Keywords.Of(n); s.Minimum != nil && s.Maximum != nil && *s.Minimum > *s.Maximum && !s.XIntOrString ||
+		above(s.MinLength, s.MaxLength) || above(s.MinItems, s.MaxItems) || above(s.MinProperties, s.MaxProperties) {
+		problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "with the other markers on %s, the minimum is above the maximum, so no value is valid", n)
+	}
+}
+
+// hoistBounds adds to an overlay the bounds that allOf hides from the cost estimator, and returns their nodes.
+func hoistBounds(v *schema.Version, overlay schema.Overlay) []*rule.Node {
+	var hoisted []*rule.Node
+	for n := range v.Nodes() {
+		before := overlay.Bound(n)
+		for _, part := range overlay.Of(n).AllOf {
+			overlay.Add(n, rule.Schema{MaxLength: part.MaxLength, MaxItems: part.MaxItems, MaxProperties: part.MaxProperties})
+		}
+		if overlay.Bound(n) != before {
+			hoisted = append(hoisted, n)
+		}
+	}
+	return hoisted
+}
+
+func (c choice) entry() Entry {
+	e := Entry{
+		Check: c.Check, Host: c.host, Keywords: c.keywords, Meaning: c.meaning(),
+		Cost: c.total, Release: max(c.Release, c.fitsFrom), Promise: c.promise,
+		InPlace: c.InSchema() && c.host == c.Subject && (c.verbatim || c.unguarded),
+	}
+	switch {
+	case e.InPlace:
+		e.Rules = []celRule{*c.CEL}
+	case !c.unusable:
+		e.Rules = c.rules
+	}
+	return e
+}
+
+type celRule = apiextensionsv1.ValidationRule
+
+func each[In, Out any](items []In, convert func(In) Out) []Out {
+	out := make([]Out, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
 }

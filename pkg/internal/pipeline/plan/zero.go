@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// warily is Value.At for a stored object, which may be older than the rule that requires a field.
-func warily(v rule.Value, field *rule.Node) rule.Value {
+// storedField is Value.At for a stored object, which may be older than the rule that requires a field.
+func storedField(v rule.Value, field *rule.Node) rule.Value {
 	next := v.At(field)
 	defaulted := field.Schema.Default != nil && !field.Schema.Nullable && !field.MissingFromDefault
 	if !defaulted && (field.Required || !v.Set.Is(rule.True)) {
@@ -37,7 +38,7 @@ func (e *equality) zeroable(n *rule.Node) bool {
 }
 
 func keepsUnknown(n *rule.Node) bool {
-	return n.Schema.XPreserveUnknownFields != nil && *n.Schema.XPreserveUnknownFields || n.Schema.XEmbeddedResource
+	return schema.KeepsUnknown(n) || n.Schema.XEmbeddedResource
 }
 
 // zeroLiteral returns the one value that stands for a zeroable field's absence, if there is only one.
@@ -89,14 +90,14 @@ func (e *equality) isZeroStruct(v rule.Value) rule.Expr {
 			return field.Schema.Default == nil && !e.version.Origin(field).WritesZero
 		})
 		present := each(fields, func(field *rule.Node) rule.Expr {
-			return rule.If(warily(v.Known(), field).Set, rule.Int(1), rule.Int(0))
+			return rule.If(storedField(v.Known(), field).Set, rule.Int(1), rule.Int(0))
 		})
 		if len(present) == 0 {
 			present = []rule.Expr{rule.Int(0)}
 		}
 		counted = rule.Compare(rule.Call("size", rule.Call("dyn", v.Expr)), "==", rule.Sum(present...))
 	}
-	return rule.And(counted, rule.And(each(fields, func(field *rule.Node) rule.Expr { return e.blank(warily(v.Known(), field)) })...))
+	return rule.And(counted, rule.And(each(fields, func(field *rule.Node) rule.Expr { return e.blank(storedField(v.Known(), field)) })...))
 }
 
 func (e *equality) countFields(n *rule.Node) int {

@@ -1,5 +1,7 @@
 // Package repair mends the places where controller-gen's schema does not mean what the markers say, or would be
 // refused. It changes nothing else, so that all other output stays byte for byte the same.
+//
+// It is the last stage that changes a version's tree.
 package repair
 
 import (
@@ -10,8 +12,9 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -19,121 +22,120 @@ import (
 
 // Note records a repair, for crdcel explain.
 type Note struct {
-	Pos  diag.Position
+	schema.Repair
 	Node *rule.Node
-	What string
 }
 
-// Mender repairs one version.
-type Mender struct {
-	Version *schema.Version
-	Notes   []Note
+type repairer struct {
+	version  *schema.Version
+	floor    kube.Release
+	notes    []Note
+	problems report.List
 }
 
-func (m *Mender) note(at diag.Position, n *rule.Node, what string) {
-	m.Notes = append(m.Notes, Note{Pos: at, Node: n, What: what})
-}
-
-// Enums makes a field's Enum count beside its type's, and returns the constraints that stop an int-or-string enum from
-// admitting the code points of its one-character members.
-func (m *Mender) Enums(problems *report.List) []plan.Repair {
-	var repairs []plan.Repair
-	for n := range m.Version.Nodes() {
-		var outermost *schema.Marker
-		for _, marker := range m.Version.Markers(n) {
-			if len(marker.Enum) > 0 && len(n.Schema.Enum) > 0 {
-				m.narrow(n, marker, problems)
-				if outermost == nil {
-					outermost = marker
-				}
+// Version repairs a tree, and returns what was repaired, there or while the sources were read.
+func Version(v *schema.Version, floor kube.Release) ([]Note, report.List) {
+	r := &repairer{version: v, floor: floor}
+	for n := range v.Nodes() {
+		r.escapeNames(n)
+		r.narrowEnum(n)
+		n.Enum = r.enumOfType(n)
+		for _, decl := range v.Origin(n).Decls {
+			for _, repair := range decl.Repairs {
+				r.notes = append(r.notes, Note{repair, n})
 			}
 		}
-		if outermost == nil || !n.Schema.XIntOrString {
+	}
+	return r.notes, r.problems
+}
+
+func (r *repairer) note(at *schema.Span, n *rule.Node, what string) {
+	r.notes = append(r.notes, Note{schema.Repair{Pos: at.Pos, What: what}, n})
+}
+
+// narrowEnum makes a field's Enum count beside its type's. controller-gen keeps only the innermost type's.
+func (r *repairer) narrowEnum(n *rule.Node) {
+	for _, decl := range r.version.Origin(n).Decls {
+		marker := lastEnum(decl)
+		if marker == nil || len(n.Schema.Enum) == 0 {
 			continue
 		}
-		for _, point := range rule.LeakedCodePoints(n.Schema.Enum) {
-			repairs = append(repairs, plan.Repair{Marker: outermost, Constraint: rule.Constraint{
-				Subject:  n,
-				Holds:    func(v rule.Value) rule.Expr { return rule.Compare(v.Expr, "!=", rule.Int(point)) },
-				Message:  "must be " + rule.Words(labels(n.Schema.Enum), "or"),
-				Keywords: new(rule.ExceptInteger(point)),
-			}})
+		switch both := schema.Common(n.Schema.Enum, marker.Enum); len(both) {
+		case len(n.Schema.Enum):
+		case 0:
+			r.problems.Errorf(marker.Pos, diag.CodeInvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(schema.EnumTexts(n.Schema.Enum), ", "))
+		default:
+			n.Schema.Enum = both
+			r.note(marker.Span, n, "kept this Enum, which controller-gen loses to the type's")
 		}
 	}
-	return repairs
 }
 
-// narrow keeps of a node's enum what a marker lists. controller-gen keeps only the innermost type's.
-func (m *Mender) narrow(n *rule.Node, marker *schema.Marker, problems *report.List) {
-	decls := m.Version.Origin(n).Decls
-	// A later Enum on the same declaration replaces this one, which has been reported.
-	for _, decl := range decls {
-		if i := slices.Index(decl.Markers, marker); i >= 0 && slices.ContainsFunc(decl.Markers[i+1:], func(later *schema.Marker) bool { return later.Keyword == "enum" }) {
-			return
+// lastEnum returns the Enum marker that counts on a declaration, or nil. It replaces any before it.
+func lastEnum(decl *schema.Decl) *schema.Keyword {
+	for _, k := range slices.Backward(decl.Keywords) {
+		if len(k.Enum) > 0 {
+			return k
 		}
 	}
-	listed := labels(marker.Enum)
-	both := slices.DeleteFunc(slices.Clone(n.Schema.Enum), func(member apiextensionsv1.JSON) bool { return !slices.Contains(listed, string(member.Raw)) })
-	if len(both) == len(n.Schema.Enum) {
-		return
-	}
-	if len(both) == 0 {
-		problems.Errorf(marker.Pos, diag.CodeInvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(labels(n.Schema.Enum), ", "))
-		return
-	}
-	n.Schema.Enum, n.Enum = both, both
-	m.note(marker.Pos, n, "kept this Enum, which controller-gen loses to the type's")
+	return nil
 }
 
-func labels(enum []apiextensionsv1.JSON) []string {
-	texts := make([]string, len(enum))
-	for i, member := range enum {
-		texts[i] = string(member.Raw)
+// enumOfType returns the values of a node that all markers can rely on: those of the innermost declaration that has an
+// enum, unless a marker stands further in.
+func (r *repairer) enumOfType(n *rule.Node) []apiextensionsv1.JSON {
+	decls := r.version.Origin(n).Decls
+	hasStockEnum := slices.ContainsFunc(decls, func(decl *schema.Decl) bool { return lastEnum(decl) != nil })
+	if !hasStockEnum && n.Schema.Enum != nil {
+		return n.Schema.Enum // From +k8s:enum, or from YAML.
 	}
-	return texts
+	for _, decl := range slices.Backward(decls) {
+		if stock := lastEnum(decl); stock != nil {
+			return stock.Enum
+		}
+		if m := decl.Setting(markers.LimitsValues); m != nil && len(m.Use.Prefixes) == 0 && !m.Use.Modifiers().Has("when") {
+			return m.Values(n)
+		}
+		if len(decl.Markers) > 0 {
+			break
+		}
+	}
+	return nil
 }
 
-// EscapeNames mends the rules that controller-tools composes from JSON names that are not CEL names.
-func (m *Mender) EscapeNames(written []schema.Written, floor schema.Kube) {
-	for _, w := range written {
-		before := w.Rule.Rule
-		for _, name := range w.Marker.Names {
-			field := w.Node.Field(name)
-			if escaped, _ := apiservercel.Escape(name); field == nil || escaped == "__"+name+"__" && floor >= schema.BareKeywordsKube && !isLiteral(name) {
-				continue
-			}
-			// A default must not make the test vanish, as it does from a generated rule.
-			optional := *field
-			optional.Required, optional.Schema = false, new(*field.Schema)
-			optional.Schema.Default = nil
-			for _, variable := range []string{"self", "oldSelf"} {
-				test := rule.Bind(w.Node, rule.Term(variable)).At(&optional).Set
-				w.Rule.Rule = strings.ReplaceAll(w.Rule.Rule, fmt.Sprintf("has(%s.%s)", variable, name), test.String())
+// escapeNames mends the rules that controller-tools composes from JSON names that are not CEL names.
+func (r *repairer) escapeNames(n *rule.Node) {
+	for i, written := range n.Schema.XValidations {
+		_, source := r.version.RuleSource(n, i)
+		text := written.Rule
+		for _, name := range source.Fields {
+			if field := n.Field(name); field != nil && !r.isBareName(name) {
+				text = escaped(text, field)
 			}
 		}
-		if w.Rule.Rule != before {
-			m.note(w.Marker.Pos, w.Node, "escaped the field names in this marker's rule")
+		if text != written.Rule {
+			n.Schema.XValidations = slices.Clone(n.Schema.XValidations)
+			n.Schema.XValidations[i].Rule = text
+			r.note(source.Span, n, "escaped the field names in this marker's rule")
 		}
 	}
 }
 
-// isLiteral reports whether a reserved word can never follow a dot.
-func isLiteral(name string) bool {
-	return slices.Contains([]string{"true", "false", "null", "in"}, name)
+// isBareName reports whether a name is a reserved word that all servers from the floor upward take after a dot.
+func (r *repairer) isBareName(name string) bool {
+	celName, _ := apiservercel.Escape(name)
+	return celName == "__"+name+"__" && r.floor.Has(kube.BareReservedWords) && !slices.Contains([]string{"true", "false", "null", "in"}, name)
 }
 
-// HoistBounds copies the bounds that allOf hides from the cost estimator to their nodes, and reports whether it found any.
-func (m *Mender) HoistBounds() bool {
-	before := len(m.Notes)
-	for n := range m.Version.Nodes() {
-		s := n.Schema
-		had := [...]*int64{s.MaxLength, s.MaxItems, s.MaxProperties}
-		for _, part := range s.AllOf {
-			plan.Merge(s, rule.Schema{MaxLength: part.MaxLength, MaxItems: part.MaxItems, MaxProperties: part.MaxProperties})
-		}
-		if had != [...]*int64{s.MaxLength, s.MaxItems, s.MaxProperties} {
-			m.note(m.Version.Decl(n).Pos, n, "repeated the bound outside allOf, where the cost estimator sees it")
-		}
+// escaped rewrites the has() tests of a field in a rule.
+func escaped(text string, field *rule.Node) string {
+	// A default must not make the test vanish, as it does from a generated rule.
+	optional := *field
+	optional.Required, optional.Schema = false, new(*field.Schema)
+	optional.Schema.Default = nil
+	for _, variable := range []string{"self", "oldSelf"} {
+		test := rule.Bind(field.Parent, rule.Term(variable)).At(&optional).Set
+		text = strings.ReplaceAll(text, fmt.Sprintf("has(%s.%s)", variable, field.Name), test.String())
 	}
-	return len(m.Notes) > before
+	return text
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
@@ -25,16 +24,22 @@ func (p *packageReader) keepAliases() {
 				named := original
 				named.Type = types.NewNamed(name, alias.Underlying(), nil)
 				info.Types[ident] = named
-				for _, m := range p.types[alias.Obj()].Markers {
-					if m.Use == nil {
-						m.Repair = "kept this marker, which controller-gen loses on an alias"
-					}
-				}
+				noteKept(p.types[alias.Obj()].Decl)
 				p.undo = append(p.undo, func() { info.Types[ident] = original })
 			}
 			return true
 		})
 	})
+}
+
+func noteKept(alias *schema.Decl) {
+	const what = "kept this marker, which controller-gen loses on an alias"
+	for _, k := range alias.Keywords {
+		noteRepair(alias, k.Span, what)
+	}
+	for _, v := range alias.Validations {
+		noteRepair(alias, v.Span, what)
+	}
 }
 
 func (p *packageReader) wouldBeLost(alias *types.Alias) bool {
@@ -47,11 +52,9 @@ func (p *packageReader) wouldBeLost(alias *types.Alias) bool {
 		return false
 	case interface{ Obj() *types.TypeName }:
 		_, isBasic := alias.Underlying().(*types.Basic)
-		shapesSchema := func(m *schema.Marker) bool {
-			return m.Use == nil && (len(m.Names) > 0 || len(p.values[t.spec][orderedKey]) > 0)
-		}
+		shapesSchema := t.Items != nil || len(t.Validations) > 0 || len(p.values[t.spec][orderedKey]) > 0
 		// The parser looks for a named basic type in the wrong package, and panics.
-		return t.Items != nil || slices.ContainsFunc(t.Markers, shapesSchema) || isBasic && target.Obj().Pkg() != p.pkg.Types
+		return shapesSchema || isBasic && target.Obj().Pkg() != p.pkg.Types
 	default:
 		return true
 	}

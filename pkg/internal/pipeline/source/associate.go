@@ -27,8 +27,8 @@ var targets = []toolmarkers.TargetType{toolmarkers.DescribesField, toolmarkers.D
 
 // associate returns each node's markers in source order, and the collector's own table of values, in which only the
 // packages' entries are final.
-func (r *Reader) associate(pkg *loader.Package, found map[*ast.Comment]*schema.Marker) (map[ast.Node][]*schema.Marker, map[ast.Node]toolmarkers.MarkerValues) {
-	var numbered []*schema.Marker
+func (r *Reader) associate(pkg *loader.Package, found map[*ast.Comment]*schema.Span) (map[ast.Node][]*schema.Span, map[ast.Node]toolmarkers.MarkerValues) {
+	var numbered []*schema.Span
 	originals := map[*ast.CommentGroup][]*ast.Comment{}
 	for _, file := range pkg.Syntax {
 		for _, group := range file.Comments {
@@ -55,7 +55,7 @@ func (r *Reader) associate(pkg *loader.Package, found map[*ast.Comment]*schema.M
 		return nil, nil
 	}
 
-	byNode := map[ast.Node][]*schema.Marker{}
+	byNode := map[ast.Node][]*schema.Span{}
 	for node, nodeValues := range values {
 		for _, value := range nodeValues[anchorName] {
 			byNode[node] = append(byNode[node], numbered[value.(anchor)])

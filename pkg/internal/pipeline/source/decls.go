@@ -12,6 +12,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -39,10 +40,10 @@ type packageReader struct {
 	*Reader
 	pkg    *loader.Package
 	decl   *schema.Decl
-	byNode map[ast.Node][]*schema.Marker
+	byNode map[ast.Node][]*schema.Span
 	values map[ast.Node]toolmarkers.MarkerValues
 	// placed holds the markers that were accepted, or reported, at a declaration.
-	placed map[*schema.Marker]bool
+	placed map[*schema.Span]bool
 }
 
 func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.TypeSpec) {
@@ -55,7 +56,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 		doc = group.Doc
 	}
 	// A package's marker may stand anywhere that is not a doc comment, and so also just above a type's.
-	p.byNode[spec] = slices.DeleteFunc(p.byNode[spec], func(m *schema.Marker) bool {
+	p.byNode[spec] = slices.DeleteFunc(p.byNode[spec], func(m *schema.Span) bool {
 		inDoc := doc != nil && m.Pos.Line >= position(p.pkg.Fset, doc.Pos()).Line
 		if !inDoc && p.onlyForPackages(m) {
 			p.place(p.decl, toolmarkers.DescribesPackage, m, nil)
@@ -86,7 +87,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 			f.jsonName = options[0]
 		}
 		f.omitEmpty, f.omitZero = slices.Contains(options[1:], "omitempty"), slices.Contains(options[1:], "omitzero")
-		f.schemaless = slices.ContainsFunc(f.Markers, func(m *schema.Marker) bool { return m.Keyword == "schemaless" })
+		f.schemaless = slices.ContainsFunc(f.Keywords, func(k *schema.Keyword) bool { return k.Name == "schemaless" })
 		noteImmutable(f)
 		t.fields = append(t.fields, f)
 	}
@@ -96,9 +97,11 @@ func (p *packageReader) newDecl(name string, node ast.Node) *schema.Decl {
 	return &schema.Decl{Name: name, Pos: position(p.pkg.Fset, node.Pos()), Package: p.decl}
 }
 
-func (p *packageReader) onlyForPackages(m *schema.Marker) bool {
-	return strings.HasPrefix(m.Text, "+cel:minKubeVersion") ||
-		allStock().Lookup(m.Text, toolmarkers.DescribesPackage) != nil && allStock().Lookup(m.Text, toolmarkers.DescribesType) == nil
+func (p *packageReader) onlyForPackages(m *schema.Span) bool {
+	if use, err := markers.Parse(m.Text); err == nil {
+		return use.Marker.Scope == markers.PackageOnly
+	}
+	return allStock().Lookup(m.Text, toolmarkers.DescribesPackage) != nil && allStock().Lookup(m.Text, toolmarkers.DescribesType) == nil
 }
 
 func (p *packageReader) readMarkers(decl *schema.Decl, node ast.Node, target toolmarkers.TargetType) {
@@ -116,11 +119,11 @@ func (p *packageReader) readMarkers(decl *schema.Decl, node ast.Node, target too
 }
 
 // place adds a marker to a declaration, and a stock marker's value to what the parser will see.
-func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, m *schema.Marker, values toolmarkers.MarkerValues) {
+func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, m *schema.Span, values toolmarkers.MarkerValues) {
 	if strings.HasPrefix(m.Text, "+cel:") {
 		p.placed[m] = true
-		if p.parseCEL(m, target) {
-			decl.Markers = append(decl.Markers, m)
+		if marker := p.parseCEL(m, target); marker != nil {
+			decl.Markers = append(decl.Markers, marker)
 		}
 		return
 	}
@@ -131,7 +134,8 @@ func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, 
 	p.placed[m] = definition != nil || allStock().Lookup(m.Text, target) != nil || p.reportMisplaced(m, target)
 }
 
-func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType) bool {
+// parseCEL reads a +cel: marker. It reports one that cannot stand there, and returns nil.
+func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) *schema.Marker {
 	use, err := markers.Parse(m.Text)
 	if syntax, failed := errors.AsType[*markers.SyntaxError](err); failed {
 		code := diag.CodeMarkerSyntax
@@ -139,31 +143,32 @@ func (p *packageReader) parseCEL(m *schema.Marker, target toolmarkers.TargetType
 			code = diag.CodeUnknownMarker
 		}
 		p.Problems.Errorf(m.Pos, code, "%s", syntax.Message).Caret = m.At(syntax.Offset)
-		return false
+		return nil
 	}
-	m.Use = use
+	marker, scope := &schema.Marker{Span: m, Use: use}, use.Marker.Scope
 	switch onPackage := target == toolmarkers.DescribesPackage; {
-	case m.Is("minKubeVersion") && !onPackage:
-		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "+cel:minKubeVersion belongs on the package").Fix = "move it above the package clause"
-		return false
-	case onPackage && (use.Moved() || !m.Is("minKubeVersion") && !m.Is("ratchet") && !m.Is("ignore")):
-		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "+cel:%s stands on no field or type", use.Marker.Name).Fix = moveAbove
-		return false
-	case m.Is("minKubeVersion"):
-		_, err = schema.ParseKube(use.Text(""))
-	case m.Is("ignore"):
+	case scope == markers.PackageOnly && !onPackage:
+		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s belongs on the package", marker.Name()).Fix = "move it above the package clause"
+		return nil
+	case onPackage && (use.Moved() || scope == markers.FieldOrType):
+		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s stands on no field or type", marker.Name()).Fix = moveAbove
+		return nil
+	case marker.Has(markers.SetsFloor):
+		_, err = kube.Parse(use.Text(""))
+	case marker.Has(markers.Waives):
 		_, err = report.ParseCodes(use.Texts(""))
 	}
 	if err != nil {
 		p.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
+		return nil
 	}
-	return err == nil
+	return marker
 }
 
 // reportUnreachable reports the +cel: constraints on a field that is not in the schema.
 func (r *Reader) reportUnreachable(field *schema.Decl, why string) {
 	for _, m := range field.Markers {
-		if m.Use != nil && m.Use.Marker.Role != markers.Setting {
+		if m.Use.Marker.Role != markers.Setting {
 			r.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s %s, so the marker cannot be honoured", field.Name, why)
 		}
 	}

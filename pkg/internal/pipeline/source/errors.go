@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 var fileLineColumn = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
@@ -30,7 +31,7 @@ func LoadErrors(roots []*loader.Package) report.List {
 				at.Column, _ = strconv.Atoi(parts[3])
 			}
 			d := problems.Errorf(at, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Msg), " "))
-			if strings.HasPrefix(err.Msg, "unsupported AST kind *ast.Index") {
+			if upstream.IsGenericType(err.Msg) {
 				d.Message, d.Fix = "a generic type has no schema", "declare a struct for this use, with concrete field types"
 			}
 		}

@@ -1,8 +1,9 @@
 // Package source reads markers from Go packages, and ties the schemas that controller-tools builds back to them.
 //
-// It leaves schema generation to an unchanged crd.Parser, and only prepares what that parser sees: joined comment
-// lines, stock markers in a fixed order, and aliases that keep their markers. No +cel: marker reaches the parser, so
-// nothing of crdcel's can leak into another generator's output.
+// Scan finds the markers, and changes nothing. The rest is the adapter to controller-tools. It leaves schema generation
+// to an unchanged crd.Parser, and only prepares what that parser sees: folded comment lines, stock markers in a fixed
+// order, and aliases that keep their markers. No +cel: marker reaches the parser, so nothing of crdcel's can leak into
+// another generator's output.
 package source
 
 import (
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -34,7 +36,9 @@ type Reader struct {
 	types map[*types.TypeName]*typeDecl
 	// waivers holds the codes that +cel:ignore names, by line; line 0 is the whole file.
 	waivers map[diag.Position][]string
-	undo    []func()
+	// deferred holds the keywords that controller-tools applied before it knew the type.
+	deferred map[*schema.Keyword]bool
+	undo     []func()
 }
 
 // Attach makes the parser's packages pass through a new Reader. The parser must have its known types, and must not
@@ -42,7 +46,7 @@ type Reader struct {
 func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 	r := &Reader{
 		parser: parser, stock: parser.Collector.Registry, roots: map[string]bool{},
-		types: map[*types.TypeName]*typeDecl{}, waivers: map[diag.Position][]string{},
+		types: map[*types.TypeName]*typeDecl{}, waivers: map[diag.Position][]string{}, deferred: map[*schema.Keyword]bool{},
 	}
 	for _, target := range targets {
 		if err := r.stock.Define(anchorName, target, anchor(0)); err != nil {
@@ -100,15 +104,22 @@ func (r *Reader) Waived(d diag.Diagnostic) bool {
 
 func (r *Reader) read(pkg *loader.Package) {
 	r.parser.Checker.Check(pkg)
-	found := map[*ast.Comment]*schema.Marker{}
+	found := map[*ast.Comment]*schema.Span{}
 	for _, file := range pkg.Syntax {
-		maps.Copy(found, JoinLines(pkg.Fset, file, &r.Problems))
+		scanned, problems := Scan(pkg.Fset, file)
+		r.Problems = append(r.Problems, problems...)
+		Fold(file, scanned)
+		for _, c := range scanned {
+			if !c.Malformed {
+				found[c.First] = c.Span
+			}
+		}
 	}
 	byNode, values := r.associate(pkg, found)
 	if values == nil {
 		return
 	}
-	p := &packageReader{Reader: r, pkg: pkg, decl: &schema.Decl{Name: pkg.Name}, byNode: byNode, values: values, placed: map[*schema.Marker]bool{}}
+	p := &packageReader{Reader: r, pkg: pkg, decl: &schema.Decl{Name: pkg.Name}, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
 	p.decl.Imported = len(pkg.CompiledGoFiles) > 0 && !r.roots[pkg.CompiledGoFiles[0]]
 	for _, file := range pkg.Syntax {
 		for _, m := range byNode[file] {
@@ -119,14 +130,14 @@ func (r *Reader) read(pkg *loader.Package) {
 	for _, file := range pkg.CompiledGoFiles {
 		r.waive(p.decl, []diag.Position{{File: file}})
 	}
-	p.reportStrays(found)
+	p.reportUnattached(found)
 	p.keepAliases()
 }
 
 // waive records a declaration's +cel:ignore markers for some places.
 func (r *Reader) waive(decl *schema.Decl, places []diag.Position) {
 	for _, m := range decl.Markers {
-		if !m.Is("ignore") {
+		if !m.Has(markers.Waives) {
 			continue
 		}
 		for _, place := range places {

@@ -33,18 +33,7 @@ func keywordOf(markerName string) string {
 	return cmp.Or(extensionKeywords[last], last)
 }
 
-func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.Definition, m *schema.Marker, values toolmarkers.MarkerValues) {
-	m.Keyword = keywordOf(definition.Name)
-	value, err := definition.Parse(m.Text)
-	if name, list, _ := strings.Cut(m.Text, "="); err != nil && m.Keyword == "enum" {
-		if braced, bracedErr := definition.Parse(name + "={" + list + "}"); bracedErr == nil {
-			value, err, m.Repair = braced, nil, "read the commas as a list, where controller-gen fails"
-		}
-	}
-	if err != nil {
-		p.reportUnparsable(m, err)
-		return
-	}
+func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.Definition, m *schema.Span, values toolmarkers.MarkerValues) {
 	forItems := strings.HasPrefix(definition.Name, crdmarkers.ValidationItemsPrefix)
 	if forItems {
 		if decl.Items == nil {
@@ -52,18 +41,31 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 		}
 		decl = decl.Items
 	}
-	p.checkQuotes(m)
-	p.checkRepeat(decl, m)
-	decl.Markers = append(decl.Markers, m)
-
-	schemaMarker, forSchema := value.(crd.SchemaMarker)
-	if !forSchema {
-		values[definition.Name] = append(values[definition.Name], value)
+	keyword := &schema.Keyword{Span: m, Name: keywordOf(definition.Name)}
+	value, err := definition.Parse(m.Text)
+	if name, list, _ := strings.Cut(m.Text, "="); err != nil && keyword.Name == "enum" {
+		if braced, bracedErr := definition.Parse(name + "={" + list + "}"); bracedErr == nil {
+			value, err = braced, nil
+			noteRepair(decl, m, "read the commas as a list, where controller-gen fails")
+		}
+	}
+	if err != nil {
+		p.reportUnparsable(m, err)
 		return
 	}
-	noteEffect(m, schemaMarker)
-	if len(m.Names) > 0 {
-		// The parser looks the OneOf markers up by name, and their priorities order them.
+	marker, forSchema := value.(crd.SchemaMarker)
+	effect, fields := effectOf(marker)
+	if len(effect.XValidations) > 0 {
+		decl.Validations = append(decl.Validations, &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields})
+	} else {
+		keyword.Enum = effect.Enum
+		p.checkQuotes(keyword)
+		p.checkRepeat(decl, keyword)
+		decl.Keywords = append(decl.Keywords, keyword)
+	}
+
+	// The parser looks the OneOf markers up by name, and their priorities order them.
+	if !forSchema || len(fields) > 0 {
 		values[definition.Name] = append(values[definition.Name], value)
 		return
 	}
@@ -71,45 +73,50 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	if !forItems {
 		values[definition.Name] = append(values[definition.Name], struct{}{})
 	}
-	values[orderedKey] = append(values[orderedKey], &stockMarker{reader: p.Reader, source: m, inner: schemaMarker, forItems: forItems})
+	values[orderedKey] = append(values[orderedKey], &stockMarker{reader: p.Reader, decl: decl, keyword: keyword, inner: marker, forItems: forItems})
 }
 
-// noteEffect records what later stages need to know about a marker's effect on the schema.
-func noteEffect(m *schema.Marker, marker crd.SchemaMarker) {
+// effectOf returns the enum or rule that a marker writes, if it does, and the fields that a OneOf marker lists.
+func effectOf(marker crd.SchemaMarker) (effect rule.Schema, fields []string) {
 	switch value := marker.(type) {
 	case crdmarkers.ExactlyOneOf:
-		m.Names = value
+		fields = value
 	case crdmarkers.AtMostOneOf:
-		m.Names = value
+		fields = value
 	case crdmarkers.AtLeastOneOf:
-		m.Names = value
+		fields = value
 	case crdmarkers.XValidation, crdmarkers.Immutable, crdmarkers.Enum:
 	default:
-		return
+		return effect, nil
 	}
-	var scratch rule.Schema
 	// An error comes up again when the parser applies the marker.
-	_ = marker.ApplyToSchema(nil, &scratch)
-	m.Enum = scratch.Enum
-	for _, written := range scratch.XValidations {
-		m.Rules = append(m.Rules, written.Rule)
-	}
+	_ = marker.ApplyToSchema(nil, &effect)
+	return effect, fields
 }
 
 // noteImmutable records the rule that +k8s:immutable makes the parser write on the field's struct.
 func noteImmutable(f fieldDecl) {
-	for _, m := range f.Markers {
-		if m.Keyword == "immutable" {
-			m.Rules = append(m.Rules, fmt.Sprintf("!has(oldSelf.%[1]s) || has(self.%[1]s)", f.jsonName))
-			m.Names = []string{f.jsonName}
+	for _, own := range f.Validations {
+		if strings.HasPrefix(own.Text, "+k8s:immutable") {
+			f.Validations = append(f.Validations, &schema.Validation{
+				Span: own.Span, Rule: fmt.Sprintf("!has(oldSelf.%[1]s) || has(self.%[1]s)", f.jsonName), Fields: []string{f.jsonName}, OnParent: true,
+			})
 		}
+	}
+}
+
+// noteRepair records, once, what crdcel does for a stock marker that controller-gen loses or fails on.
+func noteRepair(decl *schema.Decl, marker *schema.Span, what string) {
+	if repair := (schema.Repair{Pos: marker.Pos, What: what}); !slices.Contains(decl.Repairs, repair) {
+		decl.Repairs = append(decl.Repairs, repair)
 	}
 }
 
 // stockMarker applies one of controller-tools' markers, and reports its errors at its own line.
 type stockMarker struct {
 	reader   *Reader
-	source   *schema.Marker
+	decl     *schema.Decl
+	keyword  *schema.Keyword
 	inner    crd.SchemaMarker
 	forItems bool
 }
@@ -135,7 +142,7 @@ func (s *stockMarker) ApplyPriority() crdmarkers.ApplyPriority {
 }
 
 func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.Schema) error {
-	problems, m := &s.reader.Problems, s.source
+	problems, m := &s.reader.Problems, s.keyword
 	if s.forItems {
 		if props.Type != "array" {
 			problems.Errorf(m.Pos, diag.CodeInvalidMarker, "an items: marker must stand on a list")
@@ -149,17 +156,17 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 		props = props.Items.Schema
 	}
 	// A named type is still a reference here. The marker is let through, and checked once the type is known.
-	if wanted := typedKeywords[m.Keyword].schemaType; wanted != "" && props.Type == "" {
-		m.Unchecked, props.Type = true, wanted
+	if wanted := typedKeywords[m.Name].schemaType; wanted != "" && props.Type == "" {
+		s.reader.deferred[m], props.Type = true, wanted
 		if wanted != "string" || !props.XIntOrString {
-			m.Repair = "applied this marker to a named type, where controller-gen fails"
+			noteRepair(s.decl, m.Span, "applied this marker to a named type, where controller-gen fails")
 		}
 		defer func() { props.Type = "" }()
 	}
 	if err := s.inner.ApplyToSchema(ctx, props); err != nil {
 		d := problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
-		if wanted := typedKeywords[m.Keyword].schemaType; props.Type == "array" && wanted != "" {
-			d.Fix = "for the items, write " + schema.ForItems(m) + "; for the length of the list, MinItems and MaxItems"
+		if wanted := typedKeywords[m.Name].schemaType; props.Type == "array" && wanted != "" {
+			d.Fix = "for the items, write " + m.ForItems() + "; for the length of the list, MinItems and MaxItems"
 		}
 	}
 	return nil
@@ -185,12 +192,12 @@ var (
 
 // checkDeferred checks the markers that were let through, now that the node's type is known.
 func (r *Reader) checkDeferred(v *schema.Version, n *rule.Node) {
-	for _, m := range v.Markers(n) {
-		domain := typedKeywords[m.Keyword]
-		if !m.Unchecked || slices.Contains(domain.kinds, n.Kind) {
+	for _, m := range v.Origin(n).Keywords() {
+		domain := typedKeywords[m.Name]
+		if !r.deferred[m] || slices.Contains(domain.kinds, n.Kind) {
 			continue
 		}
-		d := r.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%s does not apply to %s, which is of type %s", m.Keyword, n, n.Kind)
+		d := r.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%s does not apply to %s, which is of type %s", m.Name, n, n.Kind)
 		if domain.schemaType == "integer" && (n.Kind == rule.Quantity || n.Kind == rule.Duration) {
 			d.Fix = "compare by value with +cel:range:min=...,max=..."
 		}

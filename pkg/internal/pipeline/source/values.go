@@ -12,7 +12,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-func (p *packageReader) reportUnparsable(m *schema.Marker, err error) {
+func (p *packageReader) reportUnparsable(m *schema.Span, err error) {
 	if list, isList := errors.AsType[loader.ErrList](err); isList {
 		err = list[0]
 	}
@@ -30,15 +30,15 @@ func (p *packageReader) reportUnparsable(m *schema.Marker, err error) {
 }
 
 // checkQuotes warns about quotes that become part of a stock marker's value.
-func (p *packageReader) checkQuotes(m *schema.Marker) {
+func (p *packageReader) checkQuotes(m *schema.Keyword) {
 	_, value, _ := strings.Cut(m.Text, "=")
 	switch {
-	case !slices.Contains([]string{"pattern", "enum", "default", "format"}, m.Keyword):
+	case !slices.Contains([]string{"pattern", "enum", "default", "format"}, m.Name):
 	case len(value) > 1 && strings.HasPrefix(value, "'") && strings.HasSuffix(value, "'"):
-		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Name).
 			Fix = "use backticks or double quotes"
 	case strings.HasPrefix(value, "“") || strings.HasPrefix(value, "”") || strings.HasSuffix(value, "”"):
-		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Keyword).
+		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Name).
 			Fix = schema.CurlyQuotesFix
 	}
 }
@@ -46,21 +46,21 @@ func (p *packageReader) checkQuotes(m *schema.Marker) {
 var singleValued = []string{"enum", "format", "type", "default", "minItems", "maxItems", "x-kubernetes-list-type", "x-kubernetes-map-type"}
 
 // checkRepeat warns about a stock marker that replaces the value of an earlier one.
-func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Marker) {
-	value := func(m *schema.Marker) string {
+func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Keyword) {
+	value := func(m *schema.Keyword) string {
 		_, text, _ := strings.Cut(m.Text, "=")
 		text, _, _ = strings.Cut(text, " #")
 		return strings.Trim(text, "\"` ")
 	}
-	for _, earlier := range decl.Markers {
-		switch _, typed := typedKeywords[m.Keyword]; {
-		case earlier.Keyword != m.Keyword:
-		case m.Keyword == "resource" && strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
+	for _, earlier := range decl.Keywords {
+		switch _, typed := typedKeywords[m.Name]; {
+		case earlier.Name != m.Name:
+		case m.Name == "resource" && strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
 			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).Fix = "join the two markers"
 		// +default is for other generators too, and may be spelt for them.
 		case strings.HasPrefix(m.Text, "+default") != strings.HasPrefix(earlier.Text, "+default"):
-		case (typed || slices.Contains(singleValued, m.Keyword)) && value(earlier) != value(m):
-			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Keyword, earlier.Pos.Line).
+		case (typed || slices.Contains(singleValued, m.Name)) && value(earlier) != value(m):
+			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Name, earlier.Pos.Line).
 				Fix = "remove one; +cel: markers add up, where both must hold"
 		}
 	}

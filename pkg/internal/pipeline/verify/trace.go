@@ -11,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -22,7 +23,7 @@ var (
 // trace reports a refusal at the marker or declaration that causes it.
 func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	if len(crd.Versions) == 0 {
-		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
 		return
 	}
 	// What all versions have in common is reported without a version.
@@ -42,7 +43,7 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	at := v.KeywordPos(n, keyword)
 	switch {
 	case keyword == "default" && n.Schema.Default != nil:
-		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+explain(refusal))
+		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+serverWords(refusal))
 	case keyword == "uniqueItems":
 		problems.Errorf(at, diag.CodeInvalidCRD, "the server does not allow uniqueItems").
 			Fix = "use +listType=set for scalars; for structs, +listType=map with +listMapKey, or +cel:uniqueBy"
@@ -54,16 +55,16 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
 			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 	default:
-		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), explain(refusal)).
-			Fix = cure(n, keyword, refusal)
+		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), serverWords(refusal)).
+			Fix = fixFor(n, keyword, refusal)
 	}
 }
 
-func cure(n *rule.Node, keyword string, refusal *field.Error) string {
+func fixFor(n *rule.Node, keyword string, refusal *field.Error) string {
 	switch {
-	case strings.Contains(refusal.Detail, "x-kubernetes-list-map-keys, so it must have a default or be a required"):
+	case upstream.IsOptionalListKey(refusal.Detail):
 		return "mark the key field +required, or give it a default"
-	case strings.Contains(refusal.Detail, "must be atomic as item of a list"):
+	case upstream.IsGranularSetItem(refusal.Detail):
 		return "use +listType=map with +listMapKey, or mark the item type +structType=atomic"
 	case keyword == "x-kubernetes-list-map-keys" && n.Elem != nil:
 		for _, key := range n.Schema.XListMapKeys {
@@ -93,21 +94,21 @@ func traceKind(crd *schema.CRD, v *schema.Version, refusal *field.Error, problem
 		keyword = "resource"
 	}
 	at := crd.Pos
-	for _, m := range v.Markers(v.Root) {
-		if m.Keyword == keyword && keyword != "" {
+	for _, k := range v.Origin(v.Root).Keywords() {
+		if k.Name == keyword {
 			if index--; index == -1 {
-				at = m.Pos
+				at = k.Pos
 			}
 		}
 	}
-	d := problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, explain(refusal))
+	d := problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
 	if refusal.Field == "spec.group" {
 		d.Fix = "name the group above the package clause: +groupName=things.example.com"
 	}
 }
 
-// explain returns the server's words, without a value that is a whole schema.
-func explain(refusal *field.Error) string {
+// serverWords returns the server's words, without a value that is a whole schema.
+func serverWords(refusal *field.Error) string {
 	const longest = 300
 	if body := refusal.ErrorBody(); len(body) <= longest || refusal.Detail == "" {
 		return body

@@ -42,8 +42,8 @@ func generate(t *testing.T, designs []design) []*product {
 	for i, d := range designs {
 		p := &product{design: d, weak: map[*mark]bool{}}
 		for _, result := range outcome.CRDs {
-			if result.CRD.Definition.Spec.Group == group(i) {
-				p.crd = result.CRD.Definition
+			if result.Definition.Spec.Group == group(i) {
+				p.crd = result.Definition
 			}
 		}
 		for _, problem := range outcome.Problems {

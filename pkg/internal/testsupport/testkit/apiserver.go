@@ -25,13 +25,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
 // APIServer is a kube-apiserver with its etcd, on loopback.
 type APIServer struct {
 	URL, Token string
-	kube       schema.Kube
+	kube       kube.Release
 	client     *http.Client
 }
 
@@ -68,14 +68,14 @@ func StartAPIServer(t testing.TB) *APIServer {
 	}
 	var info version.Info
 	Must(t, s.Call(t.Context(), http.MethodGet, "/version", nil, &info))
-	s.kube, err = schema.ParseKube(info.Major + "." + info.Minor)
+	s.kube, err = kube.Parse(info.Major + "." + info.Minor)
 	Must(t, err)
 	t.Logf("kube-apiserver %s", s.kube)
 	return s
 }
 
 // Kube implements Server.
-func (s *APIServer) Kube() schema.Kube { return s.kube }
+func (s *APIServer) Kube() kube.Release { return s.kube }
 
 func freePorts(t testing.TB, count int) []string {
 	ports := make([]string, count)

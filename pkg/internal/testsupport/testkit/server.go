@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 // Trial is a write. The objects need no apiVersion, kind or name.
@@ -31,11 +31,9 @@ type Verdict struct {
 	Causes  []metav1.StatusCause
 }
 
-var evaluationError = regexp.MustCompile(`evaluating rule|no such key|no such overload|cost limit|rule compile error`)
-
 // Crashed reports whether a refusal comes from a rule that could not be evaluated, or is no validation error at all.
 func (v Verdict) Crashed() bool {
-	return !v.Accepted && (len(v.Causes) == 0 || evaluationError.MatchString(v.Message))
+	return !v.Accepted && (len(v.Causes) == 0 || upstream.IsEvaluationError(v.Message))
 }
 
 func (v Verdict) String() string {
@@ -48,7 +46,7 @@ func (v Verdict) String() string {
 // Server judges writes. It is safe for concurrent use with CRDs of different names.
 type Server interface {
 	// Kube is the server's release.
-	Kube() schema.Kube
+	Kube() kube.Release
 	// Judge returns a verdict for each trial against the CRD's first version. It fails if the CRD is refused.
 	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
 }
@@ -57,7 +55,7 @@ type Server interface {
 type Offline struct{}
 
 // Kube implements Server.
-func (Offline) Kube() schema.Kube { return schema.NewestKube }
+func (Offline) Kube() kube.Release { return kube.Newest }
 
 // Judge implements Server.
 func (Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {

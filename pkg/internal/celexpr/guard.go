@@ -1,0 +1,84 @@
+package celexpr
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// Rule is an item of a node's x-kubernetes-validations.
+type Rule struct {
+	Node *rule.Node
+	// Index is the rule's place among those of its node.
+	Index int
+	Text  string
+	// Tree is nil if the rule does not parse.
+	Tree            *Tree
+	OptionalOldSelf bool
+	// refusal is the message, messageExpression and fieldPath, which the halves of a guard pair share.
+	refusal [3]string
+}
+
+// RulesOf returns the rules that stand on a node.
+func RulesOf(n *rule.Node) []Rule {
+	rules := make([]Rule, len(n.Schema.XValidations))
+	for i, r := range n.Schema.XValidations {
+		rules[i] = Rule{
+			Node: n, Index: i, Text: r.Rule, OptionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf,
+			refusal: [3]string{r.Message, r.MessageExpression, r.FieldPath},
+		}
+		rules[i].Tree, _ = Parse(r.Rule)
+	}
+	return rules
+}
+
+// Inputs returns what a rule that parses reads.
+func (r Rule) Inputs() Inputs { return On(r.Node).Inputs(r.Tree.Root()) }
+
+// IsTransition reports whether the rule reads oldSelf.
+func (r Rule) IsTransition() bool { return r.Tree != nil && r.Tree.Mentions("oldSelf") }
+
+// OnlyOnCreate reports whether the rule passes wherever there is an old value.
+func (r Rule) OnlyOnCreate() bool {
+	return r.Tree != nil && r.OptionalOldSelf && slices.ContainsFunc(Disjuncts(r.Tree.Root()), func(e ast.Expr) bool {
+		return Function(e) == "hasValue" && len(Children(e)) == 1 && isOldSelf(Children(e)[0])
+	})
+}
+
+// Unguarded returns the alternatives of the rule that are about the new object alone, or nil if it has none.
+func (r Rule) Unguarded() ast.Expr {
+	return AnyOf(slices.DeleteFunc(Disjuncts(r.Tree.Root()), ReadsOldSelf))
+}
+
+// CreateHalf returns the rule that forms a guard pair with r: it holds new objects to the constraint that r holds
+// updates to.
+func (r Rule) CreateHalf(sameNode []Rule) (Rule, bool) {
+	if !r.IsTransition() || r.OptionalOldSelf {
+		return Rule{}, false
+	}
+	own := r.Unguarded()
+	for _, other := range sameNode {
+		if !other.OnlyOnCreate() || other.Unguarded() == nil {
+			continue
+		}
+		follows := other.Index == r.Index-1 && other.refusal == r.refusal && r.refusal != [3]string{}
+		if follows || own != nil && Same(own, other.Unguarded()) {
+			return other, true
+		}
+	}
+	return Rule{}, false
+}
+
+func isOldSelf(e ast.Expr) bool { return e.Kind() == ast.IdentKind && e.AsIdent() == "oldSelf" }
+
+// ReadsOldSelf reports whether an expression mentions oldSelf.
+func ReadsOldSelf(e ast.Expr) bool { return Anywhere(e, isOldSelf) }
+
+// AdmitsNewEntries reports whether the body of an all has a way to pass that does not depend on the stored object.
+func AdmitsNewEntries(body ast.Expr) bool {
+	return !ReadsOldSelf(body) || Anywhere(body, func(e ast.Expr) bool {
+		return ReadsOldSelf(e) && slices.ContainsFunc(Disjuncts(e), func(term ast.Expr) bool { return !ReadsOldSelf(term) })
+	})
+}

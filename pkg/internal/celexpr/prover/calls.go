@@ -1,0 +1,181 @@
+package prover
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// totalFunctions raise no error on operands of the right type, overflow aside. They are listed by their result.
+var totalFunctions = map[rule.Kind][]string{
+	rule.Boolean: strings.Fields(`contains startsWith endsWith isIP isCIDR isURL isQuantity isSemver isSorted isInteger
+		equivalent intersects isLoopback isUnspecified isGlobalUnicast isLinkLocalUnicast isLinkLocalMulticast`),
+	rule.Integer: strings.Fields(`size sign family prefixLength major minor patch getSeconds getMinutes getHours`),
+	rule.String:  strings.Fields(`lowerAscii upperAscii trim replace join getScheme getHost getHostname getPort getEscapedPath`),
+	rule.List:    strings.Fields(`split distinct`),
+	"": strings.Fields(`_+_ _-_ _*_ -_ sum add sub asApproximateFloat masked getQuery validate dns1123Label dns1123Subdomain
+		dns1035Label qualifiedName labelValue dns1123LabelPrefix dns1123SubdomainPrefix dns1035LabelPrefix uri uuid`),
+}
+
+// parserTests name the function that says whether a text parses.
+var parserTests = map[string]string{"quantity": "isQuantity", "url": "isURL", "ip": "isIP", "cidr": "isCIDR", "semver": "isSemver"}
+
+var arithmetic = []string{operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo, operators.Negate}
+
+func (ev *evaluator) call(e ast.Expr, args []value) value {
+	function := celexpr.Function(e)
+	key := callKey(function, args...)
+	switch function {
+	case operators.LogicalNot:
+		return boolean(key, args[0].defined, ev.not(ev.truthOf(args[0])))
+	case operators.LogicalOr:
+		// Either side decides, even if the other is an error.
+		truth := ev.or(ev.isTrue(args[0]), ev.isTrue(args[1]))
+		return boolean(key, ev.or(truth, ev.and(args[0].defined, args[1].defined)), truth)
+	case operators.LogicalAnd:
+		falsity := ev.or(ev.isFalse(args[0]), ev.isFalse(args[1]))
+		return boolean(key, ev.or(falsity, ev.and(args[0].defined, args[1].defined)), ev.not(falsity))
+	case operators.Conditional:
+		return ev.either(key, args[0].defined, choice{test: ev.truthOf(args[0]), then: args[1], otherwise: args[2]})
+	case operators.Equals, operators.NotEquals, operators.In, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		return ev.relation(e, args[0], args[1])
+	}
+	if len(args) == 0 {
+		return ev.unknown(key, rule.Opaque, ev.needs(e, ev.atom("ok "+key)))
+	}
+	held := args[0]
+	held.optional = false
+	switch {
+	case function == "dyn":
+		return args[0]
+	case function == "hasValue" && args[0].optional:
+		return boolean(key, held.defined, held.present)
+	case function == "hasValue":
+		return ev.computed(function, rule.Boolean, args)
+	case function == "value" && args[0].optional:
+		held.defined = ev.and(held.defined, ev.needs(e, held.present))
+		return held
+	case function == "orValue" && args[0].optional && len(args) == 2:
+		return ev.either(key, held.defined, choice{test: held.present, then: held, otherwise: args[1]})
+	case function == "size" && held.items != nil && held.defined == always:
+		return integer(int64(len(held.items)))
+	case function == "type":
+		v := ev.computed(function, "", args)
+		if v.irreflexive = false; held.kind == rule.IntOrString {
+			v.choice = &choice{test: ev.isInt(held), then: typeName("int"), otherwise: typeName("string")}
+		}
+		return v
+	}
+	return ev.library(e, args)
+}
+
+func typeName(name string) value { return value{key: name, defined: always, literal: true} }
+
+func (ev *evaluator) isInt(intOrString value) formula { return ev.atom("int " + intOrString.id()) }
+
+func (ev *evaluator) either(key string, defined formula, c choice) value {
+	defined = ev.and(defined, ev.choose(c.test, c.then.defined, c.otherwise.defined))
+	v := value{key: key, kind: c.then.kind, choice: &c, irreflexive: c.then.irreflexive || c.otherwise.irreflexive}
+	switch {
+	case c.test == always:
+		v = c.then
+	case c.test == never:
+		v = c.otherwise
+	case c.then.kind == rule.Boolean || c.otherwise.kind == rule.Boolean:
+		v = boolean(key, defined, ev.choose(c.test, ev.truthOf(c.then), ev.truthOf(c.otherwise)))
+	case c.otherwise.kind == rule.Opaque || c.otherwise.kind == rule.IntOrString:
+		v.kind = c.otherwise.kind
+	case c.otherwise.key == "list()" || c.otherwise.key == "map()":
+		// All entries are those of the other alternative.
+		if c.then.node != nil && c.then.node.Elem != nil {
+			v.node, v.old = c.then.node, c.then.old
+		}
+	}
+	v.defined = defined
+	return v
+}
+
+// library evaluates a function of CEL's or Kubernetes' libraries.
+func (ev *evaluator) library(e ast.Expr, args []value) value {
+	function, first, last := celexpr.Function(e), args[0], args[len(args)-1]
+	kind, safe := ev.signature(function, args)
+	v := ev.computed(function, kind, args)
+	if len(args) == 2 && first.id() == last.id() {
+		switch function {
+		case "compareTo":
+			defined := v.defined
+			v = integer(0)
+			v.defined = defined
+		case "isLessThan", "isGreaterThan":
+			v.truth = never
+		}
+	}
+	for _, arg := range args {
+		switch {
+		case arg.kind == rule.Opaque:
+			safe = never
+		case arg.kind != rule.IntOrString, function == "string":
+		case slices.Contains(arithmetic, function), function == "int", function == "double":
+			safe = ev.and(safe, ev.isInt(arg))
+		default:
+			safe = ev.and(safe, ev.not(ev.isInt(arg)))
+		}
+	}
+	if safe != always {
+		safe = ev.or(safe, ev.atom("ok "+v.key))
+	}
+	v.defined = ev.and(v.defined, ev.needs(e, safe))
+	return v
+}
+
+// signature returns the kind of a function's result, and a condition under which it is sure to have one.
+func (ev *evaluator) signature(function string, args []value) (rule.Kind, formula) {
+	first, last := args[0], args[len(args)-1]
+	when := func(condition bool) formula {
+		if condition {
+			return always
+		}
+		return never
+	}
+	isNumber := first.kind == rule.Integer || first.kind == rule.IntOrString
+	switch function {
+	case "matches":
+		return rule.Boolean, when(last.literal)
+	case "find":
+		return rule.String, when(last.literal)
+	case "findAll":
+		return rule.List, when(last.literal)
+	case "indexOf", "lastIndexOf", "compareTo":
+		return rule.Integer, when(len(args) == 2)
+	case "isLessThan", "isGreaterThan":
+		return rule.Boolean, always
+	case "string":
+		return rule.String, when(first.kind != rule.Bytes)
+	case "int":
+		return rule.Integer, when(isNumber || first.literal || first.kind == rule.Time)
+	case "double":
+		return rule.Number, when(isNumber || first.literal || first.kind == rule.Number)
+	case "timestamp":
+		return rule.Time, when(first.literal || first.kind == rule.Time)
+	case "duration":
+		return rule.Duration, ev.or(when(first.literal || first.kind == rule.Duration), ev.atom(callKey("matches", first, text(rule.DurationPattern))))
+	case "asInteger":
+		return rule.Integer, ev.atom(callKey("isInteger", first))
+	case operators.Divide, operators.Modulo:
+		return "", when(last.isInteger() && last.number != 0 || last.kind == rule.Number)
+	}
+	if test, parses := parserTests[function]; parses {
+		return "", ev.or(when(first.literal), ev.atom(callKey(test, args...)))
+	}
+	for kind, functions := range totalFunctions {
+		if slices.Contains(functions, function) {
+			return kind, always
+		}
+	}
+	return "", never
+}

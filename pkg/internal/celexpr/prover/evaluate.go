@@ -1,0 +1,193 @@
+package prover
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// evaluator runs the rules of a node on all stored objects at once.
+type evaluator struct {
+	*logic
+	Stored
+	host *rule.Node
+	edit Edit
+	// example, if set, narrows the objects down to those that it describes.
+	example *example
+	// depth counts the macros around the expression in hand.
+	depth int
+	// steps and keyBytes measure the work so far.
+	steps, keyBytes int
+	hazards         []hazard
+}
+
+// hazard is an operation that raises an error unless a condition is true.
+type hazard struct {
+	expr ast.Expr
+	safe formula
+}
+
+type scope map[string]value
+
+func (s scope) with(name string, v value) scope {
+	inner := maps.Clone(s)
+	inner[name] = v
+	return inner
+}
+
+// run evaluates a rule on an update.
+func (ev *evaluator) run(r celexpr.Rule) value {
+	old := ev.place("self", ev.host, true, always)
+	if r.OptionalOldSelf {
+		if !kube.SurvivesOptional(ev.host) {
+			old = ev.unknown("oldSelf", rule.Opaque, always)
+		}
+		old.optional, old.present = true, always
+	}
+	return ev.eval(r.Tree.Root(), scope{"self": ev.place("self", ev.host, false, always), "oldSelf": old})
+}
+
+func (ev *evaluator) isTrue(v value) formula  { return ev.and(v.defined, ev.truthOf(v)) }
+func (ev *evaluator) isFalse(v value) formula { return ev.and(v.defined, ev.not(ev.truthOf(v))) }
+
+func (ev *evaluator) truthOf(v value) formula {
+	if v.kind == rule.Boolean {
+		return v.truth
+	}
+	return ev.atom(v.id())
+}
+
+func boolean(key string, defined, truth formula) value {
+	return value{key: key, kind: rule.Boolean, defined: defined, truth: truth}
+}
+
+func integer(number int64) value {
+	return value{key: strconv.FormatInt(number, 10), kind: rule.Integer, defined: always, literal: true, number: number}
+}
+
+// unknown returns a value of which only the name is known.
+func (ev *evaluator) unknown(key string, kind rule.Kind, defined formula) value {
+	if kind == rule.Boolean {
+		return boolean(key, defined, ev.atom(key))
+	}
+	return value{key: key, kind: kind, defined: defined}
+}
+
+// needs notes that an expression raises an error unless safe is true, and returns safe.
+func (ev *evaluator) needs(e ast.Expr, safe formula) formula {
+	if ev.example != nil {
+		return always
+	}
+	if safe != always && e != nil {
+		ev.hazards = append(ev.hazards, hazard{expr: e, safe: safe})
+	}
+	return safe
+}
+
+// culprit returns the operation that best explains why a value can be an error.
+func (ev *evaluator) culprit(v value) string {
+	for _, explains := range []func(hazard) bool{
+		func(h hazard) bool { return ev.implies(h.safe, v.defined) == always },
+		func(h hazard) bool { return ev.implies(v.defined, h.safe) == always },
+		func(h hazard) bool { return ev.or(h.safe, v.defined) != always },
+	} {
+		if i := slices.IndexFunc(ev.hazards, explains); i >= 0 {
+			return celexpr.Text(ev.hazards[i].expr)
+		}
+	}
+	return "the rule"
+}
+
+// eval gives up on a rule that explodes: macros over literals are unrolled, and they nest.
+func (ev *evaluator) eval(e ast.Expr, s scope) value {
+	const mostKeyBytes = 256 << 20
+	if ev.steps++; ev.steps > mostSteps || ev.keyBytes > mostKeyBytes {
+		ev.abandoned = true
+	}
+	if ev.exhausted() {
+		return value{kind: rule.Opaque}
+	}
+	v := ev.expression(e, s)
+	ev.keyBytes += len(v.key)
+	return v
+}
+
+func (ev *evaluator) expression(e ast.Expr, s scope) value {
+	switch e.Kind() {
+	case ast.LiteralKind:
+		return literal(e)
+	case ast.IdentKind:
+		if v, bound := s[e.AsIdent()]; bound {
+			return v
+		}
+		return value{key: e.AsIdent(), defined: always, literal: true} // A type, or a library's namespace.
+	default:
+	}
+	if variables, _ := celexpr.Macro(e); variables != nil {
+		return ev.macro(e, s)
+	}
+	children := celexpr.Children(e)
+	if celexpr.Function(e) == operators.Has && len(children) == 1 && children[0].Kind() == ast.SelectKind {
+		operand, name, _ := celexpr.Selection(children[0])
+		v := ev.member(children[0], ev.eval(operand, s), name)
+		return boolean("has("+v.key+")", v.defined, v.present)
+	}
+	args := make([]value, len(children))
+	for i, child := range children {
+		args[i] = ev.eval(child, s)
+	}
+	switch function := celexpr.Function(e); {
+	case e.Kind() == ast.SelectKind, function == operators.OptSelect, function == operators.Index, function == operators.OptIndex:
+		return ev.access(e, args)
+	case e.Kind() == ast.CallKind:
+		return ev.call(e, args)
+	case e.Kind() == ast.ListKind && len(e.AsList().OptionalIndices()) == 0:
+		list := ev.computed("list", rule.List, args)
+		list.items = append([]value{}, args...)
+		return list
+	case e.Kind() == ast.ListKind:
+		return ev.computed(fmt.Sprint("list", e.AsList().OptionalIndices()), rule.List, args)
+	}
+	return ev.computed("map", rule.Map, args)
+}
+
+func literal(e ast.Expr) value {
+	v := value{key: fmt.Sprintf("%T(%q)", e.AsLiteral(), fmt.Sprint(e.AsLiteral().Value())), defined: always, literal: true}
+	switch constant := e.AsLiteral().(type) {
+	case types.Int:
+		return integer(int64(constant))
+	case types.String:
+		return text(string(constant))
+	case types.Double:
+		v.kind = rule.Number
+	case types.Bool:
+		if v.kind = rule.Boolean; constant {
+			v.truth = always
+		}
+	}
+	return v
+}
+
+func text(constant string) value {
+	return value{key: strconv.Quote(constant), kind: rule.String, defined: always, literal: true}
+}
+
+// computed returns the result of an operation that raises no error of its own.
+func (ev *evaluator) computed(function string, kind rule.Kind, args []value) value {
+	v := ev.unknown(callKey(function, args...), kind, always)
+	for _, arg := range args {
+		v.defined = ev.and(v.defined, arg.defined)
+		v.irreflexive = v.irreflexive || arg.irreflexive && !schema.IsScalar(kind)
+	}
+	return v
+}

@@ -1,0 +1,137 @@
+package prover
+
+import (
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// relation evaluates a comparison. Each is put in terms of ==, < or in, so that a test and its opposite share an atom.
+func (ev *evaluator) relation(e ast.Expr, a, b value) value {
+	function := celexpr.Function(e)
+	v := boolean(callKey(function, a, b), ev.and(a.defined, b.defined), never)
+	switch function {
+	case operators.Equals:
+		v.truth = ev.equal(a, b)
+		return v
+	case operators.NotEquals:
+		v.truth = ev.not(ev.equal(a, b))
+		return v
+	case operators.In:
+		if v.truth = ev.contains(e, b, a); b.kind == rule.Opaque {
+			v.defined = ev.and(v.defined, ev.needs(e, ev.atom("container "+b.id())))
+		}
+		return v
+	case operators.Less:
+		v.truth = ev.less(a, b)
+	case operators.Greater:
+		v.truth = ev.less(b, a)
+	case operators.LessEquals:
+		v.truth = ev.not(ev.less(b, a))
+	case operators.GreaterEquals:
+		v.truth = ev.not(ev.less(a, b))
+	}
+	v.defined = ev.and(v.defined, ev.needs(e, ev.ordered(a, b)))
+	return v
+}
+
+// ordered is true when two values have types that < takes.
+func (ev *evaluator) ordered(a, b value) formula {
+	switch {
+	case a.kind == rule.Opaque, b.kind == rule.Opaque:
+		return ev.atom(callKey("ordered", a, b))
+	case a.kind == rule.IntOrString && b.kind == rule.IntOrString:
+		return ev.choose(ev.isInt(a), ev.isInt(b), ev.not(ev.isInt(b)))
+	case b.kind == rule.IntOrString:
+		return ev.ordered(b, a)
+	case a.kind != rule.IntOrString:
+		return always
+	case b.kind == rule.String:
+		return ev.not(ev.isInt(a))
+	}
+	return ev.isInt(a)
+}
+
+// byCase applies a relation to each alternative of a value that is one of two.
+func (ev *evaluator) byCase(relation func(a, b value) formula, a, b value) formula {
+	if c := a.choice; c != nil {
+		return ev.choose(c.test, relation(c.then, b), relation(c.otherwise, b))
+	}
+	return ev.choose(b.choice.test, relation(a, b.choice.then), relation(a, b.choice.otherwise))
+}
+
+func (ev *evaluator) equal(a, b value) formula {
+	switch {
+	case a.id() == b.id() && !a.irreflexive:
+		return always
+	case a.choice != nil, b.choice != nil:
+		return ev.byCase(ev.equal, a, b)
+	case a.optional && b.optional:
+		heldA, heldB := a, b
+		heldA.optional, heldB.optional = false, false
+		return ev.choose(a.present, ev.and(b.present, ev.equal(heldA, heldB)), ev.not(b.present))
+	case a.optional, b.optional:
+	case a.kind == rule.Boolean && b.kind == rule.Boolean:
+		return ev.choose(a.truth, b.truth, ev.not(b.truth))
+	case a.literal && b.literal && a.kind == b.kind && (a.kind == rule.String || a.kind == rule.Integer):
+		return never
+	case a.literal && b.literal && (a.key == "int" && b.key == "string" || a.key == "string" && b.key == "int"):
+		return never
+	case a.items != nil && b.items != nil && len(a.items) == len(b.items):
+		all := always
+		for i := range a.items {
+			all = ev.and(all, ev.equal(a.items[i], b.items[i]))
+		}
+		return all
+	case a.isSize() && b.isInteger():
+		// A size that equals n is above each index below n.
+		exactly := ev.not(ev.less(b, a))
+		for i := range min(b.number, longestIndexedList) {
+			exactly = ev.and(exactly, ev.less(integer(i), a))
+		}
+		if b.number >= 0 && b.number <= longestIndexedList {
+			return exactly
+		}
+	}
+	return ev.atom("==(" + min(a.id(), b.id()) + "," + max(a.id(), b.id()) + ")")
+}
+
+// longestIndexedList is the largest size from which it is worth learning that the indexes below it exist.
+const longestIndexedList = 8
+
+func (ev *evaluator) less(a, b value) formula {
+	switch {
+	case a.id() == b.id():
+		return never
+	case a.choice != nil, b.choice != nil:
+		return ev.byCase(ev.less, a, b)
+	case a.isInteger() && b.isInteger():
+		if a.number < b.number {
+			return always
+		}
+		return never
+	case a.isSize() && b.isInteger() && b.number > 0:
+		return ev.not(ev.less(integer(b.number-1), a))
+	case a.isInteger() && b.isSize() && a.number > 0 && a.number <= longestIndexedList:
+		return ev.and(ev.less(integer(a.number-1), b), ev.atom(callKey("<", a, b)))
+	}
+	return ev.atom(callKey("<", a, b))
+}
+
+func (ev *evaluator) contains(e ast.Expr, container, v value) formula {
+	switch {
+	case container.items != nil:
+		found := never
+		for _, item := range container.items {
+			found = ev.or(found, ev.equal(v, item))
+		}
+		return found
+	case container.kind == rule.Map:
+		return ev.entry(e, container, v).present
+	case ev.cameFrom(v, container) && !v.source.locates && !v.irreflexive:
+		return always
+	}
+	return ev.atom(callKey("in", v, container))
+}

@@ -1,0 +1,99 @@
+// Package emit writes a CRD from its trees and their plans. No other package does.
+package emit
+
+import (
+	"reflect"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// CRD returns the definition with the plans carried out. They are by the index of their version.
+func CRD(crd *schema.CRD, plans []plan.Plan) *apiextensionsv1.CustomResourceDefinition {
+	definition := new(*crd.Definition)
+	definition.Spec.Versions = slices.Clone(definition.Spec.Versions)
+	for i, v := range crd.Versions {
+		for j := range definition.Spec.Versions {
+			if &crd.Definition.Spec.Versions[j] == v.CustomResourceDefinitionVersion {
+				definition.Spec.Versions[j].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: newWriter(plans[i]).node(v.Root)}
+			}
+		}
+	}
+	return definition
+}
+
+type celRule = apiextensionsv1.ValidationRule
+
+// writer writes the schema of one version.
+type writer struct {
+	keywords schema.Overlay
+	// added and moved hold the rules that each node gains and loses.
+	added, moved map[*rule.Node][]celRule
+	// listsName says that some check is about a field of metadata, which the schema must then list.
+	listsName bool
+}
+
+func newWriter(p plan.Plan) writer {
+	w := writer{keywords: p.Keywords, added: map[*rule.Node][]celRule{}, moved: map[*rule.Node][]celRule{}}
+	for _, e := range p.Entries {
+		if e.InPlace {
+			continue
+		}
+		w.added[e.Host] = append(w.added[e.Host], e.Rules...)
+		if e.Check.InSchema() {
+			w.moved[e.Check.Subject] = append(w.moved[e.Check.Subject], *e.Check.CEL)
+		}
+		w.listsName = w.listsName || isAboutName(e.Check)
+	}
+	return w
+}
+
+func isAboutName(c *resolve.Check) bool {
+	field := c.Field()
+	if c.CEL != nil && c.CEL.FieldPath != "" {
+		field, _ = c.Subject.Member(c.CEL.FieldPath[1:])
+	}
+	return schema.IsMetadata(c.Field().Parent) || field != nil && schema.IsMetadata(field.Parent)
+}
+
+func (w writer) node(n *rule.Node) *rule.Schema {
+	out := new(*w.keywords.Of(n))
+	out.XValidations = w.rules(n)
+	switch n.Kind {
+	case rule.List:
+		out.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: w.node(n.Elem)}
+	case rule.Map:
+		out.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: w.node(n.Elem)}
+	default:
+	}
+	// The server honours a bound on the name only if name and generateName are both listed.
+	if len(n.Fields) > 0 && (w.listsName || schema.IsListed(n.Fields[0])) {
+		out.Properties = make(map[string]rule.Schema, len(n.Fields))
+		for _, field := range n.Fields {
+			out.Properties[field.Name] = *w.node(field)
+		}
+	}
+	return out
+}
+
+func (w writer) rules(n *rule.Node) []celRule {
+	rules := slices.Clone(n.Schema.XValidations)
+	indexOf := func(r celRule) int {
+		return slices.IndexFunc(rules, func(other celRule) bool { return reflect.DeepEqual(r, other) })
+	}
+	for _, r := range w.moved[n] {
+		i := indexOf(r)
+		rules = slices.Delete(rules, i, i+1)
+	}
+	for _, r := range w.added[n] {
+		if indexOf(r) < 0 {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// allowsUpdate is true when an update marker allows the change from old to now, given the steps that are left.
+func (p *placement) allowsUpdate(eq *equality, path schema.Path, now, old rule.Value) rule.Expr {
+	if len(path) == 0 {
+		return p.Update(eq.change(now, old))
+	}
+	step, rest := path[0], path[1:]
+	switch step.Kind {
+	case schema.Filter:
+		return rule.Or(rule.Not(step.Condition.Holds(old)), p.allowsUpdate(eq, rest, now, old))
+	case schema.Field:
+		return p.allowsUpdate(eq, rest, storedField(now, step.Node), storedField(old, step.Node))
+	default:
+	}
+	// Only the entries that stay are constrained.
+	kept := forEach(now, step.Node, func(entry rule.Value, key rule.Expr) rule.Expr {
+		if now.Node.Kind == rule.Map {
+			return rule.Or(rule.Not(rule.Compare(key, "in", old.Expr)), p.allowsUpdate(eq, rest, entry, rule.Bind(step.Node, old.Expr.Index(key))))
+		}
+		return forEach(old, step.Node, func(stored rule.Value, _ rule.Expr) rule.Expr {
+			return rule.Or(rule.Not(sameKey(entry, stored)), p.allowsUpdate(eq, rest, entry, stored))
+		})
+	})
+	return rule.Or(rule.Not(now.Set), rule.Not(old.Set), kept)
+}
+
+// sameKey is true when two items of a map list have the same key.
+func sameKey(a, b rule.Value) rule.Expr {
+	return rule.And(each(a.Node.Parent.Schema.XListMapKeys, func(name string) rule.Expr {
+		key := a.Node.Field(name)
+		if key == nil {
+			return rule.True // The server refuses this list, and verification says so.
+		}
+		return rule.Compare(a.At(key).Expr, "==", b.At(key).Expr)
+	})...)
+}
+
+// change returns an update as a marker sees it.
+func (e *equality) change(now, old rule.Value) rule.Change {
+	c := rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, Contains: e.contains, EachIndex: e.eachIndex}
+	if now.Node.Schema.Default != nil && e.zeroable(now.Node) {
+		// A default may arrive with the {} that Go writes for the field's struct. From then on it is a value like any
+		// other: were it as good as unset, removing the struct and adding it back would bypass the marker.
+		c.Blank = func(v rule.Value) rule.Expr { return rule.Not(v.Set) }
+		c.Same = func(a, b rule.Value) rule.Expr { return rule.And(e.whole(a, b), rule.Or(now.Set, rule.Not(old.Set))) }
+	}
+	return c
+}
+
+// eachIndex is true when body is for each index of a list.
+func (e *equality) eachIndex(list rule.Value, body func(index rule.Expr) rule.Expr) rule.Expr {
+	const longestLiteral = 2048
+	if e.release.Has(kube.TwoVariableMacros) {
+		// Only the variables of other macros can be in scope, and none of those is named i.
+		return list.Expr.Method("all", rule.Term("i"), rule.Term("item"), body(rule.Term("i")))
+	}
+	bound := e.overlay.Bound(list.Node)
+	if bound == nil || *bound > longestLiteral {
+		e.needsBound = true
+		return rule.False
+	}
+	indexes := make([]rule.Expr, max(*bound, 1))
+	for i := range indexes {
+		indexes[i] = rule.Int(int64(i))
+	}
+	return rule.ListOf(indexes...).Macro("all", "i", func(i rule.Expr) rule.Expr {
+		return rule.Or(rule.Compare(i, ">=", rule.Call("size", list.Expr)), body(i))
+	})
+}

@@ -1,0 +1,55 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// BoundFix returns the marker that bounds the size of a node, and where to put it.
+func (r Result) BoundFix(n *rule.Node, bound int64) string {
+	v := r.Version
+	field := n
+	for field.Parent != nil && !isEditable(v, field) {
+		field = field.Parent
+	}
+	target := n
+	var prefixes string
+	for ; target != field && !target.IsField(); target = target.Parent {
+		prefixes = string(entryPrefix(target.Parent)) + ":" + prefixes
+	}
+	keyword := cmp.Or(map[rule.Kind]string{rule.List: "MaxItems", rule.Map: "MaxProperties"}[n.Kind], "MaxLength")
+	decl := v.Decl(field)
+	marker := fmt.Sprintf("+kubebuilder:validation:%s%s=%d", prefixes, keyword, bound)
+	// A stock items: marker does not reach into a named list type.
+	stockReaches := prefixes == "" || prefixes == "items:" && len(v.Origin(field).Decls) == 1
+	switch {
+	case decl.Package == nil:
+		marker = fmt.Sprintf("%s%s: %d", strings.ToLower(keyword[:1]), keyword[1:], bound)
+		decl = v.Decl(n)
+	case target != field || !stockReaches:
+		marker = fmt.Sprintf("+cel:%ssize:max=%d", prefixes, bound)
+		if target != field {
+			marker += ",path=" + strings.TrimPrefix(strings.ReplaceAll(target.PathFrom(field), "[*]", ""), ".")
+		}
+		// A guarded size is a rule, and only the keyword counts as a bound.
+		if native := kube.RatchetingOf(v, n, kube.Keyword); r.perItemAbove(n) != nil || native.Never != "" || native.BlocksStatusWrites(r.Floor.Release) {
+			marker += ",ratchet=false"
+		}
+	}
+	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
+}
+
+// isEditable reports whether a node is a field that is declared in a package that the user named, or in YAML.
+func isEditable(v *schema.Version, n *rule.Node) bool {
+	decls := v.Origin(n).Decls
+	if !n.IsField() || len(decls) == 0 || schema.IsMetadata(n.Parent) {
+		return false
+	}
+	return decls[0].Package == nil || !decls[0].Package.Imported && !schema.IsMetadata(n)
+}

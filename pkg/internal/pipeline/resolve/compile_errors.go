@@ -1,0 +1,123 @@
+package resolve
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// issue is the first that the compiler found.
+type issue struct {
+	part, text, message string
+	// character is the offset in text, or -1.
+	character int
+}
+
+func issueOf(r *apiextensionsv1.ValidationRule, result compile.Result) issue {
+	found := issue{part: "rule", text: r.Rule, message: result.Error, character: -1}
+	if result.Error == "" {
+		found = issue{part: "messageExpression", text: r.MessageExpression, message: result.MessageError, character: -1}
+	}
+	var line, column int
+	if found.message, line, column = upstream.FirstCELIssue(found.message); line > 0 {
+		lines := strings.SplitAfter(found.text, "\n")
+		found.character = len([]rune(strings.Join(lines[:min(line-1, len(lines))], ""))) + column - 1
+	}
+	return found
+}
+
+func (i issue) caret(source *schema.Span) diag.Position {
+	if i.character < 0 {
+		return diag.Position{}
+	}
+	return source.InString(i.text, i.character)
+}
+
+func reportCompileError(c *Check, fields []string, result compile.Result, problems *report.List) {
+	for _, name := range fields {
+		if _, err := c.Subject.Member(name); err != nil {
+			problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker, "%v", err).Caret = c.Source.InString(name, 0)
+			return
+		}
+	}
+	found := issueOf(c.CEL, result)
+	d := problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "%s does not compile: %s", found.part, found.message)
+	d.Caret = found.caret(c.Source)
+	switch {
+	case strings.ContainsAny(found.text, "“”"):
+		d.Fix = schema.CurlyQuotesFix
+	case strings.HasPrefix(found.text, "'") && strings.HasSuffix(found.text, "'") && found.part == "rule":
+		d.Fix = "single quotes do not quote in a marker; use double quotes or backticks"
+	case upstream.UndefinedField(found.message) != "":
+		if message := unknownField(c, found); message != "" {
+			d.Message = message
+		}
+	case upstream.UndeclaredName(found.message) != "":
+		name := upstream.UndeclaredName(found.message)
+		d.Message += rule.DidYouMean(name, []string{"self", "oldSelf"})
+		for _, field := range c.Subject.Fields {
+			if escaped, ok := apiservercel.Escape(field.Name); ok && (field.Name == name || strings.HasSuffix(field.Name, "-"+name)) {
+				d.Fix = fmt.Sprintf("the field %s is self.%s in CEL", field.Name, escaped)
+			}
+		}
+	}
+}
+
+// unknownField says which struct lacks the field that a rule reads, and what it may have meant.
+func unknownField(c *Check, found issue) string {
+	tree, err := celexpr.Parse(found.text)
+	if err != nil {
+		return ""
+	}
+	missing := upstream.UndefinedField(found.message)
+	var message string
+	celexpr.On(c.Subject).Walk(tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
+		operand, name, selects := celexpr.Selection(e)
+		if escaped, _ := apiservercel.Escape(name); !selects || name != missing && escaped != missing || message != "" {
+			return
+		}
+		holder := scope.Node(operand)
+		if holder == nil {
+			return
+		}
+		if holder.Field(name) != nil {
+			message = fmt.Sprintf("%s reads %s, which has no declared type, so CEL cannot see it", found.part, holder.Field(name))
+			return
+		}
+		var names []string
+		for _, field := range holder.Fields {
+			if escaped, ok := apiservercel.Escape(field.Name); ok {
+				names = append(names, escaped)
+			}
+		}
+		message = fmt.Sprintf("%s reads %s, which %s does not have%s", found.part, celexpr.Text(e), holder, rule.DidYouMean(missing, names))
+	})
+	return message
+}
+
+func reportTooNew(c *Check, atFloor compile.Result, floor kube.Floor, problems *report.List) {
+	severity := diag.Warning
+	if floor.Stated {
+		severity = diag.Error
+	}
+	found := issueOf(c.CEL, atFloor)
+	d := problems.Addf(severity, c.Source.Pos, diag.CodeCELVersion,
+		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, c.Release, floor.Release, found.message)
+	d.Caret = found.caret(c.Source)
+	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", c.Release)
+	if field := upstream.UndefinedField(found.message); field != "" {
+		d.Fix = fmt.Sprintf("write __%s__, which works on every release", field)
+	}
+}

@@ -1,0 +1,80 @@
+package resolve
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// whenFilter returns a site's when= modifier as a step, or nil if it has none.
+func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
+	if !s.modifiers.Has("when") {
+		return nil, nil
+	}
+	scope, err := r.whenScope(s)
+	if err != nil {
+		return nil, err
+	}
+	name := s.modifiers.Text("when")
+	field, err := scope.Member(name)
+	if err != nil {
+		return nil, fmt.Errorf("when=: %w", err)
+	}
+	literals := slices.Concat(s.modifiers.Literals("is"), s.modifiers.Literals("isNot"))
+	switch {
+	case len(literals) > 0:
+	case field.Kind == rule.Boolean:
+		literals = []rule.Literal{{Text: "true"}}
+	case field.Schema.Default != nil && field.Parent == scope:
+		r.warnPointless(s.marker, fmt.Sprintf("when=%s always holds, because %s has a default", name, field))
+	case field == s.target && s.marker.Use.Marker.Role == markers.OnField:
+		return nil, errors.New("when= names the marker's own field")
+	}
+	values, err := rule.ConstantsAmong(field, r.enumFor(s, field), literals)
+	if err != nil {
+		return nil, fmt.Errorf("when=: %w", err)
+	}
+	filter := &schema.Step{Kind: schema.Filter, Node: scope, Condition: isSet(scope, field)}
+	if len(values) > 0 {
+		filter.Condition = hasValue(scope, field, values, s.modifiers.Has("isNot"))
+	}
+	return filter, nil
+}
+
+// whenScope returns the struct of which when= names a field.
+func (r *resolver) whenScope(s *site) (*rule.Node, error) {
+	role := s.marker.Use.Marker.Role
+	_, inlined := r.Version.Origin(s.start).Inlined[s.actsAs]
+	onStructType := !s.modifiers.Has("path") && s.start.Kind == rule.Struct && (s.actsAs.Owner == nil || inlined)
+	switch {
+	case role == markers.OnMembers, onStructType && role != markers.OnField:
+		return s.node, nil
+	case !s.target.IsField():
+		return nil, fmt.Errorf("when= names a sibling field, and %s has none", s.target)
+	}
+	return s.target.Parent, nil
+}
+
+func isSet(scope, field *rule.Node) *schema.Condition {
+	return &schema.Condition{
+		Holds:    func(v rule.Value) rule.Expr { return v.At(field).Set },
+		Keywords: rule.SetWithin(scope, field, &rule.Schema{}),
+		Words:    "when " + field.PathFrom(scope) + " is set",
+	}
+}
+
+func hasValue(scope, field *rule.Node, values rule.Constants, negated bool) *schema.Condition {
+	matches := func(v rule.Value) rule.Expr { return rule.And(v.At(field).Set, values.Include(v.At(field))) }
+	keywords, words := rule.SetWithin(scope, field, values.Enum(field)), field.PathFrom(scope)+" is "+values.Words()
+	if negated {
+		return &schema.Condition{
+			Holds:    func(v rule.Value) rule.Expr { return rule.Not(matches(v)) },
+			Keywords: rule.Negated(keywords), Words: "unless " + words,
+		}
+	}
+	return &schema.Condition{Holds: matches, Keywords: keywords, Words: "when " + words}
+}

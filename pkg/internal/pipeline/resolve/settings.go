@@ -1,0 +1,80 @@
+package resolve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// ratchets reports whether a marker in decl about node n should ratchet, given what holds where nothing is set.
+func (r *resolver) ratchets(decl *schema.Decl, n *rule.Node, fallback bool) bool {
+	setting := cmp.Or(r.nearestRatchet(decl, n), decl.Package.Setting(markers.SetsRatchet), r.Version.Package.Setting(markers.SetsRatchet))
+	if setting == nil {
+		return fallback
+	}
+	return setting.Use.Bool("", true)
+}
+
+// nearestRatchet returns the nearest +cel:ratchet on a field or type at or above n, or nil.
+func (r *resolver) nearestRatchet(decl *schema.Decl, n *rule.Node) *schema.Marker {
+	for below := (*rule.Node)(nil); n != nil; below, n = n, n.Parent {
+		for _, s := range r.sites[n] {
+			if s.marker.Has(markers.SetsRatchet) && s.marker.Use.Moved() {
+				return s.marker
+			}
+		}
+		// Check the marker's own declaration first, and then the innermost type.
+		origin := r.Version.Origin(n)
+		if m := decl.Setting(markers.SetsRatchet); m != nil && slices.Contains(origin.Decls, decl) {
+			return m
+		}
+		for _, d := range slices.Backward(origin.Decls) {
+			fields, inlined := origin.Inlined[d]
+			if m := d.Setting(markers.SetsRatchet); m != nil && (!inlined || slices.Contains(fields, below)) {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+// findPerItemLists returns the lists whose +cel:ratchetItems can do its job, and reports the others.
+func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.Node]bool {
+	lists := map[*rule.Node]bool{}
+	sites = slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !s.marker.Has(markers.RatchetsItems) })
+	for _, s := range sites {
+		lists[s.node] = schema.AtomicListAbove(s.node) == nil && hasMaxItems(s.node, marked)
+	}
+	for _, s := range sites {
+		const suggestedItems = 64
+		switch outer := schema.AtomicListAbove(s.node); {
+		case !schema.IsAtomicList(s.node):
+			r.warnPointless(s.marker, fmt.Sprintf("the server already matches the items of %s by their keys", s.node))
+		case outer != nil && !lists[outer]:
+			r.reportUncorrelatable(s.marker.Span, s.marker.Name(), outer)
+		case outer == nil && !lists[s.node]:
+			r.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), r.BoundFix(s.node, suggestedItems))
+		}
+	}
+	return lists
+}
+
+func hasMaxItems(list *rule.Node, marked []*Check) bool {
+	return list.Schema.MaxItems != nil ||
+		slices.ContainsFunc(list.Schema.AllOf, func(s rule.Schema) bool { return s.MaxItems != nil }) ||
+		slices.ContainsFunc(marked, func(c *Check) bool {
+			return c.Subject == list && c.Keywords != nil && c.Keywords.MaxItems != nil && !c.Path.Has(schema.Filter)
+		})
+}
+
+// perItemAbove returns the list that holds n and forgives its items one by one, or nil.
+func (r Result) perItemAbove(n *rule.Node) *rule.Node {
+	if list := schema.AtomicListAbove(n); r.perItem[list] {
+		return list
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// site is a +cel: marker at one use of its declaration.
+type site struct {
+	marker    *schema.Marker
+	modifiers *markers.Use
+	// decl holds the marker. actsAs is the same, or the type that within= names.
+	decl, actsAs *schema.Decl
+	// start is the node of actsAs, target the one that path= leads to, and node the one after the prefixes.
+	start, target, node *rule.Node
+	// fields are those of node, or of them the ones that an inlined declaration brings.
+	fields []*rule.Node
+	// some holds the lists that the marker enters with some:.
+	some []*rule.Node
+}
+
+// locateAll finds the node of each +cel: marker.
+func (r *resolver) locateAll() []*site {
+	var all []*site
+	for n := range r.Version.Nodes() {
+		origin := r.Version.Origin(n)
+		for _, decl := range origin.Decls {
+			for _, m := range decl.Markers {
+				all = append(all, r.starts(n, decl, m)...)
+			}
+		}
+		for _, decl := range origin.Keys {
+			for _, m := range decl.Markers {
+				// A key never changes, so an update marker on its type holds by itself.
+				if m.Use.Marker.Role != markers.OnUpdate && n.Kind == rule.Map {
+					all = append(all, r.starts(r.Version.Key(n), decl, m)...)
+				}
+			}
+		}
+	}
+	var located []*site
+	for _, s := range all {
+		if err := r.follow(s); err != nil {
+			r.refuse(s.marker, err, "")
+		} else if r.fitsNode(s) {
+			located, r.sites[s.node] = append(located, s), append(r.sites[s.node], s)
+		}
+	}
+	return located
+}
+
+// starts returns a site for the marker's own node, or with within= for each use of that type at or below it.
+func (r *resolver) starts(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*site {
+	modifiers := m.Use.Modifiers()
+	if !modifiers.Has("within") {
+		return []*site{{marker: m, modifiers: modifiers, decl: decl, actsAs: decl, start: n}}
+	}
+	wanted := modifiers.Text("within")
+	var found []*site
+	var names []string
+	for below := range schema.Subtree(n) {
+		for _, t := range r.Version.Origin(below).Decls {
+			if t.Owner != nil || t.Package == nil {
+				continue
+			}
+			if names = append(names, t.Name); wanted == t.Name || wanted == t.Package.Name+"."+t.Name {
+				found = append(found, &site{marker: m, modifiers: modifiers, decl: decl, actsAs: t, start: below})
+			}
+		}
+	}
+	if len(found) == 0 {
+		r.refuse(m, fmt.Errorf("within=: %s holds no value of a Go type %s%s", n, wanted, rule.DidYouMean(wanted, names)), "")
+	}
+	return found
+}
+
+// follow takes a site from its start along path= and the prefixes.
+func (r *resolver) follow(s *site) error {
+	if s.target = s.start; s.modifiers.Has("path") {
+		var err error
+		if s.target, err = s.start.Find(s.modifiers.Text("path")); err != nil {
+			return err
+		}
+	}
+	s.node = s.target
+	for _, prefix := range s.marker.Use.Prefixes {
+		wanted := rule.List
+		if prefix == markers.Keys || prefix == markers.Values {
+			wanted = rule.Map
+		}
+		switch {
+		case s.node.Kind != wanted:
+			return fmt.Errorf("%s: needs a %s, but %s is of type %s", prefix, wanted, s.node, s.node.Kind)
+		case prefix == markers.Keys:
+			s.node = r.Version.Key(s.node)
+			continue
+		case prefix == markers.Some:
+			s.some = append(s.some, s.node)
+		}
+		s.node = s.node.Elem
+	}
+	s.fields = s.node.Fields
+	if own, inlined := r.Version.Origin(s.start).Inlined[s.actsAs]; inlined && s.node == s.start {
+		s.fields = own
+	}
+	return nil
+}
+
+// fitsNode reports a marker that cannot stand on the node that it has come to.
+func (r *resolver) fitsNode(s *site) bool {
+	declared := s.marker.Use.Marker
+	if declared.Role == markers.OnField && !s.node.IsField() {
+		r.refuse(s.marker, fmt.Errorf("applies to a field, and %s is not one", s.node), "put it on a field, or name one with path=")
+		return false
+	}
+	if len(declared.Kinds) == 0 || slices.Contains(declared.Kinds, s.node.Kind) {
+		return true
+	}
+	var fix string
+	if elem := s.node.Elem; elem != nil && slices.Contains(declared.Kinds, elem.Kind) && declared.Role != markers.OnField {
+		fix = fmt.Sprintf("for what the %s holds, write +cel:%s:%s", s.node.Kind, entryPrefix(s.node), declared.Name)
+	}
+	var kinds []string
+	for _, kind := range declared.Kinds {
+		kinds = append(kinds, string(kind))
+	}
+	r.refuse(s.marker, fmt.Errorf("applies to %s, but %s is of type %s", rule.Words(kinds, "or"), s.node, s.node.Kind), fix)
+	return false
+}
+
+// entryPrefix returns the prefix that leads from a list or map to what it holds.
+func entryPrefix(container *rule.Node) markers.Prefix {
+	if container.Kind == rule.Map {
+		return markers.Values
+	}
+	return markers.Items
+}
+
+// view returns a site as a marker's Build function sees it.
+func (r *resolver) view(s *site) markers.Site {
+	return markers.Site{
+		Use: s.marker.Use, Node: s.node, Fields: s.fields,
+		Pointless: func(message string) { r.warnPointless(s.marker, message) },
+		Enum:      func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
+		Siblings: func(name string) []markers.Site {
+			var views []markers.Site
+			for _, sibling := range r.siblings(s, name) {
+				views = append(views, r.view(sibling))
+			}
+			return views
+		},
+	}
+}
+
+// siblings returns the uses of a marker on a site's node, and on the other fields of its struct. If the struct is
+// made of inlined ones, the fields of the site's own come first, and hide the rest.
+func (r *resolver) siblings(s *site, name string) []*site {
+	nodes := []*rule.Node{s.node}
+	if s.node.IsField() {
+		nodes = s.node.Parent.Fields
+	}
+	var all, own []*site
+	for _, n := range nodes {
+		for _, other := range r.sites[n] {
+			if other.marker.Use.Marker.Name != name {
+				continue
+			}
+			if all = append(all, other); n == s.node || other.decl.Owner == s.decl.Owner {
+				own = append(own, other)
+			}
+		}
+	}
+	if len(own) > 0 {
+		return own
+	}
+	return all
+}

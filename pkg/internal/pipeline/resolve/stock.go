@@ -1,0 +1,64 @@
+package resolve
+
+import (
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// stockChecks returns a check for each rule that the schema already has, and those that stock enums need.
+func (r *resolver) stockChecks() []*Check {
+	var rules, repairs []*Check
+	for n := range r.Version.Nodes() {
+		if len(n.Schema.XValidations) > 0 {
+			r.compiler.Prepare(compile.Target{Node: n, Release: r.Floor.Release}, n.Schema.XValidations)
+		}
+		for i := range n.Schema.XValidations {
+			rules = append(rules, r.stockRule(n, i))
+		}
+		if n.Schema.XIntOrString {
+			repairs = append(repairs, r.codePointChecks(n)...)
+		}
+	}
+	return append(rules, repairs...)
+}
+
+// stockRule returns the check for a rule of the schema. It ratchets only if the author asked for that.
+func (r *resolver) stockRule(n *rule.Node, index int) *Check {
+	decl, source := r.Version.RuleSource(n, index)
+	c := &Check{
+		Constraint: rule.Constraint{Subject: n, CEL: &n.Schema.XValidations[index]},
+		Source:     source.Span, Path: schema.PathTo(n), Release: r.Floor.Release,
+		Ratchet: r.ratchets(decl, n, r.perItemAbove(n) != nil),
+	}
+	if source.OnParent {
+		r.compileWritten(c, nil)
+	} else {
+		r.compileWritten(c, source.Fields)
+	}
+	return c
+}
+
+// codePointChecks stop a stock enum on an int-or-string from admitting the code points of its one-character members.
+func (r *resolver) codePointChecks(n *rule.Node) []*Check {
+	var checks []*Check
+	for _, k := range r.Version.Origin(n).Keywords() {
+		if len(k.Enum) == 0 {
+			continue
+		}
+		for _, point := range rule.LeakedCodePoints(n.Schema.Enum) {
+			checks = append(checks, &Check{
+				Constraint: rule.Constraint{
+					Subject:  n,
+					Holds:    func(v rule.Value) rule.Expr { return rule.Compare(v.Expr, "!=", rule.Int(point)) },
+					Message:  "must be " + rule.Words(schema.EnumTexts(n.Schema.Enum), "or"),
+					Keywords: new(rule.ExceptInteger(point)),
+				},
+				Source: k.Span, Path: schema.PathTo(n), Release: r.Floor.Release,
+				Ratchet: r.ratchets(r.Version.Decl(n), n, true),
+			})
+		}
+		break
+	}
+	return checks
+}

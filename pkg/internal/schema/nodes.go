@@ -1,0 +1,74 @@
+package schema
+
+import "github.com/crdcel/crdcel/pkg/rule"
+
+// Contains reports whether n is outer, or lies below it.
+func Contains(outer, n *rule.Node) bool {
+	for n != nil && n != outer {
+		n = n.Parent
+	}
+	return n != nil
+}
+
+// IsKey reports whether n stands for the keys of a map.
+func IsKey(n *rule.Node) bool {
+	return n.Parent != nil && n.Parent.Kind == rule.Map && n.Parent.Elem != n
+}
+
+// IsMetadata reports whether n is the metadata of the object itself.
+func IsMetadata(n *rule.Node) bool {
+	return n != nil && n.Name == "metadata" && n.Parent != nil && n.Parent.Parent == nil
+}
+
+// IsBuiltIn reports whether every object has a field of this name, whatever its schema says.
+func IsBuiltIn(name string) bool { return name == "apiVersion" || name == "kind" || name == "metadata" }
+
+// IsListed reports whether a field is among the properties of its struct. The fields of metadata need not be.
+func IsListed(field *rule.Node) bool {
+	_, listed := field.Parent.Schema.Properties[field.Name]
+	return listed
+}
+
+// IsScalar reports whether a value of this kind holds no others.
+func IsScalar(kind rule.Kind) bool {
+	return kind != "" && kind != rule.List && kind != rule.Map && kind != rule.Struct && kind != rule.Opaque
+}
+
+// HasType reports whether CEL's type checker can see n.
+func HasType(n *rule.Node) bool {
+	for n.Elem != nil {
+		n = n.Elem
+	}
+	return n.Kind != rule.Opaque
+}
+
+// KeepsUnknown reports whether the server stores fields of n that the schema does not declare.
+func KeepsUnknown(n *rule.Node) bool {
+	s := n.Schema
+	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields ||
+		n.Kind == rule.Struct && s.AdditionalProperties != nil && s.AdditionalProperties.Allows
+}
+
+// IsAtomicList reports whether n is a list whose old and new items the server cannot match.
+func IsAtomicList(n *rule.Node) bool {
+	return n.Kind == rule.List && (n.Schema.XListType == nil || *n.Schema.XListType != "map")
+}
+
+// AtomicListAbove returns the outermost atomic or set list that holds n, or nil.
+func AtomicListAbove(n *rule.Node) *rule.Node {
+	var outermost *rule.Node
+	for n = n.Parent; n != nil; n = n.Parent {
+		if IsAtomicList(n) {
+			outermost = n
+		}
+	}
+	return outermost
+}
+
+// AlwaysPresent reports whether a valid object has a field wherever it has its parent, for whatever reason.
+func AlwaysPresent(field *rule.Node) bool {
+	holder := field.Parent
+	objectMeta := (holder.Parent == nil || holder.Schema.XEmbeddedResource) && IsBuiltIn(field.Name) || field.Name == "name" && IsMetadata(holder)
+	least := holder.Schema.MinProperties
+	return field.AlwaysSet() || objectMeta || least != nil && *least >= int64(len(holder.Fields))
+}

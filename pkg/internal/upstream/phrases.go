@@ -1,0 +1,113 @@
+// Package upstream reads the English in other projects' errors, where they give nothing else to go by. A test provokes
+// each phrase, so that an upgrade which rewords one fails there.
+package upstream
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// From cel-go:
+
+var (
+	celIssue       = regexp.MustCompile(`ERROR: <input>:(-?\d+):(\d+): (.*)`)
+	selfTypeName   = regexp.MustCompile(`selfType\d+`)
+	undefinedField = regexp.MustCompile(`^undefined field '(.*)'`)
+	undeclaredName = regexp.MustCompile(`^undeclared reference to '([^']*)'`)
+)
+
+// FirstCELIssue returns the first issue of a compile error, without the parts that help nobody. Its line and column
+// count from 1, and are 0 if the error has none.
+func FirstCELIssue(compileError string) (message string, line, column int) {
+	parts := celIssue.FindStringSubmatch(compileError)
+	if parts == nil {
+		return compileError, 0, 0
+	}
+	line, _ = strconv.Atoi(parts[1])
+	column, _ = strconv.Atoi(parts[2])
+	message = strings.TrimSuffix(selfTypeName.ReplaceAllString(parts[3], "self"), " (in container '')")
+	message, _, _ = strings.Cut(message, " expecting {")
+	return message, max(line, 1), max(column, 1)
+}
+
+// UndefinedField returns the field that an issue says a struct lacks, or "".
+func UndefinedField(issue string) string { return captured(undefinedField, issue) }
+
+// UndeclaredName returns the variable or function that an issue says does not exist, or "".
+func UndeclaredName(issue string) string { return captured(undeclaredName, issue) }
+
+// From the server's validation of a CRD:
+
+// IsTotalCost reports whether a refusal is about the cost of all rules together.
+func IsTotalCost(detail string) bool { return strings.Contains(detail, "estimated rule cost total") }
+
+// IsCompileErrorInDefault reports whether a default was refused because a rule does not compile.
+func IsCompileErrorInDefault(detail string) bool {
+	return strings.Contains(detail, "rule compile error")
+}
+
+// IsIdenticalSchemas reports whether a refusal says that all versions have the same schema.
+func IsIdenticalSchemas(detail string) bool {
+	return strings.Contains(detail, "per-version schemas may not all be set to identical values")
+}
+
+// IsOptionalListKey reports whether a refusal is about a map list's key that can be absent.
+func IsOptionalListKey(detail string) bool {
+	return strings.Contains(detail, "x-kubernetes-list-map-keys, so it must have a default or be a required")
+}
+
+// IsGranularSetItem reports whether a refusal is about a set's item that is not atomic.
+func IsGranularSetItem(detail string) bool {
+	return strings.Contains(detail, "must be atomic as item of a list")
+}
+
+// From its validation of an object:
+
+var (
+	fieldInMessage  = regexp.MustCompile(`^Invalid value: "": (?:"([^"]+)" must (?:not )?validate|Checked value must be of type .* in (\S+)$)`)
+	evaluationError = regexp.MustCompile(`evaluating rule|no such key|no such overload|cost limit|cost budget|rule compile error`)
+)
+
+// FieldInMessage returns the field of a cause that names it only in its message, or "". Those of anyOf, oneOf, not and
+// some formats do.
+func FieldInMessage(message string) string { return captured(fieldInMessage, message) }
+
+// IsRulesSkipped reports whether a cause only says that the rules did not run, because of the other causes.
+func IsRulesSkipped(message string) bool {
+	return strings.Contains(message, "some validation rules were not checked")
+}
+
+// IsEvaluationError reports whether a refusal comes from a rule that gave no answer.
+func IsEvaluationError(message string) bool { return evaluationError.MatchString(message) }
+
+// From controller-tools:
+
+// IsGenericType reports whether an error is about a type with type arguments.
+func IsGenericType(message string) bool {
+	return strings.HasPrefix(message, "unsupported AST kind *ast.Index")
+}
+
+// IsUnlistedImport reports whether an error is about an import that go list did not report, such as "C".
+func IsUnlistedImport(message string) bool { return message == "no such package located" }
+
+// From the YAML parsers:
+
+var yamlLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?`)
+
+// YAMLError splits an error into its line, which is 0 if it has none, and the rest.
+func YAMLError(text string) (line int, message string) {
+	parts := yamlLine.FindStringSubmatch(text)
+	line, _ = strconv.Atoi(parts[1])
+	return line, strings.TrimPrefix(text, parts[0])
+}
+
+// IsTooDeep reports whether a parser gave up on a document's nesting.
+func IsTooDeep(message string) bool { return strings.Contains(message, "exceeded max depth") }
+
+func captured(pattern *regexp.Regexp, text string) string {
+	if parts := pattern.FindStringSubmatch(text); parts != nil {
+		return strings.Join(parts[1:], "")
+	}
+	return ""
+}
