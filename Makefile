@@ -1,9 +1,11 @@
 GOLANGCI_LINT_VERSION := v2.15.0
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := bin/apidiff-$(APIDIFF_VERSION)
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
 BENCH ?= .
 
-.PHONY: build manifests docs test verify lint e2e install-test dist bench
+.PHONY: build manifests docs test verify lint apidiff e2e install-test dist bench
 
 build: ## Build bin/crdcel.
 	go build -o bin/crdcel ./cmd/crdcel
@@ -28,6 +30,9 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests includ
 	$(GOLANGCI_LINT) run --build-tags e2e ./...
 	for module in testdata/examples hack/apis; do (cd $$module && go vet ./... && "$(CURDIR)/$(GOLANGCI_LINT)" run ./...) || exit 1; done
 
+apidiff: $(APIDIFF) ## Fail if a program that was written against the first release's Go API would break.
+	hack/apidiff.sh $(APIDIFF)
+
 e2e: ## Run the tests against real API servers: 1.30 and 1.34, or the one in KUBEBUILDER_ASSETS.
 	hack/e2e.sh
 
@@ -44,3 +49,7 @@ bench: build ## Measure crdcel beside controller-gen and kubectl. See docs/perfo
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv bin/golangci-lint $@
+
+$(APIDIFF):
+	GOBIN="$(CURDIR)/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+	mv bin/apidiff $@

@@ -40,7 +40,7 @@ type Diagnostic struct {
 	Severity Severity `json:"severity"`
 	Code     Code     `json:"code"`
 	Message  string   `json:"message"`
-	// Fix says how to cure the problem. It may have several lines.
+	// Fix says how to mend the problem. It may have several lines.
 	Fix string `json:"fix,omitempty"`
 	// Caret is the exact spot of the mistake, when that is known.
 	Caret Position `json:"caret,omitzero"`

@@ -74,7 +74,7 @@ func Example_ownMarker() {
 			}
 			return []rule.Constraint{{
 				Holds: func(v rule.Value) rule.Expr {
-					return rule.Compare(rule.Term(fmt.Sprintf("%s %% %d", v.Expr, factor)), "==", rule.Int(0))
+					return rule.Compare(rule.Arithmetic(v.Expr, "%", rule.Int(factor)), "==", rule.Int(0))
 				},
 				Message: fmt.Sprintf("must be a multiple of %d", factor),
 			}}, nil

@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,40 +8,37 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline"
-	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 func TestCases(t *testing.T) {
-	cases := testkit.Cases(t)
-	sources := map[string]string{}
-	for _, c := range cases {
-		sources[c.File()] = c.Source
-	}
-	module := testkit.Module(t, sources)
-	outcome := testkit.Generate(t, module)
-	for _, d := range outcome.Problems {
-		if !strings.HasPrefix(d.File, module) || d.Code == "load" {
-			t.Fatalf("a problem of no single case: %s", d)
-		}
-	}
 	server := testkit.Start(t)
-	for _, c := range cases {
-		t.Run(c.Name, func(t *testing.T) {
+	for name, c := range testkit.GenerateCases(t, testkit.Cases(t)) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			checkDiagnostics(t, c, filepath.Join(module, c.File()), outcome)
+			c.MustHaveLoaded(t)
+			checkDiagnostics(t, c)
 			if len(c.With("error")) == 0 {
-				checkText(t, c, outcome)
-				checkVerdicts(t, c, server, outcome)
+				checkText(t, c)
+				checkVerdicts(t, c, server)
 			}
 		})
 	}
 }
 
-func checkDiagnostics(t *testing.T, c testkit.Case, file string, outcome run.Outcome) {
+func TestACaseThatDoesNotLoadSpoilsNoOther(t *testing.T) {
+	all := testkit.GenerateCases(t, []testkit.Case{
+		testkit.NewCase("broken", "", `A Missing 'json:"a"'`),
+		testkit.NewCase("fine", "", "// +cel:rule=\"self.b\"\n"+`A int32 'json:"a"'`),
+	})
+	if fine := all["fine"]; len(fine.Diagnostics) != 1 || fine.Diagnostics[0].Code != diag.CodeCELCompile || all["broken"].YAML != "" {
+		t.Errorf("got %v", fine.Diagnostics)
+	}
+}
+
+func checkDiagnostics(t *testing.T, c testkit.Generated) {
 	lines := strings.Split(c.Source, "\n")
-	unexpected := slices.DeleteFunc(slices.Clone(outcome.Problems), func(d diag.Diagnostic) bool { return d.File != file })
+	unexpected := slices.Clone(c.Diagnostics)
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
 		for _, want := range c.With(string(severity)) {
 			anchor, pattern, _ := strings.Cut(want, " ~ ")
@@ -62,13 +58,8 @@ func checkDiagnostics(t *testing.T, c testkit.Case, file string, outcome run.Out
 	}
 }
 
-func checkText(t *testing.T, c testkit.Case, outcome run.Outcome) {
-	var text string
-	for _, file := range outcome.Files {
-		if filepath.Base(file.Path) == c.Group()+"_things.yaml" {
-			text = string(file.Content)
-		}
-	}
+func checkText(t *testing.T, c testkit.Generated) {
+	text := c.YAML
 	// Long rules are folded.
 	flat := strings.Join(strings.Fields(text), " ")
 	for verb, want := range map[string]bool{"has": true, "lacks": false} {
@@ -80,13 +71,8 @@ func checkText(t *testing.T, c testkit.Case, outcome run.Outcome) {
 	}
 }
 
-func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome run.Outcome) {
-	result := outcome.CRDs[slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.Definition.Spec.Group == c.Group() })]
-	for _, entry := range result.Versions[0].Entries {
-		if entry.Release > server.Kube() {
-			t.Skipf("the case is for Kubernetes %s and later", entry.Release)
-		}
-	}
+func checkVerdicts(t *testing.T, c testkit.Generated, server testkit.Server) {
+	c.SkipIfTooOld(t, server)
 	expectations := c.Expectations(t)
 	for _, line := range c.With("crash") {
 		expectations = append(expectations, testkit.Case{Lines: [][2]string{{"refuse", line}}}.Expectations(t)...)
@@ -96,7 +82,7 @@ func checkVerdicts(t *testing.T, c testkit.Case, server testkit.Server, outcome 
 	for i, e := range expectations {
 		trials[i] = e.Trial
 	}
-	verdicts, err := server.Judge(t.Context(), result.Definition, trials)
+	verdicts, err := server.Judge(t.Context(), c.Definition, trials)
 	testkit.Must(t, err)
 	for i, e := range expectations {
 		if i < crashes && !e.Met(verdicts[i]) || i >= crashes && (!verdicts[i].Crashed() || !e.Message.MatchString(verdicts[i].Message)) {
@@ -122,7 +108,7 @@ func TestEveryMarkerHasACase(t *testing.T) {
 	}
 }
 
-func TestCaseVerbsAreKnown(t *testing.T) {
+func TestCasesAreWellFormed(t *testing.T) {
 	verbs := []string{"accept", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved"}
 	for _, c := range testkit.Cases(t) {
 		if len(c.Lines) == 0 {
@@ -131,6 +117,9 @@ func TestCaseVerbsAreKnown(t *testing.T) {
 		for _, line := range c.Lines {
 			if !slices.Contains(verbs, line[0]) {
 				t.Errorf("%s: unknown verb %q", c.Name, line[0])
+			}
+			if line[0] == "refuse" && !strings.Contains(line[1], " @ ") && !strings.Contains(line[1], " ~ ") {
+				t.Errorf("%s: refuse %s says neither where nor why", c.Name, line[1])
 			}
 		}
 	}

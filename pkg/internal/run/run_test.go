@@ -2,11 +2,16 @@ package run_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 func TestControllerGenVersionIsThatOfGoMod(t *testing.T) {
@@ -37,6 +42,26 @@ type Spec struct {
 		_, afterFirst, _ := strings.Cut(string(file.Content), "self == oldSelf")
 		if !strings.Contains(afterFirst, "self != 'x'") {
 			t.Errorf("%s has its rules in another order", file.Path)
+		}
+	}
+}
+
+func TestPanicsAreBlamedOnTheirSource(t *testing.T) {
+	markers.Register(markers.Marker{Name: "panics", Build: func(markers.Site) ([]rule.Constraint, error) { panic("boom") }})
+	for declarations, want := range map[string]string{
+		"type Spec struct {\n// +cel:panics\nA int32 `json:\"a\"`\n}":             "internal error in crdcel, please report it: boom",
+		"type Spec struct {\nA interface{} `json:\"a\"`\nB error `json:\"b\"`\n}": "controller-tools cannot handle",
+	} {
+		module := testkit.Module(t, map[string]string{"v1/types.go": testkit.Source("example.com", "", "", declarations+"\ntype Status struct{}")})
+		// schemapatch runs the pipeline on the goroutine that controller-tools is on.
+		manifest, err := yaml.Marshal(testkit.CRD(t, "a", ""))
+		testkit.Must(t, err)
+		testkit.Must(t, testkit.WriteFiles(module, map[string]string{"crds/a.yaml": strings.ReplaceAll(string(manifest), "a.example.com", "example.com")}))
+		for _, generator := range []string{"crd", "schemapatch:manifests=" + filepath.Join(module, "crds")} {
+			problems := run.Generate(t.Context(), run.Request{Args: []string{generator, "paths=" + filepath.Join(module, "..."), "output:none"}}).Problems
+			if !strings.Contains(fmt.Sprint(problems), want) {
+				t.Errorf("%s: got %.300v, want %q", generator, problems, want)
+			}
 		}
 	}
 }

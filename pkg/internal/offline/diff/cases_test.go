@@ -14,7 +14,6 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -27,36 +26,24 @@ type definition = apiextensionsv1.CustomResourceDefinition
 // TestCases stores each object of each case under a CRD with no constraints, and then tightens the CRD.
 func TestCases(t *testing.T) {
 	cases := slices.DeleteFunc(testkit.Cases(t), func(c testkit.Case) bool { return len(c.With("error")) > 0 })
-	sources := map[string]string{}
-	for _, c := range cases {
-		sources[c.File()] = c.Source
-	}
-	outcome := testkit.Generate(t, testkit.Module(t, sources))
 	server := testkit.Start(t)
 	var judged, calledSafe, calledBlocked, refused atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("Kubernetes %s, %d cases: %d updates called safe; %d of a kind that some tightening blocks, of which %d were refused",
 			server.Kube(), judged.Load(), calledSafe.Load(), calledBlocked.Load(), refused.Load())
 	})
-	for _, c := range cases {
-		t.Run(c.Name, func(t *testing.T) {
+	for name, c := range testkit.GenerateCases(t, cases) {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			i := slices.IndexFunc(outcome.CRDs, func(r pipeline.Result) bool { return r.Definition.Spec.Group == c.Group() })
-			if i < 0 {
-				t.Fatalf("no CRD was generated: %v", outcome.Problems)
-			}
-			tight := outcome.CRDs[i].Definition
+			c.MustHaveLoaded(t)
+			tight := c.Definition
 			if !strings.Contains(c.Source, "oldSelf") {
 				checkGuardsAreRecognised(t, tight)
 			}
-			for _, entry := range outcome.CRDs[i].Versions[0].Entries {
-				if entry.Release > server.Kube() {
-					t.Skipf("the case is for Kubernetes %s and later", entry.Release)
-				}
-			}
+			c.SkipIfTooOld(t, server)
 			loose := stripped(tight, withoutConstraints)
 			findings := compare(t, loose, tight, server.Kube())
-			updates := harmlessUpdates(t, c, loose)
+			updates := harmlessUpdates(t, c.Case, loose)
 			trials := make([]testkit.Trial, len(updates))
 			for i, u := range updates {
 				trials[i] = u.Trial

@@ -104,6 +104,19 @@ func TestPositions(t *testing.T) {
 	}
 }
 
+func TestColumnsCountBytes(t *testing.T) {
+	documents, _ := decodeAll("{größe: 副本, b: 1}")
+	if got, want := documents[0].Pos("b").Column, len("{größe: 副本, b"); got != want {
+		t.Errorf("b is at column %d, want %d", got, want)
+	}
+}
+
+func TestJSONThatIsNotYAML(t *testing.T) {
+	if documents, problems := decodeAll(`{"a": "\ud83d\ude00\/"}`); len(documents) != 1 || documents[0].Object["a"] != "😀/" {
+		t.Errorf("got %v, %q", documents, problems)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, seed := range []string{clean, "a: &a {b: *a}", "--- {a: [}", "kind: List\nitems: [1]", "<<: [{a: 1}]\r...", "{\"a\":1}\n{"} {
 		f.Add(seed, "spec.list[1]")

@@ -164,7 +164,7 @@ func (c choice) loss() string {
 		}
 		return rule.Words(names, "and") + " can only be compared as stored, so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there"
 	}
-	return fmt.Sprintf("users will not see the message for %s: no form that carries it fits here", c.Subject)
+	return fmt.Sprintf("users will not see the message for %s: no encoding that carries it fits here", c.Subject)
 }
 
 // boundFixes returns a line for each bound: where to add it, and the marker.

@@ -52,7 +52,7 @@ func writeRules(b *testing.B, apiVersion string, count int) string {
 	return path
 }
 
-// BenchmarkValidate holds the targets to NFD's own CRD. It also measures the example's, whose lifted rules walk each
+// BenchmarkValidate holds the targets to NFD's own CRD. It also measures the example's, whose per-item rules walk each
 // object many times.
 func BenchmarkValidate(b *testing.B) {
 	const objects, sample = 10_000, 500

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -49,6 +50,19 @@ func Cases(t testing.TB) []Case {
 	}
 	return cases
 }
+
+// NewCase returns a case from the fields of Spec, or from whole declarations that include Spec. Single quotes around a
+// JSON tag stand for backticks. Header is a comment for the package.
+func NewCase(name, header, declarations string) Case {
+	if !strings.Contains(declarations, "type Spec struct") {
+		declarations = "type Spec struct {\n" + declarations + "\n}\n"
+	}
+	c := Case{Name: name, Lines: [][2]string{{"package", header}}}
+	c.Source = c.source(jsonTag.ReplaceAllString(declarations, "`$1`"))
+	return c
+}
+
+var jsonTag = regexp.MustCompile(`'(json:"[^"]*")'`)
 
 // With returns the rest of the lines that start with a verb.
 func (c Case) With(verb string) []string {
@@ -174,10 +188,25 @@ func harmlessEdits(t testing.TB, e Expectation) []Expectation {
 	}
 }
 
+var repetition = regexp.MustCompile(`<(\d+): (.+?)>`)
+
+// repeated expands <3: a#> to a0, a1, a2.
+func repeated(text string) string {
+	return repetition.ReplaceAllStringFunc(text, func(match string) string {
+		parts := repetition.FindStringSubmatch(match)
+		count, _ := strconv.Atoi(parts[1])
+		items := make([]string, count)
+		for i := range items {
+			items[i] = strings.ReplaceAll(parts[2], "#", strconv.Itoa(i))
+		}
+		return strings.Join(items, ", ")
+	})
+}
+
 // object reads a spec, or a whole object if it has only metadata, spec and status.
 func object(t testing.TB, text string) map[string]any {
 	content := map[string]any{}
-	Must(t, yaml.UnmarshalStrict([]byte(text), &content))
+	Must(t, yaml.UnmarshalStrict([]byte(repeated(text)), &content))
 	for key := range content {
 		if key != "metadata" && key != "spec" && key != "status" {
 			return map[string]any{"spec": content}

@@ -12,7 +12,7 @@ import (
 
 // NodeFeatureRule labels, annotates and taints nodes by their features.
 // ---
-// The last group of markers lifts the list of rules, so that one stored invalid rule does not block edits to the others.
+// The last group of markers forgives rules one by one, so that one stored invalid rule does not block edits to the others.
 // It waives the warning that match expressions are compared as stored: NFD's controllers never write these objects.
 //
 // +kubebuilder:object:root=true

@@ -1,0 +1,98 @@
+package celexpr_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+func spec(t *testing.T, rules string) *rule.Node {
+	return schema.NewCRD(testkit.CRD(t, "a", `spec: {type: object, x-kubernetes-validations: [`+rules+`], properties: {
+		a: {type: integer}, a-b: {type: string}, $ref: {type: string},
+		sub: {type: object, properties: {b: {type: integer}, $ref: {type: string}}},
+		list: {type: array, items: {type: object, properties: {f: {type: integer}, g: {type: integer}}}},
+		map: {type: object, additionalProperties: {type: integer}}}}`)).Versions[0].Root.Field("spec")
+}
+
+func parse(t *testing.T, text string) *celexpr.Tree {
+	tree, err := celexpr.Parse(text)
+	testkit.Must(t, err)
+	return tree
+}
+
+func TestInputs(t *testing.T) {
+	n := spec(t, "")
+	words := map[celexpr.Access]string{celexpr.Tested: "has ", celexpr.Iterated: "each ", celexpr.Whole: ""}
+	for text, want := range map[string]string{
+		"self.a > 0":                                  "a",
+		"has(self.a) && self.a__dash__b != ''":        "a-b, has a",
+		"self.?sub.?b.hasValue()":                     "has sub.b",
+		"dyn(self)['$ref'] == oldSelf.sub":            "$ref, sub",
+		"self.list.all(x, x.f > self.a)":              "a, each list, list[*].f",
+		"self.list[self.a].g == 1":                    "a, each list, list[*].g",
+		"self.map.all(k, k != '')":                    "each map",
+		"self.map.all(k, self.map[k] > 0)":            "each map, map[*]",
+		"[1].all(self, self > 0)":                     "",
+		"self.list.all(x, [1].exists(x, x > self.a))": "a, each list",
+	} {
+		var got []string
+		for input, access := range celexpr.On(n).Inputs(parse(t, text).Root()) {
+			if word, shown := words[access]; shown {
+				got = append(got, word+input.PathFrom(n))
+			}
+		}
+		if slices.Sort(got); strings.Join(got, ", ") != want {
+			t.Errorf("%s reads %q, want %s", text, got, want)
+		}
+	}
+}
+
+func TestTreeOfAnExprIsThatOfItsText(t *testing.T) {
+	n := spec(t, "")
+	self := rule.Bind(n, rule.Term("self"))
+	ref := self.At(n.Field("sub").Field("$ref"))
+	written := parse(t, "self.all(self, self > 0) || self[0] > 1 // self").Template()
+	for _, e := range []rule.Expr{
+		ref.Expr, ref.Optional, ref.NonZero(), self.At(n.Field("a-b")).Optional,
+		rule.And(rule.Term("a"), rule.Term("b"), rule.Not(rule.Term("c")), rule.Term("d"), rule.Term("e")),
+		rule.If(rule.Term("a"), rule.Sum(rule.Int(1), rule.Int(-2), rule.Term("f(x)")), rule.ListOf(rule.Quote("'")).Index(rule.Int(0))),
+		self.At(n.Field("map")).Expr.Macro("all", "k", func(k rule.Expr) rule.Expr { return rule.Compare(k, "in", rule.ListOf(k)) }),
+		self.At(n.Field("list")).Expr.Into(written),
+	} {
+		if built := celexpr.AST(e); !celexpr.Same(built, parse(t, e.String()).Root()) {
+			t.Errorf("%s has the tree of %s", e, celexpr.Text(built))
+		}
+	}
+}
+
+func TestTemplateKeepsTheSpellingAndDropsComments(t *testing.T) {
+	for text, want := range map[string]string{
+		`self  ==  "self" // self`:         `x  ==  "self"`,
+		"'é//' in self // one\n&& self.ok": "'é//' in x \n&& x.ok",
+		"self.all(self, self.self)":        "x.all(self, self.self)",
+	} {
+		if got := rule.Term("x").Into(parse(t, text).Template()).String(); got != want {
+			t.Errorf("%q becomes %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestGuardPairs(t *testing.T) {
+	const create = `{rule: "oldSelf.hasValue() || self.a > 0", optionalOldSelf: true, message: m}, `
+	for second, want := range map[string]bool{
+		`{rule: "self.a == oldSelf.a || self.a>0"}`:               true,
+		`{rule: "self.all(k, k in oldSelf || true)", message: m}`: true,
+		`{rule: "self.a == oldSelf.a || self.a > 1"}`:             false,
+		`{rule: "self.a > 0", message: m}`:                        false,
+	} {
+		rules := celexpr.RulesOf(spec(t, create+second))
+		if _, paired := rules[1].CreateHalf(rules); paired != want {
+			t.Errorf("%s: paired is %t", second, paired)
+		}
+	}
+}
