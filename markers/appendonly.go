@@ -10,12 +10,13 @@ func init() {
 		Role:    OnUpdate,
 		Kinds:   []rule.Kind{rule.List, rule.Map},
 		Build: func(s Site) ([]rule.Constraint, error) {
-			grows := whileSet("items can only be added at the end, not changed, moved or removed", keepsPrefix)
+			message, keeps := "items can only be added at the end, not changed, moved or removed", keepsPrefix
 			if listType := s.Node.Schema.XListType; s.Node.Kind == rule.Map {
-				grows = whileSet("entries can only be added, not changed or removed", keepsEntries)
+				message, keeps = "entries can only be added, not changed or removed", keepsEntries
 			} else if listType != nil && *listType != "atomic" {
-				grows = whileSet("items can only be added, not changed or removed", keepsItems)
+				message, keeps = "items can only be added, not changed or removed", keepsItems
 			}
+			grows := whileSet(message, func(c rule.Change) rule.Expr { return rule.Or(c.Untouched(c.New, c.Old), keeps(c)) })
 			return []rule.Constraint{neverRemoved, grows}, nil
 		},
 	})

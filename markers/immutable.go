@@ -56,7 +56,7 @@ func forbidChange(message string, allowed func(rule.Change) rule.Expr) rule.Cons
 }
 
 var neverRemoved = rule.Constraint{
-	Update:  func(c rule.Change) rule.Expr { return rule.Or(c.New.Set, c.Blank(c.Old)) },
+	Update:  func(c rule.Change) rule.Expr { return rule.Or(c.Present(c.New), rule.Not(c.Present(c.Old))) },
 	Message: "cannot be removed once set", Reason: apiextensionsv1.FieldValueRequired,
 }
 
@@ -65,6 +65,6 @@ func whileSet(message string, allowed func(rule.Change) rule.Expr) rule.Constrai
 	return forbidChange(message, func(c rule.Change) rule.Expr {
 		set := c
 		set.Old, set.New = c.Old.Known(), c.New.Known()
-		return rule.Or(rule.Not(c.Old.Set), rule.Not(c.New.Set), allowed(set))
+		return rule.Or(rule.Not(c.Present(c.Old)), rule.Not(c.Present(c.New)), allowed(set))
 	})
 }

@@ -3,6 +3,7 @@ package markers
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -49,6 +50,9 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 		Message: "must be " + s.rangeWords(),
 		Clear:   true,
 	}
+	if s.Node.Unsigned && s.Node.Schema.Format == "int32" && (pastInt32(low) || pastInt32(high)) {
+		c.Format = "int64"
+	}
 	switch {
 	case kind == rule.Duration:
 		c.Message = "must be a duration that is " + s.rangeWords()
@@ -65,11 +69,17 @@ func (s Site) bound(arg string) (*rule.Constant, error) {
 		return nil, nil
 	}
 	constant, err := literals[0].For(s.Node)
+	// controller-gen gives a uint32 the format int32, which holds only half of its values.
+	if n, notUint32 := strconv.ParseUint(literals[0].Text, 10, 32); err != nil && notUint32 == nil && s.Node.Unsigned {
+		constant, err = rule.Constant{Expr: rule.Int(int64(n)), Rank: float64(n)}, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s=: %w", arg, err)
 	}
 	return &constant, nil
 }
+
+func pastInt32(bound *rule.Constant) bool { return bound != nil && bound.Rank > math.MaxInt32 }
 
 // exactAsFloat reports whether a keyword, which holds a float64, can state the bound.
 func exactAsFloat(bound *rule.Constant) bool { return bound == nil || math.Abs(bound.Rank) < 1<<53 }

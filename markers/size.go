@@ -10,9 +10,9 @@ import (
 func init() {
 	registerBuiltIn(Marker{
 		Name:    "size",
-		Summary: "Has a length within the bounds, which are inclusive. Emitted as a keyword, max= also bounds the cost of rules.",
+		Summary: "Has a length within the bounds, which are inclusive; an integer has none. Emitted as a keyword, max= also bounds the cost of rules.",
 		Example: "+cel:size:min=1,max=16",
-		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration},
+		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration, rule.IntOrString, rule.Quantity},
 		Args:    []Arg{{Name: "min", Type: Int, Help: "The least length."}, {Name: "max", Type: Int, Help: "The greatest length."}},
 		Build:   buildSize,
 	})
@@ -60,7 +60,12 @@ func buildSize(s Site) ([]rule.Constraint, error) {
 		message = "must not be empty"
 	}
 	return one(rule.Constraint{
-		Holds:   func(v rule.Value) rule.Expr { return sizeWithin(v, least, most) },
+		Holds: func(v rule.Value) rule.Expr {
+			if v.Node.Schema.XIntOrString {
+				return rule.Or(isInteger(v), sizeWithin(v, least, most))
+			}
+			return sizeWithin(v, least, most)
+		},
 		Message: message, Keywords: keywords, Clear: true,
 	})
 }

@@ -27,6 +27,8 @@ const (
 	CodeUnguardedRead        Code = "unguarded-read"
 	CodeBypassableTransition Code = "bypassable-transition"
 	CodeQuantityOfInt        Code = "quantity-of-int"
+	CodeUnreadableBytes      Code = "unreadable-bytes"
+	CodeNeverStored          Code = "never-stored"
 	CodeCRDSize              Code = "crd-size"
 	CodeInvalidObject        Code = "invalid-object"
 	CodeUnknownKind          Code = "unknown-kind"
@@ -42,6 +44,7 @@ func Codes() []Code {
 		CodePointlessMarker, CodeScalarMarker, CodeCELCompile, CodeCELCost, CodeCELVersion,
 		CodeInvalidRule, CodeUncorrelatable, CodeInvalidDefault, CodeInvalidCRD, CodeWeakRatchet,
 		CodeMessageLost, CodeVersionBypass, CodeUnguardedRead, CodeBypassableTransition, CodeQuantityOfInt,
+		CodeUnreadableBytes, CodeNeverStored,
 		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeStoredInvalid, CodeStoredLocked,
 	}
 }

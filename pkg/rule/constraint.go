@@ -41,6 +41,8 @@ type Constraint struct {
 	Pairwise bool
 	// MaxLength, if not 0, is a length that no valid string exceeds. Declaring it makes the rule cheap.
 	MaxLength int64
+	// Format, if set, replaces the format of Subject, which would refuse valid values.
+	Format string
 }
 
 // Change is a value before and after an update. Either may be unset.
@@ -50,6 +52,11 @@ type Change struct {
 	Same func(a, b Value) Expr
 	// Blank is true for a value that is unset, or that a round trip cannot tell from unset.
 	Blank func(Value) Expr
+	// Present is true for a value that counts as set. Writing the zero of a non-pointer omitempty field removes it.
+	Present func(Value) Expr
+	// Untouched is a quick test of two set lists or maps, which is true only if they are the Same. Put it before a
+	// comparison of each entry with each, so that an update which changes nothing stays within the server's limit.
+	Untouched func(a, b Value) Expr
 	// Contains is true when a list has an item that is the Same as the given one.
 	Contains func(list, item Value) Expr
 	// EachIndex is true when body is, for every index of a list.

@@ -44,6 +44,8 @@ type Node struct {
 	// Elem is a list's item or a map's value.
 	Elem     *Node
 	Required bool
+	// Unsigned says that the Go type of an integer is.
+	Unsigned bool
 	// MissingFromDefault says that a default further up has the field's struct, but not the field. The server runs
 	// rules on that default as it is written.
 	MissingFromDefault bool

@@ -16,15 +16,26 @@ type Value struct {
 	Set Expr
 	// Optional is the value as a CEL optional, which is safe to read. It is Expr while Set is True.
 	Optional Expr
+
+	stored bool
 }
 
 // Bind returns the value of an expression that is known to be set, such as self.
 func Bind(n *Node, e Expr) Value { return Value{Node: n, Expr: e, Set: True, Optional: e} }
 
 // Known returns the value for use where Set has been tested.
-func (v Value) Known() Value { return Bind(v.Node, v.Expr) }
+func (v Value) Known() Value {
+	v.Set, v.Optional = True, v.Expr
+	return v
+}
 
-// At returns a field that lies any number of structs below v. It takes required fields to be present.
+// Stored returns the value as part of a stored object, which may lack a field that is required now.
+func (v Value) Stored() Value {
+	v.stored = true
+	return v
+}
+
+// At returns a field that lies any number of structs below v. Unless v is Stored, it takes required fields to be present.
 func (v Value) At(field *Node) Value {
 	for _, step := range field.Below(v.Node) {
 		parent, optional := v.Expr, v.Optional
@@ -33,14 +44,14 @@ func (v Value) At(field *Node) Value {
 			// The type checker does not know this field, but it is there at run time.
 			parent, optional = untyped(parent), untyped(optional)
 		}
-		next := Value{Node: step, Expr: parent.field(name), Optional: optional.optionalField(name)}
+		next := Value{Node: step, Expr: parent.field(name), Optional: optional.optionalField(name), stored: v.stored}
 		present := Call("has", next.Expr)
 		if !escapable {
 			key := Quote(step.Name)
 			next.Expr, next.Optional = parent.Index(key), optional.optionalIndex(key)
 			present = parent.optionalIndex(key).Method("hasValue")
 		}
-		if step.AlwaysSet() && !step.MissingFromDefault {
+		if step.AlwaysSet() && !step.MissingFromDefault && (!v.stored || step.Schema.Default != nil) {
 			present = True
 		}
 		next.Set = And(v.Set, present)

@@ -27,7 +27,7 @@ func parse(t *testing.T, text string) *celexpr.Tree {
 
 func TestInputs(t *testing.T) {
 	n := spec(t, "")
-	words := map[celexpr.Access]string{celexpr.Tested: "has ", celexpr.Iterated: "each ", celexpr.Whole: ""}
+	words := map[celexpr.Access]string{celexpr.Tested: "has ", celexpr.Counted: "size ", celexpr.Iterated: "each ", celexpr.Whole: ""}
 	for text, want := range map[string]string{
 		"self.a > 0":                                  "a",
 		"has(self.a) && self.a__dash__b != ''":        "a-b, has a",
@@ -37,6 +37,15 @@ func TestInputs(t *testing.T) {
 		"self.list[self.a].g == 1":                    "a, each list, list[*].g",
 		"self.map.all(k, k != '')":                    "each map",
 		"self.map.all(k, self.map[k] > 0)":            "each map, map[*]",
+		"size(self.list) == self.a__dash__b.size()":   "size a-b, size list",
+		"'k' in self.map || has(self.map.k)":          "each map",
+		"self.list.filter(x, x.f > 0).size() == 1":    "each list, list[*].f",
+		"self.list.filter(x, x.f > 0)[0].g == 1":      "each list, list[*].f, list[*].g",
+		"self.list.filter(x, x.f > 0) == []":          "list, list[*].f",
+		"self.list.map(x, x.f).sum() > 0":             "each list, list[*].f",
+		"self.?sub.optMap(s, s.b).orValue(0) > 0":     "has sub, sub.b",
+		"[self.sub].all(s, s.b > 0)":                  "sub.b",
+		"(true ? self.sub : self.sub).b > 0":          "sub",
 		"[1].all(self, self > 0)":                     "",
 		"self.list.all(x, [1].exists(x, x > self.a))": "a, each list",
 	} {
@@ -48,6 +57,25 @@ func TestInputs(t *testing.T) {
 		}
 		if slices.Sort(got); strings.Join(got, ", ") != want {
 			t.Errorf("%s reads %q, want %s", text, got, want)
+		}
+	}
+}
+
+func TestOrderedLists(t *testing.T) {
+	n := spec(t, "")
+	for text, want := range map[string]bool{
+		"self.list.all(x, x.f > 0) && self.list.exists_one(x, x.g > 0)": false,
+		"size(self.list) > 0 && self.list == oldSelf.list":              false,
+		"self.list.filter(x, x.f > 0).size() == 1":                      false,
+		"1 in self.list.map(x, x.f)":                                    false,
+		"self.list[0].f > 0":                                            true,
+		"self.list.filter(x, x.f > 0)[0].g > 0":                         true,
+		"self.list.map(x, x.f).isSorted()":                              true,
+		"self.list.all(i, x, x.f == i)":                                 true,
+		"[self, self].all(s, s.list[0].f > 0)":                          true,
+	} {
+		if got := celexpr.On(n).OrderedLists(parse(t, text).Root())[n.Field("list")]; got != want {
+			t.Errorf("%s: got %t", text, got)
 		}
 	}
 }

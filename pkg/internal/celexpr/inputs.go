@@ -1,6 +1,7 @@
 package celexpr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -20,6 +21,8 @@ const (
 	Crossed
 	// Tested is a field of which only the presence is read.
 	Tested
+	// Counted is a string, list or map of which only the length is read.
+	Counted
 	// Iterated is a list or map of which the length or keys are read, and of each entry what Inputs says.
 	Iterated
 	// Whole is a value with all that it holds.
@@ -31,11 +34,10 @@ type Inputs map[*rule.Node]Access
 
 // Inputs returns what an expression reads. What it does not understand counts as Whole, which can only make a guard
 // stricter.
-func (s Scope) Inputs(e ast.Expr) Inputs {
-	inputs := Inputs{}
-	inputs.read(e, s, Whole)
-	return inputs
-}
+func (s Scope) Inputs(e ast.Expr) Inputs { return s.read(e).inputs }
+
+// OrderedLists returns the lists on whose order an expression can depend.
+func (s Scope) OrderedLists(e ast.Expr) map[*rule.Node]bool { return s.read(e).ordered }
 
 // Reach reports whether there is at least some access to n, or to anything in it.
 func (in Inputs) Reach(n *rule.Node, least Access) bool {
@@ -47,54 +49,144 @@ func (in Inputs) Reach(n *rule.Node, least Access) bool {
 	return false
 }
 
-// passesOn are the macros that pass their operand on, where its uses are out of sight.
-var passesOn = []string{"filter", "sortBy", "optMap", "optFlatMap"}
+// demand is what an expression needs of one of its operands.
+type demand struct {
+	Access
+	inOrder bool
+}
 
-func (in Inputs) mark(n *rule.Node, access Access) {
-	if n != nil {
-		in[n] = max(in[n], access)
+var everything = demand{Access: Whole, inOrder: true}
+
+type reader struct {
+	inputs  Inputs
+	ordered map[*rule.Node]bool
+}
+
+func (s Scope) read(e ast.Expr) reader {
+	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}}
+	r.read(e, s, everything)
+	return r
+}
+
+func (r reader) mark(n *rule.Node, d demand) {
+	if d.Access == Counted && n.Elem == nil && n.Kind != rule.String {
+		d.Access = Whole
+	}
+	r.inputs[n] = max(r.inputs[n], d.Access)
+	for below := range schema.Subtree(n) {
+		if !d.inOrder || below != n && d.Access != Whole {
+			break
+		}
+		if below.Kind == rule.List {
+			r.ordered[below] = true
+		}
 	}
 }
 
-func (in Inputs) read(e ast.Expr, scope Scope, access Access) {
-	children := Children(e)
-	if n := scope.Node(e); n != nil {
-		in.mark(n, access)
-		switch {
-		case len(children) == 0:
-		case n.IsField() && scope.Node(children[0]) == n.Parent:
-			in.read(children[0], scope, Crossed)
-		case Function(e) == "dyn":
-			in.read(children[0], scope, access)
-		default:
-			in.read(children[0], scope, Iterated)
-			for _, index := range children[1:] {
-				in.read(index, scope, Whole)
+func (r reader) read(e ast.Expr, scope Scope, d demand) {
+	n, args := scope.Node(e), Children(e)
+	if n != nil {
+		r.mark(n, d)
+	}
+	switch name := Function(e); {
+	case n != nil && name == "dyn":
+		r.read(args[0], scope, d)
+	case n != nil && (name == "value" || name == "orValue"):
+		r.read(args[0], scope, demand{Access: max(d.Access, Tested), inOrder: d.inOrder})
+	case n != nil && len(args) > 0 && n.IsField() && scope.Node(args[0]) == n.Parent:
+		r.read(args[0], scope, demand{Access: Crossed})
+	case n != nil && len(args) > 0:
+		r.read(args[0], scope, demand{Access: Iterated, inOrder: true})
+		r.readAll(args[1:], scope, everything)
+	case isMacro(e):
+		r.readMacro(e, scope, d)
+	case e.Kind() == ast.ListKind && scope.item(e) != nil:
+		r.read(args[0], scope, ofItems(d))
+	case (name == operators.Has || name == "hasValue") && len(args) == 1 && isField(scope.Node(args[0])):
+		r.read(args[0], scope, demand{Access: Tested})
+	case name == operators.Has && len(args) == 1 && isMapValue(scope.Node(args[0])):
+		r.read(Children(args[0])[0], scope, demand{Access: Iterated})
+	case name == "size" && len(args) == 1:
+		r.read(args[0], scope, demand{Access: Counted})
+	case name == operators.In:
+		r.read(args[0], scope, demand{Access: Whole})
+		r.readMembers(args[1], scope)
+	case (name == operators.Equals || name == operators.NotEquals) && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]):
+		// Two values of one node are compared as its list type says.
+		r.readAll(args, scope, demand{Access: Whole})
+	default:
+		r.readAll(args, scope, everything)
+	}
+}
+
+func (r reader) readAll(operands []ast.Expr, scope Scope, d demand) {
+	for _, e := range operands {
+		r.read(e, scope, d)
+	}
+}
+
+// ofItems returns what a demand on a computed list needs of the values that are put into it. What a macro or an index
+// then reads of them is found there.
+func ofItems(d demand) demand {
+	if d.Access == Whole {
+		return d
+	}
+	return demand{Access: Crossed}
+}
+
+// readMembers reads the right side of "in": the keys of a map, or the items of a list.
+func (r reader) readMembers(container ast.Expr, scope Scope) {
+	if n := scope.Node(container); n != nil && n.Kind == rule.Map {
+		r.read(container, scope, demand{Access: Iterated})
+	} else {
+		r.read(container, scope, demand{Access: Whole})
+	}
+}
+
+func (r reader) readMacro(e ast.Expr, scope Scope, d demand) {
+	target, name := e.AsCall().Target(), Function(e)
+	variables, bodies := Macro(e)
+	over, ofTarget, ofLast := scope.Node(target), demand{Access: Iterated, inOrder: d.inOrder}, everything
+	switch {
+	case name == "optMap" || name == "optFlatMap":
+		if ofTarget = everything; isField(over) {
+			ofTarget = demand{Access: Tested}
+		}
+	case scope.item(target) == nil && (over == nil || over.Kind != rule.Map):
+		ofTarget = everything // The variable stands for no node, so its uses are out of sight.
+	case name == "all" || name == "exists" || name == "exists_one" || name == "existsOne":
+		ofTarget.inOrder = len(variables) == 2
+	case (name == "filter" || name == "sortBy") && scope.item(target) != nil:
+		ofTarget.Access = max(Iterated, d.Access)
+	case name == "map" && scope.item(e) != nil:
+		ofLast = ofItems(d)
+	case name != "map":
+		ofTarget.inOrder = true
+	}
+	r.read(target, scope, ofTarget)
+	r.readAll(bodies[:len(bodies)-1], scope.Body(e), everything)
+	r.read(bodies[len(bodies)-1], scope.Body(e), ofLast)
+}
+
+func isMacro(e ast.Expr) bool {
+	_, bodies := Macro(e)
+	return bodies != nil
+}
+
+func isField(n *rule.Node) bool { return n != nil && n.IsField() }
+
+func isMapValue(n *rule.Node) bool { return n != nil && n.Parent != nil && n.Parent.Kind == rule.Map }
+
+// Compared returns the nodes whose values an expression compares with == or !=, or looks for with "in".
+func (s Scope) Compared(e ast.Expr) []*rule.Node {
+	var nodes []*rule.Node
+	s.Walk(e, func(e ast.Expr, scope Scope) {
+		if name := Function(e); name == operators.Equals || name == operators.NotEquals || name == operators.In {
+			left := Children(e)[0]
+			if n := cmp.Or(scope.Node(left), scope.item(left)); n != nil && !slices.Contains(nodes, n) {
+				nodes = append(nodes, n)
 			}
 		}
-		return
-	}
-	if _, bodies := Macro(e); bodies != nil {
-		if over := scope.Node(children[0]); over == nil || over.Elem == nil || slices.Contains(passesOn, Function(e)) {
-			in.read(children[0], scope, Whole)
-		} else {
-			in.read(children[0], scope, Iterated)
-		}
-		for _, body := range bodies {
-			in.read(body, scope.Body(e), Whole)
-		}
-		return
-	}
-	access = Whole
-	if name := Function(e); name == operators.Has || name == "hasValue" {
-		access = Tested
-	}
-	for _, child := range children {
-		// What has() tests may be no field, but a key or unknown content.
-		if access == Tested && scope.Node(child) != nil && scope.Node(child).IsField() {
-			in.read(child, scope, Tested)
-		} else {
-			in.read(child, scope, Whole)
-		}
-	}
+	})
+	return nodes
 }

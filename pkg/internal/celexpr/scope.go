@@ -21,7 +21,10 @@ func (s Scope) Node(e ast.Expr) *rule.Node {
 		return s[e.AsIdent()]
 	}
 	name, children := Function(e), Children(e)
-	if name == "dyn" && len(children) == 1 {
+	switch {
+	case name == "dyn" && len(children) == 1, name == "value" && len(children) == 1:
+		return s.Node(children[0])
+	case name == "orValue" && len(children) == 2 && isEmptyLiteral(children[1]):
 		return s.Node(children[0])
 	}
 	_, field, selects := Selection(e)
@@ -29,6 +32,8 @@ func (s Scope) Node(e ast.Expr) *rule.Node {
 		return nil
 	}
 	switch parent := s.Node(children[0]); {
+	case parent == nil && !selects:
+		return s.item(children[0])
 	case parent == nil:
 		return nil
 	case parent.Elem != nil:
@@ -38,6 +43,27 @@ func (s Scope) Node(e ast.Expr) *rule.Node {
 	}
 }
 
+func isEmptyLiteral(e ast.Expr) bool {
+	return (e.Kind() == ast.ListKind || e.Kind() == ast.MapKind) && len(Children(e)) == 0
+}
+
+// item returns the node whose values a list holds, or nil. The list may be computed.
+func (s Scope) item(list ast.Expr) *rule.Node {
+	if n := s.Node(list); n != nil && n.Kind == rule.List {
+		return n.Elem
+	}
+	switch _, bodies := Macro(list); {
+	case list.Kind() == ast.ListKind && list.AsList().Size() == 1:
+		return s.Node(Children(list)[0])
+	case bodies == nil:
+	case Function(list) == "filter", Function(list) == "sortBy":
+		return s.item(list.AsCall().Target())
+	case Function(list) == "map":
+		return s.Body(list).Node(bodies[len(bodies)-1])
+	}
+	return nil
+}
+
 // Body returns the scope of a macro's body.
 func (s Scope) Body(macro ast.Expr) Scope {
 	variables, _ := Macro(macro)
@@ -45,10 +71,14 @@ func (s Scope) Body(macro ast.Expr) Scope {
 	for _, variable := range variables {
 		delete(inner, variable)
 	}
-	// One variable is a list's item, but a map's key.
-	over, name := s.Node(macro.AsCall().Target()), Function(macro)
-	if over != nil && (over.Kind == rule.List || len(variables) == 2) && name != "optMap" && name != "optFlatMap" {
-		inner[variables[len(variables)-1]] = over.Elem
+	target, last := macro.AsCall().Target(), variables[len(variables)-1]
+	switch over, name := s.Node(target), Function(macro); {
+	case name == "optMap" || name == "optFlatMap":
+		inner[last] = over
+	case over != nil && over.Kind == rule.Map && len(variables) == 2:
+		inner[last] = over.Elem // A single variable is the key.
+	default:
+		inner[last] = s.item(target)
 	}
 	return inner
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
@@ -92,6 +93,13 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 	if e.BlocksStatusWrites {
 		c.Limits = append(c.Limits, "blocks status writes before "+kube.StatusRatcheting.Since.String())
 	}
+	if written := e.Check.Written; written != nil {
+		for _, n := range celexpr.On(e.Check.Subject).Compared(written.Root()) {
+			for _, flaw := range kube.FlawsOf(n, v.Keywords, v.Floor.Release) {
+				c.Limits = append(c.Limits, flaw.String())
+			}
+		}
+	}
 	if e.Approximate {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
 	}
@@ -108,8 +116,8 @@ func repairs(v pipeline.VersionResult) []Repair {
 			all = append(all, Repair{short(e.Check.Source.Pos), path(e.Check.Field()), "refused the integer that the server takes for a one-character member"})
 		}
 	}
-	for _, n := range v.Hoisted {
-		all = append(all, Repair{short(v.Decl(n).Pos), path(n), "repeated the bound outside allOf, where the cost estimator sees it"})
+	for _, note := range v.Notes {
+		all = append(all, Repair{short(v.Decl(note.Node).Pos), path(note.Node), note.What})
 	}
 	return all
 }

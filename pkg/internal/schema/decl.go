@@ -110,6 +110,10 @@ type Origin struct {
 	Zeroable bool
 	// WritesZero says that Go writes the zero value where the field was absent.
 	WritesZero bool
+	// OmitEmpty says that the field's tag has omitempty or omitzero.
+	OmitEmpty bool
+	// InPointer says that the field is inlined through a pointer, so that Go writes it only together with its siblings.
+	InPointer bool
 	// WholeSeconds says that Go drops the fraction of this time.
 	WholeSeconds bool
 }

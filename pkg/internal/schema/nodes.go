@@ -54,6 +54,11 @@ func IsAtomicList(n *rule.Node) bool {
 	return n.Kind == rule.List && (n.Schema.XListType == nil || *n.Schema.XListType != "map")
 }
 
+// IsSet reports whether n is a list of the type set.
+func IsSet(n *rule.Node) bool {
+	return n.Kind == rule.List && n.Schema.XListType != nil && *n.Schema.XListType == "set"
+}
+
 // AtomicListAbove returns the outermost atomic or set list that holds n, or nil.
 func AtomicListAbove(n *rule.Node) *rule.Node {
 	var outermost *rule.Node

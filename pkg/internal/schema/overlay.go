@@ -20,6 +20,12 @@ func (o Overlay) Of(n *rule.Node) *rule.Schema {
 // Add merges keywords into those of a node. A clone of the overlay does not see that.
 func (o Overlay) Add(n *rule.Node, keywords rule.Schema) { o[n] = new(Merged(*o.Of(n), keywords)) }
 
+// SetFormat replaces the format of a node.
+func (o Overlay) SetFormat(n *rule.Node, format string) {
+	o[n] = new(*o.Of(n))
+	o[n].Format = format
+}
+
 // Bound returns a node's maxItems, maxProperties or maxLength, or nil.
 func (o Overlay) Bound(n *rule.Node) *int64 { return *boundIn(o.Of(n), n.Kind) }
 

@@ -29,8 +29,10 @@ type Version struct {
 	Root *rule.Node
 	// Package is the Go package that declares the kind, or nil.
 	Package *Decl
-	origins map[*rule.Node]*Origin
-	keys    map[*rule.Node]*rule.Node
+	// Converts says that the kind has the methods of a conversion webhook.
+	Converts bool
+	origins  map[*rule.Node]*Origin
+	keys     map[*rule.Node]*rule.Node
 	// written holds the rules as the definition has them, before any repair.
 	written map[*rule.Node][]apiextensionsv1.ValidationRule
 }

@@ -25,6 +25,7 @@ func (ev *evaluator) place(key string, n *rule.Node, old bool, defined formula) 
 		v.truth = ev.atom(v.id())
 	}
 	v.irreflexive = !kube.EqualsItself(n, ev.Floor)
+	v.flaws = kube.FlawsOf(n, nil, ev.Floor)
 	return v
 }
 
@@ -64,6 +65,9 @@ func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
 		return ev.entry(e, operand, text(name))
 	}
 	v := ev.place(key, field, operand.old, operand.defined)
+	if kube.IsUnreadable(field, nil) {
+		v.defined = ev.and(v.defined, ev.needs(e, ev.atom("decodes "+v.key)))
+	}
 	switch {
 	case ev.example != nil:
 		return ev.within(operand, v, ev.presenceInExample(v))

@@ -64,6 +64,9 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return ev.either(key, held.defined, choice{test: held.present, then: held, otherwise: args[1]})
 	case function == "size" && held.items != nil && held.defined == always:
 		return integer(int64(len(held.items)))
+	case function == "size" && held.kind == rule.Map && held.node != nil && held.node != ev.edit.Entries && ev.edit.Kept[held.node] >= celexpr.Counted:
+		held.edited = false // Its values may change, but not its keys.
+		return ev.library(e, []value{held})
 	case function == "type":
 		v := ev.computed(function, "", args)
 		if v.irreflexive = false; held.kind == rule.IntOrString {

@@ -34,7 +34,7 @@ func (e Edit) touches(n *rule.Node) bool {
 		return schema.KeepsUnknown(n) || n.Parent == nil || slices.ContainsFunc(n.Fields, func(field *rule.Node) bool {
 			return e.replaces(field) || e.touches(field)
 		})
-	case n.Kind == rule.Map && e.Kept[n] == celexpr.Iterated:
+	case n.Kind == rule.Map && e.Kept[n] >= celexpr.Counted:
 		return e.touches(n.Elem)
 	}
 	return true
@@ -42,7 +42,7 @@ func (e Edit) touches(n *rule.Node) bool {
 
 func (e Edit) keepsWhole(n *rule.Node) bool {
 	for ; n != nil; n = n.Parent {
-		if e.Kept[n] == celexpr.Whole || n.Kind == rule.List && e.Kept[n] == celexpr.Iterated {
+		if e.Kept[n] == celexpr.Whole || n.Kind != rule.Map && e.Kept[n] >= celexpr.Counted {
 			return true
 		}
 	}

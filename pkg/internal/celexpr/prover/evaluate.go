@@ -29,6 +29,8 @@ type evaluator struct {
 	// steps and keyBytes measure the work so far.
 	steps, keyBytes int
 	hazards         []hazard
+	// fatal is a comparison that can fail in a way that || does not absorb, or nil.
+	fatal ast.Expr
 }
 
 // hazard is an operation that raises an error unless a condition is true.
@@ -187,7 +189,9 @@ func (ev *evaluator) computed(function string, kind rule.Kind, args []value) val
 	v := ev.unknown(callKey(function, args...), kind, always)
 	for _, arg := range args {
 		v.defined = ev.and(v.defined, arg.defined)
-		v.irreflexive = v.irreflexive || arg.irreflexive && !schema.IsScalar(kind)
+		if !schema.IsScalar(kind) {
+			v.irreflexive, v.flaws = v.irreflexive || arg.irreflexive, append(slices.Clip(v.flaws), arg.flaws...)
+		}
 	}
 	return v
 }

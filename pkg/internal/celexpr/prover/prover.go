@@ -30,6 +30,9 @@ type Outcome struct {
 func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome {
 	ev := &evaluator{logic: newLogic(), Stored: s, host: r.Node, edit: edit}
 	result := ev.run(r)
+	if ev.fatal != nil {
+		return Outcome{Hazard: celexpr.Text(ev.fatal)}
+	}
 	hazards, premise := ev.hazards, always
 	for _, other := range passed {
 		premise = ev.and(premise, ev.isTrue(ev.run(other)))

@@ -5,6 +5,7 @@ import (
 	"github.com/google/cel-go/common/operators"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -12,6 +13,15 @@ import (
 func (ev *evaluator) relation(e ast.Expr, a, b value) value {
 	function := celexpr.Function(e)
 	v := boolean(callKey(function, a, b), ev.and(a.defined, b.defined), never)
+	for _, flaw := range a.flaws {
+		switch {
+		case !flaw.Fails():
+		case flaw.Kind == kube.Bytes, ev.Floor.Has(kube.SetEquality):
+			v.defined = ev.and(v.defined, ev.needs(e, ev.atom("compares "+a.key)))
+		default:
+			ev.fatal = e
+		}
+	}
 	switch function {
 	case operators.Equals:
 		v.truth = ev.equal(a, b)

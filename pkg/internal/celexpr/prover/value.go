@@ -3,6 +3,7 @@ package prover
 import (
 	"strings"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -26,6 +27,8 @@ type value struct {
 	present  formula
 	// irreflexive says that the value may be unequal to itself.
 	irreflexive bool
+	// flaws are those of == on the value.
+	flaws []kube.Flaw
 
 	literal bool
 	number  int64

@@ -175,7 +175,7 @@ func serverCompile(structural *structuralschema.Structural, at Target, rules []a
 	return servercel.Compile(structural, declared, celconfig.PerCallLimit, library, servercel.NewExpressionsEnvLoader())
 }
 
-// Refuses reports whether a rule on a scalar node does not hold for a value, given as JSON.
+// Refuses reports whether a rule on a node does not hold for a value, given as JSON.
 func Refuses(at Target, text string, value []byte) bool {
 	structural := (&scope{Target: at, text: text}).structural(at.Node)
 	results, err := serverCompile(&structural, at, []apiextensionsv1.ValidationRule{{Rule: text}})

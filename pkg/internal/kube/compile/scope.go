@@ -25,10 +25,10 @@ type scope struct {
 func (s *scope) structural(n *rule.Node) structuralschema.Structural {
 	out := structuralschema.Structural{
 		Generic:         structuralschema.Generic{Type: n.Schema.Type},
-		ValueValidation: &structuralschema.ValueValidation{Format: n.Schema.Format},
+		ValueValidation: &structuralschema.ValueValidation{Format: s.Overlay.Of(n).Format},
 		Extensions:      structuralschema.Extensions{XIntOrString: n.Schema.XIntOrString, XEmbeddedResource: n.Schema.XEmbeddedResource},
 	}
-	fmt.Fprintf(&s.signature, "(%s %s %t %t", out.Type, n.Schema.Format, out.XIntOrString, out.XEmbeddedResource)
+	fmt.Fprintf(&s.signature, "(%s %s %t %t", out.Type, s.Overlay.Of(n).Format, out.XIntOrString, out.XEmbeddedResource)
 	bound := s.Overlay.Bound(n)
 	if out.XIntOrString && !s.Release.Has(kube.IntOrStringLength) {
 		bound = nil

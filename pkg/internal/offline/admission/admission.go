@@ -4,6 +4,7 @@ package admission
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,11 +18,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
+
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Object is a custom resource.
@@ -29,7 +32,7 @@ type Object = unstructured.Unstructured
 
 // Resource is one served version of a CRD. It is safe for concurrent use, and never changes its arguments.
 type Resource struct {
-	Kind       schema.GroupVersionKind
+	Kind       runtimeschema.GroupVersionKind
 	Namespaced bool
 	// HasStatus says that status is written through the subresource.
 	HasStatus bool
@@ -38,9 +41,10 @@ type Resource struct {
 
 	structural      *structuralschema.Structural
 	statusValidator validation.SchemaValidator
-	// rules and strategies compile on first use.
-	rules      func() *cel.Validator
-	strategies func() strategies
+	// These are worked out on first use.
+	comparisons func() []comparison
+	rules       func() *cel.Validator
+	strategies  func() strategies
 }
 
 // New prepares a version of a CRD.
@@ -50,7 +54,7 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 			continue
 		}
 		r := &Resource{
-			Kind:       schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
+			Kind:       runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
 			Namespaced: crd.Spec.Scope != apiextensionsv1.ClusterScoped,
 			HasStatus:  v.Subresources != nil && v.Subresources.Status != nil,
 		}
@@ -60,6 +64,10 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 		}
 		r.strategies = sync.OnceValue(build)
 		r.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
+		r.comparisons = sync.OnceValue(func() []comparison {
+			versions := schema.NewCRD(crd).Versions
+			return flawedComparisons(versions[slices.IndexFunc(versions, func(v *schema.Version) bool { return v.Name == version })])
+		})
 		return r, nil
 	}
 	return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
@@ -67,7 +75,7 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 
 // UnknownFieldsError is the refusal of strict field validation.
 type UnknownFieldsError struct {
-	Kind  schema.GroupVersionKind
+	Kind  runtimeschema.GroupVersionKind
 	Paths []string
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
@@ -37,7 +38,7 @@ func TestCases(t *testing.T) {
 			t.Parallel()
 			c.MustHaveLoaded(t)
 			tight := c.Definition
-			if !strings.Contains(c.Source, "oldSelf") {
+			if !strings.Contains(c.Source, "oldSelf") && !readsBytes(c) {
 				checkGuardsAreRecognised(t, tight)
 			}
 			c.SkipIfTooOld(t, server)
@@ -62,6 +63,11 @@ func TestCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+// readsBytes reports whether crdcel has warned that the case's rules can fail.
+func readsBytes(c testkit.Generated) bool {
+	return slices.ContainsFunc(c.Diagnostics, func(d diag.Diagnostic) bool { return d.Code == diag.CodeUnreadableBytes })
 }
 
 // checkGuardsAreRecognised demands a proof for each generated rule that reads oldSelf, whatever was stored.
@@ -154,7 +160,7 @@ func harmlessUpdates(t *testing.T, c testkit.Case, loose *definition) []update {
 	storable, err := testkit.Offline{}.Judge(t.Context(), withoutStatus(loose), objects)
 	testkit.Must(t, err)
 	// A case that has a "stored" line vouches that these two fields are inputs of nothing.
-	spare := len(c.With("stored")) > 0 || !strings.Contains(c.Source, "OneOf") && !strings.Contains(c.Source, "allOrNone")
+	spare := len(c.With("stored")) > 0 || !strings.Contains(c.Source, "OneOf") && !strings.Contains(c.Source, "allOrNone") && !slices.Contains(c.With("kind"), "// +cel:immutable")
 	var updates []update
 	for i, object := range objects {
 		if storable[i].Accepted {

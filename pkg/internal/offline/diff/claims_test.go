@@ -24,7 +24,8 @@ func TestPlannerAgreesWithDiff(t *testing.T) {
 			before, after := withAndWithout(c.Definition, e)
 			for _, f := range compare(t, before, after, v.Floor.Release) {
 				// The planner promises nothing for a rule that it leaves as written, if that reads oldSelf or can raise an error.
-				if e.Check.CEL != nil && e.Ratchet != plan.Guarded && (e.Ratchet == plan.OnlyUpdates || strings.Contains(f.Reason, "raise an error")) {
+				// Nor does it where it has warned.
+				if e.Check.CEL != nil && e.Ratchet != plan.Guarded && (e.Ratchet == plan.OnlyUpdates || strings.Contains(f.Reason, "raise an error")) || readsBytes(c) {
 					continue
 				}
 				if compared[e.Ratchet]++; !agrees(e, f) {

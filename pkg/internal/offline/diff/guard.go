@@ -128,11 +128,11 @@ func editsBesideLoneRule(r celexpr.Rule, tested celexpr.Inputs) []prover.Edit {
 	return edits
 }
 
-// widenTests counts a field as read whole if only its presence is tested. A transition rule with no rule for creating
+// widenTests counts a field as read whole if only its presence or length is. A transition rule with no rule for creating
 // beside it tests presence in order to compare the values.
 func widenTests(inputs celexpr.Inputs) {
 	for n, use := range inputs {
-		if use == celexpr.Tested && !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return inputs[field] != celexpr.Unread }) {
+		if (use == celexpr.Tested || use == celexpr.Counted) && !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return inputs[field] != celexpr.Unread }) {
 			inputs[n] = celexpr.Whole
 		}
 	}

@@ -92,7 +92,12 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 		}
 	}
 	if v.Stored {
-		v.audit(resource.Audit(ctx, obj), &result.Counts, tell)
+		if refusal := resource.LockedByEquality(ctx, obj, cmp.Or(v.MinKube, kube.Newest)); refusal != nil {
+			result.Locked++
+			tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked (on "+v.MinKube.String()+", a rule's == does not find it unchanged)")
+		} else {
+			v.audit(resource.Audit(ctx, obj), &result.Counts, tell)
+		}
 		return
 	}
 

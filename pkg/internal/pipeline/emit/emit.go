@@ -3,6 +3,7 @@ package emit
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -54,12 +55,11 @@ func newWriter(p plan.Plan) writer {
 }
 
 func isAboutName(c *resolve.Check) bool {
-	field := c.Field()
-	if c.CEL != nil && c.CEL.FieldPath != "" {
-		field, _ = c.Subject.Member(c.CEL.FieldPath[1:])
-	}
-	return schema.IsMetadata(c.Field().Parent) || field != nil && schema.IsMetadata(field.Parent)
+	pointsAtName := c.CEL != nil && c.Subject.Parent == nil && nameInFieldPath.MatchString(c.CEL.FieldPath)
+	return pointsAtName || schema.IsMetadata(c.Field().Parent)
 }
+
+var nameInFieldPath = regexp.MustCompile(`^(\.metadata|\['metadata'\])[.\[]`)
 
 func (w writer) node(n *rule.Node) *rule.Schema {
 	out := new(*w.keywords.Of(n))

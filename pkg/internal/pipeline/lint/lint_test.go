@@ -67,6 +67,7 @@ type Spec struct {
 
 func TestVersionBypass(t *testing.T) {
 	const rule = `+cel:rule="size(self) < 3"`
+	const noField, converts = "no field", "converts"
 	// The first marker is that of the storage version v1, and the others of v2 and v3.
 	rows := []struct {
 		markers []string
@@ -76,6 +77,14 @@ func TestVersionBypass(t *testing.T) {
 		{[]string{"+cel:items:notIn=1", "+cel:some:notIn=1"}, "version v2 is served without"},
 		{[]string{"+cel:items:notIn=1", "", ""}, "versions v2 and v3 are served without"},
 		{[]string{rule, `+kubebuilder:validation:XValidation:rule="size(self) < 3"`}, ""},
+		{[]string{"+cel:items:notIn=22", `+kubebuilder:validation:items:XValidation:rule="22 != self"`}, ""},
+		{[]string{"+cel:items:notIn=22", `+kubebuilder:validation:items:XValidation:rule="self != 23"`}, "version v2 is served without"},
+		{[]string{"+cel:immutable", `+kubebuilder:validation:XValidation:rule="self == oldSelf"`}, ""},
+		{[]string{"+cel:immutable", `+kubebuilder:validation:XValidation:rule="size(self) > 0"`}, "version v2 is served without"},
+		{[]string{"+cel:immutable", noField}, "version v2 is served without"},
+		{[]string{"+cel:items:notIn=22", noField}, ""},
+		{[]string{noField, ""}, "the storage version v1 lacks spec.x, so what clients of v2 write"},
+		{[]string{noField, converts}, ""},
 		{[]string{"+cel:size:max=3", "+kubebuilder:validation:MaxItems=2"}, ""},
 	}
 	sources := map[string]string{}
@@ -86,6 +95,12 @@ func TestVersionBypass(t *testing.T) {
 				kind = "// +kubebuilder:storageversion"
 			}
 			source := testkit.Source("row"+strconv.Itoa(i)+".example.com", "", kind, "type Status struct{}\ntype Spec struct {\n// "+marker+"\nX []int32 `json:\"x,omitempty\"`\n}")
+			switch marker {
+			case noField:
+				source = strings.Replace(source, `json:"x,omitempty"`, `json:"-"`, 1)
+			case converts:
+				source += "func (*Thing) Hub() {}\n"
+			}
 			sources["row"+strconv.Itoa(i)+"/"+version+"/types.go"] = strings.Replace(source, "package v1", "package "+version, 1)
 		}
 	}
@@ -93,7 +108,7 @@ func TestVersionBypass(t *testing.T) {
 	for i, row := range rows {
 		var got string
 		for _, d := range problems {
-			if strings.Contains(d.File, "/row"+strconv.Itoa(i)+"/v1/") {
+			if strings.Contains(d.File, "/row"+strconv.Itoa(i)+"/") && d.Code != diag.CodeBypassableTransition {
 				got += d.Message
 			}
 		}

@@ -48,7 +48,7 @@ func (p *placement) costInputs(overlay schema.Overlay) []*rule.Node {
 		switch inputs[n] {
 		case celexpr.Whole:
 			nodes = slices.AppendSeq(nodes, schema.Subtree(n))
-		case celexpr.Iterated:
+		case celexpr.Counted, celexpr.Iterated:
 			nodes = append(nodes, n)
 		default:
 		}
@@ -58,7 +58,8 @@ func (p *placement) costInputs(overlay schema.Overlay) []*rule.Node {
 		sized := n.Elem != nil || n.Schema.Type == "string" && n.Kind != rule.Time && len(overlay.Of(n).Enum) == 0 || n.Schema.XIntOrString
 		repeated := seen[n]
 		seen[n] = true
-		return !sized || repeated || schema.IsKey(n)
+		// No marker bounds the bytes inside an imported type, and a generated rule needs no bound on them.
+		return !sized || repeated || schema.IsKey(n) || n.Kind == rule.Bytes && p.CEL == nil
 	})
 }
 
@@ -83,7 +84,7 @@ func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) b
 		return nil
 	}
 	search := &boundSearch{
-		budget: b, all: each(s.choices, func(c choice) *placement { return c.placement }),
+		budget: b, all: s.placements(),
 		wanted: map[*placement][]*rule.Node{}, isGood: isGood,
 	}
 	counts, reachable := map[*rule.Node]bool{}, 0
@@ -160,10 +161,6 @@ func (s *boundSearch) try(bounds schema.Bounds, least int) bool {
 		s.bounds, s.good = bounds, good
 	}
 	return len(good) >= least
-}
-
-func (s *boundSearch) with(bounds schema.Bounds) budget {
-	return budget{compiler: s.compiler, overlay: s.overlay.With(bounds)}
 }
 
 // neededBy returns those of the bounds that make a difference to a choice.

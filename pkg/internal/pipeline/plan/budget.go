@@ -15,6 +15,10 @@ type budget struct {
 	overlay  schema.Overlay
 }
 
+func (b budget) with(bounds schema.Bounds) budget {
+	return budget{compiler: b.compiler, overlay: b.overlay.With(bounds)}
+}
+
 // price is what an encoding costs.
 type price struct {
 	total uint64
@@ -43,16 +47,22 @@ type choice struct {
 // fails reports whether no encoding fits. A hand-written rule that does not compile has been reported already.
 func (c choice) fails() bool { return !c.fits && !c.IsBroken() }
 
-func (c choice) weakened() bool { return c.fits && (!c.lossless() && !c.IsRepair() || c.mayAbort()) }
+func (c choice) weakened() bool { return c.losesPromise() || c.fits && c.mayAbort() }
+
+func (c choice) losesPromise() bool { return c.fits && !c.lossless() && !c.IsRepair() }
 
 // mayAbort reports whether the server may give up on a valid object, because checking it takes too long.
-func (c choice) mayAbort() bool { return c.Pairwise && c.PerItem == nil && c.once > compile.RunBudget }
+func (c choice) mayAbort() bool { return !c.verbatim && c.once > compile.RunBudget }
 
 // selection is a choice for every check.
 type selection struct {
 	choices []choice
 	// total is the cost of those that fit.
 	total uint64
+}
+
+func (s selection) placements() []*placement {
+	return each(s.choices, func(c choice) *placement { return c.placement })
 }
 
 func (s selection) overBudget() bool { return s.total > compile.SchemaBudget }
@@ -97,6 +107,9 @@ func (b budget) first(p *placement, lossless bool, limit uint64) (choice, bool) 
 			continue
 		}
 		if priced := b.price(p, e); priced.fits && priced.total < limit {
+			if priced.once > compile.RunBudget && !p.verbatim {
+				priced.once = b.runTimeCost(p, e)
+			}
 			return choice{placement: p, encoding: e, price: priced, rank: rank}, true
 		}
 	}

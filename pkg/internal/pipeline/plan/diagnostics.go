@@ -3,17 +3,16 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // diagnosis words what a selection could not do.
@@ -24,21 +23,28 @@ type diagnosis struct {
 }
 
 // diagnose reports the checks that do not fit, or that fit only in a weaker encoding, with the bounds that would help.
-func diagnose(resolved resolve.Result, b budget, chosen selection) report.List {
+func diagnose(resolved resolve.Result, planned *draft) report.List {
+	b, chosen := planned.prices, planned.chosen
 	d := &diagnosis{Result: resolved, chosen: chosen}
-	var failed, weakened []choice
+	for _, c := range planned.asBounds {
+		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "other rules need this size as a keyword, so %s", c.loss()).
+			Fix = "to accept it, add ratchet=false to the marker"
+	}
+	d.checkContradictions(planned.Keywords)
+	var failed, lossy []choice
 	for _, c := range chosen.choices {
 		d.checkDefault(c)
+		d.checkUnknownContent(c)
 		switch {
 		case c.fails() && c.compileError != "":
 			d.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", c.Subject, firstIssue(c.compileError))
 		case c.fails():
 			failed = append(failed, c)
-		case c.weakened() && b.whyNoneCompiles(c) != "":
+		case c.losesPromise() && b.whyNoneCompiles(c) != "":
 			d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "the guard for %s does not compile (%s), so %s", c.Subject, firstIssue(b.whyNoneCompiles(c)), c.loss()).
 				Fix = "simplify the rule; to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
-		case c.weakened():
-			weakened = append(weakened, c)
+		case c.losesPromise():
+			lossy = append(lossy, c)
 		case c.fitsFrom != 0:
 			d.problems.Warnf(c.Source.Pos, diag.CodeCELVersion,
 				"rule needs Kubernetes %s or later: older servers ignore the length of an int-or-string, and find it over the cost budget", c.fitsFrom).
@@ -47,16 +53,34 @@ func diagnose(resolved resolve.Result, b budget, chosen selection) report.List {
 	}
 	if failed = append(failed, chosen.toBlame()...); len(failed) > 0 {
 		bounds := suggestBounds(b, chosen, failed, func(c choice) bool { return c.fits && !c.mayAbort() })
-		for _, c := range failed {
-			d.reportCost(c, bounds[c.placement])
-		}
+		d.reportEach(failed, bounds, d.reportCost)
 		return d.problems
 	}
-	bounds := suggestBounds(b, chosen, weakened, func(c choice) bool { return c.fits && !c.weakened() })
-	for _, c := range weakened {
-		d.reportLoss(c, bounds[c.placement])
-	}
+	d.reportEach(lossy, suggestBounds(b, chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
+	d.reportEach(chosen.slow(), lowerBounds(b, chosen), d.reportSlow)
 	return d.problems
+}
+
+// reportEach reports some choices. Those inside one +cel:ratchetItems list are reported once, at that marker.
+func (d *diagnosis) reportEach(choices []choice, bounds map[*placement]schema.Bounds, report func(choice, schema.Bounds) *diag.Diagnostic) {
+	alike := func(a, b choice) bool {
+		return a.placement == b.placement || a.PerItem != nil && a.PerItem == b.PerItem
+	}
+	for _, c := range choices {
+		group := slices.DeleteFunc(slices.Clone(choices), func(other choice) bool { return !alike(c, other) })
+		if group[0].placement != c.placement {
+			continue
+		}
+		needed := schema.Bounds{}
+		for _, member := range group {
+			maps.Copy(needed, bounds[member.placement])
+		}
+		reported := report(c, needed)
+		if slices.ContainsFunc(group, func(other choice) bool { return other.Source != c.Source }) {
+			reported.Position = d.PerItemMarker(c.Check).Pos
+			reported.Message += fmt.Sprintf("; that holds for %d constraints inside %s", len(group), c.PerItem)
+		}
+	}
 }
 
 func firstIssue(compileError string) string {
@@ -94,7 +118,7 @@ func (s selection) toBlame() []choice {
 	return byCost[:count]
 }
 
-func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) {
+func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic {
 	what := "the rule"
 	if c.byMessage {
 		what = "the messageExpression"
@@ -114,7 +138,9 @@ func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) {
 	case c.byMessage:
 		fix = "the server cannot tell the length of string(x) or of a joined string; use '%s'.format([x]), or a plain message"
 	}
-	d.problems.Errorf(c.Source.Pos, diag.CodeCELCost, "%s", message).Fix = fix
+	reported := d.problems.Errorf(c.Source.Pos, diag.CodeCELCost, "%s", message)
+	reported.Fix = fix
+	return reported
 }
 
 func times(cost, budget uint64) string {
@@ -126,45 +152,28 @@ func times(cost, budget uint64) string {
 	return fmt.Sprintf("%.3g times", max(factor, 1.01))
 }
 
-func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) {
-	code, message := diag.CodeWeakRatchet, c.loss()
+func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic {
 	switch {
-	case c.mayAbort():
-		code, message = diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
-			c.Subject, times(c.once, compile.RunBudget))
-	case c.unguarded:
-		message = fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, message)
-	case len(c.approximated) == 0:
-		code = diag.CodeMessageLost
+	case c.losesRatchet:
+		return d.warn(c, diag.CodeWeakRatchet, fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, c.loss()), bounds)
+	case c.exact():
+		return d.warn(c, diag.CodeMessageLost, c.loss(), bounds)
 	}
-	fix := fmt.Sprintf("no bounds that were tried restore it; to accept it, add +cel:ignore=%s", code)
-	if len(bounds) > 0 {
-		fix = "these bounds restore it:\n" + d.boundFixes(bounds)
-	}
-	d.problems.Warnf(c.Source.Pos, code, "%s", message).Fix = fix
+	return d.warn(c, diag.CodeWeakRatchet, c.loss(), bounds)
 }
 
-// loss says what an encoding gives up.
-func (c choice) loss() string {
-	const stored = "a stored object that breaks the constraint "
-	switch {
-	case c.unguarded && c.promise.Ratchet == Never:
-		return stored + "cannot be updated at all"
-	case c.unguarded && c.promise.Ratchet == ByObject:
-		return stored + fmt.Sprintf("blocks every edit to %s", c.host)
-	case c.unguarded && c.promise.BlocksStatusWrites:
-		return stored + fmt.Sprintf("blocks status writes before Kubernetes %s", kube.StatusRatcheting.Since)
-	case c.unguarded:
-		return stored + "is refused when a Go client rewrites " + c.host.String()
-	case len(c.approximated) > 0:
-		const shown = 3
-		names := each(c.approximated[:min(len(c.approximated), shown)], (*rule.Node).String)
-		if more := len(c.approximated) - shown; more > 0 {
-			names = append(names, fmt.Sprintf("%d more", more))
-		}
-		return rule.Words(names, "and") + " can only be compared as stored, so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there"
+func (d *diagnosis) reportSlow(c choice, bounds schema.Bounds) *diag.Diagnostic {
+	return d.warn(c, diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
+		cmp.Or(c.PerItem, c.Subject), times(c.once, compile.RunBudget)), bounds)
+}
+
+func (d *diagnosis) warn(c choice, code diag.Code, message string, bounds schema.Bounds) *diag.Diagnostic {
+	warning := d.problems.Warnf(c.Source.Pos, code, "%s", message)
+	warning.Fix = fmt.Sprintf("no bounds that were tried restore it; to accept it, add +cel:ignore=%s", code)
+	if len(bounds) > 0 {
+		warning.Fix = "these bounds restore it:\n" + d.boundFixes(bounds)
 	}
-	return fmt.Sprintf("users will not see the message for %s: no encoding that carries it fits here", c.Subject)
+	return warning
 }
 
 // boundFixes returns a line for each bound: where to add it, and the marker.
@@ -176,15 +185,4 @@ func (d *diagnosis) boundFixes(bounds schema.Bounds) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// checkDefault reports a default that fails a check on its field, where the server would not notice at install.
-func (d *diagnosis) checkDefault(c choice) {
-	n := c.Subject
-	if n.Schema.Default == nil || zeroJSON[n.Kind] == "" || c.Holds == nil || c.host == n || c.Path.Has(schema.Filter) || c.Path.Has(schema.SomeItem) {
-		return
-	}
-	if c.refuses(n.Schema.Default.Raw) {
-		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, c.message(nil))
-	}
 }

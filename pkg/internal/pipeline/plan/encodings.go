@@ -15,7 +15,9 @@ const longestRule = 20_000
 
 // encoding is one way to enforce a check.
 type encoding struct {
-	host     *rule.Node
+	host *rule.Node
+	// exprs are the trees of rules.
+	exprs    []rule.Expr
 	rules    []celRule
 	keywords *rule.Schema
 	promise  Promise
@@ -24,13 +26,12 @@ type encoding struct {
 
 	// What the encoding gives up:
 
-	// approximated are the nodes that are compared as stored, although Go may rewrite them.
-	approximated []*rule.Node
-	unguarded    bool
+	shortfalls
+	losesRatchet bool
 	losesMessage bool
 }
 
-func (e encoding) lossless() bool { return len(e.approximated) == 0 && !e.unguarded && !e.losesMessage }
+func (e encoding) lossless() bool { return e.exact() && !e.losesRatchet && !e.losesMessage }
 
 // encodings lists the ways to enforce a check under some bounds, the best first.
 func (p *placement) encodings(overlay schema.Overlay) iter.Seq[encoding] {
@@ -39,10 +40,10 @@ func (p *placement) encodings(overlay schema.Overlay) iter.Seq[encoding] {
 			yield(p.asWritten())
 			return
 		}
-		if p.guarded && p.plainRuleSuffices() && !yield(p.asPlainRule(p.lowest)) {
+		if p.wantsRatchet && p.plainRuleSuffices() && !yield(p.asPlainRule(p.lowest)) {
 			return
 		}
-		if p.guarded || p.Update != nil {
+		if p.wantsRatchet || p.Update != nil {
 			for e := range p.comparingEncodings(overlay) {
 				if !yield(e) {
 					return
@@ -67,14 +68,19 @@ func (p *placement) encodings(overlay schema.Overlay) iter.Seq[encoding] {
 // comparingEncodings lists the encodings that compare with oldSelf: the most precise first, and of those the shortest.
 func (p *placement) comparingEncodings(overlay schema.Overlay) iter.Seq[encoding] {
 	return func(yield func(encoding) bool) {
-		for level := everywhere; level <= notInStructs; level++ {
+		ordered := p.orderedLists()
+		for level := everywhere; level <= onlyEquals; level++ {
+			if level == onlyInOrder && p.Update == nil {
+				continue // A guard never sees through both.
+			}
 			for _, host := range p.hosts() {
 				for _, oneRule := range []bool{true, false} {
 					if oneRule && (p.Update != nil || !kube.SurvivesOptional(host)) {
 						continue
 					}
 					for _, preferCheap := range []bool{false, true} {
-						eq := &equality{version: p.version, release: p.Release, overlay: overlay, precision: level, preferCheap: preferCheap}
+						eq := p.equality()
+						eq.overlay, eq.precision, eq.preferCheap, eq.ordered = overlay, level, preferCheap, ordered
 						if !yield(p.asComparison(eq, host, oneRule)) {
 							return
 						}
@@ -85,10 +91,22 @@ func (p *placement) comparingEncodings(overlay schema.Overlay) iter.Seq[encoding
 	}
 }
 
+func (p *placement) equality() *equality {
+	return &equality{version: p.version, release: p.Release, subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil}
+}
+
+// orderedLists returns the lists on whose order the check can depend. An update marker depends on none.
+func (p *placement) orderedLists() map[*rule.Node]bool {
+	if p.Holds == nil {
+		return nil
+	}
+	return celexpr.On(p.lowest).OrderedLists(celexpr.AST(p.holds(self(p.lowest))))
+}
+
 // serverForgivesValue reports whether the server by itself forgives the check for as long as its subject is unchanged.
 func (p *placement) serverForgivesValue(by kube.Mechanism) bool {
 	promise := WithoutGuard(p.version, p.lowest, by, p.floor.Release)
-	return p.lowest == p.Subject && promise.Ratchet == ByValue && !promise.BlocksStatusWrites && !p.zeroIsInvalid
+	return p.lowest == p.Subject && promise.Ratchet == ByValue && !promise.BlocksStatusWrites
 }
 
 // plainRuleSuffices reports whether a rule with no guard keeps every promise, so that a guard would only be noise.
@@ -98,16 +116,27 @@ func (p *placement) plainRuleSuffices() bool {
 	if p.CEL != nil || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) {
 		return false
 	}
-	eq := &equality{version: p.version, read: inputsOf(p.holds(self(p.Subject)), p.Subject)}
-	return eq.access(p.Subject, false) == celexpr.Whole && !eq.rewritten(p.Subject, true)
+	eq := p.equality()
+	eq.read = inputsOf(p.holds(self(p.Subject)), p.Subject)
+	// The server finds a set changed when it is only reordered.
+	return (schema.IsScalar(p.Subject.Kind) || eq.access(p.Subject, false) == celexpr.Whole) && !eq.rewritten(p.Subject, true) && !schema.Any(p.Subject, schema.IsSet)
 }
 
-// keywordsSuffice reports whether keywords on the subject itself would keep every promise.
+// keywordsSuffice reports whether keywords on the subject itself ratchet well enough. For a size, that is only while
+// the whole value is unchanged, although its length is all that is read.
 func (p *placement) keywordsSuffice() bool {
-	if p.lowest != p.Subject || p.Path.Has(schema.Filter) || p.Holds == nil {
-		return false
-	}
-	return !p.guarded || p.serverForgivesValue(kube.Keyword)
+	return p.keywordsCanStand() && (!p.wantsRatchet || p.serverForgivesValue(kube.Keyword) && !p.isRewritten())
+}
+
+func (p *placement) keywordsCanStand() bool {
+	return p.lowest == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil
+}
+
+// isRewritten reports whether a Go client can rewrite a value that fails the check, so that the server no longer
+// forgives it. A duration that does not parse never gets that far.
+func (p *placement) isRewritten() bool {
+	unparsable := p.Keywords != nil && p.Keywords.Pattern == rule.DurationPattern
+	return !unparsable && p.equality().rewritten(p.Subject, true)
 }
 
 func (p *placement) asWritten() encoding {
@@ -122,23 +151,26 @@ func (p *placement) asComparison(eq *equality, host *rule.Node, oneRule bool) en
 	e := encoding{host: host, promise: Promise{Ratchet: Guarded}}
 	if p.Update != nil {
 		e.promise.Ratchet = OnlyUpdates
-		e.rules = rulesFor(p.allowsUpdate(eq, p.Path.From(host), self(host), oldSelf(host)))
+		e.add(p.allowsUpdate(eq, p.Path.From(host), self(host), oldSelf(host)), false)
 	} else if !p.holds(self(host)).Is(rule.True) {
-		e.rules = p.guardedRules(eq, host, oneRule)
+		onCreate, onUpdate := p.guardPair(eq, host, oneRule)
+		e.add(onCreate, true)
+		e.add(onUpdate, false)
 	}
 	if p.PerItem != nil {
 		e.promise.Ratchet = PerItem
 	}
-	e.approximated, e.unusable, e.promise.Approximate = eq.approximated, eq.needsBound, len(eq.approximated) > 0
+	e.shortfalls, e.unusable, e.promise.Approximate = eq.shortfalls, eq.needsBound, !eq.exact()
 	return p.withMessage(e)
 }
 
 func (p *placement) asPlainRule(host *rule.Node) encoding {
-	return p.withMessage(encoding{
-		host: host, rules: rulesFor(p.holds(self(host))),
-		promise:   WithoutGuard(p.version, host, kube.Rule, p.floor.Release),
-		unguarded: p.guarded && (host != p.lowest || !p.plainRuleSuffices()),
-	})
+	e := encoding{
+		host: host, promise: WithoutGuard(p.version, host, kube.Rule, p.floor.Release),
+		losesRatchet: p.wantsRatchet && (host != p.lowest || !p.plainRuleSuffices()),
+	}
+	e.add(p.holds(self(host)), false)
+	return p.withMessage(e)
 }
 
 // asKeywords returns an encoding without keywords if OpenAPI cannot state the check.
@@ -151,14 +183,18 @@ func (p *placement) asKeywords() encoding {
 	}
 	return encoding{
 		host: host, keywords: keywords, promise: WithoutGuard(p.version, host, kube.Keyword, p.floor.Release),
-		unguarded: p.guarded && !p.keywordsSuffice(), losesMessage: p.OwnMessage,
+		losesRatchet: p.wantsRatchet && !p.keywordsSuffice(), losesMessage: p.OwnMessage,
 	}
 }
 
-// rulesFor returns a rule for an expression, or none if that is always true.
-func rulesFor(e rule.Expr) []celRule {
-	if e.Is(rule.True) {
-		return nil
+// add adds a rule, unless it is always true.
+func (e *encoding) add(expr rule.Expr, optionalOldSelf bool) {
+	if expr.Is(rule.True) {
+		return
 	}
-	return []celRule{{Rule: e.String()}}
+	r := celRule{Rule: expr.String()}
+	if optionalOldSelf {
+		r.OptionalOldSelf = new(true)
+	}
+	e.exprs, e.rules = append(e.exprs, expr), append(e.rules, r)
 }

@@ -9,19 +9,24 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// precision is how far an equality follows a round trip through Go. Each step gives up what costs most.
+// precision is how closely an equality follows the meaning of "unchanged". Each step gives up what costs most.
 type precision int
 
 const (
 	everywhere precision = iota
+	// onlyInOrder no longer sees through a Go client's rewriting of a set or map list that is also reordered.
+	onlyInOrder
 	notInUnbounded
 	notInContainers
 	noParsing
 	notInStructs
+	// onlyEquals uses == even where the server gets that wrong.
+	onlyEquals
 )
 
-// equality builds the expressions that say whether values are unchanged. Controllers rewrite what they read, so 2048Mi
-// must equal 2Gi, and a field's zero value its absence.
+// equality builds the expressions that say whether values are unchanged. The server's == is not enough, for two
+// reasons. Controllers rewrite what they read, so 2048Mi must equal 2Gi, and a field's zero value its absence. And ==
+// has flaws, which kube lists. Where either matters, a value is opened: compared by its parts, or by its meaning.
 type equality struct {
 	version   *schema.Version
 	release   kube.Release
@@ -29,13 +34,41 @@ type equality struct {
 	precision precision
 	// preferCheap prefers the cheaper spelling to the shorter one.
 	preferCheap bool
+	// subject is the node that the check is about.
+	subject *rule.Node
+	// forUpdate says that the comparison is an update marker's, and not a guard.
+	forUpdate bool
+	// generated says that the check is not a hand-written rule.
+	generated bool
+	// ordered holds the lists on whose order the check can depend.
+	ordered map[*rule.Node]bool
 
-	// read limits the comparison to a rule's inputs.
+	// read limits a comparison that is not of whole values to these inputs.
 	read celexpr.Inputs
-	// approximated collects the nodes that were compared as stored, although Go may rewrite them.
+
+	shortfalls
+}
+
+// shortfalls are where an equality falls short of its meaning.
+type shortfalls struct {
+	// approximated are compared as stored, although Go may rewrite them.
 	approximated []*rule.Node
+	// reordered are set and map lists whose order counts, unless they are equal as stored.
+	reordered []*rule.Node
+	// flawed are compared with ==, although the server gets that wrong.
+	flawed []kube.Flaw
+	// unknown holds content that no encoding can compare, under an update marker.
+	unknown *rule.Node
 	// needsBound says that the result is unusable, for want of a maxItems.
 	needsBound bool
+}
+
+func (s shortfalls) exact() bool { return len(s.approximated)+len(s.reordered)+len(s.flawed) == 0 }
+
+func note[T comparable](list *[]T, item T) {
+	if !slices.Contains(*list, item) {
+		*list = append(*list, item)
+	}
 }
 
 // whole is true when two values are equal throughout.
@@ -44,9 +77,14 @@ func (e *equality) whole(a, b rule.Value) rule.Expr { return e.same(a, b, true) 
 // inputs is true when two values agree on all that an expression over self reads.
 func (e *equality) inputs(expr rule.Expr, a, b rule.Value) rule.Expr {
 	e.read = inputsOf(expr, a.Node)
+	// +cel:size on a string is a keyword where it can be, so it forgives no more than that elsewhere.
+	if e.generated && e.read[e.subject] == celexpr.Counted && e.subject.Elem == nil {
+		e.read[e.subject] = celexpr.Whole
+	}
 	return e.same(a, b, false)
 }
 
+// access returns how much of a node is compared. whole says that all of some node at or above it is.
 func (e *equality) access(n *rule.Node, whole bool) celexpr.Access {
 	switch {
 	case n.IsField() && n.Parent.Parent == nil && (n.Name == "apiVersion" || n.Name == "kind"),
@@ -54,10 +92,13 @@ func (e *equality) access(n *rule.Node, whole bool) celexpr.Access {
 		return celexpr.Unread // These never change.
 	case whole, n.Elem != nil && e.read[n] == celexpr.Iterated && e.access(n.Elem, false) == celexpr.Whole:
 		return celexpr.Whole
+	case n.Kind == rule.List && e.read[n] == celexpr.Iterated && e.access(n.Elem, false) == celexpr.Unread:
+		return celexpr.Counted
 	}
 	return e.read[n]
 }
 
+// same is true when two values, which may be unset, agree on what is compared.
 func (e *equality) same(a, b rule.Value, whole bool) rule.Expr {
 	n := a.Node
 	access := e.access(n, whole)
@@ -66,29 +107,44 @@ func (e *equality) same(a, b rule.Value, whole bool) rule.Expr {
 	case access == celexpr.Unread:
 		return rule.True
 	case n.Kind == rule.Struct && e.opens(n, whole):
-		terms := []rule.Expr{rule.True}
-		if access == celexpr.Tested {
-			terms[0] = e.samePresence(a, b)
-		} else if whole && !e.zeroable(n) {
-			terms[0] = rule.Iff(a.Set, b.Set)
-		}
-		for _, field := range n.Fields {
-			terms = append(terms, e.same(storedField(a, field), storedField(b, field), whole))
-		}
-		return rule.And(terms...)
+		return e.sameStruct(a, b, access)
 	case access <= celexpr.Tested:
 		return e.samePresence(a, b)
+	case access == celexpr.Counted:
+		return e.whereSet(a, b, sameSize(a, b))
 	case n.Kind != rule.Struct && e.opens(n, whole):
-		return e.whereSet(a, b, rule.Or(e.equal(a, b), e.sameContent(a.Known(), b.Known(), whole)))
+		return e.whereSet(a, b, e.sameContent(a.Known(), b.Known(), whole))
 	}
 	return e.sameAsStored(a, b)
 }
 
-func (e *equality) samePresence(a, b rule.Value) rule.Expr {
-	if !e.zeroable(a.Node) {
-		return rule.Iff(a.Set, b.Set)
+func (e *equality) sameStruct(a, b rule.Value, access celexpr.Access) rule.Expr {
+	n, whole := a.Node, access == celexpr.Whole
+	sameFields := func(a, b rule.Value) rule.Expr {
+		return rule.And(each(keysFirst(n), func(field *rule.Node) rule.Expr { return e.same(storedField(a, field), storedField(b, field), whole) })...)
 	}
-	return rule.If(a.Set, rule.Or(b.Set, e.isZero(a)), e.blank(b))
+	switch {
+	case e.standsForDefault(n):
+		// Its absence is not that of each field.
+		return e.whereSet(a, b, sameFields(a.Known(), b.Known()))
+	case access == celexpr.Tested && !e.forUpdate && schema.Contains(n, e.subject):
+		return rule.And(e.isNotCreated(a, b), sameFields(a, b))
+	case access == celexpr.Tested:
+		return rule.And(e.samePresence(a, b), sameFields(a, b))
+	case whole && !e.zeroable(n):
+		return rule.And(rule.Iff(a.Set, b.Set), sameFields(a, b))
+	}
+	return sameFields(a, b)
+}
+
+// keysFirst returns the fields of a struct. In a map list its keys come first, because they tell items apart soonest.
+func keysFirst(n *rule.Node) []*rule.Node {
+	if n.Parent == nil || n.Parent.Schema.XListMapKeys == nil {
+		return n.Fields
+	}
+	isKey := func(field *rule.Node) bool { return slices.Contains(n.Parent.Schema.XListMapKeys, field.Name) }
+	keys := slices.DeleteFunc(slices.Clone(n.Fields), func(field *rule.Node) bool { return !isKey(field) })
+	return append(keys, slices.DeleteFunc(slices.Clone(n.Fields), isKey)...)
 }
 
 // whereSet applies a comparison of two set values to values that may be unset.
@@ -96,30 +152,30 @@ func (e *equality) whereSet(a, b rule.Value, comparison rule.Expr) rule.Expr {
 	return rule.If(rule.And(a.Set, b.Set), comparison, rule.And(e.blank(a), e.blank(b)))
 }
 
+func sameSize(a, b rule.Value) rule.Expr {
+	return rule.Compare(rule.Call("size", a.Expr), "==", rule.Call("size", b.Expr))
+}
+
+// sameContent compares two set values that are opened, and are no structs.
 func (e *equality) sameContent(a, b rule.Value, whole bool) rule.Expr {
-	n := a.Node
-	sameSize := rule.Compare(rule.Call("size", a.Expr), "==", rule.Call("size", b.Expr))
-	switch n.Kind {
-	case rule.Map:
-		return rule.And(sameSize, forEach(a, n.Elem, func(value rule.Value, key rule.Expr) rule.Expr {
-			return rule.And(rule.Compare(key, "in", b.Expr), e.same(value, rule.Bind(n.Elem, b.Expr.Index(key)), whole))
-		}))
+	switch n := a.Node; n.Kind {
 	case rule.List:
-		if e.access(n.Elem, whole) == celexpr.Unread {
-			return sameSize
-		}
-		return wrapped(e.canonical(a, whole), e.canonical(b, whole))
+		return e.sameList(a, b, whole)
+	case rule.Map:
+		return rule.Or(e.shortcut(a, b), rule.And(sameSize(a, b), forEach(a, n.Elem, func(value rule.Value, key rule.Expr) rule.Expr {
+			return rule.And(rule.Compare(key, "in", b.Expr), e.same(value, rule.Bind(n.Elem, b.Expr.Index(key)), whole))
+		})))
 	case rule.Time:
-		return rule.Compare(rule.Call("int", a.Expr), "==", rule.Call("int", b.Expr))
+		return rule.Or(e.equal(a, b), rule.Compare(rule.Call("int", a.Expr), "==", rule.Call("int", b.Expr)))
 	default:
-		return rule.CompareValues(a, "==", b)
+		return rule.Or(e.equal(a, b), rule.CompareValues(a, "==", b))
 	}
 }
 
 // sameAsStored compares values that may be unset, with no regard for what Go does inside them.
 func (e *equality) sameAsStored(a, b rule.Value) rule.Expr {
 	n := a.Node
-	_, hasLiteral := zeroLiteral(n)
+	_, hasLiteral := e.zeroLiteral(n)
 	fixedSize := n.Kind == rule.Integer || n.Kind == rule.Number
 	switch {
 	case a.Set.Is(rule.True) && b.Set.Is(rule.True):
@@ -134,23 +190,20 @@ func (e *equality) sameAsStored(a, b rule.Value) rule.Expr {
 	return wrapped(e.orZero(a), e.orZero(b))
 }
 
-// orZero returns a value that is safe to read: itself, itself or its zero, or else an optional.
-func (e *equality) orZero(v rule.Value) rule.Expr {
-	if v.Set.Is(rule.True) {
-		return v.Expr
-	}
-	if zero, hasLiteral := zeroLiteral(v.Node); hasLiteral && e.zeroable(v.Node) {
-		return v.Optional.Method("orValue", zero)
-	}
-	return v.Optional
-}
-
 // equal is == on two set values.
 func (e *equality) equal(a, b rule.Value) rule.Expr {
 	if e.preferCheap && e.isExpensive(a.Node) || !schema.HasType(a.Node) {
 		return wrapped(a.Expr, b.Expr)
 	}
 	return rule.Compare(a.Expr, "==", b.Expr)
+}
+
+// shortcut is == where that is never true by mistake, and else false. It costs next to nothing at run time.
+func (e *equality) shortcut(a, b rule.Value) rule.Expr {
+	if !e.equalMeansSame(a.Node) {
+		return rule.False
+	}
+	return e.equal(a, b)
 }
 
 // wrapped compares two values inside lists of one item, which the server prices by that length and not by theirs.
@@ -167,60 +220,4 @@ func (e *equality) isExpensive(n *rule.Node) bool {
 	default:
 		return bound == nil && len(e.overlay.Of(n).Enum) == 0 || bound != nil && *bound > breakEven
 	}
-}
-
-// opens reports whether a node is compared by its parts or its meaning, and not as it is stored.
-func (e *equality) opens(n *rule.Node, whole bool) bool {
-	if n.Kind == rule.Struct && (!whole || n.Parent == nil || schema.IsMetadata(n)) {
-		return true
-	}
-	rewritten := e.rewritten(n, whole)
-	allowed := e.precision < noParsing || n.Kind == rule.Time
-	switch {
-	case whole && !rewritten:
-		return false
-	case n.Kind == rule.Struct:
-		allowed = e.precision < notInStructs
-	case n.Elem != nil:
-		allowed = e.precision == everywhere || e.precision == notInUnbounded && e.overlay.Bound(n) != nil
-	}
-	if !allowed && rewritten {
-		e.approximate(n)
-	}
-	return allowed
-}
-
-func (e *equality) approximate(n *rule.Node) {
-	if !slices.Contains(e.approximated, n) {
-		e.approximated = append(e.approximated, n)
-	}
-}
-
-// rewritten reports whether a round trip can change anything that is read inside a set value.
-func (e *equality) rewritten(n *rule.Node, whole bool) bool {
-	access := e.access(n, whole)
-	whole = access == celexpr.Whole
-	switch {
-	case access == celexpr.Unread, keepsUnknown(n) && whole:
-		return false
-	case n.Elem != nil:
-		return e.rewritten(n.Elem, whole)
-	case n.Kind == rule.Quantity, n.Kind == rule.Duration:
-		return whole && n.Schema.Format != "duration"
-	case n.Kind == rule.Time:
-		return whole && e.version.Origin(n).WholeSeconds
-	}
-	return slices.ContainsFunc(n.Fields, func(field *rule.Node) bool {
-		// Up to 1.33, a struct that holds a null is not equal to itself.
-		optional := field.Schema.Nullable || e.zeroable(field) && !field.AlwaysSet()
-		return e.access(field, whole) != celexpr.Unread && optional || e.rewritten(field, whole)
-	})
-}
-
-// contains is true when a list holds an item that equals the given one.
-func (e *equality) contains(list, item rule.Value) rule.Expr {
-	if !e.opens(item.Node, true) {
-		return rule.Compare(item.Expr, "in", list.Expr)
-	}
-	return list.Expr.Macro("exists", "o", func(other rule.Expr) rule.Expr { return e.whole(item, rule.Bind(item.Node, other)) })
 }

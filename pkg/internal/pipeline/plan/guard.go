@@ -5,24 +5,18 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// guardedRules returns the rules that enforce a check on a new value, and on an old one only if its inputs change.
+// guardPair returns the rules that enforce a check on a new value, and on an old one only if its inputs change.
 //
-// In general that takes two rules, of which at most one fires. With optionalOldSelf the server runs a rule on create
+// In general that takes two rules, of which at most one fires. With optionalOldSelf the server runs the first on create
 // too, but then only a plain scalar can be compared with the old value.
-func (p *placement) guardedRules(eq *equality, host *rule.Node, oneRule bool) []celRule {
+func (p *placement) guardPair(eq *equality, host *rule.Node, oneRule bool) (onCreate, onUpdate rule.Expr) {
 	holds := p.holds(self(host))
 	hasOld := rule.Term("oldSelf").Method("hasValue")
 	if oneRule {
-		unchanged := eq.equal(rule.Bind(host, rule.Term("oldSelf").Method("value")), self(host))
-		return []celRule{{Rule: rule.Or(rule.And(hasOld, unchanged), holds).String(), OptionalOldSelf: new(true)}}
+		old := rule.Bind(host, rule.Term("oldSelf").Method("value"))
+		return rule.Or(rule.And(hasOld, eq.inputs(holds, old, self(host))), holds), rule.True
 	}
-	onCreate := celRule{Rule: rule.Or(hasOld, holds).String(), OptionalOldSelf: new(true)}
-	onUpdate := p.holdsOrWasStored(eq, p.Path.From(host), self(host), oldSelf(host), rule.True)
-	if host == p.PerItem {
-		// An untouched list must pass even if checking it would run into the server's limit on actual cost.
-		onUpdate = rule.Or(eq.equal(self(host), oldSelf(host)), onUpdate)
-	}
-	return append([]celRule{onCreate}, rulesFor(onUpdate)...)
+	return rule.Or(hasOld, holds), p.holdsOrWasStored(eq, p.Path.From(host), self(host), oldSelf(host), rule.True)
 }
 
 // holdsOrWasStored is true when the check holds below now, or what fails it was stored already. unchanged says that
@@ -42,12 +36,13 @@ func (p *placement) holdsOrWasStored(eq *equality, path schema.Path, now, old ru
 	case schema.Field:
 		field, stored := now.At(step.Node), storedField(old, step.Node)
 		return rule.Or(rule.Not(field.Set), p.holdsOrWasStored(eq, rest, field.Known(), stored.Known(), rule.And(unchanged, stored.Set)))
+	case schema.Items:
+		return rule.Or(rule.And(unchanged, eq.untouched(now, old)), forEach(now, step.Node, func(item rule.Value, _ rule.Expr) rule.Expr {
+			return rule.Or(p.holdsAlong(rest, item), rule.And(unchanged, eq.contains(old, item)))
+		}))
 	default:
 	}
 	return forEach(now, step.Node, func(entry rule.Value, key rule.Expr) rule.Expr {
-		if step.Kind == schema.Items {
-			return rule.Or(p.holdsAlong(rest, entry), rule.And(unchanged, eq.contains(old, entry)))
-		}
 		keyWasStored := rule.And(unchanged, rule.Compare(key, "in", old.Expr))
 		if step.Kind == schema.Keys {
 			return rule.Or(keyWasStored, p.holdsAlong(rest, entry))

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -17,12 +18,12 @@ type placement struct {
 	floor   kube.Floor
 	// lowest is the lowest node from which a rule can see all that the check reads.
 	lowest *rule.Node
-	// guarded says that the check should ratchet, and that the server has an old value at lowest to compare with.
-	guarded bool
+	// wantsRatchet says that the check should ratchet, and that the server has an old value at lowest to compare with.
+	wantsRatchet bool
 	// verbatim says that the check is a hand-written rule that is emitted as it is.
 	verbatim bool
-	// zeroIsInvalid says that where Subject was absent, a Go client writes a zero value that fails the check.
-	zeroIsInvalid bool
+	// sizeIsBound says that the check is a size which other rules need as a keyword, whatever that gives up.
+	sizeIsBound bool
 }
 
 func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
@@ -34,14 +35,31 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 		}
 		return p
 	}
-	p.guarded = c.Holds != nil && c.Ratchet && schema.AtomicListAbove(p.lowest) == nil
-	p.verbatim = c.Holds == nil || c.InSchema() && !p.guarded
-
-	n := c.Subject
-	if zero := zeroJSON[n.Kind]; p.guarded && !c.IsRepair() && p.lowest == n && zero != "" && v.Origin(n).WritesZero && !n.AlwaysSet() {
-		p.zeroIsInvalid = p.refuses([]byte(zero))
+	p.wantsRatchet = c.Holds != nil && c.Ratchet && schema.AtomicListAbove(p.lowest) == nil
+	p.verbatim = c.Holds == nil || c.InSchema() && !p.wantsRatchet
+	if p.wantsRatchet && !c.IsRepair() {
+		p.lowest = p.aboveInvalidZero()
 	}
 	return p
+}
+
+// aboveInvalidZero returns the host that sees it when Go turns an absent field into a zero that fails the check. The
+// server takes that for a new value, and only a rule further up can tell that nothing has changed.
+func (p *placement) aboveInvalidZero() *rule.Node {
+	var outermost *rule.Node
+	for n := p.lowest; n.IsField() && !schema.IsMetadata(n) && p.version.Arrival(n) != nil; n = n.Parent {
+		if !n.AlwaysSet() {
+			outermost = n
+		}
+	}
+	if outermost == nil {
+		return p.lowest
+	}
+	zero, err := json.Marshal(p.version.Arrival(p.lowest))
+	if err != nil || !p.refuses(p.lowest, zero) {
+		return p.lowest
+	}
+	return offMetadata(outermost.Parent)
 }
 
 // lowestHost returns the first node on a check's path from which the check cannot be handed down to the next.
@@ -66,14 +84,9 @@ func offMetadata(n *rule.Node) *rule.Node {
 	return n
 }
 
-var zeroJSON = map[rule.Kind]string{
-	rule.String: `""`, rule.Integer: "0", rule.Number: "0", rule.Boolean: "false",
-	rule.IntOrString: "0", rule.Quantity: `"0"`, rule.Duration: `"0s"`,
-}
-
-// refuses reports whether the check fails on a value of its scalar subject, given as JSON.
-func (p *placement) refuses(value []byte) bool {
-	return compile.Refuses(compile.Target{Node: p.Subject, Release: p.Release}, p.Holds(self(p.Subject)).String(), value)
+// refuses reports whether the check fails on a value, given as JSON, of a node on its path.
+func (p *placement) refuses(n *rule.Node, value []byte) bool {
+	return compile.Refuses(compile.Target{Node: n, Release: p.Release}, p.holds(self(n)).String(), value)
 }
 
 // hosts returns the nodes that can carry the check's rules, the best first.
@@ -81,9 +94,9 @@ func (p *placement) hosts() []*rule.Node {
 	if p.Update != nil || p.IsRepair() || p.lowest != p.Subject || !p.Subject.IsField() {
 		return []*rule.Node{p.lowest}
 	}
-	// Only the struct sees that a field was absent. It is also larger, so the server expects fewer of it in a list.
+	// The struct is larger than its field, so the server expects fewer of it in a list.
 	parent := offMetadata(p.Subject.Parent)
-	if p.zeroIsInvalid || !schema.HasType(p.Subject) {
+	if !schema.HasType(p.Subject) {
 		return []*rule.Node{parent}
 	}
 	return []*rule.Node{p.lowest, parent}

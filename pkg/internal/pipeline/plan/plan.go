@@ -10,7 +10,9 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -28,8 +30,14 @@ type Plan struct {
 	Entries []Entry
 	// Keywords has the nodes that gain keywords, with all of them merged in.
 	Keywords schema.Overlay
-	// Hoisted are the nodes whose bound is repeated outside allOf, where the cost estimator sees it.
-	Hoisted []*rule.Node
+	// Notes tell of the changes to Keywords that no marker asks for.
+	Notes []Note
+}
+
+// Note is a change to a node's keywords that rules need.
+type Note struct {
+	Node *rule.Node
+	What string
 }
 
 // Entry records what became of one check.
@@ -52,82 +60,104 @@ type Entry struct {
 // Options say how to plan.
 type Options struct {
 	Compiler *compile.Compiler
-	// HoistBounds allows Plan.Hoisted, where some rule does not fit without.
+	// HoistBounds allows repeating a bound outside allOf, where some rule does not fit without.
 	HoistBounds bool
 }
 
 // Version plans the checks of one version.
 func Version(resolved resolve.Result, options Options) (Plan, report.List) {
-	plan := Plan{Keywords: schema.Overlay{}}
-	var problems report.List
-	add := func(c choice) {
-		if c.keywords != nil {
-			plan.addKeywords(c.placement, c.host, *c.keywords, &problems)
+	checks := each(resolved.Checks, func(c *resolve.Check) *placement { return place(c, resolved.Version, resolved.Floor) })
+	sizes, perItem := sizesAsRules(checks)
+	d := newDraft(resolved.Version, withSizesAsBounds(checks, perItem), options)
+	// A size that is only a rule bounds nothing. Where other rules need the bound, the size gives way.
+	if len(sizes) > len(perItem) {
+		bounded := newDraft(resolved.Version, withSizesAsBounds(checks, sizes), options)
+		if needed := d.sizesNeeded(bounded, sizes); len(needed) > 0 {
+			d = newDraft(resolved.Version, withSizesAsBounds(checks, slices.Concat(perItem, needed)), options)
 		}
-		plan.Entries = append(plan.Entries, c.entry())
 	}
+	problems := diagnose(resolved, d)
+	for _, c := range d.chosen.choices {
+		d.add(c)
+	}
+	return d.Plan, slices.Concat(d.problems, problems)
+}
 
+// draft is a plan whose keywords are final, with the encodings that were chosen for the other checks.
+type draft struct {
+	Plan
+	prices budget
+	chosen selection
+	// asBounds are the sizes that became keywords for the sake of other rules.
+	asBounds []choice
+	problems report.List
+}
+
+func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
+	d := &draft{Plan: Plan{Keywords: schema.Overlay{}}}
 	// Keywords go first, because the bounds among them make rules cheaper.
 	var toPrice []*placement
-	for _, check := range resolved.Checks {
-		p := place(check, resolved.Version, resolved.Floor)
-		if p.MaxLength > 0 && p.keywordsSuffice() {
-			plan.addKeywords(p, p.Subject, rule.Schema{MaxLength: new(p.MaxLength)}, &problems)
+	for _, p := range checks {
+		if p.Format != "" {
+			d.Keywords.SetFormat(p.Subject, p.Format)
 		}
-		if keywords := p.asKeywords(); p.Clear && p.keywordsSuffice() && keywords.keywords != nil {
-			add(choice{placement: p, encoding: keywords})
-		} else {
+		if p.MaxLength > 0 && p.keywordsSuffice() {
+			d.addKeywords(p, p.Subject, rule.Schema{MaxLength: new(p.MaxLength)})
+		}
+		switch asKeywords := (choice{placement: p, encoding: p.asKeywords()}); {
+		case p.sizeIsBound:
+			d.add(asKeywords)
+			d.asBounds = append(d.asBounds, asKeywords)
+		case p.Clear && p.keywordsSuffice() && asKeywords.keywords != nil:
+			d.add(asKeywords)
+		default:
 			toPrice = append(toPrice, p)
 		}
 	}
+	d.declareBytes(v, toPrice)
 
-	prices := budget{compiler: options.Compiler, overlay: maps.Clone(plan.Keywords)}
-	chosen := prices.choose(toPrice)
-	if options.HoistBounds && !chosen.keepsAllPromises() {
-		if plan.Hoisted = hoistBounds(resolved.Version, plan.Keywords); plan.Hoisted != nil {
-			prices.overlay = maps.Clone(plan.Keywords)
-			chosen = prices.choose(toPrice)
-		}
+	choose := func() {
+		d.prices = budget{compiler: options.Compiler, overlay: maps.Clone(d.Keywords)}
+		d.chosen = d.prices.choose(toPrice)
 	}
-	problems = append(problems, diagnose(resolved, prices, chosen)...)
-	for _, c := range chosen.choices {
-		add(c)
+	if choose(); options.HoistBounds && !d.chosen.keepsAllPromises() && d.hoistBounds(v) {
+		choose()
 	}
-	return plan, problems
+	return d
 }
 
-func (plan Plan) addKeywords(p *placement, n *rule.Node, keywords rule.Schema, problems *report.List) {
-	if before := plan.Keywords.Of(n); before.Enum != nil && keywords.Enum != nil && len(schema.Common(before.Enum, keywords.Enum)) == 0 {
-		problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "the other enum on %s has none of these values, so no value is valid", n)
+func (d *draft) add(c choice) {
+	if c.keywords != nil {
+		d.addKeywords(c.placement, c.host, *c.keywords)
 	}
-	plan.Keywords.Add(n, keywords)
+	d.Entries = append(d.Entries, c.entry())
+}
+
+func (d *draft) addKeywords(p *placement, n *rule.Node, keywords rule.Schema) {
+	if why := contradiction(n, *d.Keywords.Of(n), keywords); why != "" {
+		d.problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "%s, so no value is valid", why)
+	}
+	d.Keywords.Add(n, keywords)
+}
+
+// contradiction says why no value of a node can satisfy both sets of keywords, or is "".
+func contradiction(n *rule.Node, a, b rule.Schema) string {
 	above := func(low, high *int64) bool { return low != nil && high != nil && *low > *high }
-	if s := plan.Keywords.Of(n); s.Minimum != nil && s.Maximum != nil && *s.Minimum > *s.Maximum && !s.XIntOrString ||
-		above(s.MinLength, s.MaxLength) || above(s.MinItems, s.MaxItems) || above(s.MinProperties, s.MaxProperties) {
-		problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "with the other markers on %s, the minimum is above the maximum, so no value is valid", n)
+	switch s := schema.Merged(a, b); {
+	case a.Enum != nil && b.Enum != nil && len(schema.Common(a.Enum, b.Enum)) == 0:
+		return fmt.Sprintf("the other enum on %s has none of these values", n)
+	case s.Minimum != nil && s.Maximum != nil && *s.Minimum > *s.Maximum && !s.XIntOrString,
+		above(s.MinLength, s.MaxLength), above(s.MinItems, s.MaxItems), above(s.MinProperties, s.MaxProperties):
+		return fmt.Sprintf("with the other markers on %s, the minimum is above the maximum", n)
 	}
-}
-
-// hoistBounds adds to an overlay the bounds that allOf hides from the cost estimator, and returns their nodes.
-func hoistBounds(v *schema.Version, overlay schema.Overlay) []*rule.Node {
-	var hoisted []*rule.Node
-	for n := range v.Nodes() {
-		before := overlay.Bound(n)
-		for _, part := range overlay.Of(n).AllOf {
-			overlay.Add(n, rule.Schema{MaxLength: part.MaxLength, MaxItems: part.MaxItems, MaxProperties: part.MaxProperties})
-		}
-		if overlay.Bound(n) != before {
-			hoisted = append(hoisted, n)
-		}
-	}
-	return hoisted
+	return ""
 }
 
 func (c choice) entry() Entry {
 	e := Entry{
 		Check: c.Check, Host: c.host, Keywords: c.keywords, Meaning: c.meaning(),
 		Cost: c.total, Release: max(c.Release, c.fitsFrom), Promise: c.promise,
-		InPlace: c.InSchema() && c.host == c.Subject && (c.verbatim || c.unguarded),
+		InPlace: c.InSchema() && c.host == c.Subject && (c.verbatim || c.losesRatchet),
 	}
 	switch {
 	case e.InPlace:

@@ -35,7 +35,7 @@ func TestEncodings(t *testing.T) {
 		{"Spec", "1.33", "+cel:notIn=1", "*int32", "spec.x 1-rule value"},
 		{"Spec", "1.30", "+cel:notIn=1,ratchet=false", "*int32", "spec.x 1-rule value, blocks status"},
 		{"Spec", "1.33", "+cel:range:min=1", "*resource.Quantity", "spec.x 2-rule guarded"},
-		{"Spec", "1.30", "+cel:range:min=1", "resource.Quantity", "spec 2-rule guarded"},
+		{"Spec", "1.30", "+cel:range:min=1", "resource.Quantity", "the object 2-rule guarded"},
 		{"Spec", "1.30", "+cel:notIn=1,when=note", "*int32", "spec 2-rule guarded"},
 		{"Spec", "1.30", "+cel:required:path=n", "*Item", "spec.x 2-rule guarded"},
 		{"Spec", "1.30", "+cel:required:path=n,ratchet=false", "*Item", "spec.x keywords object"},

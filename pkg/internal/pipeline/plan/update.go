@@ -14,7 +14,7 @@ func (p *placement) allowsUpdate(eq *equality, path schema.Path, now, old rule.V
 	step, rest := path[0], path[1:]
 	switch step.Kind {
 	case schema.Filter:
-		return rule.Or(rule.Not(step.Condition.Holds(old)), p.allowsUpdate(eq, rest, now, old))
+		return rule.Or(rule.Not(step.Condition.Holds(old.Stored())), p.allowsUpdate(eq, rest, now, old))
 	case schema.Field:
 		return p.allowsUpdate(eq, rest, storedField(now, step.Node), storedField(old, step.Node))
 	default:
@@ -28,6 +28,9 @@ func (p *placement) allowsUpdate(eq *equality, path schema.Path, now, old rule.V
 			return rule.Or(rule.Not(sameKey(entry, stored)), p.allowsUpdate(eq, rest, entry, stored))
 		})
 	})
+	if step.Kind == schema.Items {
+		kept = rule.Or(eq.untouched(now.Known(), old.Known()), kept)
+	}
 	return rule.Or(rule.Not(now.Set), rule.Not(old.Set), kept)
 }
 
@@ -44,14 +47,48 @@ func sameKey(a, b rule.Value) rule.Expr {
 
 // change returns an update as a marker sees it.
 func (e *equality) change(now, old rule.Value) rule.Change {
-	c := rule.Change{Old: old, New: now, Same: e.whole, Blank: e.blank, Contains: e.contains, EachIndex: e.eachIndex}
-	if now.Node.Schema.Default != nil && e.zeroable(now.Node) {
+	n := now.Node
+	c := rule.Change{
+		Old: old, New: now, Blank: e.blank, Untouched: e.untouched, EachIndex: e.eachIndex,
+		Present: func(v rule.Value) rule.Expr { return v.Set },
+		Same: func(a, b rule.Value) rule.Expr {
+			e.noteUnknown(a.Node)
+			return e.whole(a, b)
+		},
+		Contains: func(list, item rule.Value) rule.Expr {
+			e.noteUnknown(item.Node)
+			return e.contains(list, item)
+		},
+	}
+	switch same := c.Same; {
+	case !e.zeroable(n):
+	case n.Schema.Default != nil:
 		// A default may arrive with the {} that Go writes for the field's struct. From then on it is a value like any
 		// other: were it as good as unset, removing the struct and adding it back would bypass the marker.
 		c.Blank = func(v rule.Value) rule.Expr { return rule.Not(v.Set) }
-		c.Same = func(a, b rule.Value) rule.Expr { return rule.And(e.whole(a, b), rule.Or(now.Set, rule.Not(old.Set))) }
+		c.Same = func(a, b rule.Value) rule.Expr { return rule.And(same(a, b), rule.Or(now.Set, rule.Not(old.Set))) }
+	case e.zeroMayBeOmitted(n):
+		c.Present = func(v rule.Value) rule.Expr { return rule.Not(e.blank(v)) }
 	}
 	return c
+}
+
+// zeroMayBeOmitted reports whether a field's tag, or an omitzero struct around it, says to leave its zero out.
+func (e *equality) zeroMayBeOmitted(field *rule.Node) bool {
+	omitted := e.version.Origin(field).OmitEmpty
+	for n := field.Parent; !omitted && e.zeroable(n); n = n.Parent {
+		omitted = !e.version.Origin(n).WritesZero
+	}
+	return omitted
+}
+
+// noteUnknown notes the first node at or below n whose content == cannot compare.
+func (e *equality) noteUnknown(n *rule.Node) {
+	for below := range schema.Subtree(n) {
+		if e.unknown == nil && kube.HoldsUnknown(below) {
+			e.unknown = below
+		}
+	}
 }
 
 // eachIndex is true when body is for each index of a list.

@@ -1,10 +1,12 @@
 package plan
 
 import (
-	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -19,85 +21,145 @@ func storedField(v rule.Value, field *rule.Node) rule.Value {
 	return next
 }
 
+// zeroable reports whether a field's absence stands for a value: one that it comes back with from Go and the server's
+// defaulting, or that Go leaves out. Here that value is called its zero, even where it is a default.
+func (e *equality) zeroable(n *rule.Node) bool {
+	switch {
+	case !n.IsField():
+		return false
+	case n.Schema.Default != nil:
+		// The field is absent only together with its struct, which may come back.
+		return e.zeroable(n.Parent)
+	}
+	return e.version.Origin(n).Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque
+}
+
+// zeroIsDefault reports whether the zero of a zeroable field is its default, and not that of its Go type.
+func (e *equality) zeroIsDefault(n *rule.Node) bool {
+	origin := e.version.Origin(n)
+	return n.Schema.Default != nil && (!origin.WritesZero || origin.InPointer)
+}
+
+// standsForDefault reports whether a struct's absence stands for its own default.
+func (e *equality) standsForDefault(n *rule.Node) bool {
+	return n.Kind == rule.Struct && e.zeroIsDefault(n) && e.zeroable(n)
+}
+
 var zeroLiterals = map[rule.Kind]rule.Expr{
 	rule.String: rule.Quote(""), rule.Integer: rule.Int(0), rule.IntOrString: rule.Int(0), rule.Number: rule.Term("0.0"),
-	rule.Boolean: rule.False, rule.Bytes: rule.Term("b''"), rule.List: rule.Term("[]"), rule.Map: rule.Term("{}"),
+	rule.Boolean: rule.False, rule.List: rule.Term("[]"), rule.Map: rule.Term("{}"),
 }
 
-// zeroable reports whether an absent field comes back from Go, and the server's defaulting, with a value or the reverse.
-func (e *equality) zeroable(n *rule.Node) bool {
-	if !n.IsField() {
-		return false
-	}
-	if n.Schema.Default != nil {
-		// The field is absent only together with its struct, which may come back as {}.
-		_, isScalar := zeroLiteral(n)
-		return isScalar && e.zeroable(n.Parent)
-	}
-	return e.version.Origin(n).Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque && !keepsUnknown(n)
-}
-
-func keepsUnknown(n *rule.Node) bool {
-	return schema.KeepsUnknown(n) || n.Schema.XEmbeddedResource
-}
-
-// zeroLiteral returns the one value that stands for a zeroable field's absence, if there is only one.
-func zeroLiteral(n *rule.Node) (rule.Expr, bool) {
-	if n.Schema.Default == nil {
-		zero, exists := zeroLiterals[n.Kind]
+// zeroLiteral returns a zeroable field's zero, if that has one spelling as a literal.
+func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
+	zero, exists := zeroLiterals[n.Kind]
+	if !exists || !e.zeroIsDefault(n) {
 		return zero, exists
 	}
-	literal := rule.Literal{Text: string(n.Schema.Default.Raw)}
-	literal.Quoted = strings.HasPrefix(literal.Text, `"`) && json.Unmarshal(n.Schema.Default.Raw, &literal.Text) == nil
-	constant, err := literal.For(n)
-	return constant.Expr, err == nil && n.Kind != rule.Quantity && n.Kind != rule.Duration
+	constant, err := literalOf(schema.Default(n)).For(n)
+	return constant.Expr, err == nil
+}
+
+func literalOf(scalar any) rule.Literal {
+	_, quoted := scalar.(string)
+	return rule.Literal{Text: fmt.Sprint(scalar), Quoted: quoted}
+}
+
+// orZero returns a value that is safe to read: itself, itself or its zero, or else an optional.
+func (e *equality) orZero(v rule.Value) rule.Expr {
+	if v.Set.Is(rule.True) {
+		return v.Expr
+	}
+	if zero, hasLiteral := e.zeroLiteral(v.Node); hasLiteral && e.zeroable(v.Node) {
+		return v.Optional.Method("orValue", zero)
+	}
+	return v.Optional
 }
 
 // blank is true when a value is unset, or a round trip cannot tell it from unset.
-func (e *equality) blank(v rule.Value) rule.Expr {
-	if _, single := zeroLiteral(v.Node); single && e.zeroable(v.Node) && v.Node.Elem == nil && isOptionalChain(v) {
-		return e.isZero(rule.Bind(v.Node, e.orZero(v)))
+func (e *equality) blank(v rule.Value) rule.Expr { return e.blankFor(v, celexpr.Whole) }
+
+// blankFor is blank for a check that has some access to the value.
+func (e *equality) blankFor(v rule.Value, access celexpr.Access) rule.Expr {
+	if _, single := e.zeroLiteral(v.Node); single && e.zeroable(v.Node) && v.Node.Elem == nil && isOptionalChain(v) {
+		return e.isZero(rule.Bind(v.Node, e.orZero(v)), access)
 	}
-	return rule.Or(rule.Not(v.Set), e.isZero(v))
+	return rule.Or(rule.Not(v.Set), e.isZero(v, access))
 }
 
 // isOptionalChain reports whether a value's presence is tested through its optional, so that orValue says it shorter.
 func isOptionalChain(v rule.Value) bool { return v.Set.Is(v.Optional.Method("hasValue")) }
 
+// samePresence is true when two values are both set or both unset, or the one that is set is a zero.
+func (e *equality) samePresence(a, b rule.Value) rule.Expr {
+	if !e.zeroable(a.Node) {
+		return rule.Iff(a.Set, b.Set)
+	}
+	return rule.If(a.Set, rule.Or(b.Set, e.isZero(a, celexpr.Tested)), e.blankFor(b, celexpr.Tested))
+}
+
+// isNotCreated is samePresence for a struct that holds the check's subject. Go's zero does not count as creating it.
+// That is told by the number of fields alone, so that a guard names no field that its check does not read.
+func (e *equality) isNotCreated(now, old rule.Value) rule.Expr {
+	zero, arrives := e.version.Arrival(now.Node).(map[string]any)
+	if !arrives || !e.zeroable(now.Node) {
+		return rule.Iff(now.Set, old.Set)
+	}
+	most := len(zero)
+	for _, field := range now.Node.Fields {
+		if _, counted := zero[field.Name]; !counted && field.Schema.Nullable && !e.version.Origin(field).OmitEmpty {
+			most++ // Go writes null.
+		}
+	}
+	atMost := "<="
+	if most == 0 {
+		atMost = "=="
+	}
+	return rule.Or(old.Set, rule.Not(now.Set), rule.Compare(fieldCount(now), atMost, rule.Int(int64(most))))
+}
+
+func fieldCount(v rule.Value) rule.Expr { return rule.Call("size", rule.Call("dyn", v.Expr)) }
+
 // isZero is blank for a value that is set.
-func (e *equality) isZero(v rule.Value) rule.Expr {
+func (e *equality) isZero(v rule.Value, access celexpr.Access) rule.Expr {
 	n := v.Node
-	switch zero, single := zeroLiteral(n); {
+	switch zero, single := e.zeroLiteral(n); {
 	case !e.zeroable(n):
 		return rule.False
-	case n.Kind == rule.Struct:
-		return e.isZeroStruct(v)
 	case single && n.Kind == rule.Boolean:
 		return rule.Iff(v.Expr, zero)
 	case single && n.Elem == nil:
 		return rule.Compare(v.Expr, "==", zero)
+	case e.zeroIsDefault(n):
+		return e.isValue(v.Known(), schema.Default(n))
+	case n.Kind == rule.Struct:
+		return e.isZeroStruct(v.Known(), access)
+	case (n.Kind == rule.Quantity || n.Kind == rule.Duration) && (e.forUpdate && n == e.subject || !e.version.Origin(n).WritesZero):
+		// Any spelling of zero is dropped by Go, or is as good as removing the field.
+		return rule.Or(rule.Not(v.Known().NonZero()), e.isValue(v.Known(), "0"))
 	}
 	return rule.Not(v.Known().NonZero())
 }
 
-// isZeroStruct is true when all fields are blank. For a large struct, that would make a rule too long to review, so
-// there it is true only for {} and for what Go and the defaults make of that.
-func (e *equality) isZeroStruct(v rule.Value) rule.Expr {
+// isZeroStruct is true when all fields of a struct are blank. If only its presence is read, or listing them all would
+// make a rule too long to review, it is true only for {} and for what Go and the defaults make of that. A struct that Go
+// leaves out is never taken that way, because any spelling of its zero disappears.
+func (e *equality) isZeroStruct(v rule.Value, access celexpr.Access) rule.Expr {
 	const mostFields = 12
-	fields, counted := v.Node.Fields, rule.True
-	if e.countFields(v.Node) > mostFields {
+	n, fields, counted := v.Node, v.Node.Fields, rule.True
+	omitted := !e.version.Origin(n).WritesZero
+	if omitted && e.precision >= notInStructs {
+		note(&e.approximated, n)
+	}
+	if (access == celexpr.Tested || e.countFields(n) > mostFields) && (!omitted || e.precision >= notInStructs) || len(fields) == 0 {
 		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool {
 			return field.Schema.Default == nil && !e.version.Origin(field).WritesZero
 		})
-		present := each(fields, func(field *rule.Node) rule.Expr {
-			return rule.If(storedField(v.Known(), field).Set, rule.Int(1), rule.Int(0))
-		})
-		if len(present) == 0 {
-			present = []rule.Expr{rule.Int(0)}
-		}
-		counted = rule.Compare(rule.Call("size", rule.Call("dyn", v.Expr)), "==", rule.Sum(present...))
+		counted = rule.Compare(fieldCount(v), "==", rule.Sum(each(fields, func(field *rule.Node) rule.Expr {
+			return rule.If(storedField(v, field).Set, rule.Int(1), rule.Int(0))
+		})...))
 	}
-	return rule.And(counted, rule.And(each(fields, func(field *rule.Node) rule.Expr { return e.blank(storedField(v.Known(), field)) })...))
+	return rule.And(counted, rule.And(each(fields, func(field *rule.Node) rule.Expr { return e.blankFor(storedField(v, field), access) })...))
 }
 
 func (e *equality) countFields(n *rule.Node) int {
@@ -108,4 +170,52 @@ func (e *equality) countFields(n *rule.Node) int {
 		}
 	}
 	return count
+}
+
+// isValue is true when a set value is one that is given as decoded JSON, such as a default.
+func (e *equality) isValue(v rule.Value, value any) rule.Expr {
+	n := v.Node
+	items, _ := value.([]any)
+	members, _ := value.(map[string]any)
+	hasSize := rule.Compare(rule.Call("size", v.Expr), "==", rule.Int(int64(len(items)+len(members))))
+	var terms []rule.Expr
+	switch n.Kind {
+	case rule.List:
+		terms = append(terms, hasSize)
+		for i, item := range items {
+			terms = append(terms, e.isValue(rule.Bind(n.Elem, v.Expr.Index(rule.Int(int64(i)))), item))
+		}
+	case rule.Map:
+		terms = append(terms, hasSize)
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			key := rule.Quote(name)
+			terms = append(terms, rule.Compare(key, "in", v.Expr), e.isValue(rule.Bind(n.Elem, v.Expr.Index(key)), members[name]))
+		}
+	case rule.Struct:
+		for _, field := range n.Fields {
+			if at := storedField(v, field); members[field.Name] == nil {
+				terms = append(terms, e.blank(at))
+			} else {
+				terms = append(terms, at.Set, e.isValue(at.Known(), members[field.Name]))
+			}
+		}
+	default:
+		return e.isScalar(v, literalOf(value))
+	}
+	return rule.And(terms...)
+}
+
+func (e *equality) isScalar(v rule.Value, literal rule.Literal) rule.Expr {
+	n := v.Node
+	constant, err := literal.For(n)
+	switch parsed := n.Kind == rule.Quantity || n.Kind == rule.Duration && n.Schema.Format == ""; {
+	case n.Kind == rule.Time:
+		return rule.Compare(v.Expr, "==", rule.Call("timestamp", rule.Quote(literal.Text)))
+	case n.Kind == rule.Bytes && !kube.IsUnreadable(n, e.overlay):
+		return rule.Compare(v.Expr, "==", rule.Quote(literal.Text))
+	case err != nil, parsed && e.precision >= noParsing:
+		note(&e.approximated, n)
+		return rule.False
+	}
+	return rule.Constants{constant}.Include(v)
 }

@@ -14,11 +14,7 @@ import (
 // BoundFix returns the marker that bounds the size of a node, and where to put it.
 func (r Result) BoundFix(n *rule.Node, bound int64) string {
 	v := r.Version
-	field := n
-	for field.Parent != nil && !isEditable(v, field) {
-		field = field.Parent
-	}
-	target := n
+	field, target := editableField(v, n), n
 	var prefixes string
 	for ; target != field && !target.IsField(); target = target.Parent {
 		prefixes = string(entryPrefix(target.Parent)) + ":" + prefixes
@@ -33,16 +29,32 @@ func (r Result) BoundFix(n *rule.Node, bound int64) string {
 		marker = fmt.Sprintf("%s%s: %d", strings.ToLower(keyword[:1]), keyword[1:], bound)
 		decl = v.Decl(n)
 	case target != field || !stockReaches:
-		marker = fmt.Sprintf("+cel:%ssize:max=%d", prefixes, bound)
-		if target != field {
-			marker += ",path=" + strings.TrimPrefix(strings.ReplaceAll(target.PathFrom(field), "[*]", ""), ".")
-		}
-		// A guarded size is a rule, and only the keyword counts as a bound.
-		if native := kube.RatchetingOf(v, n, kube.Keyword); r.perItemAbove(n) != nil || native.Never != "" || native.BlocksStatusWrites(r.Floor.Release) {
+		marker = fmt.Sprintf("+cel:%ssize:max=%d%s", prefixes, bound, pathArgument(",", field, target))
+		// A guarded size is a rule, and only the keyword counts as a bound. The items of a list or map may need a guard
+		// against a Go client's rewriting.
+		native := kube.RatchetingOf(v, n, kube.Keyword)
+		mayBeRewritten := n.Kind != rule.String && (n.Elem == nil || n.Elem.Kind != rule.String) && !native.InList
+		if r.perItemAbove(n) != nil || mayBeRewritten || native.BlocksStatusWrites(r.Floor.Release) {
 			marker += ",ratchet=false"
 		}
 	}
 	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
+}
+
+// pathArgument returns the path= that leads from a field to another below it, after a separator. It is "" for the same.
+func pathArgument(separator string, from, to *rule.Node) string {
+	if from == to {
+		return ""
+	}
+	return separator + "path=" + strings.TrimPrefix(strings.ReplaceAll(to.PathFrom(from), "[*]", ""), ".")
+}
+
+// editableField returns the nearest field at or above a node on which the user can put a marker, or else the root.
+func editableField(v *schema.Version, n *rule.Node) *rule.Node {
+	for n.Parent != nil && !isEditable(v, n) {
+		n = n.Parent
+	}
+	return n
 }
 
 // isEditable reports whether a node is a field that is declared in a package that the user named, or in YAML.

@@ -56,8 +56,8 @@ type Result struct {
 	Floor   kube.Floor
 	// Checks are those of stock markers, and then those of +cel: markers.
 	Checks []*Check
-	// perItem holds the lists with a +cel:ratchetItems that can do its job.
-	perItem map[*rule.Node]bool
+	// perItem holds each +cel:ratchetItems that can do its job, by its list.
+	perItem map[*rule.Node]*schema.Marker
 }
 
 type resolver struct {
@@ -86,6 +86,7 @@ func Version(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) (R
 			c.PerItem = list
 		}
 	}
+	r.warnOfUnguardedLists()
 	return r.Result, r.problems
 }
 

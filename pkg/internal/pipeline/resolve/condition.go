@@ -51,7 +51,7 @@ func (r *resolver) whenScope(s *site) (*rule.Node, error) {
 	_, inlined := r.Version.Origin(s.start).Inlined[s.actsAs]
 	onStructType := !s.modifiers.Has("path") && s.start.Kind == rule.Struct && (s.actsAs.Owner == nil || inlined)
 	switch {
-	case role == markers.OnMembers, onStructType && role != markers.OnField:
+	case role == markers.OnMembers, s.inlined, onStructType && role != markers.OnField:
 		return s.node, nil
 	case !s.target.IsField():
 		return nil, fmt.Errorf("when= names a sibling field, and %s has none", s.target)

@@ -26,7 +26,7 @@ func (r *resolver) checksOf(s *site) []*Check {
 		return nil
 	}
 	var checks []*Check
-	for _, target := range s.perField() {
+	for _, target := range r.perField(s) {
 		constraints, err := declared.Build(r.view(target))
 		if err != nil {
 			r.refuse(s.marker, err, "")
@@ -46,15 +46,20 @@ func (r *resolver) checksOf(s *site) []*Check {
 	return checks
 }
 
-// perField returns the site, or for an update marker on an inlined struct one for each field that the struct brings.
-func (s *site) perField() []*site {
-	if s.marker.Use.Marker.Role != markers.OnUpdate || len(s.fields) == len(s.node.Fields) {
+// perField returns the site, or for an update marker on a kind or an inlined struct one for each of its fields. Neither
+// has a presence of its own. A kind's metadata, and a status subresource, are left out.
+func (r *resolver) perField(s *site) []*site {
+	isKind := s.node == r.Version.Root
+	if s.marker.Use.Marker.Role != markers.OnUpdate || !s.inlined && !isKind {
 		return []*site{s}
 	}
-	sites := make([]*site, len(s.fields))
-	for i, field := range s.fields {
-		sites[i] = new(*s)
-		sites[i].target, sites[i].node, sites[i].fields = field, field, field.Fields
+	var sites []*site
+	for _, field := range s.fields {
+		if !isKind || !schema.IsBuiltIn(field.Name) && !r.Version.UnderStatus(field) {
+			one := *s
+			one.target, one.node, one.fields = field, field, field.Fields
+			sites = append(sites, &one)
+		}
 	}
 	return sites
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -42,21 +43,25 @@ func (r *resolver) nearestRatchet(decl *schema.Decl, n *rule.Node) *schema.Marke
 	return nil
 }
 
+// suggestedItems is a MaxItems with which +cel:ratchetItems mostly fits.
+const suggestedItems = 64
+
 // findPerItemLists returns the lists whose +cel:ratchetItems can do its job, and reports the others.
-func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.Node]bool {
-	lists := map[*rule.Node]bool{}
+func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.Node]*schema.Marker {
+	lists := map[*rule.Node]*schema.Marker{}
 	sites = slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !s.marker.Has(markers.RatchetsItems) })
 	for _, s := range sites {
-		lists[s.node] = schema.AtomicListAbove(s.node) == nil && hasMaxItems(s.node, marked)
+		if schema.AtomicListAbove(s.node) == nil && hasMaxItems(s.node, marked) {
+			lists[s.node] = s.marker
+		}
 	}
 	for _, s := range sites {
-		const suggestedItems = 64
 		switch outer := schema.AtomicListAbove(s.node); {
 		case !schema.IsAtomicList(s.node):
 			r.warnPointless(s.marker, fmt.Sprintf("the server already matches the items of %s by their keys", s.node))
-		case outer != nil && !lists[outer]:
+		case outer != nil && lists[outer] == nil:
 			r.reportUncorrelatable(s.marker.Span, s.marker.Name(), outer)
-		case outer == nil && !lists[s.node]:
+		case outer == nil && lists[s.node] == nil:
 			r.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), r.BoundFix(s.node, suggestedItems))
 		}
 	}
@@ -73,8 +78,35 @@ func hasMaxItems(list *rule.Node, marked []*Check) bool {
 
 // perItemAbove returns the list that holds n and forgives its items one by one, or nil.
 func (r Result) perItemAbove(n *rule.Node) *rule.Node {
-	if list := schema.AtomicListAbove(n); r.perItem[list] {
+	if list := schema.AtomicListAbove(n); r.perItem[list] != nil {
 		return list
 	}
 	return nil
+}
+
+// PerItemMarker returns the +cel:ratchetItems of a check's PerItem list.
+func (r Result) PerItemMarker(c *Check) *schema.Marker { return r.perItem[c.PerItem] }
+
+// warnOfUnguardedLists warns, once for each atomic list, that +cel:ratchet does nothing for the stock rules inside it.
+func (r *resolver) warnOfUnguardedLists() {
+	var lists []*rule.Node
+	counts := map[*rule.Node]int{}
+	for _, c := range r.Checks {
+		if list := schema.AtomicListAbove(c.Subject); list != nil && c.InSchema() && c.Ratchet && c.Holds != nil && c.PerItem == nil {
+			if counts[list]++; counts[list] == 1 {
+				lists = append(lists, list)
+			}
+		}
+	}
+	for _, list := range lists {
+		rules := fmt.Sprintf("the %d rules", counts[list])
+		if counts[list] == 1 {
+			rules = "the rule"
+		}
+		field := editableField(r.Version, list)
+		r.problems.Warnf(r.Version.Decl(field).Pos, diag.CodeWeakRatchet,
+			"+cel:ratchet cannot guard %s inside the atomic list %s, so a stored item that breaks one blocks every edit to the list", rules, list).
+			Fix = fmt.Sprintf("add +cel:ratchetItems%s and a MaxItems, or make it +listType=map; to accept it, add +cel:ratchet=false%s",
+			pathArgument(":", field, list), pathArgument(",", field, list))
+	}
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,9 @@ type site struct {
 	decl, actsAs *schema.Decl
 	// start is the node of actsAs, target the one that path= leads to, and node the one after the prefixes.
 	start, target, node *rule.Node
-	// fields are those of node, or of them the ones that an inlined declaration brings.
+	// inlined says that the marker is about a struct that is inlined into node.
+	inlined bool
+	// fields are those of node, or of them the ones that the inlined struct brings.
 	fields []*rule.Node
 	// some holds the lists that the marker enters with some:.
 	some []*rule.Node
@@ -107,7 +110,7 @@ func (r *resolver) follow(s *site) error {
 	}
 	s.fields = s.node.Fields
 	if own, inlined := r.Version.Origin(s.start).Inlined[s.actsAs]; inlined && s.node == s.start {
-		s.fields = own
+		s.inlined, s.fields = true, own
 	}
 	return nil
 }
@@ -115,6 +118,10 @@ func (r *resolver) follow(s *site) error {
 // fitsNode reports a marker that cannot stand on the node that it has come to.
 func (r *resolver) fitsNode(s *site) bool {
 	declared := s.marker.Use.Marker
+	if declared.Role == markers.OnField && s.inlined {
+		r.refuse(s.marker, errors.New("an inlined struct is no field, and has no presence of its own"), "put it on a field of that struct, or name one with path=")
+		return false
+	}
 	if declared.Role == markers.OnField && !s.node.IsField() {
 		r.refuse(s.marker, fmt.Errorf("applies to a field, and %s is not one", s.node), "put it on a field, or name one with path=")
 		return false

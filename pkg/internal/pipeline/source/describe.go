@@ -22,7 +22,8 @@ func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) 
 		if kind == nil {
 			continue
 		}
-		v.Package = kind.Package
+		goType := kind.pkg.TypesInfo.TypeOf(kind.spec.Name)
+		v.Package, v.Converts = kind.Package, hasMethod(goType, "Hub") || hasMethod(goType, "ConvertTo")
 		if v.Storage || crd.Pos.File == "" {
 			crd.Pos = kind.Pos
 		}
@@ -70,6 +71,7 @@ func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 		origin.Keys = key.Decls
 	case *ast.Ident:
 		name, _ := pkg.TypesInfo.Uses[expr].(*types.TypeName)
+		n.Unsigned = n.Unsigned || name != nil && isUnsigned(name.Type())
 		if name == nil || name.Pkg() == nil || wellKnown(n, origin, name) {
 			return nil
 		}
@@ -147,6 +149,11 @@ func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Pack
 	if n.Kind != rule.Struct {
 		return nil
 	}
+	if _, isPointer := f.syntax.Type.(*ast.StarExpr); isPointer {
+		for _, field := range fields {
+			d.version.Origin(field).InPointer = true
+		}
+	}
 	if origin.Inlined == nil {
 		origin.Inlined = map[*schema.Decl][]*rule.Node{}
 	}
@@ -167,10 +174,23 @@ func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
 		_, isStruct := goType.Underlying().(*types.Struct)
 		// A zero list, map or time is written as null, which the server drops.
 		null := n.Elem != nil || n.Kind == rule.Bytes || n.Kind == rule.Time || n.Kind == rule.Opaque
-		origin.Zeroable = !isPointer
-		origin.WritesZero = !isPointer && !null && !f.omitZero && (isStruct || !f.omitEmpty)
+		// So is a RawExtension. The zero of any struct that writes its own JSON is out of sight.
+		origin.Zeroable = !isPointer && (n.Kind != rule.Struct || !hasMethod(goType, "MarshalJSON"))
+		origin.OmitEmpty = f.omitEmpty || f.omitZero
+		origin.WritesZero = origin.Zeroable && !null && !f.omitZero && (isStruct || !f.omitEmpty)
 	}
 	if !f.schemaless {
 		d.expr(n, origin, pkg, f.syntax.Type)
 	}
+}
+
+func isUnsigned(t types.Type) bool {
+	basic, isBasic := t.Underlying().(*types.Basic)
+	return isBasic && basic.Info()&types.IsUnsigned != 0
+}
+
+func hasMethod(t types.Type, name string) bool {
+	found, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	_, isMethod := found.(*types.Func)
+	return isMethod
 }

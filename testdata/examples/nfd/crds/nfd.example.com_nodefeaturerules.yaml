@@ -349,9 +349,9 @@ spec:
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x, size(x.name) >= 1)
                 - message: rules[*].name must not be empty
-                  rule: self == oldSelf || self.all(x, size(x.name) >= 1 || oldSelf.exists(o,
-                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
-                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                  rule: self == oldSelf || self.all(x, size(x.name) >= 1 || x in oldSelf
+                    || oldSelf.exists(o, [x.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
@@ -373,10 +373,10 @@ spec:
                     end'
                   rule: self == oldSelf || self.all(x, !has(x.labels) || x.labels.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
-                    && k.indexOf('/') <= 253) || oldSelf.exists(o, [x.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
+                    && k.indexOf('/') <= 253) || x in oldSelf || oldSelf.exists(o,
+                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
+                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
@@ -397,10 +397,10 @@ spec:
                     end'
                   rule: self == oldSelf || self.all(x, !has(x.annotations) || x.annotations.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
-                    && k.indexOf('/') <= 253) || oldSelf.exists(o, [x.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
+                    && k.indexOf('/') <= 253) || x in oldSelf || oldSelf.exists(o,
+                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
+                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
@@ -417,10 +417,10 @@ spec:
                     or NoExecute
                   rule: self == oldSelf || self.all(x2, !has(x2.taints) || x2.taints.all(x,
                     x.effect == 'NoSchedule' || x.effect == 'PreferNoSchedule' ||
-                    x.effect == 'NoExecute') || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    x.effect == 'NoExecute') || x2 in oldSelf || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -439,8 +439,8 @@ spec:
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
-                    == '' || x.matchExpressions[k].type == 'version'))) || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    == '' || x.matchExpressions[k].type == 'version'))) || x3 in oldSelf
+                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -460,9 +460,10 @@ spec:
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
                     || x.matchName.type == '' || x.matchName.type == 'version')) ||
-                    oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -481,8 +482,8 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
-                    == '' || x.matchExpressions[k].type == 'version')) || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    == '' || x.matchExpressions[k].type == 'version')) || x2 in oldSelf
+                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
@@ -502,9 +503,10 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
                     || x.matchName.type == '' || x.matchName.type == 'version') ||
-                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -525,8 +527,8 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
                     == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
-                    == 'IsFalse' || has(x.matchExpressions[k].value)))) || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    == 'IsFalse' || has(x.matchExpressions[k].value)))) || x3 in oldSelf
+                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -548,9 +550,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
                     'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
                     == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)))
-                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -571,8 +574,8 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
                     == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
-                    == 'IsFalse' || has(x.matchExpressions[k].value))) || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    == 'IsFalse' || has(x.matchExpressions[k].value))) || x2 in oldSelf
+                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
@@ -594,9 +597,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
                     'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
                     == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value))
-                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -619,8 +623,8 @@ spec:
                     x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
                     != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
                     != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 0))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
-                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == 0))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
                     == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -643,10 +647,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
                     != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
-                    || size(x.matchName.value) == 0)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    || size(x.matchName.value) == 0)) || x3 in oldSelf || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -669,9 +673,10 @@ spec:
                     x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
                     != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
                     != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 0)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == 0)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -692,10 +697,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
                     != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
-                    || size(x.matchName.value) == 0) || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    || size(x.matchName.value) == 0) || x2 in oldSelf || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -716,8 +721,8 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
                     'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) >= 1))) || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    || size(x.matchExpressions[k].value) >= 1))) || x3 in oldSelf
+                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -739,9 +744,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
                     || !has(x.matchName.value) || size(x.matchName.value) >= 1)) ||
-                    oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -762,8 +768,8 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
                     'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
-                    || size(x.matchExpressions[k].value) >= 1)) || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    || size(x.matchExpressions[k].value) >= 1)) || x2 in oldSelf ||
+                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
                     && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
                     && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
@@ -785,9 +791,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
                     || !has(x.matchName.value) || size(x.matchName.value) >= 1) ||
-                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -810,8 +817,8 @@ spec:
                     x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
                     'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
                     != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 1))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
-                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == 1))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
                     == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -834,9 +841,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
                     != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
-                    == 1)) || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    == 1)) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -859,9 +867,10 @@ spec:
                     x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
                     'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
                     != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 1)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == 1)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -882,9 +891,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
                     != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
-                    == 1) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == 1) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -905,8 +915,8 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
                     != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 2))) || oldSelf.exists(o, [x3.?annotations.orValue({})] ==
-                    [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
+                    == 2))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
                     == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
                     == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
@@ -927,10 +937,10 @@ spec:
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
-                    || size(x.matchName.value) == 2)) || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
+                    || size(x.matchName.value) == 2)) || x3 in oldSelf || oldSelf.exists(o,
+                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
@@ -951,9 +961,10 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
                     != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 2)) || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    == 2)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
+                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
+                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
+                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
@@ -972,10 +983,10 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
-                    || size(x.matchName.value) == 2) || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
+                    || size(x.matchName.value) == 2) || x2 in oldSelf || oldSelf.exists(o,
+                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
+                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
+                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
                     == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
                     == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
                     == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==

@@ -14,6 +14,7 @@ import (
 // ---
 // The last group of markers forgives rules one by one, so that one stored invalid rule does not block edits to the others.
 // It waives the warning that match expressions are compared as stored: NFD's controllers never write these objects.
+// And it waives the one that an object which fills every list at once is too costly to check: real ones are far smaller.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -34,7 +35,7 @@ type NodeFeatureRule struct {
 	// +cel:size:min=2,max=2,within=MatchExpression,path=value,when=op,is=GtLt;GeLe
 	//
 	// +cel:ratchetItems:path=rules
-	// +cel:ignore=weak-ratchet
+	// +cel:ignore=weak-ratchet;cel-cost
 	// +cel:size:max=32,path=rules
 	// +cel:size:max=64,path=rules.labels,ratchet=false
 	// +cel:size:max=64,path=rules.annotations,ratchet=false

@@ -1,0 +1,138 @@
+package lint
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// servedVersion is a version, ready to be asked about the checks of another.
+type servedVersion struct {
+	*schema.Version
+	plan.Plan
+	// stated holds the meaning of each check.
+	stated map[string]bool
+}
+
+func newServedVersion(v *schema.Version, p plan.Plan) servedVersion {
+	served := servedVersion{Version: v, Plan: p, stated: map[string]bool{}}
+	for _, e := range p.Entries {
+		served.stated[meaning(e.Check)] = true
+	}
+	return served
+}
+
+// meaning is equal for checks that accept the same values at the same path, wherever their markers stand.
+func meaning(c *resolve.Check) string {
+	text := c.Path.Unfiltered().String() + " " + c.Field().String()
+	switch {
+	case c.CEL != nil && !c.Path.Has(schema.Filter):
+		return text + " rule " + c.CEL.Rule
+	case c.Marker == nil:
+		return text
+	}
+	use := c.Marker.Use
+	text += " " + use.Marker.Name
+	names := []string{"when", "is", "isNot"}
+	for _, arg := range use.Marker.Args {
+		names = append(names, arg.Name)
+	}
+	for _, name := range names {
+		text += fmt.Sprint(slices.Sorted(slices.Values(use.Texts(name))))
+	}
+	return text
+}
+
+// enforces reports whether the version has an entry's check, or keywords that say as much.
+func (v servedVersion) enforces(e plan.Entry) bool {
+	if v.stated[meaning(e.Check)] {
+		return true
+	}
+	if e.Keywords == nil {
+		return false
+	}
+	has := *v.Keywords.Of(v.counterpart(e.Host))
+	return reflect.DeepEqual(schema.Merged(has, *e.Keywords), has)
+}
+
+// counterpart returns the node at the path of another version's, or nil.
+func (v servedVersion) counterpart(n *rule.Node) *rule.Node {
+	found := v.Root
+	for _, step := range schema.PathTo(n) {
+		if step.Kind == schema.Field {
+			found = found.Field(step.Node.Name)
+		} else {
+			found = found.Elem
+		}
+		if found == nil {
+			return nil
+		}
+	}
+	return found
+}
+
+// mayState reports whether the version has a hand-written rule that may say what a check of another version does: one
+// that the other lacks, that reads the same fields, and that names the same values. A rule has too many spellings for
+// more to be sure.
+func (v servedVersion) mayState(c *resolve.Check, home servedVersion) bool {
+	fields, values := gist(c)
+	return slices.ContainsFunc(v.Entries, func(e plan.Entry) bool {
+		other := e.Check
+		if other.Written == nil || other.Written.Mentions("oldSelf") != (c.Update != nil || c.Holds == nil) || home.stated[meaning(other)] {
+			return false
+		}
+		inputs, named := celexpr.On(other.Subject).Inputs(other.Written.Root()), literals(other.Written.Root())
+		return !slices.ContainsFunc(fields, func(field *rule.Node) bool { return !inputs.Reach(v.counterpart(field), celexpr.Tested) }) &&
+			!slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(named, value) })
+	})
+}
+
+// gist returns the fields that a check reads, and the values that it names.
+func gist(c *resolve.Check) (fields []*rule.Node, values []string) {
+	add := func(n *rule.Node, holds func(rule.Value) rule.Expr) {
+		e := celexpr.AST(holds(rule.Bind(n, rule.Term("self"))))
+		for input, access := range celexpr.On(n).Inputs(e) {
+			if access >= celexpr.Tested {
+				fields = append(fields, input)
+			}
+		}
+		values = append(values, literals(e)...)
+	}
+	if fields = append(fields, c.Field()); c.Holds != nil {
+		add(c.Subject, c.Holds)
+	}
+	for _, step := range c.Path {
+		if step.Kind == schema.Filter {
+			add(step.Node, step.Condition.Holds)
+		}
+	}
+	return fields, values
+}
+
+// literals returns the strings and numbers in an expression. It leaves out "", 0 and 1, which spellings differ in.
+func literals(root ast.Expr) []string {
+	var found []string
+	fieldNames := map[ast.Expr]bool{}
+	celexpr.Scope{}.Walk(root, func(e ast.Expr, _ celexpr.Scope) {
+		if celexpr.Function(e) == operators.OptSelect {
+			fieldNames[celexpr.Children(e)[1]] = true
+		}
+		switch value := e.AsLiteral().(type) {
+		case types.String, types.Int, types.Double:
+			if text := fmt.Sprint(value.Value()); !fieldNames[e] && text != "" && text != "0" && text != "1" && text != rule.DurationPattern {
+				found = append(found, text)
+			}
+		}
+	})
+	return found
+}

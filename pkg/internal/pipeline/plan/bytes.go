@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// base64Pattern matches what Go decodes into a []byte, line breaks aside.
+const base64Pattern = `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
+
+// declareBytes makes the []byte fields that generated rules read strings with a pattern, because CEL cannot read the
+// format byte reliably. Where a hand-written rule needs the format, it warns instead.
+func (d *draft) declareBytes(v *schema.Version, checks []*placement) {
+	fields := slices.DeleteFunc(slices.Collect(v.Nodes()), func(n *rule.Node) bool { return !kube.IsUnreadable(n, nil) })
+	if len(fields) == 0 {
+		return
+	}
+	asPatterns, neededBy := maps.Clone(d.Keywords), map[*rule.Node]*schema.Span{}
+	for _, n := range fields {
+		if i := slices.IndexFunc(checks, func(p *placement) bool { return p.readsAsBytes(n) }); i >= 0 {
+			neededBy[n] = checks[i].Source
+		} else {
+			declareAsPattern(asPatterns, n)
+		}
+	}
+	for _, p := range checks {
+		if p.verbatim || !slices.ContainsFunc(fields, func(n *rule.Node) bool { return schema.Contains(p.lowest, n) }) {
+			continue
+		}
+		read := p.generatedInputs(asPatterns)
+		for _, n := range fields {
+			switch {
+			case !read.Reach(n, celexpr.Tested) || !kube.IsUnreadable(n, d.Keywords):
+			case neededBy[n] != nil:
+				d.problems.Warnf(p.Source.Pos, diag.CodeUnreadableBytes, "%s, so a valid object can be refused; the rule at %s needs the format byte there",
+					kube.Flaw{Node: n, Kind: kube.Bytes}, report.Where(neededBy[n].Pos)).
+					Fix = "let hand-written rules test only its presence, with has(); or make it a string"
+			default:
+				declareAsPattern(d.Keywords, n)
+				d.Notes = append(d.Notes, Note{n, "declared base64 with a pattern, because CEL cannot read the format byte reliably"})
+			}
+		}
+	}
+}
+
+func declareAsPattern(overlay schema.Overlay, n *rule.Node) {
+	overlay.Add(n, rule.Schema{Pattern: base64Pattern})
+	overlay.SetFormat(n, "")
+}
+
+// readsAsBytes reports whether the check is a hand-written rule that would mean something else for a string.
+func (p *placement) readsAsBytes(n *rule.Node) bool {
+	if p.Written == nil || !schema.Contains(p.Subject, n) {
+		return false
+	}
+	texts := []string{p.CEL.Rule, p.CEL.MessageExpression}
+	return slices.ContainsFunc(texts, func(text string) bool {
+		tree, err := celexpr.Parse(text)
+		if err != nil {
+			return false
+		}
+		// Comparing two values of the field means the same either way.
+		scope, uses, harmless := celexpr.On(p.Subject), 0, 0
+		scope.Walk(tree.Root(), func(e ast.Expr, s celexpr.Scope) {
+			args := celexpr.Children(e)
+			switch name := celexpr.Function(e); {
+			case s.Node(e) == n:
+				uses++
+			case (name == operators.Has || name == "hasValue") && len(args) == 1 && s.Node(args[0]) == n:
+				harmless++
+			case (name == operators.Equals || name == operators.NotEquals) && s.Node(args[0]) == n && s.Node(args[1]) == n:
+				harmless += 2
+			}
+		})
+		return uses > harmless
+	})
+}
+
+// generatedInputs returns what the rules of the check's encodings read, guards included.
+func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
+	all := celexpr.Inputs{}
+	for e := range p.encodings(overlay) {
+		for _, expr := range e.exprs {
+			for n, access := range inputsOf(expr, e.host) {
+				all[n] = max(all[n], access)
+			}
+		}
+		if !e.unusable {
+			break // The others read no more.
+		}
+	}
+	return all
+}
