@@ -7,13 +7,17 @@ type kind int
 const (
 	text kind = iota
 	integer
+	unsigned
 	float
 	boolean
+	bytes
 	intOrString
 	quantity
 	duration
 	timestamp
-	unknownContent
+	rawExtension
+	// anyJSON is apiextensionsv1.JSON, whose schema has no type.
+	anyJSON
 	structure
 	atomicList
 	setList
@@ -22,11 +26,24 @@ const (
 )
 
 func (k kind) in(kinds ...kind) bool { return slices.Contains(kinds, k) }
-func (k kind) isScalar() bool        { return k < unknownContent }
+func (k kind) isScalar() bool        { return k < rawExtension }
 func (k kind) isList() bool          { return k.in(atomicList, setList, mapList) }
+func (k kind) isOrdered() bool       { return k.in(integer, unsigned, float, quantity, duration, timestamp) }
 
-// listKey is the key field of every listType=map list.
-const listKey = "key"
+// embedding says whether a field is declared in an embedded struct. A struct has at most one of each sort.
+type embedding int
+
+const (
+	notInlined embedding = iota
+	inlinedValue
+	inlinedPointer
+)
+
+// The stock bounds of lists and maps, which objects always meet.
+const (
+	shortBound = 4
+	longBound  = 150
+)
 
 // design is an API. The fields of its root are spec and status.
 type design struct {
@@ -44,13 +61,17 @@ type node struct {
 	marks        []*mark
 	defaultValue any
 
-	pointer, omitempty, required, nullable bool
-	// inlined puts the field into an embedded struct.
-	inlined bool
-	// unbounded leaves MaxLength, MaxItems or MaxProperties out.
-	unbounded bool
-	// lifted is +cel:ratchetItems.
-	lifted bool
+	pointer, omitempty, omitzero, required, nullable bool
+	inlined                                          embedding
+	// named gives a scalar a Go type of its own.
+	named bool
+	// isKey makes the field a key of the listType=map list that it is in.
+	isKey bool
+	// keepsUnknown is PreserveUnknownFields on a struct.
+	keepsUnknown bool
+	// unbounded leaves MaxLength, MaxItems or MaxProperties out, and long raises MaxItems.
+	unbounded, long bool
+	ratchetItems    bool
 }
 
 // mark is a constraint. It is kept on the node that it constrains, wherever its comment is written.
@@ -65,12 +86,18 @@ type mark struct {
 	// option is the marker's one switch: nonZero, percent, optional, or schemes.
 	option bool
 	edges  map[string][]any
-	// probes are the field paths that a rule on a struct reads.
-	probes [][]string
+	// probes are the parts of a hand-written rule.
+	probes []probe
 	when   *condition
+	// readsOwnFields says that the mark, and its condition, are about the fields of the struct that it is on.
+	readsOwnFields bool
+	// part is the embedded struct that an update marker with readsOwnFields stands on. With none, it is on the kind.
+	part embedding
 
 	// raised is the number of fields above its node at which the comment stands, with path= or within=.
-	raised                          int
+	raised int
+	// onType puts the comment on the Go type and not on the field.
+	onType                          bool
 	within, stock, message, noGuard bool
 }
 
@@ -95,8 +122,25 @@ func (m *mark) isUpdate() bool {
 	return m.is("immutable", "writeOnce", "noRemove", "monotonic", "appendOnly", "transitions")
 }
 
-// readsOwnFields reports whether the mark, and its condition, are about the fields of the struct that it is on.
-func (m *mark) readsOwnFields() bool { return m.countsFields() || m.probes != nil }
+func (n *node) bound() int {
+	if n.long {
+		return longBound
+	}
+	return shortBound
+}
+
+// writesZero reports whether Go writes a value for the field even when it is zero. Some types it writes as null.
+func (n *node) writesZero() bool {
+	if n.name == "" || n.pointer || n.omitzero {
+		return false
+	}
+	return n.kind.in(intOrString, quantity, duration, structure) || !n.omitempty && zeros[n.kind] != nil
+}
+
+// actsOn returns the fields that an update marker on the kind or on an embedded struct stands for.
+func (n *node) actsOn(m *mark) []*node {
+	return slices.DeleteFunc(slices.Clone(n.fields), func(f *node) bool { return f.inlined != m.part || f.name == "status" })
+}
 
 func (n *node) field(name string) *node {
 	if i := slices.IndexFunc(n.fields, func(f *node) bool { return f.name == name }); i >= 0 {
@@ -164,3 +208,28 @@ func (p place) isBelow(kinds ...kind) bool {
 }
 
 func (p place) isInStatus() bool { return len(p) > 1 && p[1].name == "status" }
+
+// scope returns the struct whose fields a mark's condition names.
+func (p place) scope(m *mark) *node {
+	if m.readsOwnFields {
+		return p.node()
+	}
+	return p.holder()
+}
+
+// contains reports whether a test holds for the node or for one below it.
+func (n *node) contains(test func(*node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.children(), func(child *node) bool { return child.contains(test) })
+}
+
+// child returns the node of a struct's field or of a map's entry, or nil for unknown content.
+func (n *node) child(key string) *node {
+	if n.element != nil {
+		return n.element
+	}
+	return n.field(key)
+}
+
+func (n *node) has(marker string) bool {
+	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.is(marker) })
+}

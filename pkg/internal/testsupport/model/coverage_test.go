@@ -2,49 +2,65 @@ package model
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/crdcel/crdcel/markers"
-	"github.com/crdcel/crdcel/pkg/diag"
 )
 
 // checkCoverage fails a run that proves little.
-func checkCoverage(t *testing.T, products []*product, results [][]result) {
+func checkCoverage(t *testing.T, indexes []int, products []*product, results [][]result) {
 	var counts [refused + 1]int
 	var judged strings.Builder
-	skipped, broken := 0, map[string]bool{}
+	skipped, uncounted, excuses, broken := 0, 0, map[loss]int{}, map[string]bool{}
 	for i, p := range products {
 		if p.errors != nil {
 			skipped++
-			checkRefusal(t, i, p)
+			t.Logf("API %d: crdcel refuses it: %s [%s]", indexes[i], p.errors[0].Message, p.errors[0].Code)
+			for _, problem := range p.unearned {
+				t.Errorf("API %d should generate: %s\n%s", indexes[i], problem, p.design)
+			}
 			continue
 		}
-		judged.WriteString(p.source().String())
+		judged.WriteString(p.String())
 		for _, r := range results[i] {
+			if r.excuse != 0 {
+				uncounted++
+				excuses[r.excuse]++
+				continue
+			}
 			counts[r.model.verdict]++
-			for _, m := range r.model.broken {
+			for m := range r.model.broken {
 				broken[m.name] = true
 			}
 		}
 	}
 	verdicts := counts[valid] + counts[forgiven] + counts[refused]
-	t.Logf("%d verdicts on %d APIs: %d valid, %d invalid but forgiven, %d refused. Not counted: %d open writes, %d APIs that crdcel refused",
-		verdicts, len(products)-skipped, counts[valid], counts[forgiven], counts[refused], counts[open], skipped)
+	share := 100 * float64(uncounted) / float64(verdicts+uncounted)
+	t.Logf("%d verdicts on %d APIs: %d valid, %d invalid but forgiven, %d refused. crdcel refused another %d APIs",
+		verdicts, len(products)-skipped, counts[valid], counts[forgiven], counts[refused], skipped)
+	t.Logf("not counted, because a warning names the loss: %d writes, %.2f%%: %v", uncounted, share, excuses)
 	if len(products) < 100 {
 		t.Log("the run is too small to check what it covers")
 		return
 	}
-	if skipped*10 > len(products) || counts[open]*20 > verdicts || min(counts[valid], counts[forgiven], counts[refused])*10 < verdicts {
-		t.Error("want at most 10% of APIs refused, at most 5% of writes open, and at least 10% of each verdict")
+	if share > 2 {
+		t.Error("want at most 2% of writes uncounted")
+	}
+	if skipped*10 > len(products) || min(counts[valid], counts[forgiven], counts[refused])*10 < verdicts {
+		t.Error("want at most 10% of APIs refused, and at least 10% of each verdict")
 	}
 	for _, name := range markerNames {
 		if !broken[name] {
 			t.Errorf("no write violates +cel:%s", name)
 		}
 	}
-	wanted := []string{"when=", "is=", "isNot=", "path=", "within=", "message=", "items:", "some:", "keys:", "values:", "XValidation"}
+	wanted := []string{
+		"when=", "is=", "isNot=", "path=", "within=", "message=", "ratchet=false", "items:", "some:", "keys:", "values:", "XValidation",
+		`(items|values):(items|values|keys|some):`, `\.all\(`, `\.optMap\(`, `\[0\]`,
+		`\[\]byte`, "uint32", `\]runtime.RawExtension`, "PreserveUnknownFields", "structType=atomic", "listMapKey=namespace",
+		`listMapKey=.*\n.*listMapKey=`, "omitzero", `\*\w+ .json:",inline"`, "nullable", `type \w+ string`, "MaxItems=150",
+	}
 	// The registry only lists the names here; the model knows nothing of it.
 	for _, m := range markers.All() {
 		// The first decides no verdict, and the second cannot be used on a server before 1.33.
@@ -55,15 +71,6 @@ func checkCoverage(t *testing.T, products []*product, results [][]result) {
 	for _, pattern := range wanted {
 		if !regexp.MustCompile(pattern).MatchString(judged.String()) {
 			t.Errorf("no API uses %s", pattern)
-		}
-	}
-}
-
-// checkRefusal allows the errors that random markers earn: they may cost too much, or contradict each other.
-func checkRefusal(t *testing.T, index int, p *product) {
-	for _, problem := range p.errors {
-		if !slices.Contains([]diag.Code{diag.CodeCELCost, diag.CodeInvalidMarker}, problem.Code) {
-			t.Errorf("API %d: %s\n%s", index, problem, p.source())
 		}
 	}
 }

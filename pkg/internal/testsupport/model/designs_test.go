@@ -1,298 +1,184 @@
 package model
 
-import (
-	"maps"
-	"slices"
+import "slices"
+
+var (
+	fieldNames = []string{"a", "b", "c", "size", "value", "namespace", "in", "a-b", "x.y", "a/b", "a__b"}
+	keyNames   = []string{"key", "name", "namespace", "k-1"}
+	leafKinds  = []kind{
+		text, text, text, text, text, integer, integer, integer, unsigned, float, boolean, bytes,
+		intOrString, intOrString, quantity, quantity, duration, timestamp, rawExtension,
+	}
 )
 
-var fieldNames = []string{"a", "b", "c", "size", "value", "namespace", "in", "a-b", "x.y", "a/b", "a__b"}
-
-func (d dice) design(serverMinor int) design {
+func (r random) design(serverMinor int) design {
 	half := func(name string, depth, width int) *node {
-		return &node{kind: structure, name: name, omitempty: true, fields: d.fields(depth, width)}
+		return &node{kind: structure, name: name, omitempty: true, fields: r.fields(depth, width), keepsUnknown: r.chance(3)}
 	}
-	api := design{floor: 30, root: &node{kind: structure, fields: []*node{half("spec", 2, 2+d.IntN(3)), half("status", 1, 1+d.IntN(2))}}}
-	if d.chance(30) && serverMinor >= 33 {
+	api := design{floor: 30, root: &node{kind: structure, fields: []*node{half("spec", 2, 2+r.IntN(3)), half("status", 1, 1+r.IntN(2))}}}
+	if r.chance(30) && serverMinor >= 33 {
 		api.floor = 33
 	}
-	if spec := api.root.field("spec"); d.chance(20) {
-		spec.fields = append(spec.fields, &node{kind: unknownContent, name: "raw", pointer: true, omitempty: true})
+	var long *node
+	if r.chance(4) {
+		long = r.longList()
+		api.root.field("spec").fields = append(api.root.field("spec").fields, long)
 	}
 	places := api.places()
 	for _, p := range places {
-		p.node().lifted = p.node().kind.in(atomicList, setList) && !p.node().unbounded && !p.isBelow(atomicList) && d.chance(50)
+		n := p.node()
+		n.ratchetItems = n.kind.in(atomicList, setList) && !n.unbounded && !p.isBelow(atomicList, setList) && r.chance(50)
 	}
-	// The marker is chosen before its place, so that those that fit few places are not rare.
-	for wanted, tries := 2+d.IntN(3), 0; wanted > 0 && tries < 50; tries++ {
-		name := pick(d, markerNames...)
-		if slices.ContainsFunc(several(d, len(places), places), func(p place) bool { return d.addMark(name, p) }) {
-			wanted--
+	if long != nil {
+		// The first marker compares each item with each stored one.
+		long.ratchetItems = long.kind == atomicList
+		inside := slices.DeleteFunc(slices.Clone(places), func(p place) bool { return !slices.Contains(p[:len(p)-1], long) })
+		if at := (place{api.root, api.root.field("spec"), long}); long.ratchetItems {
+			r.addMarks(1, []string{"required"}, inside)
+		} else {
+			r.addMarks(1, []string{"appendOnly", "appendOnly", "immutable"}, []place{at})
 		}
+	}
+	// Most places are scalars, but most faults are in lists and maps.
+	r.addMarks(1, markerNames, slices.DeleteFunc(slices.Clone(places), func(p place) bool { return p.node().element == nil }))
+	r.addMarks(2+r.IntN(2), markerNames, places)
+	if r.chance(25) {
+		// Only a hand-written rule can depend on an order that the server's == ignores.
+		r.addMarks(1, []string{"rule"}, slices.DeleteFunc(places, func(p place) bool { return !p.node().kind.in(setList, mapList) }))
 	}
 	return api
 }
 
-func (d dice) fields(depth, count int) []*node {
+// addMarks chooses each marker before its place, so that those that fit few places are not rare.
+func (r random) addMarks(wanted int, names []string, places []place) {
+	for tries := 0; wanted > 0 && tries < 50; tries++ {
+		name := pick(r, names...)
+		if slices.ContainsFunc(several(r, len(places), places), func(p place) bool { return r.addMark(name, p) }) {
+			wanted--
+		}
+	}
+}
+
+func (r random) fields(depth, count int) []*node {
 	var fields []*node
-	for _, name := range several(d, count, fieldNames) {
-		f := d.node(depth)
+	part := pick(r, inlinedValue, inlinedPointer)
+	inlinedShare := pick(r, 0, 0, 0, 0, 60)
+	for _, name := range several(r, count, fieldNames) {
+		f := r.node(depth)
+		if f.kind == rawExtension && r.chance(20) {
+			f.kind = anyJSON
+		}
 		// Comparisons need siblings of one kind.
-		if len(fields) > 0 && fields[0].kind.isScalar() && f.kind.isScalar() && d.chance(35) {
-			f.kind = fields[0].kind
+		if len(fields) > 0 && fields[0].kind.isScalar() && f.kind.isScalar() && r.chance(30) {
+			f.kind, f.named = fields[0].kind, false
 		}
-		f.name, f.omitempty, f.inlined = name, true, d.chance(8)
-		f.pointer = f.element == nil && d.chance(50)
-		switch plain := f.kind.in(text, integer, boolean); {
-		case plain && !f.pointer && d.chance(30):
-			f.omitempty, f.required = false, d.chance(50)
-		case plain && d.chance(15):
-			f.defaultValue = pools[f.kind][1]
-		case f.pointer && d.chance(15):
-			f.nullable = true
+		if f.name = name; r.chance(inlinedShare) {
+			f.inlined = part
 		}
+		r.declare(f)
 		fields = append(fields, f)
 	}
 	return fields
 }
 
-func (d dice) node(depth int) *node {
-	n := &node{kind: pick(d, text, text, text, integer, integer, float, boolean, intOrString, quantity, duration, timestamp), unbounded: d.chance(8)}
-	if depth == 0 || d.chance(55) {
-		return n
+// declare chooses a field's tags and stock markers.
+func (r random) declare(f *node) {
+	f.pointer, f.omitempty = f.element == nil && f.kind != bytes && r.chance(45), true
+	switch {
+	case !f.pointer && f.element == nil && f.kind != bytes && r.chance(20):
+		f.omitzero, f.omitempty = true, r.chance(50)
+	case r.chance(map[bool]int{true: 8, false: 25}[f.pointer]):
+		f.omitempty = false
+		f.required = f.kind.in(text, integer, unsigned, boolean) && !f.pointer && f.inlined != inlinedPointer && r.chance(50)
 	}
-	inner := &node{kind: structure, fields: d.fields(depth-1, 2+d.IntN(2))}
-	switch n.kind = pick(d, structure, structure, structure, atomicList, atomicList, setList, mapList, dictionary, dictionary); n.kind {
-	case structure:
-		n.fields = inner.fields
-	case setList:
-		n.element = &node{kind: pick(d, text, integer)}
-	case mapList:
-		inner.fields = append(inner.fields, &node{kind: text, name: listKey, required: true})
-		n.element = inner
+	switch {
+	case f.required:
+	case r.chance(15):
+		f.defaultValue = defaultFor(f)
+	case (f.pointer || f.element != nil) && f.kind != anyJSON && r.chance(15):
+		f.nullable = true
+	}
+}
+
+// defaultFor returns a default that is no zero, or nil if the field can have none.
+func defaultFor(f *node) any {
+	switch {
+	case f.kind.isScalar():
+		return defaults[f.kind]
+	case f.kind.in(atomicList, setList) && f.element.kind.in(text, integer):
+		return []any{defaults[f.element.kind]}
+	case f.kind == structure && !f.contains(func(n *node) bool { return n.required }):
+		return object{}
+	}
+	return nil
+}
+
+var defaults = map[kind]any{text: "a", integer: 1, unsigned: 1, float: 0.5, boolean: true, intOrString: 1, quantity: "2048Mi", duration: "2h"}
+
+func (r random) leaf(kinds ...kind) *node {
+	n := &node{kind: pick(r, kinds...), unbounded: r.chance(6)}
+	// controller-tools gives a named []byte a schema that conflicts with itself.
+	n.named = n.kind < bytes && r.chance(20)
+	return n
+}
+
+func (r random) structure(depth, width int) *node {
+	return &node{kind: structure, fields: r.fields(depth, width), keepsUnknown: r.chance(10)}
+}
+
+func (r random) node(depth int) *node {
+	switch {
+	case depth == 0 || r.chance(50):
+		return r.leaf(leafKinds...)
+	case r.chance(35):
+		return r.structure(depth-1, 2+r.IntN(2))
+	}
+	return r.container(depth)
+}
+
+func (r random) container(depth int) *node {
+	n := &node{kind: pick(r, atomicList, atomicList, setList, setList, mapList, mapList, dictionary, dictionary), unbounded: r.chance(6)}
+	switch {
+	case n.kind == mapList:
+		n.element = r.keyed(r.structure(depth-1, 1+r.IntN(3)))
+	case r.chance(45):
+		n.element = r.structure(depth-1, 2+r.IntN(2))
+	case n.kind == setList:
+		n.element = r.leaf(text, text, integer, integer, unsigned, bytes)
+	case depth > 1 && r.chance(40):
+		n.element = r.container(1)
 	default:
-		if n.element = inner; d.chance(45) {
-			n.element = d.node(0)
-		}
+		n.element = r.leaf(append([]kind{rawExtension, rawExtension}, leafKinds...)...)
 	}
 	return n
 }
 
-// markerNames has some names twice, for the markers that have many forms.
-var markerNames = []string{
-	"rule", "rule", "rule", "intOrString", "enum", "enum", "notIn", "range", "range", "size", "format", "pattern", "notPattern",
-	"prefix", "suffix", "notPrefix", "notSuffix", "uniqueBy", "uniqueBy", "required", "required", "forbidden",
-	"exactlyOneOf", "atMostOneOf", "atLeastOneOf", "allOrNone", "member", "lessThan", "atMost", "greaterThan", "atLeast",
-	"immutable", "immutable", "writeOnce", "noRemove", "monotonic", "appendOnly", "transitions",
+// keyed adds keys to the item of a listType=map list.
+func (r random) keyed(item *node) *node {
+	for i, name := range several(r, pick(r, 1, 2, 2, 3), keyNames) {
+		item.fields = slices.DeleteFunc(item.fields, func(f *node) bool { return f.name == name })
+		key := &node{kind: text, name: name, required: true, isKey: true}
+		if i > 0 && r.chance(30) {
+			key.kind = integer
+		}
+		item.fields = append(item.fields, key)
+	}
+	return item
 }
 
-// literals are the values that markers name.
-var literals = map[kind][]any{
-	text: {"a", "b", "ab", "A"}, integer: {0, 1, 2, 3}, float: {0.5, 1.0, 2.5}, boolean: {true},
-	intOrString: {0, 1, "1", "A", "auto"}, quantity: {"500m", "1", "2Gi"}, duration: {"90s", "1h", "2h"},
-}
-
-// addMark puts a marker with random arguments and modifiers on a place, if it fits there.
-func (d dice) addMark(name string, p place) bool {
-	n, m := p.node(), &mark{name: name}
-	if n.name == listKey || n.kind == unknownContent || slices.ContainsFunc(n.marks, func(other *mark) bool { return other.is(name) }) {
-		return false
+// longList returns a field that is long enough for a rule to pass the server's cost limit at run time.
+func (r random) longList() *node {
+	item := &node{kind: structure}
+	for _, name := range several(r, 5, []string{"a", "b", "c", "size", "value", "a-b"}) {
+		f := r.leaf(text, text, integer, boolean, timestamp)
+		f.name, f.omitempty, f.pointer = name, true, f.kind == timestamp || r.chance(20)
+		item.fields = append(item.fields, f)
 	}
-	switch {
-	case m.isUpdate():
-		if !d.fillUpdate(m, p) {
-			return false
-		}
-	case m.readsPresence() || m.compares():
-		if len(p) < 3 || n.name == "" || !d.fillSiblings(m, n, p.holder()) {
-			return false
-		}
-	case n.kind == structure:
-		if !d.fillStruct(m, p) {
-			return false
-		}
-	default:
-		subject := n
-		if n.kind == dictionary && !m.is("size") {
-			m.over, subject = "keys", &node{kind: text}
-		} else if n.kind.isList() && n.element.kind.isScalar() && !m.is("size") {
-			m.over, subject = "some", n.element
-		}
-		// The server refuses a CRD whose default is invalid.
-		if !d.fillValue(m, subject) || n.defaultValue != nil && !m.admits(n, n.defaultValue) {
-			return false
+	n := &node{kind: pick(r, atomicList, mapList, mapList), name: "long", omitempty: true, long: true, element: r.keyed(item)}
+	if n.kind == atomicList {
+		for _, f := range item.fields {
+			f.isKey = false
 		}
 	}
-	d.addModifiers(m, p)
-	n.marks = append(n.marks, m)
-	return true
-}
-
-func (d dice) fillValue(m *mark, n *node) bool {
-	bounds := func(ascending []any) {
-		low := d.IntN(len(ascending) - 1)
-		m.min, m.max = ascending[low], ascending[low+1]
-		if d.chance(60) {
-			*pick(d, &m.min, &m.max) = nil
-		}
-	}
-	switch m.name {
-	case "enum", "notIn":
-		m.values = several(d, 1+d.IntN(3), literals[n.kind])
-		return m.values != nil
-	case "range":
-		if !n.kind.in(integer, float, quantity, duration) {
-			return false
-		}
-		bounds(literals[n.kind])
-		return true
-	case "size":
-		bounds([]any{1, 2, 3})
-		return n.kind == text || n.element != nil
-	case "intOrString":
-		bounds([]any{1, 7, 10})
-		m.values, m.option = several(d, d.IntN(3), []any{"auto", "A"}), d.chance(50)
-		return n.kind == intOrString
-	case "uniqueBy":
-		if !n.kind.in(atomicList, mapList) || n.unbounded {
-			return false
-		}
-		// Keys that are compared by value cost too much for these bounds; testdata/cases has them.
-		m.fields = several(d, 1+d.IntN(2), namesOf(n.element, func(f *node) bool { return f.kind <= intOrString && f.name != listKey }))
-		return m.fields != nil
-	case "rule":
-		m.stock = m.over == "" && n.name != "" && d.chance(30)
-		return n.kind.in(integer, text)
-	case "format":
-		m.values = []any{pick(d, slices.Sorted(maps.Keys(formats))...)}
-		m.option = m.values[0] == "url" && d.chance(50)
-	case "pattern", "notPattern":
-		m.values = []any{pick(d, `^a`, `^[a-z]+$`, `b|'`, `^\w?$`)}
-	case "prefix", "suffix", "notPrefix", "notSuffix":
-		m.values = several(d, 1+d.IntN(2), []any{"a", "b", ".", "é"})
-	default:
-		return false
-	}
-	return n.kind == text
-}
-
-func namesOf(n *node, fits func(*node) bool) []string {
-	var names []string
-	for _, f := range n.fields {
-		if fits(f) {
-			names = append(names, f.name)
-		}
-	}
-	return names
-}
-
-func (f *node) canBeUnset() bool { return !f.required && f.defaultValue == nil }
-
-func (d dice) fillStruct(m *mark, p place) bool {
-	n := p.node()
-	if m.is("rule") {
-		m.probes, m.stock = [][]string{d.probe(n), d.probe(n)}, d.chance(30)
-		return !slices.Equal(m.probes[0], m.probes[1])
-	}
-	m.option = d.chance(25)
-	fits := func(f *node) bool {
-		return f.canBeUnset() && (!m.option || f.kind.in(text, integer, boolean) || f.element != nil)
-	}
-	m.fields = several(d, 2+d.IntN(2), namesOf(n, fits))
-	if len(m.fields) < 2 || !m.countsFields() || len(p) == 1 {
-		return false
-	}
-	if len(m.fields) == len(n.fields) && d.chance(50) {
-		m.fields = nil
-	} else {
-		m.stock = !m.option && !m.is("allOrNone") && d.chance(40) && !slices.ContainsFunc(n.counted(m), func(f *node) bool {
-			return !f.omitempty || f.inlined || escaped(f.name) != f.name
-		})
-	}
-	return true
-}
-
-func (d dice) probe(n *node) []string {
-	if n.kind.isList() {
-		n = n.element
-	}
-	if n.kind != structure {
-		return nil
-	}
-	f := pick(d, n.fields...)
-	return append([]string{f.name}, d.probe(f)...)
-}
-
-func (d dice) fillSiblings(m *mark, n, holder *node) bool {
-	if m.compares() {
-		m.fields = several(d, 1, namesOf(holder, func(f *node) bool { return f != n && f.kind == n.kind }))
-		return m.fields != nil && n.kind.in(integer, float, quantity, duration, timestamp)
-	}
-	if !n.canBeUnset() || !m.is("member") {
-		return n.canBeUnset()
-	}
-	isTag := func(f *node) bool {
-		return slices.ContainsFunc(f.marks, func(m *mark) bool { return m.is("discriminator") })
-	}
-	// A member's values must be in the discriminator's enum.
-	fits := func(f *node) bool { return f.kind.in(text, integer) && f.marks == nil && f.name != listKey }
-	if m.fields = namesOf(holder, isTag); m.fields == nil {
-		m.fields = several(d, 1, namesOf(holder, fits))
-	}
-	if m.fields == nil || m.fields[0] == n.name {
-		return false
-	}
-	tag := holder.field(m.fields[0])
-	if !isTag(tag) {
-		tag.marks = append(tag.marks, &mark{name: "discriminator"})
-	}
-	m.values, m.option = several(d, 1+d.IntN(2), literals[tag.kind]), d.chance(30)
-	return true
-}
-
-func (d dice) fillUpdate(m *mark, p place) bool {
-	n := p.node()
-	if len(p) < 3 || p.isBelow(atomicList, setList) || n.name == "" && m.is("noRemove") {
-		return false
-	}
-	switch m.name {
-	case "immutable":
-		return !p.isInStatus()
-	case "monotonic":
-		return n.kind.in(integer, float, quantity, duration, timestamp)
-	case "appendOnly":
-		return n.element != nil && !n.unbounded
-	case "transitions":
-		m.edges = map[string][]any{"a": several(d, 1+d.IntN(2), []any{"b", "ab"})}
-		if d.chance(50) {
-			m.edges["b"] = []any{pick(d, "a", "A")}
-		}
-		return n.kind == text
-	}
-	return true
-}
-
-func (d dice) addModifiers(m *mark, p place) {
-	if m.stock {
-		return
-	}
-	m.message, m.noGuard = d.chance(15), !m.isUpdate() && d.chance(2)
-	if m.is("member") {
-		return
-	}
-	scope := p.holder()
-	if m.readsOwnFields() {
-		scope = p.node()
-	}
-	names := namesOf(scope, func(f *node) bool { return !slices.Contains(p, f) && f.kind != unknownContent })
-	if len(p) > 1 && names != nil && d.chance(30) {
-		f := scope.field(pick(d, names...))
-		m.when = &condition{field: f.name}
-		if f.kind.in(text, integer, intOrString, quantity, duration) && d.chance(75) {
-			m.when.test, m.when.values = pick(d, "is", "isNot"), several(d, 1+d.IntN(2), literals[f.kind])
-		}
-	}
-	// On a field, the condition of a rule would be about the field's siblings.
-	if d.chance(30) && (m.when == nil || m.probes == nil) {
-		m.raised, m.within = 1+d.IntN(2), d.chance(30)
-	}
+	return n
 }

@@ -2,5 +2,6 @@
 // on them with those of a plain Go model of what the markers promise. The model shares no code with the planner.
 //
 //	go test ./pkg/internal/testsupport/model -v -seed 7 -apis 500
-//	hack/e2e.sh ./pkg/internal/testsupport/model -v -seed 7 -apis 500
+//	go test ./pkg/internal/testsupport/model -v -seed 7 -only 12,340 -shrinks 2
+//	hack/e2e.sh ./pkg/internal/testsupport/model -v -seed 7 -apis 150 -objects 15
 package model

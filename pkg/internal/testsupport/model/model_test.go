@@ -2,10 +2,11 @@ package model
 
 import (
 	"flag"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"sync"
+	"strings"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -14,49 +15,76 @@ import (
 var (
 	seed    = flag.Uint64("seed", 1, "the seed of the random APIs and objects")
 	apis    = flag.Int("apis", 150, "how many APIs to make")
-	objects = flag.Int("objects", 6, "how many objects to store for each API; each gives ten writes")
+	only    = flag.String("only", "", "the numbers of the APIs to make, with commas, in place of the first ones")
+	objects = flag.Int("objects", 6, "how many objects to store for each API; each gives about 13 writes")
 	shrinks = flag.Int("shrinks", 1, "how many failures to shrink and print")
 )
 
 func TestServerAgreesWithModel(t *testing.T) {
-	b := &bench{server: testkit.Start(t)}
-	designs, writes := make([]design, *apis), make([][]write, *apis)
-	for i := range designs {
+	h, indexes := &harness{server: testkit.Start(t)}, chosenAPIs(t)
+	randoms, designs, samples := make([]random, len(indexes)), make([]design, len(indexes)), make([][]sample, len(indexes))
+	for i, index := range indexes {
 		// An API does not depend on the size of the run.
-		d := dice{rand.New(rand.NewPCG(*seed, uint64(i)))}
-		designs[i] = d.design(b.serverMinor())
-		writes[i] = d.writes(designs[i], *objects)
+		randoms[i] = random{rand.New(rand.NewPCG(*seed, uint64(index)))}
+		designs[i] = randoms[i].design(h.serverMinor())
+		samples[i] = randoms[i].samples(designs[i], *objects)
 	}
-	products, results := generate(t, designs), make([][]result, *apis)
-	var running sync.WaitGroup
-	slots := make(chan struct{}, 6)
-	for i, p := range products {
-		if p.errors != nil {
-			continue
+	roundTrip(t, designs, samples)
+	sequences := make([][]sequence, len(indexes))
+	for i, d := range designs {
+		for _, s := range samples[i] {
+			sequences[i] = append(sequences[i], randoms[i].sequences(d, s)...)
 		}
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			var err error
-			if results[i], err = b.compare(t, p, writes[i]); err != nil {
-				t.Errorf("API %d: %v\n%s", i, err, p.source())
-			}
-		})
 	}
-	running.Wait()
+	products := generate(t, designs)
+	results, errs := h.compareAll(t, products, sequences)
+	for i, err := range errs {
+		if err != nil {
+			t.Errorf("API %d: %v\n%s", indexes[i], err, designs[i])
+		}
+	}
+	checkCoverage(t, indexes, products, results)
+	h.reportFaults(t, indexes, products, results)
+}
 
-	var failed []string
+func chosenAPIs(t *testing.T) []int {
+	var indexes []int
+	if *only == "" {
+		for i := range *apis {
+			indexes = append(indexes, i)
+		}
+		return indexes
+	}
+	for number := range strings.SplitSeq(*only, ",") {
+		index, err := strconv.Atoi(number)
+		testkit.Must(t, err)
+		indexes = append(indexes, index)
+	}
+	return indexes
+}
+
+// reportFaults reports the first write with each fault on each API.
+func (h *harness) reportFaults(t *testing.T, indexes []int, products []*product, results [][]result) {
+	var failures []failure
+	var failed []int
+	byFault := map[fault][]int{}
 	for i, p := range products {
-		if k := slices.IndexFunc(results[i], result.disagrees); k >= 0 {
-			if failed = append(failed, strconv.Itoa(i)); len(failed) <= *shrinks {
-				t.Errorf("API %d of seed %d, shrunk:\n%s", i, *seed, b.shrink(t, failure{p, results[i][k]}))
-			} else {
-				t.Logf("API %d: model: %s; server: %s", i, results[i][k].model.verdict, results[i][k].server)
+		for _, r := range results[i] {
+			if r.fault != "" && !slices.Contains(byFault[r.fault], indexes[i]) {
+				byFault[r.fault] = append(byFault[r.fault], indexes[i])
+				failures, failed = append(failures, failure{p, r}), append(failed, indexes[i])
+				t.Logf("API %d: %s", indexes[i], r.summary())
 			}
 		}
 	}
-	if failed != nil {
-		t.Errorf("the server and the model disagree on %d APIs: %v", len(failed), failed)
+	if failures == nil {
+		return
 	}
-	checkCoverage(t, products, results)
+	for i, f := range h.shrink(t, failures[:min(*shrinks, len(failures))]) {
+		t.Errorf("API %d of seed %d, shrunk:\n%s", failed[i], *seed, f)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(byFault)) {
+		t.Logf("%s: %d APIs: %v", kind, len(byFault[kind]), byFault[kind])
+	}
+	t.Errorf("the server and the model disagree on %d APIs", len(slices.Compact(failed)))
 }

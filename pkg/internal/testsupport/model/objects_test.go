@@ -2,164 +2,215 @@ package model
 
 import (
 	"maps"
-	"math/rand/v2"
 	"slices"
+	"strconv"
 )
-
-// dice makes the random choices.
-type dice struct{ *rand.Rand }
-
-func (d dice) chance(percent int) bool { return d.IntN(100) < percent }
-
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
-
-// several returns up to count different choices.
-func several[T any](d dice, count int, choices []T) []T {
-	var chosen []T
-	for _, i := range d.Perm(len(choices))[:min(count, len(choices))] {
-		chosen = append(chosen, choices[i])
-	}
-	return chosen
-}
 
 // The pools are small so that values often meet. They hold zeros, several spellings, and what does not parse.
 var (
-	pools = map[kind][]any{
-		text:           {"", "a", "b", "ab", "A", "it's é"},
-		integer:        {0, 1, 2, 3, 7},
-		float:          {0.0, 0.5, 1.0, 2.5},
-		boolean:        {false, true},
-		intOrString:    {0, 1, 7, 65, "1", "A", "auto", "50%", "150%"},
-		quantity:       {"0", 0, "500m", "0.5", 1, "1", "2Gi", "2048Mi", "1e1.5"},
-		duration:       {"0s", "0", "90s", "1m30s", "2h", "120m", "2h0m0s", "1d"},
-		timestamp:      {"2024-01-01T00:00:00Z", "2024-01-01T01:00:00+01:00", "2024-01-01T00:00:00.5Z", "2025-06-01T00:00:00Z"},
-		unknownContent: {object{"any": 1}, object{"any": object{"thing": nil}}},
+	unknownContent = []any{
+		object{}, object{"size": "small"}, object{"size": "huge"}, object{"other": 1}, object{"size": "small", "other": object{"thing": nil}},
 	}
-	formatted = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a"}
-	keyPool   = []string{"a", "b", "ab", "A.b"}
+	pools = map[kind][]any{
+		text:     {"", "a", "b", "ab", "A", "it's é"},
+		integer:  {0, 0, 1, 2, 3, 7, -1, -3},
+		unsigned: {0, 1, 2, 3, 7},
+		float:    {0.0, 0.5, 1.0, 2.5, -0.5},
+		boolean:  {false, true},
+		// The server's format: byte refuses an empty string.
+		bytes:        {"YQ==", "YWI=", "ab+/", "ab/+"},
+		intOrString:  {0, 1, 7, 65, -1, "1", "A", "auto", "50%", "150%"},
+		quantity:     {"0", 0, "500m", "0.5", 1, "1", "-1", "2Gi", "2048Mi"},
+		duration:     {"0s", "0", "90s", "1m30s", "2h", "120m", "2h0m0s", "-1h"},
+		timestamp:    {"2024-01-01T00:00:00Z", "2024-01-01T01:00:00+01:00", "2024-01-01T00:00:00.5Z", "2025-06-01T00:00:00Z"},
+		rawExtension: unknownContent,
+		anyJSON:      append([]any{1, "a", []any{1, 2}, []any{2, 1}}, unknownContent...),
+	}
+	unparsable = map[kind]any{quantity: "1e1.5", duration: "1d"}
+	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a"}
+	keyPool    = []string{"a", "b", "ab", "A.b"}
 )
 
-// maxEntries is the stock bound on lists and maps, which objects always meet.
-const maxEntries = 4
-
-func (d dice) fieldValue(f *node) any {
-	if !f.required && d.chance(map[bool]int{true: 12, false: 30}[f.kind >= structure]) {
-		return nil
-	}
-	return d.value(f)
+// maker makes values.
+type maker struct {
+	random
+	// undecodable allows values that Go cannot decode. One is enough to deny an object its round trip.
+	undecodable bool
+	// long fills the long lists, which are slow to judge.
+	long bool
 }
 
-func (d dice) value(n *node) any {
+func (k maker) value(n *node) any {
 	switch {
 	case n.kind == structure:
-		fields := object{}
-		for _, f := range n.fields {
-			d.set(fields, f, d.fieldValue(f))
-		}
-		return fields
+		return k.structValue(n)
 	case n.element != nil:
-		container := map[bool]any{true: object{}, false: []any{}}[n.kind == dictionary]
-		for range pick(d, 0, 1, 1, 2, 2, 3) {
-			container = d.grown(n, container)
+		count := pick(k.random, 0, 1, 1, 2, 2, 3, shortBound)
+		if n.long && k.long {
+			count = longBound - k.IntN(2)
+		}
+		container := n.empty()
+		for tries := 0; length(container) < count && tries < 3*count; tries++ {
+			container = k.grown(n, container)
 		}
 		return container
-	case n.kind == text && slices.ContainsFunc(n.marks, func(m *mark) bool { return m.is("format") }) && d.chance(60):
-		return pick(d, formatted...)
+	case n.kind == text && n.has("format") && k.chance(60):
+		return pick(k.random, formatted...)
+	case n.hasWideRange() && k.chance(30):
+		return 4_000_000_000
+	case k.undecodable && unparsable[n.kind] != nil && k.chance(25):
+		return unparsable[n.kind]
 	}
-	return pick(d, pools[n.kind]...)
+	return pick(k.random, pools[n.kind]...)
 }
 
-func (d dice) set(fields object, f *node, v any) {
-	if fields[f.name] = v; v == nil && (!f.nullable || d.chance(40)) {
+func (k maker) structValue(n *node) object {
+	fields := object{}
+	for _, f := range n.fields {
+		absentShare := map[bool]int{true: 15, false: 30}[f.kind >= structure]
+		if f.required || f.long || !k.chance(absentShare) {
+			fields[f.name] = k.value(f)
+		} else {
+			k.unset(fields, f)
+		}
+	}
+	if n.keepsUnknown && k.chance(50) {
+		fields[unknownField] = k.IntN(2)
+	}
+	return fields
+}
+
+func (k maker) unset(fields object, f *node) {
+	if fields[f.name] = nil; !f.nullable || k.chance(40) {
 		delete(fields, f.name)
 	}
 }
 
+// empty returns the least value that is set, or nil if there is none.
+func (n *node) empty() any {
+	switch {
+	case n.kind.isList():
+		return []any{}
+	case n.kind.isScalar():
+		return zeros[n.kind]
+	}
+	return object{}
+}
+
 // grown returns a list or map with one more entry, unless that would break a stock rule.
-func (d dice) grown(n *node, v any) any {
-	entry := d.value(n.element)
-	switch n.kind {
-	case dictionary:
+func (k maker) grown(n *node, v any) any {
+	entry := k.value(n.element)
+	if n.kind == dictionary {
 		values := maps.Clone(entries(v))
-		values[pick(d, keyPool...)] = entry
+		values[pick(k.random, keyPool...)] = entry
 		return values
-	case mapList:
-		if entries(entry)[listKey] = pick(d, keyPool...); itemWithKey(v, entry) != nil {
-			return v
-		}
-	case setList:
-		if slices.Contains(items(v), entry) {
-			return v
+	}
+	if n.long && length(v) > 0 && k.long {
+		// Items that are alike take longest to tell apart.
+		entry = maps.Clone(entries(items(v)[0]))
+	}
+	for _, f := range n.element.fields {
+		switch {
+		// The pool is too small for so many keys.
+		case n.long && f.kind == text && f.required:
+			entries(entry)[f.name] = "a" + strconv.Itoa(length(v))
+		// All its items predate a field that is now required.
+		case n.long && k.long && f.has("required"):
+			delete(entries(entry), f.name)
+		// Items should often share a key, if they have several.
+		case f.isKey && length(v) > 0 && k.chance(40):
+			entries(entry)[f.name] = entries(items(v)[0])[f.name]
 		}
 	}
-	if len(items(v)) == maxEntries {
-		return v
+	if list := append(slices.Clone(items(v)), entry); n.long && len(list) <= longBound || n.meetsStockRules(n.defaulted(list)) {
+		return list
 	}
-	return append(slices.Clone(items(v)), entry)
+	return v
 }
 
 // edited returns a value with one random edit.
-func (d dice) edited(n *node, v any) any {
+func (k maker) edited(n *node, v any) any {
 	list := slices.Clone(items(v))
 	switch {
 	case v == nil || n.kind < structure:
-		return d.value(n)
+		return k.value(n)
 	case n.kind == structure:
 		fields := maps.Clone(entries(v))
-		switch f := pick(d, n.fields...); {
-		case f.name == listKey:
-		case !f.required && fields[f.name] != nil && d.chance(20):
-			d.set(fields, f, nil)
+		switch f := pick(k.random, n.fields...); {
+		case n.keepsUnknown && k.chance(25):
+			fields[unknownField] = k.IntN(3)
+		case !f.required && fields[f.name] != nil && k.chance(20):
+			k.unset(fields, f)
 		default:
-			fields[f.name] = d.edited(f, fields[f.name])
+			fields[f.name] = k.edited(f, fields[f.name])
 		}
 		return fields
-	case len(list)+len(entries(v)) == 0 || d.chance(25):
-		return d.grown(n, v)
+	case length(v) == 0 || k.chance(25):
+		return k.grown(n, v)
 	case n.kind == dictionary:
-		values, key := maps.Clone(entries(v)), pick(d, keys(v)...)
-		if values[key] = d.edited(n.element, values[key]); d.chance(25) {
+		values, key := maps.Clone(entries(v)), pick(k.random, keys(v)...)
+		if values[key] = k.edited(n.element, values[key]); k.chance(25) {
 			delete(values, key)
 		}
 		return values
 	}
-	i := d.IntN(len(list))
-	switch {
-	case n.kind == setList || d.chance(25):
+	i := k.IntN(len(list))
+	if k.chance(25) {
 		return slices.Delete(list, i, i+1)
-	case n.kind == atomicList && d.chance(20):
+	}
+	if k.chance(25) {
 		slices.Reverse(list)
-	default:
-		list[i] = d.edited(n.element, list[i])
+	} else {
+		list[i] = k.edited(n.element, list[i])
 	}
 	return list
 }
 
-// writes returns a create of each of some objects, and updates of each.
-func (d dice) writes(api design, objects int) []write {
-	var writes []write
-	for range objects {
-		old := entries(d.value(api.root))
-		edit := func(from object, half string) object {
-			changed := maps.Clone(from)
-			if changed[half] = d.edited(api.root.field(half), from[half]); d.chance(4) {
-				delete(changed, half)
-			}
-			return changed
+// reordered returns a value in which some lists have another order.
+func (k maker) reordered(n *node, v any) any {
+	if list := slices.Clone(items(v)); n.kind.isList() && v != nil {
+		for i, item := range list {
+			list[i] = k.reordered(n.element, item)
 		}
-		rewritten := entries(api.root.rewritten(api.root.tidied(old, true)))
-		writes = append(writes,
-			write{new: old},
-			write{old: old, new: old, relabeled: true},
-			write{old: old, new: rewritten},
-			write{old: old, new: edit(rewritten, "spec")},
-			write{old: old, new: edit(old, "spec")},
-			write{old: old, new: edit(old, "spec")},
-			write{old: old, new: edit(edit(old, "spec"), "spec")},
-			write{old: old, new: entries(d.value(api.root))},
-			write{old: old, new: edit(old, "status"), toStatus: true},
-			write{old: old, new: edit(rewritten, "status"), toStatus: true},
-		)
+		if n.kind != atomicList || k.chance(30) {
+			slices.Reverse(list)
+		}
+		return list
 	}
-	return writes
+	if n.kind < structure || v == nil {
+		return v
+	}
+	values := maps.Clone(entries(v))
+	for _, key := range keys(v) {
+		if child := n.child(key); child != nil {
+			values[key] = k.reordered(child, values[key])
+		}
+	}
+	return values
+}
+
+// replaced returns a value in which that at the end of a place is replaced. It goes through the first entry of each list
+// and map, and adds the structs that are missing.
+func replaced(p place, v any, replace func(any) any) any {
+	switch n := p[0]; {
+	case len(p) == 1:
+		return replace(v)
+	case n.kind != structure && length(v) == 0:
+		return v
+	case n.kind.isList():
+		list := slices.Clone(items(v))
+		if list[0] = replaced(p[1:], list[0], replace); list[0] == nil {
+			return list[1:]
+		}
+		return list
+	}
+	values, key := object{}, p[1].name
+	maps.Copy(values, entries(v))
+	if key == "" {
+		key = keys(v)[0]
+	}
+	if values[key] = replaced(p[1:], values[key], replace); values[key] == nil {
+		delete(values, key)
+	}
+	return values
 }

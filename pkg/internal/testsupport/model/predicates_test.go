@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -39,7 +38,7 @@ func (m *mark) admits(n *node, v any) bool {
 	case "range":
 		return m.spans(n.kind, v)
 	case "size":
-		return m.spans(integer, utf8.RuneCountInString(s)+len(items(v))+len(entries(v)))
+		return m.spans(integer, length(v))
 	case "intOrString":
 		if !isString {
 			return m.spans(integer, v)
@@ -58,10 +57,8 @@ func (m *mark) admits(n *node, v any) bool {
 	case "uniqueBy":
 		return m.allDiffer(n.element, items(v))
 	case "rule":
-		if m.probes != nil {
-			return n.passes(m.probes[0], v) != n.passes(m.probes[1], v)
-		}
-		return n.passes(nil, v)
+		// Two probes must give different answers.
+		return m.probes[0].passes(n, v) != (len(m.probes) > 1 && m.probes[1].passes(n, v))
 	}
 	return m.countFits(n, v)
 }
@@ -92,7 +89,7 @@ func (m *mark) allDiffer(item *node, list []any) bool {
 }
 
 func (m *mark) counts(f *node, v any) bool {
-	isZero := f.kind.isScalar() && v == zeros[f.kind] || f.element != nil && len(items(v))+len(entries(v)) == 0
+	isZero := f.kind.isScalar() && v == zeros[f.kind] || f.element != nil && length(v) == 0
 	return v != nil && (!m.option || !isZero)
 }
 
@@ -119,37 +116,6 @@ func (m *mark) inOrder(k kind, v, sibling any) bool {
 	return parses && map[string]bool{"lessThan": sign < 0, "atMost": sign <= 0, "greaterThan": sign > 0, "atLeast": sign >= 0}[m.name]
 }
 
-// passes is the test that hand-written rules make of the value at the end of a path. Through a list, one item must pass.
-// probeCEL says the same in CEL.
-func (n *node) passes(path []string, v any) bool {
-	switch {
-	case v == nil:
-		return false
-	case n.kind.isList():
-		return slices.ContainsFunc(items(v), func(item any) bool { return n.element.passes(path, item) })
-	case len(path) > 0:
-		return n.field(path[0]).passes(path[1:], entries(v)[path[0]])
-	case n.kind == integer:
-		return v.(int)%2 == 1
-	case n.kind == text:
-		return strings.HasPrefix(v.(string), "a")
-	}
-	return true
-}
-
-// probeUnchanged reports whether all that passes reads is unchanged.
-func (n *node) probeUnchanged(path []string, old, v any) bool {
-	switch {
-	case n.kind.isList():
-		return slices.EqualFunc(items(old), items(v), func(a, b any) bool { return n.element.probeUnchanged(path, a, b) })
-	case len(path) > 0:
-		return n.samePresence(old, v) && n.field(path[0]).probeUnchanged(path[1:], n.fieldOf(old, path[0]), n.fieldOf(v, path[0]))
-	case n.kind.in(integer, text):
-		return n.same(old, v)
-	}
-	return n.samePresence(old, v)
-}
-
 func (c *condition) holds(holder *node, v any) bool {
 	if c == nil {
 		return true
@@ -159,15 +125,4 @@ func (c *condition) holds(holder *node, v any) bool {
 		return value != nil && value != false
 	}
 	return f.isAmong(value, c.values) == (c.test == "is")
-}
-
-func (c *condition) unchanged(holder *node, old, v any) bool {
-	if c == nil {
-		return true
-	}
-	f, before, after := holder.field(c.field), entries(old)[c.field], entries(v)[c.field]
-	if c.test == "" && f.kind != boolean {
-		return f.samePresence(before, after)
-	}
-	return f.same(before, after)
 }

@@ -16,81 +16,135 @@ type failure struct {
 }
 
 func (f failure) String() string {
-	old, _ := json.Marshal(f.old)
-	updated, _ := json.Marshal(f.new)
-	return fmt.Sprintf("%sold: %s\nnew: %s\nthrough /status: %t\nmodel: %s\nserver: %s",
-		f.source(), old, updated, f.toStatus, f.model.verdict, f.server)
+	var warnings string
+	for _, w := range f.warnings {
+		warnings += fmt.Sprintf("warning: %s [%s]\n", w.Message, w.Code)
+	}
+	return fmt.Sprintf("%s%s%s\nwrite %d: %s", f.design, warnings, f.sequence, f.step, f.summary())
 }
 
-// shrink returns a failure from which no single part can be taken away.
-func (b *bench) shrink(t *testing.T, f failure) failure {
-	for {
-		smaller, found := b.firstFailure(t, f, generate(t, smallerDesigns(f.design)), []write{f.write})
-		if !found {
-			break
-		}
-		f = smaller
+func (s sequence) String() string {
+	var lines string
+	for i, state := range s.states {
+		encoded, _ := json.Marshal(state)
+		lines += fmt.Sprintf("state %d: %.1000s\n", i, encoded)
 	}
-	for {
-		smaller, found := b.firstFailure(t, f, []*product{f.product}, smallerWrites(f.root, f.write))
-		if !found {
-			return f
-		}
-		f = smaller
-	}
+	return fmt.Sprintf("%sthrough /status: %t", lines, s.toStatus)
 }
 
-func (b *bench) firstFailure(t *testing.T, like failure, products []*product, writes []write) (failure, bool) {
-	for _, p := range products {
-		if p.errors != nil {
-			continue
-		}
-		fitted := slices.Clone(writes)
-		for i, w := range fitted {
-			if fitted[i].new = entries(p.root.tidied(w.new, false)); w.old != nil {
-				fitted[i].old = entries(p.root.tidied(w.old, false))
+// shrink returns failures from which no single part can be taken away. Generating is slow to start, so all go in step.
+func (h *harness) shrink(t *testing.T, failures []failure) []failure {
+	failures = slices.Clone(failures)
+	for _, smaller := range []func(design) []design{designsWithOneMark, smallerDesigns} {
+		for done := make([]bool, len(failures)); slices.Contains(done, false); {
+			var designs []design
+			var sequences [][]sequence
+			var owners []int
+			for i, f := range failures {
+				if done[i] {
+					continue
+				}
+				for _, d := range smallestFirst(f.design, smaller(f.design)) {
+					designs, sequences, owners = append(designs, d), append(sequences, fitted(d, f.sequence)), append(owners, i)
+				}
+				done[i] = true
+			}
+			if designs == nil {
+				break
+			}
+			for k, p := range generate(t, designs) {
+				if i := owners[k]; done[i] && p.errors == nil {
+					var found bool
+					failures[i], found = h.firstFailure(t, failures[i], p, sequences[k])
+					done[i] = !found
+				}
 			}
 		}
-		// A candidate that cannot be judged is just no smaller failure.
-		results, _ := b.compare(t, p, fitted)
-		for _, r := range results {
-			if r.disagrees() && r.server.Accepted == like.server.Accepted && r.server.Crashed() == like.server.Crashed() {
-				return failure{p, r}, true
+	}
+	for i := range failures {
+		// A long list has too many parts to try, and what fails on it seldom fails on a shorter one.
+		for found := true; found; {
+			smaller := smallerSequences(failures[i].root, failures[i].sequence)
+			if len(smaller) > longBound*2 {
+				break
 			}
+			failures[i], found = h.firstFailure(t, failures[i], failures[i].product, fitted(failures[i].design, smaller...))
 		}
 	}
-	return failure{}, false
+	return failures
 }
 
-// smallerDesigns returns designs with something taken away, the smallest first. Generating is slow, so some take big steps.
-func smallerDesigns(d design) []design {
-	size := func(d design) int { return len(d.source().String()) }
-	var smaller []design
-	try := func(i int, edit func(*node, design)) {
-		c := design{root: d.root.clone(), floor: d.floor}
-		edit(c.places()[i].node(), c)
-		if c.isWhole() && size(c) < size(d) {
-			smaller = append(smaller, c)
+// firstFailure returns the first of the sequences that has the same fault as a failure, or else that failure.
+func (h *harness) firstFailure(t *testing.T, like failure, p *product, sequences []sequence) (failure, bool) {
+	// A candidate that cannot be judged is just no smaller failure.
+	results, _ := h.compare(t, p, sequences)
+	if i := slices.IndexFunc(results, func(r result) bool { return r.fault == like.fault }); i >= 0 {
+		return failure{p, results[i]}, true
+	}
+	return like, false
+}
+
+// fitted returns the sequences that a design can hold, without the fields that it lacks.
+func fitted(d design, sequences ...sequence) []sequence {
+	var fitting []sequence
+	for _, s := range sequences {
+		s.states = slices.Clone(s.states)
+		for i, state := range s.states {
+			if state != nil {
+				s.states[i] = entries(d.root.pruned(state))
+			}
+		}
+		if s.meetsStockRules(d.root) {
+			fitting = append(fitting, s)
 		}
 	}
-	if d.floor != 30 {
-		smaller = append(smaller, design{root: d.root, floor: 30})
-	}
-	try(0, func(_ *node, c design) { c.dropUnusedFields() })
+	return fitting
+}
+
+// smallestFirst returns the candidates that are whole, and smaller than the original.
+func smallestFirst(original design, candidates []design) []design {
+	size := func(d design) int { return len(d.String()) }
+	candidates = slices.DeleteFunc(candidates, func(c design) bool { return !c.isWhole() || size(c) >= size(original) })
+	slices.SortStableFunc(candidates, func(a, b design) int { return cmp.Compare(size(a), size(b)) })
+	return candidates
+}
+
+// edited returns a copy of a design with an edit to the node at an index of its places.
+func (d design) edited(index int, edit func(*node, design)) design {
+	c := design{root: d.root.clone(), floor: d.floor}
+	edit(c.places()[index].node(), c)
+	return c
+}
+
+// designsWithOneMark takes the big steps, which are few.
+func designsWithOneMark(d design) []design {
+	smaller := []design{d.edited(0, func(_ *node, c design) { c.dropUnusedFields() })}
 	for i, p := range d.places() {
 		for k := range p.node().marks {
-			try(i, func(n *node, c design) { c.keepOnly(n.marks[k]); c.dropUnusedFields() })
-			try(i, func(n *node, _ design) { n.marks = slices.Delete(n.marks, k, k+1) })
-			try(i, func(n *node, _ design) { n.marks[k].when = nil })
-			try(i, func(n *node, _ design) { n.marks[k].raised, n.marks[k].message = 0, false })
+			smaller = append(smaller,
+				d.edited(i, func(n *node, c design) { c.keepOnly(n.marks[k]); c.dropUnusedFields() }),
+				d.edited(i, func(n *node, c design) { c.keepOnly(n.marks[k]) }))
+		}
+	}
+	return smaller
+}
+
+// smallerDesigns returns designs with one thing taken away.
+func smallerDesigns(d design) []design {
+	smaller := []design{{root: d.root, floor: 30}}
+	for i, p := range d.places() {
+		try := func(edit func(*node)) { smaller = append(smaller, d.edited(i, func(n *node, _ design) { edit(n) })) }
+		for k := range p.node().marks {
+			try(func(n *node) { n.marks = slices.Delete(n.marks, k, k+1) })
+			try(func(n *node) { n.marks[k].when = nil })
+			try(func(n *node) { n.marks[k].raised, n.marks[k].message = 0, false })
 		}
 		for k := range p.node().fields {
-			try(i, func(n *node, _ design) { n.fields = slices.Delete(n.fields, k, k+1) })
+			try(func(n *node) { n.fields = slices.Delete(n.fields, k, k+1) })
 		}
-		try(i, func(n *node, _ design) { n.lifted = false })
-		try(i, func(n *node, _ design) { n.inlined, n.nullable, n.defaultValue = false, false, nil })
+		try(func(n *node) { n.ratchetItems, n.keepsUnknown = false, false })
+		try(func(n *node) { n.inlined, n.nullable, n.defaultValue = notInlined, false, nil })
 	}
-	slices.SortStableFunc(smaller, func(a, b design) int { return cmp.Compare(size(a), size(b)) })
 	return smaller
 }
 
@@ -105,7 +159,7 @@ func (d design) dropUnusedFields() {
 		n := p.node()
 		for _, f := range slices.Clone(n.fields) {
 			before := n.fields
-			marked := slices.ContainsFunc(design{root: f}.places(), func(p place) bool { return len(p.node().marks) > 0 })
+			marked := f.contains(func(below *node) bool { return len(below.marks) > 0 })
 			if n.fields = slices.DeleteFunc(slices.Clone(before), func(other *node) bool { return other == f }); marked || !d.isWhole() {
 				n.fields = before
 			}
@@ -118,49 +172,44 @@ func (d design) isWhole() bool {
 	whole := len(d.root.fields) == 2
 	for _, p := range d.places() {
 		n := p.node()
-		whole = whole && (n.kind != mapList || n.element.field(listKey) != nil)
+		whole = whole && (n.kind != mapList || slices.ContainsFunc(n.element.fields, func(f *node) bool { return f.isKey }))
 		for _, m := range n.marks {
-			scope := p.holder()
-			if m.readsOwnFields() {
-				scope = n
-			}
-			whole = whole && (m.when == nil || scope.reaches([]string{m.when.field})) && (!m.countsFields() || len(n.counted(m)) > 1)
+			scope := p.scope(m)
+			whole = whole && (m.when == nil || scope.field(m.when.field) != nil) && (!m.countsFields() || len(n.counted(m)) > 1) &&
+				(m.part == notInlined || len(n.actsOn(m)) > 0)
 			if m.is("uniqueBy") {
-				scope = n
+				scope = n.element
 			}
-			for _, path := range slices.Concat(m.probes, slices.Collect(slices.Chunk(m.fields, 1))) {
-				whole = whole && scope.reaches(path)
-			}
+			whole = whole && !slices.ContainsFunc(m.fields, func(name string) bool { return scope.field(name) == nil }) &&
+				!slices.ContainsFunc(m.probes, func(test probe) bool { return len(test.route(n)) < len(test) })
 		}
 	}
 	return whole
 }
 
-func (n *node) reaches(path []string) bool {
-	switch {
-	case n == nil || len(path) == 0:
-		return n != nil
-	case n.element != nil:
-		return n.element.reaches(path)
-	}
-	return n.field(path[0]).reaches(path[1:])
-}
-
-// smallerWrites returns the writes that lack one part of the old object, of the new one, or of both.
-func smallerWrites(root *node, w write) []write {
-	var both, one []write
-	olds, news := root.smallerValues(w.old), root.smallerValues(w.new)
-	for _, part := range slices.Sorted(maps.Keys(olds)) {
-		one = append(one, write{old: entries(olds[part]), new: w.new, toStatus: w.toStatus, relabeled: w.relabeled})
-	}
-	for _, part := range slices.Sorted(maps.Keys(news)) {
-		smaller := write{old: w.old, new: entries(news[part]), toStatus: w.toStatus, relabeled: w.relabeled}
-		one = append(one, smaller)
-		if smaller.old = entries(olds[part]); smaller.old != nil {
-			both = append(both, smaller)
+// smallerSequences returns the sequences that lack one state, or one part of all states, or one part of one.
+func smallerSequences(root *node, s sequence) []sequence {
+	var shorter, all, one []sequence
+	with := func(states []object) sequence { return sequence{states, s.toStatus, s.relabeled} }
+	smaller, parts := make([]object, len(s.states)), object{}
+	for i, state := range s.states {
+		if len(s.states) > 2 {
+			shorter = append(shorter, with(slices.Delete(slices.Clone(s.states), i, i+1)))
 		}
+		smaller[i] = root.smallerValues(state)
+		maps.Copy(parts, smaller[i])
 	}
-	return append(both, one...)
+	for _, part := range keys(parts) {
+		without := slices.Clone(s.states)
+		for i := range s.states {
+			if state := entries(smaller[i][part]); state != nil {
+				without[i] = state
+				one = append(one, with(slices.Replace(slices.Clone(s.states), i, i+1, state)))
+			}
+		}
+		all = append(all, with(without))
+	}
+	return slices.Concat(shorter, all, one)
 }
 
 // smallerValues returns copies of a value that lack one part each, by the path of that part.
@@ -170,10 +219,12 @@ func (n *node) smallerValues(v any) object {
 		return smaller
 	}
 	for key, value := range entries(v) {
-		child := cmp.Or(n.element, n.field(key))
-		if without := maps.Clone(entries(v)); !child.required {
-			delete(without, key)
-			smaller[key] = without
+		without := maps.Clone(entries(v))
+		delete(without, key)
+		smaller[key] = without
+		child := n.child(key)
+		if child == nil {
+			continue
 		}
 		for part, replacement := range child.smallerValues(value) {
 			with := maps.Clone(entries(v))

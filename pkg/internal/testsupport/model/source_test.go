@@ -3,52 +3,102 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
+
+// source is the parts of a Go file. A comment line that states marks ends in a tag with its index in comments.
+type source struct {
+	header, kind, declarations string
+	comments                   []*comment
+}
+
+const commentTag = " \x00"
+
+type comment struct {
+	text  string
+	marks []*mark
+}
+
+// spot is where a comment can stand: on a node's field or type, or on those of a struct that is embedded in it.
+type spot struct {
+	*node
+	onType bool
+	part   embedding
+}
 
 // printer writes a design as Go source.
 type printer struct {
-	typeNames       map[*node]string
-	onField, onType map[*node][]string
-	// marks are those that each comment line states.
-	marks map[string][]*mark
+	source
+	typeNames map[*node]string
+	bySpot    map[spot][]*comment
 }
 
-// source is the parts of a Go file.
-type source struct {
-	header, kind, declarations string
-	marks                      map[string][]*mark
-}
-
-func (d design) source() source {
-	p := printer{typeNames: map[*node]string{}, onField: map[*node][]string{}, onType: map[*node][]string{}, marks: map[string][]*mark{}}
+// source prints the design, with a prefix before the name of each type.
+func (d design) source(prefix string) source {
+	p := &printer{typeNames: map[*node]string{}, bySpot: map[spot][]*comment{}}
 	places := d.places()
-	for i, at := range places {
-		p.typeNames[at.node()] = "T" + strconv.Itoa(i)
+	for i, at := range places[1:] {
+		// An element needs a type to carry its bound.
+		if n := at.node(); n.kind == structure || n.named || n.name == "" && n.element != nil {
+			p.typeNames[n] = prefix + "T" + strconv.Itoa(i)
+		}
 	}
-	p.typeNames[d.root.field("spec")], p.typeNames[d.root.field("status")] = "Spec", "Status"
+	p.typeNames[d.root.field("spec")], p.typeNames[d.root.field("status")] = prefix+"Spec", prefix+"Status"
 	for _, at := range places {
+		if n := at.node(); n.ratchetItems {
+			// A warning about the list may be about any mark inside it.
+			var inside []*mark
+			for _, below := range (design{root: n.element}).places() {
+				inside = append(inside, below.node().marks...)
+			}
+			p.add(spot{node: n, onType: n.name == ""}, "// +cel:ratchetItems", inside...)
+		}
 		for _, m := range at.node().marks {
 			p.addMark(m, at)
 		}
 	}
-	s := source{kind: strings.Join(p.onType[d.root], "\n"), marks: p.marks}
+	p.kind = p.commentsAt(spot{node: d.root, onType: true}, "")
 	if d.floor != 30 {
-		s.header = fmt.Sprintf("// +cel:minKubeVersion=1.%d", d.floor)
+		p.header = fmt.Sprintf("// +cel:minKubeVersion=1.%d", d.floor)
 	}
 	for _, at := range places[1:] {
-		if at.node().kind == structure {
-			s.declarations += p.declaration(at.node())
+		if p.typeNames[at.node()] != "" {
+			p.declarations += p.declaration(at)
 		}
 	}
-	return s
+	return p.source
 }
 
-func (p printer) addMark(m *mark, at place) {
-	n := at.node()
+func (p *printer) add(at spot, line string, marks ...*mark) {
+	i := slices.IndexFunc(p.bySpot[at], func(c *comment) bool { return c.text == line })
+	if i < 0 {
+		i, p.bySpot[at] = len(p.bySpot[at]), append(p.bySpot[at], &comment{text: line})
+	}
+	p.bySpot[at][i].marks = append(p.bySpot[at][i].marks, marks...)
+}
+
+func (p *printer) addMark(m *mark, at place) {
+	where, prefix, arguments := spot{node: at.node(), onType: true}, "", []string(nil)
+	switch {
+	case m.part != notInlined:
+		where.onType, where.part = m.onType, m.part
+	case !m.onType && (!m.readsOwnFields || m.raised > 0):
+		where, prefix, arguments = p.route(m, at)
+	}
+	if m.over != "" {
+		prefix += m.over + ":"
+	}
+	for _, line := range m.lines(prefix, arguments) {
+		p.add(where, line, m)
+	}
+}
+
+// route returns the spot for a mark's comment, and the prefixes and arguments that lead from there to its place.
+func (p *printer) route(m *mark, at place) (where spot, prefix string, arguments []string) {
 	// steps are the indexes of the fields on the way. The kind's own fields take no comments, so the kind stands for them.
 	steps := []int{0}
 	for i, step := range at {
@@ -61,195 +111,159 @@ func (p printer) addMark(m *mark, at place) {
 	if host == 1 {
 		host = 0
 	}
-	comments, owner, prefix := p.onField, at[steps[host]], ""
-	var place []string
-	if host == 0 {
-		comments = p.onType
+	where = spot{node: at[steps[host]], onType: host == 0}
+	for _, container := range at[steps[last] : len(at)-1] {
+		prefix += map[bool]string{true: "values:", false: "items:"}[container.kind == dictionary]
 	}
-	if m.readsOwnFields() && m.raised == 0 {
-		comments, owner = p.onType, n
-	} else {
-		if n.name == "" && len(at) > 1 {
-			prefix = map[bool]string{true: "values:", false: "items:"}[at[len(at)-2].kind == dictionary]
-		}
-		var path []string
-		for _, i := range steps[host+1:] {
-			path = append(path, at[i].name)
-		}
-		if m.within && len(path) > 1 {
-			place, path = []string{"within=" + p.typeNames[at[steps[last]-1]]}, path[len(path)-1:]
-		}
-		if path != nil {
-			place = append(place, "path="+strings.Join(path, "."))
-		}
+	var path []string
+	for _, i := range steps[host+1:] {
+		path = append(path, at[i].name)
 	}
-	if m.over != "" {
-		prefix += m.over + ":"
+	switch n := at.node(); {
+	case !m.within || path == nil:
+	case (n.named || m.readsOwnFields) && m.when == nil && !m.readsPresence() && !m.compares():
+		return where, "", []string{"within=" + p.typeNames[n]}
+	case len(path) > 1:
+		arguments, path = []string{"within=" + p.typeNames[at[steps[last]-1]]}, path[len(path)-1:]
 	}
-	for _, line := range m.lines(n, prefix, place) {
-		p.marks[line] = append(p.marks[line], m)
-		if !slices.Contains(comments[owner], line) {
-			comments[owner] = append(comments[owner], line)
-		}
+	if path != nil {
+		arguments = append(arguments, "path="+strings.Join(path, "."))
 	}
+	return where, prefix, arguments
 }
 
-func (m *mark) lines(n *node, prefix string, place []string) []string {
-	value, arguments := m.arguments(n)
-	switch {
-	case m.stock && m.is("rule"):
-		return []string{"// +cel:ratchet", "// +kubebuilder:validation:XValidation:rule=" + value}
-	case m.stock:
-		return []string{"// +cel:ratchet", "// +kubebuilder:validation:" + strings.ToUpper(m.name[:1]) + m.name[1:] + "=" + value}
+func (p *printer) commentsAt(at spot, indent string, stock ...string) string {
+	var lines string
+	for _, marker := range stock {
+		lines += indent + "// +" + marker + "\n"
 	}
-	arguments = append(arguments, place...)
-	if m.when != nil {
-		if arguments = append(arguments, "when="+m.when.field); m.when.test != "" {
-			arguments = append(arguments, m.when.test+"="+literalList(m.when.values))
-		}
-	}
-	if m.message {
-		arguments = append(arguments, `message="it's \"wrong\""`)
-	}
-	if m.noGuard {
-		arguments = append(arguments, "ratchet=false")
-	}
-	start := "// +cel:" + prefix + m.name
-	if value != "" {
-		return []string{start + "=" + strings.Join(append([]string{value}, arguments...), ",")}
-	}
-	var lines []string
-	for _, from := range slices.Sorted(maps.Keys(m.edges)) {
-		lines = append(lines, start+":"+strings.Join(append([]string{"from=" + from, "to=" + literalList(m.edges[from])}, arguments...), ","))
-	}
-	if lines == nil {
-		return []string{strings.TrimSuffix(start+":"+strings.Join(arguments, ","), ":")}
+	for _, c := range p.bySpot[at] {
+		lines += indent + c.text + commentTag + strconv.Itoa(len(p.comments)) + "\n"
+		p.comments = append(p.comments, c)
 	}
 	return lines
 }
 
-func (m *mark) arguments(n *node) (value string, named []string) {
-	if m.min != nil {
-		named = append(named, fmt.Sprint("min=", m.min))
+func (p *printer) declaration(at place) string {
+	n := at.node()
+	name, stock := p.typeNames[n], n.typeMarkers()
+	if n.kind != structure {
+		return p.commentsAt(spot{node: n, onType: true}, "", stock...) + "type " + name + " " + p.underlyingType(n) + "\n\n"
 	}
-	if m.max != nil {
-		named = append(named, fmt.Sprint("max=", m.max))
+	if at[len(at)-2].kind == setList {
+		stock = append(stock, "structType=atomic")
 	}
-	if m.option {
-		named = append(named, cmp.Or(map[string]string{"intOrString": "percent=true", "member": "optional=true", "format": "schemes=https"}[m.name], "nonZero=true"))
-	}
-	switch {
-	case m.probes != nil:
-		return strconv.Quote(fmt.Sprintf("(%s) != (%s)", n.probeCEL(m.probes[0], "self"), n.probeCEL(m.probes[1], "self"))), named
-	case m.is("rule") && m.over != "":
-		subject := map[string]*node{"keys": {kind: text}, "some": n.element}[m.over]
-		return strconv.Quote(subject.probeCEL(nil, "self")), named
-	case m.is("rule"):
-		return strconv.Quote(n.probeCEL(nil, "self")), named
-	case m.is("intOrString") && m.values != nil:
-		return "", append(named, "values="+literalList(m.values))
-	case m.values != nil:
-		return literalList(m.values), named
-	}
-	return strings.Join(m.fields, ";"), named
-}
-
-func literalList(values []any) string {
-	var list []string
-	for _, v := range values {
-		list = append(list, fmt.Sprintf("%#v", v))
-	}
-	return strings.Join(list, ";")
-}
-
-func escaped(name string) string {
-	if name == "namespace" || name == "in" {
-		return "__" + name + "__"
-	}
-	return strings.NewReplacer("__", "__underscores__", "-", "__dash__", ".", "__dot__", "/", "__slash__").Replace(name)
-}
-
-// probeCEL is passes, in CEL.
-func (n *node) probeCEL(path []string, self string) string {
-	switch {
-	case n.kind.isList():
-		item := "i" + strconv.Itoa(len(path))
-		return fmt.Sprintf("%s.exists(%s, %s)", self, item, n.element.probeCEL(path, item))
-	case len(path) > 0:
-		self += "." + escaped(path[0])
-		return strings.TrimSuffix(fmt.Sprintf("has(%s) && %s", self, n.field(path[0]).probeCEL(path[1:], self)), " && true")
-	case n.kind == integer:
-		return self + " % 2 == 1"
-	case n.kind == text:
-		return self + ".startsWith('a')"
-	}
-	return "true"
-}
-
-func (p printer) declaration(n *node) string {
-	name := p.typeNames[n]
-	var own, inlined, embedded string
+	var bodies [inlinedPointer + 1]string
 	for i, f := range n.fields {
-		if f.inlined {
-			inlined += p.field(f, i)
-		} else {
-			own += p.field(f, i)
+		bodies[f.inlined] += p.field(f, i)
+	}
+	var parts string
+	for _, part := range []embedding{inlinedValue, inlinedPointer} {
+		if partName, star := fmt.Sprint(name, "Part", part), map[embedding]string{inlinedPointer: "*"}[part]; bodies[part] != "" {
+			bodies[notInlined] += p.commentsAt(spot{node: n, part: part}, "\t") + "\t" + star + partName + " `json:\",inline\"`\n"
+			parts += p.commentsAt(spot{n, true, part}, "") + "type " + partName + " struct {\n" + bodies[part] + "}\n\n"
 		}
 	}
-	if inlined != "" {
-		own += "\tPartOf" + name + " `json:\",inline\"`\n"
-		embedded = "type PartOf" + name + " struct {\n" + inlined + "}\n\n"
-	}
-	return embedded + strings.Join(append(slices.Clone(p.onType[n]), "type "+name+" struct {\n"+own+"}\n\n"), "\n")
+	return parts + p.commentsAt(spot{node: n, onType: true}, "", stock...) + "type " + name + " struct {\n" + bodies[notInlined] + "}\n\n"
 }
 
-func (p printer) field(f *node, index int) string {
-	var comments string
-	add := func(applies bool, marker string) {
+// typeMarkers returns the stock markers that stand on a node's Go type, or on its field if the type has no name.
+func (n *node) typeMarkers() []string {
+	var markers []string
+	add := func(applies bool, marker ...any) {
 		if applies {
-			comments += "\t// +" + marker + "\n"
+			markers = append(markers, fmt.Sprint(marker...))
 		}
 	}
-	add(!f.omitempty && !f.required, "optional")
-	add(f.nullable, "nullable")
-	add(f.defaultValue != nil, fmt.Sprintf("kubebuilder:default=%#v", f.defaultValue))
-	add(f.kind == unknownContent, "kubebuilder:pruning:PreserveUnknownFields")
-	add(f.kind == setList, "listType=set")
-	add(f.kind == mapList, "listType=map")
-	add(f.kind == mapList, "listMapKey="+listKey)
-	add(!f.unbounded && f.kind == text, "kubebuilder:validation:MaxLength=32")
-	add(!f.unbounded && f.kind.isList(), fmt.Sprint("kubebuilder:validation:MaxItems=", maxEntries))
-	add(!f.unbounded && f.kind.isList() && f.element.kind == text, "kubebuilder:validation:items:MaxLength=32")
-	add(!f.unbounded && f.kind == dictionary, fmt.Sprint("kubebuilder:validation:MaxProperties=", maxEntries))
-	add(f.lifted, "cel:ratchetItems")
-	for _, line := range p.onField[f] {
-		comments += "\t" + line + "\n"
+	add(n.keepsUnknown, "kubebuilder:pruning:PreserveUnknownFields")
+	add(n.kind == setList, "listType=set")
+	if n.kind == mapList {
+		add(true, "listType=map")
+		for _, f := range n.element.fields {
+			add(f.isKey, "listMapKey=", f.name)
+		}
+	}
+	if !n.unbounded {
+		add(n.kind.in(text, bytes), "kubebuilder:validation:MaxLength=32")
+		add(n.kind.isList(), "kubebuilder:validation:MaxItems=", n.bound())
+		add(n.kind.isList() && n.element.kind.in(text, bytes) && !n.element.named, "kubebuilder:validation:items:MaxLength=32")
+		add(n.kind == dictionary, "kubebuilder:validation:MaxProperties=", n.bound())
+	}
+	return markers
+}
+
+func (p *printer) field(f *node, index int) string {
+	var stock []string
+	if !f.omitempty && !f.required {
+		stock = append(stock, "optional")
+	}
+	if f.nullable {
+		stock = append(stock, "nullable")
+	}
+	if f.defaultValue != nil {
+		stock = append(stock, "kubebuilder:default="+defaultLiteral(f.defaultValue))
+	}
+	if p.typeNames[f] == "" {
+		stock = append(stock, f.typeMarkers()...)
 	}
 	tag := f.name
 	if f.omitempty {
 		tag += ",omitempty"
 	}
-	return fmt.Sprintf("%s\tF%d %s `json:%q`\n", comments, index, p.goType(f), tag)
+	if f.omitzero {
+		tag += ",omitzero"
+	}
+	return fmt.Sprintf("%s\tF%d %s `json:%q`\n", p.commentsAt(spot{node: f}, "\t", stock...), index, p.goType(f), tag)
+}
+
+func defaultLiteral(v any) string {
+	switch v := v.(type) {
+	case object:
+		return "{}"
+	case []any:
+		return "{" + defaultLiteral(v[0]) + "}"
+	}
+	return fmt.Sprintf("%#v", v)
 }
 
 var goTypes = map[kind]string{
-	text: "string", integer: "int32", float: "float64", boolean: "bool", intOrString: "intstr.IntOrString", quantity: "resource.Quantity",
-	duration: "metav1.Duration", timestamp: "metav1.Time", unknownContent: "runtime.RawExtension",
+	text: "string", integer: "int32", unsigned: "uint32", float: "float64", boolean: "bool", bytes: "[]byte",
+	intOrString: "intstr.IntOrString", quantity: "resource.Quantity", duration: "metav1.Duration", timestamp: "metav1.Time",
+	rawExtension: "runtime.RawExtension", anyJSON: "apiextensionsv1.JSON",
 }
 
-func (p printer) goType(n *node) string {
-	name := cmp.Or(goTypes[n.kind], p.typeNames[n])
+func (p *printer) goType(n *node) string {
+	return map[bool]string{true: "*"}[n.pointer] + cmp.Or(p.typeNames[n], p.underlyingType(n))
+}
+
+func (p *printer) underlyingType(n *node) string {
 	switch {
-	case n.pointer:
-		return "*" + name
 	case n.kind == dictionary:
 		return "map[string]" + p.goType(n.element)
 	case n.kind.isList():
 		return "[]" + p.goType(n.element)
 	}
-	return name
+	return goTypes[n.kind]
 }
 
-func (s source) String() string {
-	return fmt.Sprintf("package: %s\nkind: %s\n\n%s", s.header, s.kind, s.declarations)
+// file returns the Go file, and the marks that each of its lines states.
+func (s source) file(group string) (string, map[int][]*mark) {
+	return s.untagged(testkit.Source(group, s.header, strings.TrimSpace(s.kind), s.declarations))
+}
+
+func (s source) untagged(tagged string) (string, map[int][]*mark) {
+	lines, marks := strings.Split(tagged, "\n"), map[int][]*mark{}
+	for i := range lines {
+		line, tag, _ := strings.Cut(lines[i], commentTag)
+		if index, err := strconv.Atoi(tag); err == nil {
+			lines[i], marks[i+1] = line, s.comments[index].marks
+		}
+	}
+	return strings.Join(lines, "\n"), marks
+}
+
+func (d design) String() string {
+	s := d.source("")
+	printed, _ := s.untagged(fmt.Sprintf("package: %s\nkind: %s\n%s", s.header, s.kind, s.declarations))
+	return printed
 }

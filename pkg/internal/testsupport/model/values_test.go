@@ -2,10 +2,12 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"reflect"
+	"math"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -25,14 +27,32 @@ func items(v any) []any {
 
 func keys(v any) []string { return slices.Sorted(maps.Keys(entries(v))) }
 
-// itemWithKey returns the item of a listType=map list that has the key of the given one.
-func itemWithKey(list, like any) any {
-	for _, item := range items(list) {
-		if entries(item)[listKey] == entries(like)[listKey] {
-			return item
+func length(v any) int {
+	s, _ := v.(string)
+	return utf8.RuneCountInString(s) + len(items(v)) + len(entries(v))
+}
+
+// keyOf returns what identifies an item of a listType=map list.
+func (n *node) keyOf(item any) string {
+	var key []any
+	for _, f := range n.element.fields {
+		if f.isKey {
+			key = append(key, entries(item)[f.name])
 		}
 	}
-	return nil
+	return fmt.Sprintf("%#v", key)
+}
+
+// byKey returns the entries of a map or of a listType=map list.
+func (n *node) byKey(v any) object {
+	if n.kind != mapList {
+		return entries(v)
+	}
+	keyed := object{}
+	for _, item := range items(v) {
+		keyed[n.keyOf(item)] = item
+	}
+	return keyed
 }
 
 // magnitude returns the number behind a value of an ordered kind, unless it does not parse.
@@ -64,130 +84,114 @@ func order(k kind, a, b any) (int, bool) {
 	return cmp.Compare(x, y), parsesA && parsesB
 }
 
-var zeros = map[kind]any{text: "", integer: 0, float: 0.0, boolean: false, intOrString: 0, quantity: "0", duration: "0s"}
+var zeros = map[kind]any{text: "", integer: 0, unsigned: 0, float: 0.0, boolean: false, intOrString: 0, quantity: "0", duration: "0s"}
 
-// fieldOf returns a field of a struct. An absent non-pointer struct comes back from Go as {}, and so with its defaults.
-func (n *node) fieldOf(v any, name string) any {
-	if v == nil && !n.pointer {
-		return n.field(name).defaultValue
+// unknownField is the one field that objects have and their Go types lack.
+const unknownField = "extra"
+
+// pruned returns a copy of a value without the fields and nulls that the server drops.
+func (n *node) pruned(v any) any { return n.decoded(v, false) }
+
+// defaulted returns a copy of a value as the server holds it.
+func (n *node) defaulted(v any) any { return n.decoded(v, true) }
+
+func (n *node) decoded(v any, defaults bool) any {
+	if v == nil && defaults {
+		v = n.defaultValue
 	}
-	return entries(v)[name]
-}
-
-// decoded returns what a Go program sees in a value, in a form that reflect.DeepEqual can compare.
-func (n *node) decoded(v any) any {
-	if v == nil && n.pointer {
-		return nil
-	}
-	switch n.kind {
-	case structure:
-		fields := object{}
-		for _, f := range n.fields {
-			fields[f.name] = f.decoded(n.fieldOf(v, f.name))
-		}
-		return fields
-	case dictionary:
-		values := object{}
-		for key, value := range entries(v) {
-			values[key] = n.element.decoded(value)
-		}
-		return values
-	case mapList:
-		byKey := map[any]any{}
-		for _, item := range items(v) {
-			byKey[entries(item)[listKey]] = n.element.decoded(item)
-		}
-		return byKey
-	case atomicList, setList:
-		var list []any
-		for _, item := range items(v) {
-			list = append(list, n.element.decoded(item))
-		}
-		return list
-	}
-	if v == nil {
-		v = zeros[n.kind]
-	}
-	if number, parses := magnitude(n.kind, v); parses {
-		return number
-	}
-	return v
-}
-
-// same reports whether two values are equal after a round trip through the Go types.
-func (n *node) same(a, b any) bool { return reflect.DeepEqual(n.decoded(a), n.decoded(b)) }
-
-// likeAbsent reports whether a value is absent, or the zero of a non-pointer field.
-func (n *node) likeAbsent(v any) bool { return n.same(v, nil) }
-
-func (n *node) samePresence(a, b any) bool { return (a == nil) == (b == nil) || n.same(a, b) }
-
-// writesZero reports whether Go writes the field even when it is zero.
-func (n *node) writesZero() bool {
-	return !n.pointer && (!n.omitempty || n.kind.in(intOrString, quantity, duration, structure))
-}
-
-// mapped returns a copy of a container, with its children converted. Fields that become nil are left out.
-func (n *node) mapped(v any, convert func(*node, any) any) any {
-	switch {
+	switch whole, isInt := v.(int); {
 	case v == nil:
 		return nil
+	case n.kind == float && isInt:
+		return float64(whole)
 	case n.kind == structure:
 		fields := object{}
 		for _, f := range n.fields {
-			if value := convert(f, entries(v)[f.name]); value != nil {
+			given, present := entries(v)[f.name]
+			if value := f.decoded(given, defaults); value != nil || present && f.nullable {
 				fields[f.name] = value
 			}
+		}
+		if unknown := entries(v)[unknownField]; unknown != nil && n.keepsUnknown {
+			fields[unknownField] = unknown
 		}
 		return fields
 	case n.kind == dictionary:
 		values := object{}
 		for key, value := range entries(v) {
-			values[key] = convert(n.element, value)
+			values[key] = n.element.decoded(value, defaults)
 		}
 		return values
 	case n.kind.isList():
 		list := []any{}
 		for _, item := range items(v) {
-			list = append(list, convert(n.element, item))
+			list = append(list, n.element.decoded(item, defaults))
 		}
 		return list
 	}
 	return v
 }
 
-// rewritten returns what a controller writes back after reading a value.
-func (n *node) rewritten(v any) any {
-	if n.name != "" && n.likeAbsent(v) && !n.writesZero() {
-		return nil
-	}
-	if v == nil {
-		if v = zeros[n.kind]; n.kind == structure {
-			v = object{}
+// goForm returns what a struct holds once Go has written its zero, and the server has added the defaults.
+func (n *node) goForm() any {
+	fields := object{}
+	for _, f := range n.fields {
+		if f.writesZero() && f.inlined != inlinedPointer {
+			if fields[f.name] = zeros[f.kind]; f.kind == structure {
+				fields[f.name] = f.goForm()
+			}
 		}
 	}
-	number, parses := magnitude(n.kind, v)
-	switch {
-	case parses && n.kind == quantity:
-		return resource.NewMilliQuantity(int64(number*1000), resource.BinarySI).String()
-	case parses && n.kind == duration:
-		return (time.Duration(number) * time.Second).String()
-	case parses && n.kind == timestamp:
-		return time.Unix(int64(number), 0).UTC().Format(time.RFC3339)
-	}
-	return n.mapped(v, (*node).rewritten)
+	return n.defaulted(fields)
 }
 
-// tidied returns a copy of a value as the server holds it: without unknown fields, and with defaults if asked.
-func (n *node) tidied(v any, defaults bool) any {
-	if v == nil && defaults {
-		return n.defaultValue
+// filled returns a value, or Go's form of an absent struct that Go writes back.
+func (n *node) filled(v any) any {
+	if v == nil && n.kind == structure && n.writesZero() {
+		return n.goForm()
 	}
-	tidy := n.mapped(v, func(child *node, value any) any { return child.tidied(value, defaults) })
+	return v
+}
+
+// everywhere reports whether a test holds for a value and for all that is set inside it.
+func (n *node) everywhere(v any, test func(*node, any) bool) bool {
+	if v == nil {
+		return true
+	}
+	holds := test(n, v)
 	for _, f := range n.fields {
-		if value, present := entries(v)[f.name]; present && value == nil && f.nullable {
-			entries(tidy)[f.name] = nil
+		holds = holds && f.everywhere(entries(v)[f.name], test)
+	}
+	if n.element != nil {
+		for _, entry := range slices.AppendSeq(slices.Clone(items(v)), maps.Values(entries(v))) {
+			holds = holds && n.element.everywhere(entry, test)
 		}
 	}
-	return tidy
+	return holds
+}
+
+// meetsStockRules reports whether a value passes the checks that come from no mark, which the model does not judge.
+func (n *node) meetsStockRules(v any) bool {
+	switch list := items(v); n.kind {
+	case unsigned:
+		return v.(int) <= math.MaxInt32 || n.hasWideRange()
+	case structure:
+		return !slices.ContainsFunc(n.fields, func(f *node) bool { return f.required && entries(v)[f.name] == nil })
+	case mapList:
+		if len(n.byKey(v)) < len(list) {
+			return false
+		}
+	case setList:
+		for i, item := range list {
+			if n.element.isAmong(item, list[:i]) {
+				return false
+			}
+		}
+	}
+	return n.element == nil || length(v) <= n.bound()
+}
+
+// hasWideRange reports whether a +cel:range admits integers that the stock format does not.
+func (n *node) hasWideRange() bool {
+	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.max == math.MaxUint32 })
 }

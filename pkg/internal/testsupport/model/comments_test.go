@@ -1,0 +1,76 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// lines returns the comment lines that state a mark.
+func (m *mark) lines(prefix string, place []string) []string {
+	value, arguments := m.arguments()
+	switch {
+	case m.stock && m.is("rule"):
+		return []string{"// +cel:ratchet", "// +kubebuilder:validation:XValidation:rule=" + value}
+	case m.stock:
+		return []string{"// +cel:ratchet", "// +kubebuilder:validation:" + strings.ToUpper(m.name[:1]) + m.name[1:] + "=" + value}
+	}
+	arguments = append(arguments, place...)
+	if m.when != nil {
+		if arguments = append(arguments, "when="+m.when.field); m.when.test != "" {
+			arguments = append(arguments, m.when.test+"="+literalList(m.when.values))
+		}
+	}
+	if m.message {
+		arguments = append(arguments, `message="it's \"wrong\""`)
+	}
+	if m.noGuard {
+		arguments = append(arguments, "ratchet=false")
+	}
+	start := "// +cel:" + prefix + m.name
+	if value != "" {
+		return []string{start + "=" + strings.Join(append([]string{value}, arguments...), ",")}
+	}
+	var lines []string
+	for _, from := range slices.Sorted(maps.Keys(m.edges)) {
+		lines = append(lines, start+":"+strings.Join(append([]string{"from=" + from, "to=" + literalList(m.edges[from])}, arguments...), ","))
+	}
+	if lines == nil {
+		return []string{strings.TrimSuffix(start+":"+strings.Join(arguments, ","), ":")}
+	}
+	return lines
+}
+
+func (m *mark) arguments() (value string, named []string) {
+	if m.min != nil {
+		named = append(named, fmt.Sprint("min=", m.min))
+	}
+	if m.max != nil {
+		named = append(named, fmt.Sprint("max=", m.max))
+	}
+	if m.option {
+		named = append(named, cmp.Or(map[string]string{"intOrString": "percent=true", "member": "optional=true", "format": "schemes=https"}[m.name], "nonZero=true"))
+	}
+	switch {
+	case len(m.probes) == 2:
+		return strconv.Quote(fmt.Sprintf("(%s) != (%s)", m.probes[0].cel("self"), m.probes[1].cel("self"))), named
+	case m.is("rule"):
+		return strconv.Quote(m.probes[0].cel("self")), named
+	case m.is("intOrString") && m.values != nil:
+		return "", append(named, "values="+literalList(m.values))
+	case m.values != nil:
+		return literalList(m.values), named
+	}
+	return strings.Join(m.fields, ";"), named
+}
+
+func literalList(values []any) string {
+	var list []string
+	for _, v := range values {
+		list = append(list, fmt.Sprintf("%#v", v))
+	}
+	return strings.Join(list, ";")
+}

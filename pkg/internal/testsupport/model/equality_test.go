@@ -1,0 +1,142 @@
+package model
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// comparison is a meaning of "equal". Its zero means equal after a round trip through the Go types.
+type comparison struct {
+	// asStored compares values as the server holds them.
+	asStored bool
+	// anyOrder leaves out the order of set and map lists.
+	anyOrder bool
+	raw      rawComparison
+}
+
+// rawComparison says how much of a RawExtension is compared.
+type rawComparison int
+
+const (
+	allContent rawComparison = iota
+	// sharedKeys is the server's ==: the number of keys, and the values of those that both sides have.
+	sharedKeys
+	noContent
+)
+
+// same reports whether two values are equal after a round trip through the Go types.
+func (n *node) same(a, b any) bool { return comparison{}.equal(n, a, b) }
+
+// likeAbsent reports whether a value is absent, or the zero of a non-pointer field.
+func (n *node) likeAbsent(v any) bool { return n.same(v, nil) }
+
+// isOnlyReordered reports whether two values are equal as stored, but for the order of set and map lists.
+func (n *node) isOnlyReordered(a, b any) bool {
+	return comparison{asStored: true, anyOrder: true}.equal(n, a, b)
+}
+
+func (how comparison) equal(n *node, a, b any) bool {
+	if !how.asStored && n.omitzero && n.kind == structure && (a == nil || b == nil || n.isZero(a) && n.isZero(b)) {
+		return n.isZero(a) && n.isZero(b)
+	}
+	if !how.asStored {
+		a, b = n.orZero(a), n.orZero(b)
+	}
+	equalEntries := func(x, y any) bool { return how.equal(n.element, x, y) }
+	switch {
+	case a == nil || b == nil:
+		return a == nil && b == nil
+	case n.kind == structure:
+		if how.asStored && (!slices.Equal(keys(a), keys(b)) || entries(a)[unknownField] != entries(b)[unknownField]) {
+			return false
+		}
+		return !slices.ContainsFunc(n.fields, func(f *node) bool { return !how.equal(f, entries(a)[f.name], entries(b)[f.name]) })
+	case n.kind == dictionary, n.kind == mapList && how.anyOrder:
+		return maps.EqualFunc(n.byKey(a), n.byKey(b), equalEntries)
+	case n.kind == setList && how.anyOrder:
+		return length(a) == length(b) && how.hasAll(n, a, b) && how.hasAll(n, b, a)
+	case n.kind.isList():
+		return slices.EqualFunc(items(a), items(b), equalEntries)
+	case n.kind == rawExtension && how.raw != allContent:
+		return how.raw == noContent || length(a) == length(b) && !slices.ContainsFunc(keys(a), func(key string) bool {
+			other, shared := entries(b)[key]
+			return shared && !reflect.DeepEqual(entries(a)[key], other)
+		})
+	case n.kind.isOrdered() && !how.asStored:
+		if sign, bothParse := order(n.kind, a, b); bothParse {
+			return sign == 0
+		}
+	}
+	return reflect.DeepEqual(a, b)
+}
+
+// hasAll reports whether a list has an item that is equal to each wanted one.
+func (how comparison) hasAll(n *node, list, wanted any) bool {
+	return !slices.ContainsFunc(items(wanted), func(item any) bool { return !how.has(n, list, item) })
+}
+
+func (how comparison) has(n *node, list, item any) bool {
+	return slices.ContainsFunc(items(list), func(other any) bool { return how.equal(n.element, item, other) })
+}
+
+// orZero returns a value, or the zero that its absence equals. With a default, a field's zero is a value of its own.
+func (n *node) orZero(v any) any {
+	switch {
+	case v != nil || n.pointer:
+		return v
+	case n.kind == structure:
+		return n.goForm()
+	case n.defaultValue != nil || n.kind.in(rawExtension, anyJSON):
+		return nil
+	}
+	return n.empty()
+}
+
+// isZero reports whether a value decodes to the zero of its Go type.
+func (n *node) isZero(v any) bool {
+	switch {
+	case v == nil || n.pointer:
+		return v == nil
+	case n.kind == structure:
+		return !slices.ContainsFunc(n.fields, func(f *node) bool { return !f.isZero(entries(v)[f.name]) })
+	case n.element != nil:
+		return length(v) == 0
+	}
+	return zeros[n.kind] != nil && n.same(v, zeros[n.kind])
+}
+
+// samePresence reports whether a field is unchanged for a constraint that reads only whether it is set.
+func (how comparison) samePresence(n *node, a, b any) bool {
+	switch {
+	case (a == nil) == (b == nil):
+		return true
+	case how.asStored:
+		return false
+	case n.kind == structure && n.writesZero():
+		return n.isGoForm(a) && n.isGoForm(b)
+	}
+	return n.same(a, b)
+}
+
+// isGoForm reports whether a struct has nothing that Go and the server would not put into an absent one.
+func (n *node) isGoForm(v any) bool {
+	form := entries(n.goForm())
+	return !slices.ContainsFunc(keys(v), func(name string) bool {
+		switch f, value := n.field(name), entries(v)[name]; {
+		case value == nil:
+			return false
+		case form[name] == nil:
+			return true
+		case f.kind == structure && f.writesZero():
+			return !f.isGoForm(value)
+		default:
+			return !f.same(value, form[name])
+		}
+	})
+}
+
+// sameItems reports whether a list is unchanged for a constraint that reads something of each item.
+func (how comparison) sameItems(n *node, a, b any, orderMatters bool, sameItem func(a, b any) bool) bool {
+	return slices.EqualFunc(items(a), items(b), sameItem) || !orderMatters && !how.asStored && n.isOnlyReordered(a, b)
+}

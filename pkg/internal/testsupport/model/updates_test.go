@@ -1,0 +1,145 @@
+package model
+
+import (
+	"maps"
+	"slices"
+)
+
+// transition is an update marker, and the two values that it compares.
+type transition struct {
+	*node
+	mark *mark
+	path string
+	// old and new are nil where the field is absent. The filled ones hold what Go and the server would give a field
+	// whose struct is absent.
+	old, new, oldFilled, newFilled any
+	// inOmitzero says that Go leaves the field's struct out if all of that is zero.
+	inOmitzero bool
+}
+
+// transitions returns what the update markers compare. They see through absent structs, and hold for the life of an entry.
+func (d design) transitions(old, updated any) []transition {
+	if old == nil {
+		return nil
+	}
+	return transition{node: d.root, old: old, new: updated, oldFilled: old, newFilled: updated}.below(transition{})
+}
+
+func (t transition) member(f *node) transition {
+	field := func(v any) any {
+		if v == nil {
+			return nil
+		}
+		return f.filled(entries(v)[f.name])
+	}
+	return transition{
+		node: f, path: t.path + "." + f.name, inOmitzero: !t.pointer && (t.omitzero || t.inOmitzero),
+		old: entries(t.old)[f.name], new: entries(t.new)[f.name], oldFilled: field(t.oldFilled), newFilled: field(t.newFilled),
+	}
+}
+
+func (t transition) below(holder transition) []transition {
+	var found []transition
+	add := func(m *mark, at, scope transition) {
+		if at.mark = m; m.when.holds(scope.node, scope.oldFilled) {
+			found = append(found, at)
+		}
+	}
+	for _, m := range t.marks {
+		switch {
+		case !m.isUpdate():
+		case m.readsOwnFields:
+			for _, f := range t.actsOn(m) {
+				add(m, t.member(f), t)
+			}
+		default:
+			add(m, t, holder)
+		}
+	}
+	for _, f := range t.fields {
+		found = append(found, t.member(f).below(t)...)
+	}
+	if t.kind.in(dictionary, mapList) {
+		before := t.byKey(t.old)
+		for key, v := range t.byKey(t.new) {
+			if old := before[key]; old != nil {
+				entry := transition{node: t.element, path: t.path + "[" + key + "]", old: old, new: v, oldFilled: old, newFilled: v}
+				found = append(found, entry.below(holder)...)
+			}
+		}
+	}
+	return found
+}
+
+// isAllowed reports whether the marker allows getting from the old value to the new in a number of updates.
+func (t transition) isAllowed(how comparison, updates int) bool {
+	m := t.mark
+	unchanged := how.equal(t.node, t.oldFilled, t.newFilled) && (!how.asStored || how.equal(t.node, t.old, t.new))
+	hasZero := t.name != "" && !t.pointer && t.defaultValue == nil
+	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero)
+	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !t.likeAbsent(v)) }
+	switch {
+	case m.is("immutable"):
+		return unchanged
+	case m.is("writeOnce"):
+		return unchanged || t.oldFilled == nil || hasZero && t.likeAbsent(t.oldFilled)
+	// What was never stored cannot be removed.
+	case !isSet(t.oldFilled), t.old == nil && unchanged:
+		return true
+	case !isSet(t.new):
+		return false
+	case m.is("monotonic"):
+		_, oldParses := magnitude(t.kind, t.oldFilled)
+		sign, bothParse := order(t.kind, t.new, t.oldFilled)
+		return !oldParses || bothParse && sign >= 0
+	case m.is("appendOnly"):
+		return how.keepsEntries(t.node, t.oldFilled, t.new)
+	case m.is("transitions"):
+		return m.leadsTo(t.oldFilled, t.new, updates)
+	}
+	return true
+}
+
+func (how comparison) keepsEntries(n *node, old, v any) bool {
+	switch n.kind {
+	case atomicList:
+		return length(v) >= length(old) && how.equal(n, old, items(v)[:length(old)])
+	case setList:
+		return how.hasAll(n, v, old)
+	}
+	before, after := n.byKey(old), n.byKey(v)
+	return !slices.ContainsFunc(keys(before), func(key string) bool {
+		return after[key] == nil || !how.equal(n.element, before[key], after[key])
+	})
+}
+
+func (m *mark) leadsTo(from, to any, updates int) bool {
+	if from == to || updates == 0 {
+		return from == to
+	}
+	next := m.edges[from.(string)]
+	mentioned := next != nil || slices.Contains(slices.Concat(slices.Collect(maps.Values(m.edges))...), from)
+	return !mentioned || slices.ContainsFunc(next, func(via any) bool { return m.leadsTo(via, to, updates-1) })
+}
+
+// bypassed returns an update marker that held at every step of a sequence, and yet is broken from its start to its end.
+// That needs no verdict on the steps, so it also finds a gap that the model shares with crdcel.
+func (p *product) bypassed(writes []write) *mark {
+	whole := p.transitions(p.held(write{old: writes[0].old, new: writes[len(writes)-1].new, toStatus: writes[0].toStatus}))
+	for _, w := range writes {
+		steps := p.transitions(p.held(w))
+		whole = slices.DeleteFunc(whole, func(t transition) bool {
+			return !slices.ContainsFunc(steps, func(other transition) bool { return other.mark == t.mark && other.path == t.path })
+		})
+	}
+	for _, t := range whole {
+		how := comparison{anyOrder: true}
+		if p.losses[t.mark]&unknownNotCompared != 0 {
+			how.raw = noContent
+		}
+		if t.old != nil && !t.isAllowed(how, len(writes)) {
+			return t.mark
+		}
+	}
+	return nil
+}
