@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 if [[ $# -eq 0 ]]; then
   # The packages with a test that starts a server.
-  read -ra packages <<<"$(grep -rl --include='*_test.go' 'testkit\.Start(' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
+  read -ra packages <<<"$(grep -rl --include='*_test.go' 'testkit\.Start\(APIServer\)\?(t)' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
   set -- "${packages[@]}"
 fi
 
@@ -19,7 +19,7 @@ if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
   run "$(cd "$KUBEBUILDER_ASSETS" && pwd)" "$@"
   exit
 fi
-for version in ${KUBE_VERSIONS:-1.30 1.34}; do
+for version in ${KUBE_VERSIONS:-1.30 1.34 1.37}; do
   assets=$(hack/server.sh "$version")
   run "$assets" "$@"
 done

@@ -1,25 +1,42 @@
 #!/usr/bin/env bash
-# Prints a folder that holds etcd, kube-apiserver and kubectl of a release, and installs them first if need be.
+# Prints a folder that holds etcd and the API server of a release, and installs them first if need be.
 # Usage: hack/server.sh 1.30
 set -euo pipefail
+cd "$(dirname "$0")/.."
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/crdcel"
 
-case "${1:-}" in
-  1.30) release=1.30.3 ;;
-  1.31) release=1.31.4 ;;
-  1.32) release=1.32.3 ;;
-  1.33) release=1.33.4 ;;
-  1.34) release=1.34.3 ;;
-  *) echo "usage: $0 1.30|1.31|1.32|1.33|1.34" >&2; exit 2 ;;
-esac
-
-prefix="${XDG_CACHE_HOME:-$HOME/.cache}/crdcel/kubernetes-$release"
-if [[ ! -x $prefix/bin/kube-apiserver || ! -x $prefix/bin/etcd || ! -x $prefix/bin/kubectl ]]; then
+from_conda() {
   if ! command -v micromamba >/dev/null; then
-    echo "micromamba is not on PATH, so kube-apiserver $release and etcd cannot be installed from conda-forge." >&2
+    echo "micromamba is not on PATH, so $* cannot be installed from conda-forge." >&2
     echo "Install micromamba, or set KUBEBUILDER_ASSETS to a folder that holds etcd and kube-apiserver." >&2
     exit 1
   fi
-  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge \
-    "kubernetes-server=$release" "kubernetes-client=$release" etcd >&2
-fi
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2
+}
+
+packaged() {
+  prefix="$cache/kubernetes-$1"
+  if [[ ! -x $prefix/bin/kube-apiserver || ! -x $prefix/bin/etcd || ! -x $prefix/bin/kubectl ]]; then
+    from_conda "kubernetes-server=$1" "kubernetes-client=$1" etcd
+  fi
+}
+
+# The newest kube-apiserver is not packaged, but the part that serves CRDs is a Go program of its own.
+built() {
+  local module=k8s.io/apiextensions-apiserver version
+  version=$(go list -m -f '{{.Version}}' $module)
+  prefix="$cache/apiextensions-apiserver-$version"
+  [[ -x $prefix/bin/etcd ]] || from_conda etcd
+  [[ -x $prefix/bin/apiextensions-apiserver ]] || GOBIN="$prefix/bin" go install "$module@$version" >&2
+}
+
+case "${1:-}" in
+  1.30) packaged 1.30.3 ;;
+  1.31) packaged 1.31.4 ;;
+  1.32) packaged 1.32.3 ;;
+  1.33) packaged 1.33.4 ;;
+  1.34) packaged 1.34.3 ;;
+  1.37) built ;;
+  *) echo "usage: $0 1.30|1.31|1.32|1.33|1.34|1.37" >&2; exit 2 ;;
+esac
 echo "$prefix/bin"

@@ -33,7 +33,7 @@ func TestExampleSuitesOnARealServer(t *testing.T) {
 					trials[i] = testkit.Trial{Old: c.Initial.Object, New: c.Updated.Object}
 				}
 			}
-			verdicts, err := server.Judge(t.Context(), s.Definition, trials)
+			verdicts, err := server.Judge(t.Context(), s.CRD.Definition, trials)
 			testkit.Must(t, err)
 			for i, c := range s.Cases {
 				v := verdicts[i]

@@ -9,6 +9,7 @@ import (
 	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -28,7 +29,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
-// APIServer is a kube-apiserver with its etcd, on loopback.
+// APIServer is a kube-apiserver with its etcd, on loopback. For a release that is not packaged, it is
+// apiextensions-apiserver, the part that serves CRDs, which does not take the Token.
 type APIServer struct {
 	URL, Token string
 	kube       kube.Release
@@ -43,35 +45,72 @@ func StartAPIServer(t testing.TB) *APIServer {
 	t.Helper()
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	if assets == "" {
-		t.Fatal("KUBEBUILDER_ASSETS must name a folder with etcd and kube-apiserver; 'make e2e' sets it")
+		t.Fatal("KUBEBUILDER_ASSETS must name a folder with etcd and an API server; 'make e2e' sets it")
 	}
 	dir, ports := t.TempDir(), freePorts(t, 3)
 	s := &APIServer{URL: "https://127.0.0.1:" + ports[0], Token: rand.Text()}
-	// The server makes up its own certificate, and only this process knows its port.
-	s.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, MaxIdleConnsPerHost: 16}}
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	certificate, key := adminCertificate(t)
+	admin, err := tls.X509KeyPair(certificate, key)
 	Must(t, err)
+	// The server makes up its own certificate, and only this process knows its port.
+	config := &tls.Config{InsecureSkipVerify: true, Certificates: []tls.Certificate{admin}}
+	s.client = &http.Client{Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 16}}
 	Must(t, WriteFiles(dir, map[string]string{
-		"tokens": s.Token + ",admin,admin,system:masters\n",
-		"key":    string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})),
+		"tokens": s.Token + ",admin,admin,system:masters\n", "cert": string(certificate), "key": string(key), "self": fmt.Sprintf(selfConfig, s.URL),
 	}))
 	etcd := "http://127.0.0.1:" + ports[1]
 	launch(t, dir, filepath.Join(assets, "etcd"), "--data-dir=etcd", "--unsafe-no-fsync",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd, "--listen-peer-urls=http://127.0.0.1:"+ports[2])
-	launch(t, dir, filepath.Join(assets, "kube-apiserver"), "--etcd-servers="+etcd, "--cert-dir=certs",
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[0], "--token-auth-file=tokens",
-		"--service-account-issuer=https://127.0.0.1", "--service-account-key-file=key", "--service-account-signing-key-file=key")
+	program, flags := serverIn(assets)
+	launch(t, dir, filepath.Join(assets, program), append(flags,
+		"--etcd-servers="+etcd, "--cert-dir=certs", "--client-ca-file=cert", "--bind-address=127.0.0.1", "--secure-port="+ports[0])...)
 
-	if err := until(t.Context(), func() bool { return s.Call(t.Context(), http.MethodGet, "/readyz", nil, nil) == nil }); err != nil {
-		log, _ := os.ReadFile(filepath.Join(dir, "kube-apiserver.log"))
-		t.Fatalf("kube-apiserver did not become ready: %v\n%s", err, log[max(len(log)-4000, 0):])
+	// With no cluster around it, apiextensions-apiserver's informers never sync.
+	const ready = "/readyz?exclude=informer-sync"
+	if err := until(t.Context(), func() bool { return s.Call(t.Context(), http.MethodGet, ready, nil, nil) == nil }); err != nil {
+		log, _ := os.ReadFile(filepath.Join(dir, program+".log"))
+		t.Fatalf("%s did not become ready: %v\n%s", program, err, log[max(len(log)-4000, 0):])
 	}
 	var info version.Info
 	Must(t, s.Call(t.Context(), http.MethodGet, "/version", nil, &info))
 	s.kube, err = kube.Parse(info.Major + "." + info.Minor)
 	Must(t, err)
-	t.Logf("kube-apiserver %s", s.kube)
+	t.Logf("%s %s", program, s.kube)
 	return s
+}
+
+// selfConfig points apiextensions-apiserver at itself, because it insists on a cluster to delegate to. The client's
+// certificate needs no delegation.
+const selfConfig = `{"current-context": "self", "contexts": [{"name": "self", "context": {"cluster": "self"}}],
+"clusters": [{"name": "self", "cluster": {"server": %q}}]}`
+
+// serverIn returns the server that a folder holds, and the flags that only it takes.
+func serverIn(assets string) (program string, flags []string) {
+	if _, err := os.Stat(filepath.Join(assets, "apiextensions-apiserver")); err != nil {
+		return "kube-apiserver", []string{
+			"--advertise-address=127.0.0.1", "--token-auth-file=tokens",
+			"--service-account-issuer=https://127.0.0.1", "--service-account-key-file=key", "--service-account-signing-key-file=key",
+		}
+	}
+	return "apiextensions-apiserver", []string{
+		"--kubeconfig=self", "--authentication-kubeconfig=self", "--authorization-kubeconfig=self", "--authentication-skip-lookup",
+		"--enable-priority-and-fairness=false",
+		"--disable-admission-plugins=NamespaceLifecycle,MutatingAdmissionWebhook,ValidatingAdmissionWebhook,MutatingAdmissionPolicy,ValidatingAdmissionPolicy",
+	}
+}
+
+// adminCertificate returns a client certificate that is its own authority, and its key.
+func adminCertificate(t testing.TB) (certificate, key []byte) {
+	private, err := rsa.GenerateKey(rand.Reader, 2048)
+	Must(t, err)
+	template := &x509.Certificate{
+		Subject:   pkix.Name{CommonName: "admin", Organization: []string{"system:masters"}},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
+	}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, &private.PublicKey, private)
+	Must(t, err)
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
+		pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private)})
 }
 
 // Kube implements Server.

@@ -23,9 +23,14 @@ const (
 	probeField = "looseProbe"
 )
 
+// DryRun returns the server's refusal of a new CRD, or nil.
+func (s *APIServer) DryRun(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) error {
+	return s.Call(ctx, http.MethodPost, crdsPath+dryRun, crd, nil)
+}
+
 // Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
 func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
-	if err := s.Call(ctx, http.MethodPost, crdsPath+dryRun, crd, nil); err != nil {
+	if err := s.DryRun(ctx, crd); err != nil {
 		return nil, fmt.Errorf("the server refuses the CRD: %w", err)
 	}
 	collection := fmt.Sprintf("/apis/%s/%s/", crd.Spec.Group, crd.Spec.Versions[0].Name)
