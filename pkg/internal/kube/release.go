@@ -4,7 +4,9 @@ package kube
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 )
@@ -33,6 +35,40 @@ func Parse(text string) (Release, error) {
 	return Release(min(parsed.Minor(), uint(Newest))), nil
 }
 
+// Onward returns the release and all later ones.
+func (r Release) Onward() Releases {
+	var all Releases
+	for ; r <= Newest; r++ {
+		all = append(all, r)
+	}
+	return all
+}
+
+// Releases are in ascending order.
+type Releases []Release
+
+// Where returns the releases for which a test holds.
+func (rs Releases) Where(holds func(Release) bool) Releases {
+	return slices.DeleteFunc(slices.Clone(rs), func(r Release) bool { return !holds(r) })
+}
+
+// String joins neighbours, as in "1.30 to 1.32 and 1.37".
+func (rs Releases) String() string {
+	var runs []string
+	for first := 0; first < len(rs); {
+		last := first
+		for last+1 < len(rs) && rs[last+1] == rs[last]+1 {
+			last++
+		}
+		run := rs[first].String()
+		if last > first {
+			run += " to " + rs[last].String()
+		}
+		runs, first = append(runs, run), last+1
+	}
+	return strings.Join(runs, " and ")
+}
+
 // Feature is something that servers do from some release on.
 type Feature struct{ Since Release }
 
@@ -41,8 +77,19 @@ func (r Release) Has(f Feature) bool { return r >= f.Since }
 
 // The features.
 var (
+	// FormatChecks refuses a literal format string that does not suit its arguments.
+	FormatChecks = Feature{Since: 31}
+	// OptionalTypeName takes optional_type as the name of a type.
+	OptionalTypeName = Feature{Since: 31}
 	// BareReservedWords takes self.namespace for self.__namespace__.
 	BareReservedWords = Feature{Since: 32}
+	// LibraryEquality gives == on quantities, URLs, IPs and CIDRs a finite estimated cost.
+	LibraryEquality = Feature{Since: 32}
+	// OptionalLists are first(), last(), optional.unwrap() and unwrapOpt().
+	OptionalLists = Feature{Since: 33}
+	// TrackedSizes estimates the size of an optional scalar, of dyn(x) and of a literal's items, and finds
+	// a macro's variable in the schema in another way.
+	TrackedSizes = Feature{Since: 33}
 	// StatusRatcheting ratchets writes to /status.
 	StatusRatcheting = Feature{Since: 33}
 	// TwoVariableMacros are those such as all(i, x, ...).
@@ -51,8 +98,14 @@ var (
 	NullEquality = Feature{Since: 34}
 	// IntOrStringLength counts maxLength in the estimated cost of an int-or-string.
 	IntOrStringLength = Feature{Since: 34}
-	// BoundedName estimates metadata.name at 253 characters. 1.34 does not, and 1.35 and 1.36 were not tried.
+	// BoundedName estimates metadata.name at 253 characters.
 	BoundedName = Feature{Since: 37}
+	// QuotedFields takes a field's name in backticks.
+	QuotedFields = Feature{Since: 37}
+	// GlobalMatchesCost prices matches(x, re) as it does x.matches(re), and not at 1.
+	GlobalMatchesCost = Feature{Since: 37}
+	// NoIntToDuration refuses duration(1).
+	NoIntToDuration = Feature{Since: 37}
 )
 
 // Floor is the oldest Kubernetes that a CRD must work on.

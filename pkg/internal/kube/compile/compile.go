@@ -2,6 +2,7 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/bits"
@@ -14,7 +15,6 @@ import (
 	servercel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/version"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
@@ -52,6 +52,9 @@ type Result struct {
 
 // Compiles reports whether the rule and its messageExpression do.
 func (r Result) Compiles() bool { return r.Error == "" && r.MessageError == "" }
+
+// Fits reports whether both compile, and are within the budget for one rule.
+func (r Result) Fits() bool { return r.Compiles() && max(r.Cost, r.MessageCost) <= RuleBudget }
 
 // Total is what the rule takes from the schema's budget.
 func (r Result) Total() uint64 { return Add(r.Cost, r.MessageCost) }
@@ -143,8 +146,8 @@ type unscaled struct {
 
 func compile(structural *structuralschema.Structural, at Target, rules []apiextensionsv1.ValidationRule) []unscaled {
 	out := make([]unscaled, len(rules))
-	results, err := serverCompile(structural, at, rules)
-	for i := range out {
+	results, err := serverCompile(structural, at, libraryOf(at.Release), rules)
+	for i, r := range rules {
 		if err != nil {
 			out[i].Error = err.Error()
 			continue
@@ -160,25 +163,27 @@ func compile(structural *structuralschema.Structural, at Target, rules []apiexte
 		if result.MessageExpressionError != nil {
 			out[i].MessageError = result.MessageExpressionError.Detail
 		}
+		if !at.Release.Has(kube.QuotedFields) {
+			out[i].Error = cmp.Or(quotedFieldError(r.Rule), out[i].Error)
+			out[i].MessageError = cmp.Or(quotedFieldError(r.MessageExpression), out[i].MessageError)
+		}
 	}
 	return out
 }
 
-func serverCompile(structural *structuralschema.Structural, at Target, rules []apiextensionsv1.ValidationRule) ([]servercel.CompilationResult, error) {
+func serverCompile(structural *structuralschema.Structural, at Target, library *environment.EnvSet, rules []apiextensionsv1.ValidationRule) ([]servercel.CompilationResult, error) {
 	declared := model.SchemaDeclType(structural, at.Node.Parent == nil || structural.XEmbeddedResource)
 	if declared == nil {
 		return nil, errors.New("CEL cannot see a value that has no declared type")
 	}
 	structural.XValidations = rules
-	// A server takes in new rules only what the release before it can run.
-	library := environment.MustBaseEnvSet(version.MajorMinor(1, uint(at.Release-1)))
 	return servercel.Compile(structural, declared, celconfig.PerCallLimit, library, servercel.NewExpressionsEnvLoader())
 }
 
 // Refuses reports whether a rule on a node does not hold for a value, given as JSON.
 func Refuses(at Target, text string, value []byte) bool {
 	structural := (&scope{Target: at, text: text}).structural(at.Node)
-	results, err := serverCompile(&structural, at, []apiextensionsv1.ValidationRule{{Rule: text}})
+	results, err := serverCompile(&structural, at, baseLibrary(at.Release), []apiextensionsv1.ValidationRule{{Rule: text}})
 	var decoded any
 	if err != nil || results[0].Program == nil || json.Unmarshal(value, &decoded) != nil {
 		return false

@@ -79,7 +79,7 @@ func (s *scope) addFields(n *rule.Node, out *structuralschema.Structural) {
 	}
 }
 
-// unboundName makes the library price metadata.name as servers up to 1.34 do: with no bound, unless the schema
+// unboundName makes the library price metadata.name as servers up to 1.36 do: with no bound, unless the schema
 // declares all of an object's own fields. The library would assume 253 characters.
 func unboundName(properties map[string]structuralschema.Structural) {
 	text := structuralschema.Structural{Generic: structuralschema.Generic{Type: "string"}}
