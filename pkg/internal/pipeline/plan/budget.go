@@ -31,7 +31,7 @@ type price struct {
 	// byMessage says that only a messageExpression is over that budget.
 	byMessage    bool
 	compileError string
-	// fitsFrom is set if it fits only from that release on, and the user has not stated an older floor.
+	// fitsFrom is set if a hand-written rule fits only from that release on, and the user has not stated an older floor.
 	fitsFrom kube.Release
 }
 
@@ -76,19 +76,20 @@ func (b budget) price(p *placement, e encoding) price {
 		return price{}
 	}
 	result := b.priceAt(p.Release, e)
-	if newer := kube.IntOrStringLength.Since; !result.fits && p.verbatim && !p.floor.Stated && p.Release < newer {
-		if there := b.priceAt(newer, e); there.fits {
-			there.fitsFrom = newer
-			return there
+	if !result.fits && !p.floor.Stated {
+		if newer := b.releaseNeeded(p); newer > p.Release {
+			result = b.priceAt(newer, e)
+			result.fitsFrom = newer
 		}
 	}
 	return result
 }
 
+// priceAt returns the worst price on a release and all later ones.
 func (b budget) priceAt(release kube.Release, e encoding) price {
 	var result price
 	for _, r := range e.rules {
-		compiled := b.compiler.Compile(compile.Target{Node: e.host, Release: release, Overlay: b.overlay}, r)
+		compiled := b.compiler.CompileOnward(compile.Target{Node: e.host, Release: release, Overlay: b.overlay}, r)
 		result.total = compile.Add(result.total, compiled.Total())
 		result.costliest = max(result.costliest, compiled.Cost, compiled.MessageCost)
 		result.once = max(result.once, compiled.OnceCost)

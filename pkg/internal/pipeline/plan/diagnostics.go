@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -45,15 +46,18 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 				Fix = "simplify the rule; to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
 		case c.losesPromise():
 			lossy = append(lossy, c)
-		case c.fitsFrom != 0:
+		}
+		if c.fits && c.fitsFrom != 0 {
 			d.problems.Warnf(c.Source.Pos, diag.CodeCELVersion,
-				"rule needs Kubernetes %s or later: older servers ignore the length of an int-or-string, and find it over the cost budget", c.fitsFrom).
-				Fix = fmt.Sprintf("lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", c.fitsFrom)
+				"rule needs Kubernetes %s or later: older servers know fewer of the sizes in it, and find it over the cost budget", c.fitsFrom).
+				Fix = fmt.Sprintf("rewrite it, lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", c.fitsFrom)
 		}
 	}
 	if failed = append(failed, chosen.toBlame()...); len(failed) > 0 {
 		bounds := suggestBounds(b, chosen, failed, func(c choice) bool { return c.fits && !c.mayAbort() })
-		d.reportEach(failed, bounds, d.reportCost)
+		d.reportEach(failed, bounds, func(c choice, bounds schema.Bounds) *diag.Diagnostic {
+			return d.reportCost(c, bounds, b.onlyOn(chosen, c))
+		})
 		return d.problems
 	}
 	d.reportEach(lossy, suggestBounds(b, chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
@@ -118,7 +122,7 @@ func (s selection) toBlame() []choice {
 	return byCost[:count]
 }
 
-func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic {
+func (d *diagnosis) reportCost(c choice, bounds schema.Bounds, onlyOn kube.Releases) *diag.Diagnostic {
 	what := "the rule"
 	if c.byMessage {
 		what = "the messageExpression"
@@ -130,6 +134,9 @@ func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic 
 			d.Version.Name, times(d.chosen.total, compile.SchemaBudget), c.Subject, 100*float64(c.total)/compile.SchemaBudget)
 	case c.unusable:
 		message = fmt.Sprintf("no rule for %s fits the cost budget on Kubernetes %s as it is bounded", c.Subject, d.Floor.Release)
+	}
+	if len(onlyOn) > 0 {
+		message = fmt.Sprintf("on Kubernetes %s, %s", onlyOn, message)
 	}
 	fix := "no bounds that were tried make it fit: simplify the rule, or put it on the items of the list that it walks"
 	switch {

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
@@ -45,7 +46,7 @@ func (i issue) caret(source *schema.Span) diag.Position {
 	return source.InString(i.text, i.character)
 }
 
-func reportCompileError(c *Check, fields []string, result compile.Result, problems *report.List) {
+func reportCompileError(c *Check, fields []string, result compile.Result, refusing kube.Releases, problems *report.List) {
 	for _, name := range fields {
 		if _, err := c.Subject.Member(name); err != nil {
 			problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker, "%v", err).Caret = c.Source.InString(name, 0)
@@ -53,7 +54,11 @@ func reportCompileError(c *Check, fields []string, result compile.Result, proble
 		}
 	}
 	found := issueOf(c.CEL, result)
-	d := problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "%s does not compile: %s", found.part, found.message)
+	var where string
+	if !slices.Equal(refusing, c.Release.Onward()) {
+		where = " on Kubernetes " + refusing.String()
+	}
+	d := problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "%s does not compile%s: %s", found.part, where, found.message)
 	d.Caret = found.caret(c.Source)
 	switch {
 	case strings.ContainsAny(found.text, "“”"):

@@ -24,19 +24,20 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 	if strings.TrimSpace(c.CEL.Rule) == "" {
 		return
 	}
-	compileAt := func(release kube.Release) compile.Result {
-		return r.compiler.Compile(compile.Target{Node: c.Subject, Release: release}, *c.CEL)
+	from := func(release kube.Release) compile.Result {
+		return r.compiler.CompileOnward(compile.Target{Node: c.Subject, Release: release}, *c.CEL)
 	}
-	result := compileAt(c.Release)
+	result := from(c.Release)
 	if atFloor := result; !atFloor.Compiles() {
-		if newest := compileAt(kube.Newest); !newest.Compiles() {
-			reportCompileError(c, fields, newest, &r.problems)
+		refusing := c.Release.Onward().Where(func(release kube.Release) bool {
+			return !r.compiler.Compile(compile.Target{Node: c.Subject, Release: release}, *c.CEL).Compiles()
+		})
+		if slices.Contains(refusing, kube.Newest) {
+			reportCompileError(c, fields, from(kube.Newest), refusing, &r.problems)
 			return
 		}
-		for !result.Compiles() {
-			c.Release++
-			result = compileAt(c.Release)
-		}
+		c.Release = slices.Max(refusing) + 1
+		result = from(c.Release)
 		reportTooNew(c, atFloor, r.Floor, &r.problems)
 	}
 	if list := schema.AtomicListAbove(c.Subject); list != nil && result.UsesOldSelf {

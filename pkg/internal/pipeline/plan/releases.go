@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+)
+
+// releaseNeeded returns the release from which a hand-written rule, with nothing around it, is within the budget.
+// It is 0 if there is none, or if the rule is crdcel's own.
+func (b budget) releaseNeeded(p *placement) kube.Release {
+	if p.CEL == nil {
+		return 0
+	}
+	bare := encoding{host: p.Subject, rules: []celRule{*p.CEL}}
+	fitsFrom := func(release kube.Release) bool { return b.priceAt(release, bare).fits }
+	if !fitsFrom(p.Release) && !fitsFrom(kube.Newest) {
+		return 0
+	}
+	onward := p.Release.Onward()
+	return onward[slices.IndexFunc(onward, fitsFrom)]
+}
+
+// onlyOn returns the releases that refuse a choice for its cost, or for the schema's if it fits by itself. It is nil
+// if all do.
+func (b budget) onlyOn(s selection, c choice) kube.Releases {
+	if c.unusable {
+		return nil
+	}
+	all := c.floor.Onward()
+	refusing := all.Where(func(release kube.Release) bool {
+		if !c.fits {
+			return slices.ContainsFunc(b.compileAt(release, c), func(r compile.Result) bool { return !r.Fits() })
+		}
+		var total uint64
+		for _, other := range s.choices {
+			if other.fits {
+				for _, r := range b.compileAt(release, other) {
+					total = compile.Add(total, r.Total())
+				}
+			}
+		}
+		return total > compile.SchemaBudget
+	})
+	if len(refusing) == len(all) {
+		return nil
+	}
+	return refusing
+}
+
+// compileAt compiles a choice's rules for one release, or for the first that takes them.
+func (b budget) compileAt(release kube.Release, c choice) []compile.Result {
+	at := compile.Target{Node: c.host, Release: max(release, c.Release, c.fitsFrom), Overlay: b.overlay}
+	return each(c.rules, func(r celRule) compile.Result { return b.compiler.Compile(at, r) })
+}
