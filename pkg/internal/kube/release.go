@@ -81,6 +81,8 @@ var (
 	FormatChecks = Feature{Since: 31}
 	// OptionalTypeName takes optional_type as the name of a type.
 	OptionalTypeName = Feature{Since: 31}
+	// ComputedFormats takes a format string that is no literal. Without it, FormatChecks panics on one.
+	ComputedFormats = Feature{Since: 32}
 	// BareReservedWords takes self.namespace for self.__namespace__.
 	BareReservedWords = Feature{Since: 32}
 	// LibraryEquality gives == on quantities, URLs, IPs and CIDRs a finite estimated cost.

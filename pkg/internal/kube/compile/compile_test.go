@@ -23,6 +23,7 @@ func TestReleasesDiffer(t *testing.T) {
 		{"message: self.`s`", "1.30 to 1.36"},
 		{"type(self.?i) == optional_type", "1.30"},
 		{"'%d'.format([self.s]) != ''", "1.31 to 1.37"},
+		{"self.s.format([1]) != ''", "1.31"},
 		{"duration(self.i) > self.d", "1.37"},
 
 		// For their cost.

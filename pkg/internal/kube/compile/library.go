@@ -59,6 +59,8 @@ func languageOptions(release kube.Release) []cel.EnvOption {
 	}
 	if !release.Has(kube.FormatChecks) {
 		options = append(options, cel.Macros(cel.ReceiverMacro("format", 1, hideFormatString)))
+	} else if !release.Has(kube.ComputedFormats) {
+		options = append(options, cel.Macros(cel.ReceiverMacro("format", 1, refuseComputedFormat)))
 	}
 	if !release.Has(kube.NoIntToDuration) {
 		options = append(options, cel.Function("duration", cel.Overload("int64_to_duration", []*cel.Type{cel.IntType}, cel.DurationType)))
@@ -83,6 +85,13 @@ func (names undeclared) Validate(_ *cel.Env, _ cel.ValidatorConfig, checked *ast
 func hideFormatString(f cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
 	if target.Kind() == ast.LiteralKind {
 		target = f.NewCall(operators.Conditional, f.NewLiteral(celtypes.True), target, f.Copy(target))
+	}
+	return f.NewMemberCall("format", target, args...), nil
+}
+
+func refuseComputedFormat(f cel.MacroExprFactory, target ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+	if target.Kind() != ast.LiteralKind {
+		return nil, f.NewError(target.ID(), "it fails on a format string that is no literal")
 	}
 	return f.NewMemberCall("format", target, args...), nil
 }

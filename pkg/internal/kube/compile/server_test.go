@@ -3,6 +3,8 @@
 package compile_test
 
 import (
+	"errors"
+	"io"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,7 +28,8 @@ func TestServerGivesTheSameVerdict(t *testing.T) {
 		for _, count := range counts {
 			ours := compiler.Compile(s.target(server.Kube(), count), s.rule())
 			refusal := server.DryRun(t.Context(), s.crd(count))
-			if refusal != nil && !apierrors.IsInvalid(refusal) {
+			// A server that panics on a rule drops the connection.
+			if refusal != nil && !apierrors.IsInvalid(refusal) && !errors.Is(refusal, io.EOF) {
 				t.Fatalf("%s: %v", s, refusal)
 			}
 			if verdicts[ours.Fits()]++; ours.Fits() != (refusal == nil) {

@@ -112,14 +112,14 @@ func unknownField(c *Check, found issue) string {
 	return message
 }
 
-func reportTooNew(c *Check, atFloor compile.Result, floor kube.Floor, problems *report.List) {
+func reportTooNew(c *Check, atFloor compile.Result, firstRefusing kube.Release, floor kube.Floor, problems *report.List) {
 	severity := diag.Warning
 	if floor.Stated {
 		severity = diag.Error
 	}
 	found := issueOf(c.CEL, atFloor)
 	d := problems.Addf(severity, c.Source.Pos, diag.CodeCELVersion,
-		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, c.Release, floor.Release, found.message)
+		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, c.Release, firstRefusing, found.message)
 	d.Caret = found.caret(c.Source)
 	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", c.Release)
 	if field := upstream.UndefinedField(found.message); field != "" {

@@ -38,7 +38,7 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 		}
 		c.Release = slices.Max(refusing) + 1
 		result = from(c.Release)
-		reportTooNew(c, atFloor, r.Floor, &r.problems)
+		reportTooNew(c, atFloor, refusing[0], r.Floor, &r.problems)
 	}
 	if list := schema.AtomicListAbove(c.Subject); list != nil && result.UsesOldSelf {
 		r.reportUncorrelatable(c.Source, "oldSelf", list)
