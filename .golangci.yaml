@@ -24,7 +24,7 @@ linters:
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal/testsupport, desc: it is for tests}]
         # Each of the rules below names the internal packages that its files may import. See docs/architecture.md.
         foundations:
-          files: ["**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/schema/*", "**/pkg/internal/report/*", "**/pkg/internal/upstream/*", "!$test"]
+          files: ["**/markers/*", "**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/schema/*", "**/pkg/internal/report/*", "**/pkg/internal/upstream/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:

@@ -149,8 +149,11 @@ func (r reader) readMacro(e ast.Expr, scope Scope, d demand) {
 	over, ofTarget, ofLast := scope.Node(target), demand{Access: Iterated, inOrder: d.inOrder}, everything
 	switch {
 	case name == "optMap" || name == "optFlatMap":
-		if ofTarget = everything; isField(over) {
+		switch ofTarget = everything; {
+		case isField(over):
 			ofTarget = demand{Access: Tested}
+		case over != nil && over.Parent != nil && target.Kind() != ast.IdentKind:
+			ofTarget = demand{Access: Unread} // Whether an entry is there is read from its list or map.
 		}
 	case scope.item(target) == nil && (over == nil || over.Kind != rule.Map):
 		ofTarget = everything // The variable stands for no node, so its uses are out of sight.

@@ -115,6 +115,3 @@ func EqualsItself(n *rule.Node, floor Release) bool {
 func SurvivesOptional(n *rule.Node) bool {
 	return slices.Contains([]rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString}, n.Kind)
 }
-
-// SetEquality compares sets by the values of their items. 1.34 does not, and 1.35 and 1.36 were not tried.
-var SetEquality = Feature{Since: 37}

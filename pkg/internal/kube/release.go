@@ -100,6 +100,8 @@ var (
 	NullEquality = Feature{Since: 34}
 	// IntOrStringLength counts maxLength in the estimated cost of an int-or-string.
 	IntOrStringLength = Feature{Since: 34}
+	// SetEquality compares sets by the values of their items. 1.35 and 1.36 were not tried.
+	SetEquality = Feature{Since: 37}
 	// BoundedName estimates metadata.name at 253 characters.
 	BoundedName = Feature{Since: 37}
 	// QuotedFields takes a field's name in backticks.

@@ -29,6 +29,8 @@ const (
 	SchemaBudget = validation.StaticEstimatedCRDCostLimit
 	// RunBudget is for the actual cost of one evaluation.
 	RunBudget = celconfig.PerCallLimit
+	// ObjectBudget is for the actual cost of all evaluations on one object.
+	ObjectBudget = celconfig.RuntimeCELCostBudget
 )
 
 // Target is the place and the server that a rule is compiled for.

@@ -109,7 +109,7 @@ func (b budget) first(p *placement, lossless bool, limit uint64) (choice, bool) 
 		}
 		if priced := b.price(p, e); priced.fits && priced.total < limit {
 			if priced.once > compile.RunBudget && !p.verbatim {
-				priced.once = b.runTimeCost(p, e)
+				priced.once = b.runTimePrice(p, e).once
 			}
 			return choice{placement: p, encoding: e, price: priced, rank: rank}, true
 		}

@@ -62,6 +62,10 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	}
 	d.reportEach(lossy, suggestBounds(b, chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
 	d.reportEach(chosen.slow(), lowerBounds(b, chosen), d.reportSlow)
+	if total, costliest := b.objectCost(chosen); total > compile.ObjectBudget && len(chosen.slow()) == 0 {
+		d.warn(costliest, diag.CodeCELCost, fmt.Sprintf("on a full object, the rules together can cost %s the server's limit for one object, and a valid one is then refused; the one on %s is the costliest",
+			times(total, compile.ObjectBudget), costliest.Subject), b.lowerForObject(chosen))
+	}
 	return d.problems
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -160,7 +161,9 @@ func (p *placement) asComparison(eq *equality, host *rule.Node, oneRule bool) en
 	if p.PerItem != nil {
 		e.promise.Ratchet = PerItem
 	}
-	e.shortfalls, e.unusable, e.promise.Approximate = eq.shortfalls, eq.needsBound, !eq.exact()
+	e.shortfalls, e.promise.Approximate = eq.shortfalls, !eq.exact()
+	// A comparison that fails would refuse valid objects too.
+	e.unusable = eq.needsBound || slices.ContainsFunc(eq.flawed, kube.Flaw.Fails)
 	return p.withMessage(e)
 }
 

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -63,10 +65,16 @@ func (p *placement) forgivesByEntry(path schema.Path) bool {
 
 // sameInputs is true when two values agree on all that the check reads below them.
 func (p *placement) sameInputs(eq *equality, path schema.Path, now, old rule.Value) rule.Expr {
-	if p.OnlyNonZero == nil || now.Node != p.Subject {
+	steps := path.Unfiltered()
+	if p.OnlyNonZero == nil || slices.ContainsFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field }) {
 		return eq.inputs(p.holdsAlong(path, self(now.Node)), now, old)
 	}
-	terms := each(path, func(filter schema.Step) rule.Expr { return eq.inputs(filter.Condition.Holds(self(now.Node)), now, old) })
+	// Of the subject's fields, the check reads only whether they are zero.
+	doesNotApply := along(path, self(now.Node), func(rule.Value) rule.Expr { return rule.False })
+	terms := []rule.Expr{eq.inputs(doesNotApply, now, old)}
+	for _, step := range steps {
+		now, old = storedField(now, step.Node), storedField(old, step.Node)
+	}
 	for _, field := range p.OnlyNonZero {
 		after, before := storedField(now, field), storedField(old, field)
 		same := rule.Iff(after.NonZero(), before.NonZero())

@@ -35,8 +35,15 @@ func (e *equality) sameList(a, b rule.Value, whole bool) rule.Expr {
 
 // sameItemsAsStored is true when two set or map lists have the same items as stored. It is false where == cannot tell.
 func (e *equality) sameItemsAsStored(a, b rule.Value) rule.Expr {
-	if n := a.Node; !e.equalMeansSame(n) && e.equalMeansSame(n.Elem) && e.precision == everywhere {
+	n := a.Node
+	if len(e.flaws(n)) == 0 {
+		return e.shortcut(a, b)
+	}
+	if len(e.flaws(n.Elem)) == 0 && !e.missesOrder(n) && e.precision == everywhere {
 		return rule.And(sameSize(a, b), a.Expr.Macro("all", "x", func(item rule.Expr) rule.Expr { return rule.Compare(item, "in", b.Expr) }))
+	}
+	if !e.missesOrder(n) {
+		note(&e.reordered, n)
 	}
 	return e.shortcut(a, b)
 }

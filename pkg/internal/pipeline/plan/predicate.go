@@ -15,19 +15,24 @@ func (p *placement) holds(v rule.Value) rule.Expr { return p.holdsAlong(p.Path.F
 
 // holdsAlong is holds, given the steps that are left.
 func (p *placement) holdsAlong(path schema.Path, v rule.Value) rule.Expr {
+	return along(path, v, p.Holds)
+}
+
+// along is true when a predicate is for the values that a path leads to.
+func along(path schema.Path, v rule.Value, predicate func(rule.Value) rule.Expr) rule.Expr {
 	if len(path) == 0 {
-		return p.Holds(v)
+		return predicate(v)
 	}
 	switch step, rest := path[0], path[1:]; step.Kind {
 	case schema.Filter:
-		return rule.Or(rule.Not(step.Condition.Holds(v)), p.holdsAlong(rest, v))
+		return rule.Or(rule.Not(step.Condition.Holds(v)), along(rest, v, predicate))
 	case schema.Field:
 		field := v.At(step.Node)
-		return rule.Or(rule.Not(field.Set), p.holdsAlong(rest, field.Known()))
+		return rule.Or(rule.Not(field.Set), along(rest, field.Known(), predicate))
 	case schema.SomeItem:
-		return v.Expr.Macro("exists", "x", func(item rule.Expr) rule.Expr { return p.holdsAlong(rest, rule.Bind(step.Node, item)) })
+		return v.Expr.Macro("exists", "x", func(item rule.Expr) rule.Expr { return along(rest, rule.Bind(step.Node, item), predicate) })
 	default:
-		return forEach(v, step.Node, func(entry rule.Value, _ rule.Expr) rule.Expr { return p.holdsAlong(rest, entry) })
+		return forEach(v, step.Node, func(entry rule.Value, _ rule.Expr) rule.Expr { return along(rest, entry, predicate) })
 	}
 }
 

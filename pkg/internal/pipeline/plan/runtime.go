@@ -12,22 +12,22 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// runTimeCost returns the most that one evaluation of an encoding's rules can cost on a valid object.
+// runTimePrice returns the most that an encoding's rules can cost on a valid object.
 //
 // The server's estimate lets whatever has no bound fill a whole request, which no real object does. So there, modest
 // sizes stand in, and only the bounds that the author declared can put a rule over the server's limit.
-func (b budget) runTimeCost(p *placement, e encoding) uint64 {
+func (b budget) runTimePrice(p *placement, e encoding) price {
 	if p.Pairwise && p.PerItem == nil {
-		return b.price(p, e).once // Comparing every two items soon does reach the estimate.
+		return b.price(p, e) // Comparing every two items soon does reach the estimate.
 	}
 	modest, assumed := scale{entries: 4, length: 64}, schema.Bounds{}
-	for n := range schema.Subtree(e.host) {
+	for _, n := range slices.AppendSeq(e.host.Below(nil), schema.Subtree(e.host)) {
 		if b.overlay.Bound(n) == nil && n.Kind != rule.Struct {
 			assumed[n] = modest.of(n)
 		}
 	}
 	// Only the newest estimator knows the length of every kind of value.
-	return b.with(assumed).priceAt(kube.Newest, e).once
+	return b.with(assumed).priceAt(kube.Newest, e)
 }
 
 // slow returns the choices that may be aborted, the costliest first.
@@ -61,31 +61,76 @@ func lowerBounds(b budget, chosen selection) map[*placement]schema.Bounds {
 	return suggested
 }
 
-// lowerFor halves whichever bound helps a choice most, until it cannot be aborted. It reports whether it got there.
+// lowerFor lowers bounds until a choice cannot be aborted. It reports whether it got there.
 func (b budget) lowerFor(c choice, lowered schema.Bounds) bool {
-	inputs := c.costInputs(b.overlay)
-	for cost := b.with(lowered).runTimeCost(c.placement, c.encoding); cost > compile.RunBudget; {
-		var best schema.Bounds
-		current := b.with(lowered)
-		for _, n := range inputs {
-			bound := current.overlay.Bound(n)
-			if bound == nil && c.Pairwise && n == c.Subject {
-				bound = new(2 * scales[0].entries)
-			}
-			if bound == nil || *bound < 2 || !schema.Contains(c.host, n) {
-				continue
-			}
-			trial := schema.Bounds{n: powerOfTwoBelow(*bound)}
-			if trialCost := current.with(trial).runTimeCost(c.placement, c.encoding); trialCost < cost {
-				best, cost = trial, trialCost
-			}
-		}
-		if best == nil {
+	once := func(trial budget) uint64 { return trial.runTimePrice(c.placement, c.encoding).once }
+	for once(b.with(lowered)) > compile.RunBudget {
+		halved := b.with(lowered).halveOne(c, once)
+		if halved == nil {
 			return false
 		}
-		maps.Copy(lowered, best)
+		maps.Copy(lowered, halved)
 	}
 	return true
+}
+
+// halveOne returns the bound of a choice whose halving lowers a cost most, or nil if none does.
+func (b budget) halveOne(c choice, cost func(budget) uint64) schema.Bounds {
+	var best schema.Bounds
+	least := cost(b)
+	for _, n := range c.costInputs(b.overlay) {
+		bound := b.overlay.Bound(n)
+		if bound == nil && c.Pairwise && n == c.Subject {
+			bound = new(2 * scales[0].entries)
+		}
+		if bound == nil || *bound < 2 {
+			continue
+		}
+		trial := schema.Bounds{n: powerOfTwoBelow(*bound)}
+		if trialCost := cost(b.with(trial)); trialCost < least {
+			best, least = trial, trialCost
+		}
+	}
+	return best
+}
+
+// objectCost returns the most that the generated rules together can cost on a valid object, and the costliest of them.
+func (b budget) objectCost(s selection) (total uint64, costliest choice) {
+	var most uint64
+	for _, c := range s.choices {
+		if !c.fits || c.verbatim {
+			continue
+		}
+		// Pricing again is slow, and a cheap rule cannot be what passes the limit.
+		cost := c.total
+		if s.total > compile.ObjectBudget && cost > compile.ObjectBudget/1000 {
+			cost = min(cost, b.runTimePrice(c.placement, c.encoding).total)
+		}
+		if total += cost; cost > most {
+			most, costliest = cost, c
+		}
+	}
+	return total, costliest
+}
+
+// lowerForObject returns bounds at which the generated rules together cannot be aborted, or nil.
+func (b budget) lowerForObject(s selection) schema.Bounds {
+	lowered := schema.Bounds{}
+	for {
+		total, c := b.with(lowered).objectCost(s)
+		if total <= compile.ObjectBudget {
+			// Lower bounds make room for more precise encodings, which may cost more.
+			s = b.with(lowered).choose(s.placements())
+			if total, c = b.with(lowered).objectCost(s); total <= compile.ObjectBudget {
+				return lowered
+			}
+		}
+		halved := b.with(lowered).halveOne(c, func(trial budget) uint64 { return trial.runTimePrice(c.placement, c.encoding).total })
+		if halved == nil {
+			return nil
+		}
+		maps.Copy(lowered, halved)
+	}
 }
 
 func powerOfTwoBelow(n int64) int64 { return 1 << (bits.Len64(uint64(n-1)) - 1) }

@@ -96,12 +96,16 @@ func (r *result) weigh(judged func(excused loss) *judge) {
 			r.fault = overCostLimit
 		}
 	case r.server.Accepted == (r.model.verdict != refused):
+	case judged(flawedEquality).undecided:
+		r.excuse = flawedEquality
 	case r.server.Accepted && judged(unknownNotCompared).verdict != refused:
 		r.excuse = unknownNotCompared
 	case r.server.Accepted:
 		r.fault = wronglyAccepted
 	case judged(comparedAsStored).verdict == refused:
 		r.excuse = comparedAsStored
+	case judged(comparedInOrder).verdict == refused:
+		r.excuse = comparedInOrder
 	case judged(unguarded).verdict == refused:
 		r.excuse = unguarded
 	default:

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -26,6 +27,8 @@ type judge struct {
 	oldStatusWrite bool
 
 	verdict verdict
+	// undecided says that the verdict hangs on a comparison that may go either way.
+	undecided bool
 	// broken has the marks that the write violates, forgiven or not.
 	broken map[*mark]verdict
 	// changed has the marks whose inputs the write changes.
@@ -40,7 +43,7 @@ type change struct {
 	inStatus bool
 	// stored says that there was a place for the old value: the enclosing object is not being added.
 	stored bool
-	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old is only a copy of new.
+	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only the defaults.
 	restored bool
 	// holder is the nearest struct above.
 	holder *change
@@ -100,6 +103,7 @@ func (p *product) judge(w write, serverMinor int, excused loss) *judge {
 		} else if j.lost(t.mark) == unknownNotCompared {
 			how.raw = sharedKeys
 		}
+		j.undecided = j.undecided || j.lost(t.mark) == flawedEquality && t.old != nil && t.new != nil
 		j.changed[t.mark] = j.changed[t.mark] || !how.equal(t.node, t.old, t.new)
 		if !t.isAllowed(how, 1) {
 			j.record(t.mark, refused)
@@ -122,8 +126,11 @@ func (j *judge) values(c change) {
 	if c.new == nil {
 		return
 	}
-	if c.stored && c.old == nil && c.kind == structure && c.writesZero() && c.isGoForm(c.new) && c.likeAbsent(c.new) {
-		c.old, c.restored = c.new, true
+	if c.stored && (c.old == nil || c.restored) && c.kind == structure && c.writesZero() {
+		if c.old, c.restored = nil, length(c.new) <= c.fieldsThatGoWrites(); c.restored {
+			c.old = c.goForm()
+			maps.DeleteFunc(entries(c.old), func(name string, v any) bool { return c.field(name).likeAbsent(v) })
+		}
 	}
 	for _, m := range c.marks {
 		if !m.isUpdate() && m.readsOwnFields {
@@ -165,6 +172,7 @@ func (j *judge) value(m *mark, c change) {
 		j.changed[m] = true
 	}
 	if violated {
+		j.undecided = j.undecided || j.lost(m) == flawedEquality
 		j.record(m, map[bool]verdict{true: forgiven, false: refused}[isForgiven])
 	}
 }
@@ -197,7 +205,7 @@ func (c change) badKeys(m *mark) []string {
 
 // forgives reports whether a violation would be forgiven. Scope is the struct that the mark's condition reads.
 func (j *judge) forgives(m *mark, c change, scope *change) bool {
-	how := comparison{asStored: j.lost(m) == comparedAsStored}
+	how := comparison{asStored: j.lost(m) == comparedAsStored, inOrder: j.lost(m) == comparedInOrder}
 	// A condition inside an item shares the item's fate.
 	hasOuterCondition := m.when != nil && scope.list == nil
 	switch {

@@ -13,6 +13,10 @@ type comparison struct {
 	// anyOrder leaves out the order of set and map lists.
 	anyOrder bool
 	raw      rawComparison
+	// inOrder takes a reordering for a change, even where no constraint can depend on the order.
+	inOrder bool
+	// inItem is for what a rule reads in the items of a list, where a field's zero counts as unset.
+	inItem bool
 }
 
 // rawComparison says how much of a RawExtension is compared.
@@ -108,15 +112,17 @@ func (n *node) isZero(v any) bool {
 
 // samePresence reports whether a field is unchanged for a constraint that reads only whether it is set.
 func (how comparison) samePresence(n *node, a, b any) bool {
-	switch {
-	case (a == nil) == (b == nil):
-		return true
-	case how.asStored:
-		return false
-	case n.kind == structure && n.writesZero():
-		return n.isGoForm(a) && n.isGoForm(b)
+	isBlank := n.likeAbsent
+	if n.kind == structure && n.writesZero() {
+		isBlank = n.isGoForm
 	}
-	return n.same(a, b)
+	switch {
+	case how.asStored:
+		return (a == nil) == (b == nil)
+	case how.inItem:
+		return isBlank(a) == isBlank(b)
+	}
+	return (a == nil) == (b == nil) || isBlank(a) && isBlank(b)
 }
 
 // isGoForm reports whether a struct has nothing that Go and the server would not put into an absent one.
@@ -138,5 +144,5 @@ func (n *node) isGoForm(v any) bool {
 
 // sameItems reports whether a list is unchanged for a constraint that reads something of each item.
 func (how comparison) sameItems(n *node, a, b any, orderMatters bool, sameItem func(a, b any) bool) bool {
-	return slices.EqualFunc(items(a), items(b), sameItem) || !orderMatters && !how.asStored && n.isOnlyReordered(a, b)
+	return slices.EqualFunc(items(a), items(b), sameItem) || !orderMatters && !how.asStored && !how.inOrder && n.isOnlyReordered(a, b)
 }

@@ -30,35 +30,46 @@ type loss int
 const (
 	// comparedAsStored may refuse a write whose inputs are equal only after a round trip or a reordering.
 	comparedAsStored loss = 1 << iota
+	// comparedInOrder may refuse a write that only reorders a set or map list.
+	comparedInOrder
 	// unguarded forgives only what the server does by itself.
 	unguarded
 	// costLimited may pass the cost limit on a write that changes the inputs.
 	costLimited
 	// unknownNotCompared may accept a change to nothing but unknown content.
 	unknownNotCompared
+	// flawedEquality may be wrong, either way, about whether a stored value has changed.
+	flawedEquality
 )
 
 func (l loss) String() string {
 	return map[loss]string{
 		comparedAsStored: "compared as stored", unguarded: "no room for a guard", costLimited: "cost limit", unknownNotCompared: "unknown content",
+		flawedEquality: "flawed ==", comparedInOrder: "compared in order",
 	}[l]
 }
 
+// lossOf returns the losses that a warning names.
 func lossOf(warning diag.Diagnostic) loss {
-	says := func(code diag.Code, words string) bool {
-		return warning.Code == code && strings.Contains(warning.Message, words)
+	var named loss
+	for _, phrase := range []struct {
+		code  diag.Code
+		words string
+		loss  loss
+	}{
+		{diag.CodeWeakRatchet, "can only be compared as stored", comparedAsStored},
+		{diag.CodeWeakRatchet, "reordering may count", comparedInOrder},
+		{diag.CodeWeakRatchet, "compared as stored, with ==", flawedEquality},
+		{diag.CodeWeakRatchet, "no room for a guard", unguarded},
+		{diag.CodeWeakRatchet, "need this size as a keyword", unguarded},
+		{diag.CodeCELCost, "", costLimited},
+		{diag.CodeBypassableTransition, "unknown", unknownNotCompared},
+	} {
+		if warning.Code == phrase.code && strings.Contains(warning.Message, phrase.words) {
+			named |= phrase.loss
+		}
 	}
-	switch {
-	case says(diag.CodeWeakRatchet, "can only be compared as stored"):
-		return comparedAsStored
-	case says(diag.CodeWeakRatchet, "no room for a guard"):
-		return unguarded
-	case says(diag.CodeCELCost, ""):
-		return costLimited
-	case says(diag.CodeBypassableTransition, "unknown"):
-		return unknownNotCompared
-	}
-	return 0
+	return named
 }
 
 // generate runs crdcel once on all designs.

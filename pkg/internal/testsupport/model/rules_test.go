@@ -30,8 +30,8 @@ var forms = map[string]struct {
 	"all":        {cel: "SELF.all(VAR, NEXT)", inner: "VAR"},
 	"exists":     {cel: "SELF.exists(VAR, NEXT)", inner: "VAR"},
 	"exists_one": {cel: "SELF.exists_one(VAR, NEXT)", inner: "VAR"},
-	"filter":     {cel: "SELF.filter(VAR, NEXT).size() == 1", inner: "VAR", orderMatters: true},
-	"map":        {cel: "true in SELF.map(VAR, NEXT)", inner: "VAR", orderMatters: true},
+	"filter":     {cel: "SELF.filter(VAR, NEXT).size() == 1", inner: "VAR"},
+	"map":        {cel: "true in SELF.map(VAR, NEXT)", inner: "VAR"},
 	"index":      {cel: "size(SELF) > 0 && NEXT", inner: "SELF[0]", orderMatters: true},
 	"optIndex":   {cel: "SELF[?0].optMap(VAR, NEXT).orValue(false)", inner: "VAR", orderMatters: true},
 	"isSorted":   {cel: "SELF.isSorted()", orderMatters: true},
@@ -178,16 +178,17 @@ func (m *mark) dependsOnOrder(on, below *node) bool {
 
 // sameInputs reports whether all that a hand-written rule reads is unchanged.
 func (how comparison) sameInputs(m *mark, on *node, a, b any) bool {
-	var same func(p probe, n *node, a, b any) bool
-	same = func(p probe, n *node, a, b any) bool {
+	var same func(how comparison, p probe, n *node, a, b any) bool
+	same = func(how comparison, p probe, n *node, a, b any) bool {
 		if len(p) == 0 {
 			return true
 		}
 		sameElement := func(x, y any) bool {
-			if len(p) == 1 {
+			inner := how
+			if inner.inItem = how.inItem || n.kind.isList(); len(p) == 1 {
 				return how.equal(n.element, x, y)
 			}
-			return same(p[1:], n.element, x, y)
+			return same(inner, p[1:], n.element, x, y)
 		}
 		switch form := p[0].form; {
 		case n.kind == structure:
@@ -196,7 +197,7 @@ func (how comparison) sameInputs(m *mark, on *node, a, b any) bool {
 			if form == "orValue" {
 				return how.equal(f, x, y)
 			}
-			return how.samePresence(f, x, y) && same(p[1:], f, x, y)
+			return how.samePresence(f, x, y) && same(how, p[1:], f, x, y)
 		case form == "size":
 			return length(a) == length(b)
 		case form == "values":
@@ -208,5 +209,5 @@ func (how comparison) sameInputs(m *mark, on *node, a, b any) bool {
 		}
 		return how.equal(n, a, b)
 	}
-	return !slices.ContainsFunc(m.probes, func(p probe) bool { return !same(p, on, a, b) })
+	return !slices.ContainsFunc(m.probes, func(p probe) bool { return !same(how, p, on, a, b) })
 }

@@ -145,6 +145,14 @@ func (n *node) goForm() any {
 	return n.defaulted(fields)
 }
 
+// fieldsThatGoWrites counts the fields that a struct's zero is stored with. One with no more is not being created.
+func (n *node) fieldsThatGoWrites() int {
+	form := entries(n.goForm())
+	return len(form) + len(namesOf(n, func(f *node) bool {
+		return f.nullable && !f.omitempty && !f.omitzero && f.inlined != inlinedPointer && form[f.name] == nil
+	}))
+}
+
 // filled returns a value, or Go's form of an absent struct that Go writes back.
 func (n *node) filled(v any) any {
 	if v == nil && n.kind == structure && n.writesZero() {
