@@ -1,6 +1,9 @@
 package schema
 
 import (
+	"maps"
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -15,9 +18,16 @@ var scalarZeros = map[rule.Kind]any{
 // Arrival returns, as decoded JSON, what the server stores in a field when a Go client writes the zero of the struct
 // that holds it. That is the field's own zero if Go always writes it, else its default, else nil.
 func (v *Version) Arrival(field *rule.Node) any {
-	origin := v.Origin(field)
+	if v.Origin(field).InPointer {
+		return Default(field)
+	}
+	return v.ArrivalWithSiblings(field)
+}
+
+// ArrivalWithSiblings is Arrival for a struct that is not zero, so that Go writes the fields of its inlined pointers too.
+func (v *Version) ArrivalWithSiblings(field *rule.Node) any {
 	switch {
-	case !origin.WritesZero || origin.InPointer:
+	case !v.Origin(field).WritesZero:
 		return Default(field)
 	case field.Kind != rule.Struct:
 		return scalarZeros[field.Kind]
@@ -30,6 +40,31 @@ func (v *Version) Arrival(field *rule.Node) any {
 	}
 	return fields
 }
+
+// ArrivesAsNull reports whether the server stores a null in a field when a Go client writes the zero of its struct.
+func (v *Version) ArrivesAsNull(field *rule.Node) bool {
+	origin := v.Origin(field)
+	return field.Schema.Nullable && !origin.OmitEmpty && !origin.InPointer && !origin.WritesZero
+}
+
+// HasNonZeroDefault reports whether Go decodes a field's default to anything but the zero of its type.
+func (v *Version) HasNonZeroDefault(field *rule.Node) bool {
+	if field.Schema.Default == nil {
+		return false
+	}
+	origin := v.Origin(field)
+	if !origin.Zeroable || origin.InPointer {
+		return true
+	}
+	switch value := Default(field).(type) {
+	case map[string]any:
+		return field.Kind != rule.Struct || slices.ContainsFunc(slices.Collect(maps.Values(value)), func(inner any) bool { return !isScalarZero(inner) })
+	default:
+		return !isScalarZero(value)
+	}
+}
+
+func isScalarZero(value any) bool { return value == "" || value == int64(0) || value == false }
 
 // Default returns a node's default as decoded JSON, with the defaults inside it applied. It is nil if there is none.
 func Default(n *rule.Node) any {

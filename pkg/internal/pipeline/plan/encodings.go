@@ -104,6 +104,17 @@ func (p *placement) orderedLists() map[*rule.Node]bool {
 	return celexpr.On(p.lowest).OrderedLists(celexpr.AST(p.holds(self(p.lowest))))
 }
 
+// serverMissesOrder reports whether the check can depend on the order of a map list, which the server's own
+// ratcheting takes to be unchanged.
+func (p *placement) serverMissesOrder() bool {
+	for list := range p.orderedLists() {
+		if !schema.IsAtomicList(list) {
+			return true
+		}
+	}
+	return false
+}
+
 // serverForgivesValue reports whether the server by itself forgives the check for as long as its subject is unchanged.
 func (p *placement) serverForgivesValue(by kube.Mechanism) bool {
 	promise := WithoutGuard(p.version, p.lowest, by, p.floor.Release)
@@ -114,7 +125,7 @@ func (p *placement) serverForgivesValue(by kube.Mechanism) bool {
 func (p *placement) plainRuleSuffices() bool {
 	// The server never forgives an error, and only a generated rule is sure not to raise one. A kind with no status
 	// subresource keeps its guards too, because it may gain one.
-	if p.CEL != nil || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) {
+	if p.CEL != nil || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) || p.serverMissesOrder() {
 		return false
 	}
 	eq := p.equality()

@@ -53,6 +53,8 @@ type equality struct {
 type shortfalls struct {
 	// approximated are compared as stored, although Go may rewrite them.
 	approximated []*rule.Node
+	// widened are compared as stored and as a whole, although only a part of them is read.
+	widened []*rule.Node
 	// reordered are set and map lists whose order counts, unless they are equal as stored.
 	reordered []*rule.Node
 	// flawed are compared with ==, although the server gets that wrong.
@@ -63,7 +65,9 @@ type shortfalls struct {
 	needsBound bool
 }
 
-func (s shortfalls) exact() bool { return len(s.approximated)+len(s.reordered)+len(s.flawed) == 0 }
+func (s shortfalls) exact() bool {
+	return len(s.approximated)+len(s.widened)+len(s.reordered)+len(s.flawed) == 0
+}
 
 func note[T comparable](list *[]T, item T) {
 	if !slices.Contains(*list, item) {

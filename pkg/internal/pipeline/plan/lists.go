@@ -16,9 +16,10 @@ func (e *equality) sameList(a, b rule.Value, whole bool) rule.Expr {
 	inOrder := func() rule.Expr { return wrapped(e.canonical(a, whole), e.canonical(b, whole)) }
 	switch {
 	case !kube.IgnoresOrder(n) || e.ordered[n]:
+		e.noteInOrder(n, whole)
 		return rule.Or(e.shortcut(a, b), inOrder())
 	case !e.forUpdate:
-		return rule.Or(e.sameItemsAsStored(a, b), inOrder())
+		return rule.Or(e.sameItemsAsStored(a, b, whole), inOrder())
 	case e.precision >= onlyInOrder:
 		note(&e.reordered, n)
 		return rule.Or(e.shortcut(a, b), inOrder())
@@ -34,18 +35,24 @@ func (e *equality) sameList(a, b rule.Value, whole bool) rule.Expr {
 }
 
 // sameItemsAsStored is true when two set or map lists have the same items as stored. It is false where == cannot tell.
-func (e *equality) sameItemsAsStored(a, b rule.Value) rule.Expr {
-	n := a.Node
-	if len(e.flaws(n)) == 0 {
-		return e.shortcut(a, b)
-	}
-	if len(e.flaws(n.Elem)) == 0 && !e.missesOrder(n) && e.precision == everywhere {
+func (e *equality) sameItemsAsStored(a, b rule.Value, whole bool) rule.Expr {
+	if n := a.Node; len(e.flaws(n)) > 0 && len(e.flaws(n.Elem)) == 0 && !e.missesOrder(n) && e.precision == everywhere {
 		return rule.And(sameSize(a, b), a.Expr.Macro("all", "x", func(item rule.Expr) rule.Expr { return rule.Compare(item, "in", b.Expr) }))
 	}
-	if !e.missesOrder(n) {
-		note(&e.reordered, n)
-	}
+	e.noteInOrder(a.Node, whole)
 	return e.shortcut(a, b)
+}
+
+// noteInOrder notes the set and map lists, in a list that a guard compares, whose reordering only a sound == would forgive.
+func (e *equality) noteInOrder(list *rule.Node, whole bool) {
+	if e.forUpdate || len(e.flaws(list)) == 0 || e.missesOrder(list) {
+		return
+	}
+	for n := range schema.Subtree(list) {
+		if kube.IgnoresOrder(n) && (whole || e.read.Reach(n, celexpr.Iterated)) {
+			note(&e.reordered, n)
+		}
+	}
 }
 
 // untouched is a test of two set lists or maps that goes before a comparison of each entry with each. It spares an

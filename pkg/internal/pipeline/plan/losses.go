@@ -10,12 +10,18 @@ import (
 
 // loss says what an encoding gives up.
 func (c choice) loss() string {
-	if c.losesRatchet {
+	switch {
+	case c.losesRatchet && c.serverMissesOrder():
+		return "a stored object that breaks the constraint " + c.blocked() + "; and the server does not check an update that only reorders a map list"
+	case c.losesRatchet:
 		return "a stored object that breaks the constraint " + c.blocked()
 	}
 	var losses []string
 	if len(c.approximated) > 0 {
 		losses = append(losses, some(c.approximated)+" can only be compared as stored, so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there")
+	}
+	if len(c.widened) > 0 {
+		losses = append(losses, some(c.widened)+" can only be compared as stored and as a whole, so any edit there counts as a change")
 	}
 	if len(c.reordered) > 0 {
 		losses = append(losses, some(c.reordered)+" can only be compared as stored or in order, so reordering may count as a change")

@@ -36,7 +36,9 @@ func (e *equality) opens(n *rule.Node, whole bool) bool {
 
 // noteAsStored notes what is lost where a node is compared with ==.
 func (e *equality) noteAsStored(n *rule.Node, whole bool) {
-	if e.rewritten(n, whole) || !whole {
+	if !whole {
+		note(&e.widened, n)
+	} else if e.rewritten(n, whole) {
 		note(&e.approximated, n)
 	}
 	for _, flaw := range e.flaws(n) {

@@ -47,15 +47,18 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 // server takes that for a new value, and only a rule further up can tell that nothing has changed.
 func (p *placement) aboveInvalidZero() *rule.Node {
 	var outermost *rule.Node
-	for n := p.lowest; n.IsField() && !schema.IsMetadata(n) && p.version.Arrival(n) != nil; n = n.Parent {
+	for n := p.lowest; n.IsField() && !schema.IsMetadata(n) && p.version.ArrivalWithSiblings(n) != nil; n = n.Parent {
 		if !n.AlwaysSet() {
 			outermost = n
+		}
+		if p.version.Arrival(n) == nil {
+			break // It does not come with the zero of its struct.
 		}
 	}
 	if outermost == nil {
 		return p.lowest
 	}
-	zero, err := json.Marshal(p.version.Arrival(p.lowest))
+	zero, err := json.Marshal(p.version.ArrivalWithSiblings(p.lowest))
 	if err != nil || !p.refuses(p.lowest, zero) {
 		return p.lowest
 	}

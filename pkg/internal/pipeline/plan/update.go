@@ -76,7 +76,7 @@ func (e *equality) change(now, old rule.Value) rule.Change {
 // zeroMayBeOmitted reports whether a field's tag, or an omitzero struct around it, says to leave its zero out.
 func (e *equality) zeroMayBeOmitted(field *rule.Node) bool {
 	omitted := e.version.Origin(field).OmitEmpty
-	for n := field.Parent; !omitted && e.zeroable(n); n = n.Parent {
+	for n := field.Parent; !omitted && e.version.Origin(n).Zeroable; n = n.Parent {
 		omitted = !e.version.Origin(n).WritesZero
 	}
 	return omitted

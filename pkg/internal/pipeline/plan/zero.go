@@ -31,7 +31,10 @@ func (e *equality) zeroable(n *rule.Node) bool {
 		// The field is absent only together with its struct, which may come back.
 		return e.zeroable(n.Parent)
 	}
-	return e.version.Origin(n).Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque
+	origin := e.version.Origin(n)
+	// A default keeps a struct from being zero, so omitzero never leaves it out.
+	neverOmitted := !origin.WritesZero && slices.ContainsFunc(n.Fields, e.version.HasNonZeroDefault)
+	return origin.Zeroable && n.Kind != rule.Time && n.Kind != rule.Opaque && !neverOmitted
 }
 
 // zeroIsDefault reports whether the zero of a zeroable field is its default, and not that of its Go type.
@@ -99,16 +102,17 @@ func (e *equality) samePresence(a, b rule.Value) rule.Expr {
 }
 
 // isNotCreated is samePresence for a struct that holds the check's subject. Go's zero does not count as creating it.
-// That is told by the number of fields alone, so that a guard names no field that its check does not read.
+// That is told by the number of fields alone, so that a guard names no field that its check does not read. It lets
+// nothing new in: once Go's zero is stored, its other fields can be edited anyway.
 func (e *equality) isNotCreated(now, old rule.Value) rule.Expr {
-	zero, arrives := e.version.Arrival(now.Node).(map[string]any)
+	zero, arrives := e.version.ArrivalWithSiblings(now.Node).(map[string]any)
 	if !arrives || !e.zeroable(now.Node) {
 		return rule.Iff(now.Set, old.Set)
 	}
 	most := len(zero)
 	for _, field := range now.Node.Fields {
-		if _, counted := zero[field.Name]; !counted && field.Schema.Nullable && !e.version.Origin(field).OmitEmpty {
-			most++ // Go writes null.
+		if e.version.ArrivesAsNull(field) {
+			most++
 		}
 	}
 	atMost := "<="
@@ -151,10 +155,10 @@ func (e *equality) isZeroStruct(v rule.Value, access celexpr.Access) rule.Expr {
 	if omitted && e.precision >= notInStructs {
 		note(&e.approximated, n)
 	}
-	if (access == celexpr.Tested || e.countFields(n) > mostFields) && (!omitted || e.precision >= notInStructs) || len(fields) == 0 {
-		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool {
-			return field.Schema.Default == nil && !e.version.Origin(field).WritesZero
-		})
+	// A null counts as a field, and CEL cannot tell it from an absent one.
+	countable := (!omitted || e.precision >= notInStructs) && !slices.ContainsFunc(fields, func(field *rule.Node) bool { return field.Schema.Nullable })
+	if (access == celexpr.Tested || e.countFields(n) > mostFields) && countable || len(fields) == 0 {
+		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool { return e.version.Arrival(field) == nil })
 		counted = rule.Compare(fieldCount(v), "==", rule.Sum(each(fields, func(field *rule.Node) rule.Expr {
 			return rule.If(storedField(v, field).Set, rule.Int(1), rule.Int(0))
 		})...))

@@ -100,12 +100,16 @@ func (r *result) weigh(judged func(excused loss) *judge) {
 		r.excuse = flawedEquality
 	case r.server.Accepted && judged(unknownNotCompared).verdict != refused:
 		r.excuse = unknownNotCompared
+	case r.server.Accepted && judged(orderNotChecked).verdict != refused:
+		r.excuse = orderNotChecked
 	case r.server.Accepted:
 		r.fault = wronglyAccepted
 	case judged(comparedAsStored).verdict == refused:
 		r.excuse = comparedAsStored
 	case judged(comparedInOrder).verdict == refused:
 		r.excuse = comparedInOrder
+	case judged(comparedWhole).verdict == refused:
+		r.excuse = comparedWhole
 	case judged(unguarded).verdict == refused:
 		r.excuse = unguarded
 	default:

@@ -2,6 +2,7 @@ package model
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -24,7 +25,7 @@ type judge struct {
 	// lost says which part of its promise a mark is let off.
 	lost func(*mark) loss
 	// oldStatusWrite is true for a status write before 1.33, where the server forgives nothing by itself.
-	oldStatusWrite bool
+	statusWrite, oldStatusWrite bool
 
 	verdict verdict
 	// undecided says that the verdict hangs on a comparison that may go either way.
@@ -43,8 +44,10 @@ type change struct {
 	inStatus bool
 	// stored says that there was a place for the old value: the enclosing object is not being added.
 	stored bool
-	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only the defaults.
+	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only the defaults that new has.
 	restored bool
+	// zero is what Go writes for a restored value.
+	zero any
 	// holder is the nearest struct above.
 	holder *change
 	// list is the outermost atomic or set list above, and item its item that the value is in.
@@ -56,7 +59,7 @@ func (c change) child(n *node, old, v any, stored bool) change {
 	child := c
 	child.node, child.old, child.new, child.stored = n, old, v, stored
 	child.schema, child.inStatus = schemaBelow(c.schema, n.name), c.inStatus || n.name == "status"
-	if c.kind == structure {
+	if child.zero = entries(c.zero)[n.name]; c.kind == structure {
 		child.holder = &c
 	}
 	return child
@@ -64,6 +67,14 @@ func (c change) child(n *node, old, v any, stored bool) change {
 
 func (c change) member(name string) change {
 	return c.child(c.field(name), entries(c.old)[name], entries(c.new)[name], c.stored && c.old != nil)
+}
+
+// asGoWrites returns a restored value, and its struct, as Go's zero has them.
+func (c change) asGoWrites() change {
+	if c.new = c.zero; c.holder != nil {
+		c.holder = new(c.holder.asGoWrites())
+	}
+	return c
 }
 
 // existed reports whether a value was stored, or is only a zero that Go writes for a scalar that was absent.
@@ -90,9 +101,9 @@ func (d design) held(w write) (old, updated any) {
 // judge applies the contract, but lets the marks that were warned of the given loss off that.
 func (p *product) judge(w write, serverMinor int, excused loss) *judge {
 	j := &judge{
-		lost:           func(m *mark) loss { return p.losses[m] & excused },
-		oldStatusWrite: w.toStatus && serverMinor < 33,
-		broken:         map[*mark]verdict{}, changed: map[*mark]bool{},
+		lost:        func(m *mark) loss { return p.losses[m] & excused },
+		statusWrite: w.toStatus, oldStatusWrite: w.toStatus && serverMinor < 33,
+		broken: map[*mark]verdict{}, changed: map[*mark]bool{},
 	}
 	old, updated := p.held(w)
 	j.values(change{node: p.root, old: old, new: updated, stored: old != nil, schema: p.crd.Spec.Versions[0].Schema.OpenAPIV3Schema})
@@ -128,8 +139,10 @@ func (j *judge) values(c change) {
 	}
 	if c.stored && (c.old == nil || c.restored) && c.kind == structure && c.writesZero() {
 		if c.old, c.restored = nil, length(c.new) <= c.fieldsThatGoWrites(); c.restored {
-			c.old = c.goForm()
-			maps.DeleteFunc(entries(c.old), func(name string, v any) bool { return c.field(name).likeAbsent(v) })
+			c.old, c.zero = c.goForm(), c.goForm()
+			maps.DeleteFunc(entries(c.old), func(name string, v any) bool {
+				return c.field(name).defaultValue == nil || !c.field(name).same(v, entries(c.new)[name])
+			})
 		}
 	}
 	for _, m := range c.marks {
@@ -158,16 +171,14 @@ func (j *judge) values(c change) {
 }
 
 func (j *judge) value(m *mark, c change) {
-	scope := c.holder
-	if m.readsOwnFields {
-		scope = &c
-	}
-	violated := m.when.holds(scope.node, scope.new) && c.violates(m)
+	scope, violated := c.scope(m), c.breaks(m)
 	// Whether the inputs changed matters for a valid value only under a cost limit, and can be slow to find out.
 	if !violated && j.lost(m) != costLimited {
 		return
 	}
-	isForgiven := j.forgives(m, c, scope)
+	// If Go's zero is valid, an invalid value is not Go's doing, and the struct is being created.
+	isGosDoing := c.restored && c.asGoWrites().breaks(m) && (!m.is("member") || (c.zero == nil) == (c.new == nil))
+	isForgiven := j.forgives(m, c, scope) && (!c.restored || isGosDoing)
 	if !isForgiven || c.list != nil && !c.list.same(c.list.old, c.list.new) {
 		j.changed[m] = true
 	}
@@ -175,6 +186,18 @@ func (j *judge) value(m *mark, c change) {
 		j.undecided = j.undecided || j.lost(m) == flawedEquality
 		j.record(m, map[bool]verdict{true: forgiven, false: refused}[isForgiven])
 	}
+}
+
+// scope returns the struct whose fields a mark's condition names.
+func (c change) scope(m *mark) *change {
+	if m.readsOwnFields {
+		return &c
+	}
+	return c.holder
+}
+
+func (c change) breaks(m *mark) bool {
+	return m.when.holds(c.scope(m).node, c.scope(m).new) && c.violates(m)
 }
 
 func (c change) violates(m *mark) bool {
@@ -209,8 +232,10 @@ func (j *judge) forgives(m *mark, c change, scope *change) bool {
 	// A condition inside an item shares the item's fate.
 	hasOuterCondition := m.when != nil && scope.list == nil
 	switch {
-	case j.lost(m) == unguarded:
+	case j.lost(m) == unguarded, j.lost(m) == orderNotChecked && c.isOnlyReordered(c.old, c.new):
 		return j.serverForgives(c.anchor(m, scope), true)
+	case j.lost(m) == comparedWhole && !reflect.DeepEqual(c.old, c.new):
+		return false
 	case m.noGuard, c.list != nil && !c.list.ratchetItems && !hasOuterCondition:
 		anchor := c.anchor(m, scope)
 		return j.serverForgives(anchor, anchor.hasPlainRule() && !c.breaksKeyword(m))
@@ -219,9 +244,7 @@ func (j *judge) forgives(m *mark, c change, scope *change) bool {
 	case c.list == nil:
 		return how.sameValueInputs(m, c)
 	case !c.list.ratchetItems:
-		return how.sameItems(c.list.node, c.list.old, c.list.new, m.dependsOnOrder(c.node, c.list.node), func(a, b any) bool {
-			return how.equal(c.list.element, a, b)
-		})
+		return how.sameEntries(m, c.node, c.list.node, c.list.old, c.list.new)
 	}
 	how.raw = sharedKeys
 	onlyReordered := comparison{asStored: true, anyOrder: true, raw: sharedKeys}
@@ -229,10 +252,24 @@ func (j *judge) forgives(m *mark, c change, scope *change) bool {
 		!how.asStored && !m.dependsOnOrder(c.node, c.node) && onlyReordered.has(c.list.node, c.list.old, c.item)
 }
 
+// sameEntries reports whether a list, or something in it, is unchanged for a mark on the entries at or below that.
+func (how comparison) sameEntries(m *mark, on, n *node, a, b any) bool {
+	switch {
+	case n == on && m.is("rule") && m.over == "":
+		return how.sameInputs(m, on, a, b)
+	case n == on && m.is("size") && n.element != nil:
+		return length(a) == length(b)
+	case n != on && n.kind.isList():
+		how.inItem = true
+		return how.sameItems(n, a, b, m.dependsOnOrder(on, n), func(x, y any) bool { return how.sameEntries(m, on, n.element, x, y) })
+	}
+	return how.equal(n, a, b)
+}
+
 func (how comparison) sameCondition(when *condition, scope *change) bool {
 	f := scope.member(when.field)
 	if when.test == "" && f.kind != boolean {
-		return how.samePresence(f.node, f.old, f.new)
+		return !f.canBeUnset() && !f.nullable || how.samePresence(f.node, f.old, f.new)
 	}
 	return how.equal(f.node, f.old, f.new)
 }

@@ -113,13 +113,13 @@ func (n *node) isZero(v any) bool {
 // samePresence reports whether a field is unchanged for a constraint that reads only whether it is set.
 func (how comparison) samePresence(n *node, a, b any) bool {
 	isBlank := n.likeAbsent
-	if n.kind == structure && n.writesZero() {
+	if n.kind == structure && n.writesZero() && namesOf(n, func(f *node) bool { return f.nullable }) == nil {
 		isBlank = n.isGoForm
 	}
 	switch {
 	case how.asStored:
 		return (a == nil) == (b == nil)
-	case how.inItem:
+	case how.inItem && n.defaultValue == nil:
 		return isBlank(a) == isBlank(b)
 	}
 	return (a == nil) == (b == nil) || isBlank(a) && isBlank(b)

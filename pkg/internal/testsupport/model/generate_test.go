@@ -32,6 +32,10 @@ const (
 	comparedAsStored loss = 1 << iota
 	// comparedInOrder may refuse a write that only reorders a set or map list.
 	comparedInOrder
+	// comparedWhole may refuse a write that changes only what a constraint does not read of its value.
+	comparedWhole
+	// orderNotChecked may accept a write that only reorders a map list.
+	orderNotChecked
 	// unguarded forgives only what the server does by itself.
 	unguarded
 	// costLimited may pass the cost limit on a write that changes the inputs.
@@ -45,7 +49,7 @@ const (
 func (l loss) String() string {
 	return map[loss]string{
 		comparedAsStored: "compared as stored", unguarded: "no room for a guard", costLimited: "cost limit", unknownNotCompared: "unknown content",
-		flawedEquality: "flawed ==", comparedInOrder: "compared in order",
+		flawedEquality: "flawed ==", comparedInOrder: "compared in order", comparedWhole: "compared whole", orderNotChecked: "order not checked",
 	}[l]
 }
 
@@ -58,6 +62,8 @@ func lossOf(warning diag.Diagnostic) loss {
 		loss  loss
 	}{
 		{diag.CodeWeakRatchet, "can only be compared as stored", comparedAsStored},
+		{diag.CodeWeakRatchet, "as a whole", comparedWhole},
+		{diag.CodeWeakRatchet, "only reorders a map list", orderNotChecked},
 		{diag.CodeWeakRatchet, "reordering may count", comparedInOrder},
 		{diag.CodeWeakRatchet, "compared as stored, with ==", flawedEquality},
 		{diag.CodeWeakRatchet, "no room for a guard", unguarded},

@@ -21,11 +21,11 @@ func (c change) anchor(m *mark, scope *change) change {
 
 func (j *judge) serverForgives(anchor change, isRule bool) bool {
 	switch {
-	case j.oldStatusWrite:
-		// Such a write checks all rules, but only the keywords of status.
-		return !isRule && !anchor.inStatus
+	// Such a write checks all rules, but only the keywords of status.
+	case j.statusWrite && !isRule && !anchor.inStatus:
+		return true
 	// The root holds metadata, which has no schema.
-	case anchor.restored || anchor.holder == nil:
+	case j.oldStatusWrite || anchor.restored || anchor.holder == nil:
 		return false
 	case anchor.list != nil:
 		return reflect.DeepEqual(anchor.list.old, anchor.list.new)

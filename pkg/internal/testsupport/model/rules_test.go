@@ -185,6 +185,7 @@ func (how comparison) sameInputs(m *mark, on *node, a, b any) bool {
 		}
 		sameElement := func(x, y any) bool {
 			inner := how
+			inner.inOrder = how.inOrder || n.kind.in(setList, mapList) && m.dependsOnOrder(on, n)
 			if inner.inItem = how.inItem || n.kind.isList(); len(p) == 1 {
 				return how.equal(n.element, x, y)
 			}

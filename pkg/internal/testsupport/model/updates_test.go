@@ -41,7 +41,7 @@ func (t transition) member(f *node) transition {
 func (t transition) below(holder transition) []transition {
 	var found []transition
 	add := func(m *mark, at, scope transition) {
-		if at.mark = m; m.when.holds(scope.node, scope.oldFilled) {
+		if at.mark = m; m.when.holds(scope.node, scope.old) {
 			found = append(found, at)
 		}
 	}
@@ -75,6 +75,8 @@ func (t transition) below(holder transition) []transition {
 func (t transition) isAllowed(how comparison, updates int) bool {
 	m := t.mark
 	unchanged := how.equal(t.node, t.oldFilled, t.newFilled) && (!how.asStored || how.equal(t.node, t.old, t.new))
+	// A default that is stored is a value like any other, so it cannot leave with its struct.
+	unchanged = unchanged && (t.defaultValue == nil || t.old == nil || t.new != nil)
 	hasZero := t.name != "" && !t.pointer && t.defaultValue == nil
 	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero)
 	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !t.likeAbsent(v)) }
@@ -82,9 +84,9 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	case m.is("immutable"):
 		return unchanged
 	case m.is("writeOnce"):
-		return unchanged || t.oldFilled == nil || hasZero && t.likeAbsent(t.oldFilled)
-	// What was never stored cannot be removed.
-	case !isSet(t.oldFilled), t.old == nil && unchanged:
+		return unchanged || t.old == nil || hasZero && t.likeAbsent(t.old)
+	// What was never stored cannot be removed, and its first value is free.
+	case !isSet(t.old):
 		return true
 	case !isSet(t.new):
 		return false
