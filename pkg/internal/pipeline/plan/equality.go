@@ -130,7 +130,7 @@ func (e *equality) sameStruct(a, b rule.Value, access celexpr.Access) rule.Expr 
 	switch {
 	case e.standsForDefault(n):
 		// Its absence is not that of each field.
-		return e.whereSet(a, b, sameFields(a.Known(), b.Known()))
+		return rule.If(rule.And(a.Set, b.Set), sameFields(a.Known(), b.Known()), rule.And(e.blankFor(a, access), e.blankFor(b, access)))
 	case access == celexpr.Tested && !e.forUpdate && schema.Contains(n, e.subject):
 		return rule.And(e.isNotCreated(a, b), sameFields(a, b))
 	case access == celexpr.Tested:

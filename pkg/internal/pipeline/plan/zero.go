@@ -1,12 +1,9 @@
 package plan
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -61,11 +58,6 @@ func (e *equality) zeroLiteral(n *rule.Node) (rule.Expr, bool) {
 	}
 	constant, err := literalOf(schema.Default(n)).For(n)
 	return constant.Expr, err == nil
-}
-
-func literalOf(scalar any) rule.Literal {
-	_, quoted := scalar.(string)
-	return rule.Literal{Text: fmt.Sprint(scalar), Quoted: quoted}
 }
 
 // orZero returns a value that is safe to read: itself, itself or its zero, or else an optional.
@@ -135,12 +127,12 @@ func (e *equality) isZero(v rule.Value, access celexpr.Access) rule.Expr {
 	case single && n.Elem == nil:
 		return rule.Compare(v.Expr, "==", zero)
 	case e.zeroIsDefault(n):
-		return e.isValue(v.Known(), schema.Default(n))
+		return e.isValue(v.Known(), schema.Default(n), access == celexpr.Whole)
 	case n.Kind == rule.Struct:
 		return e.isZeroStruct(v.Known(), access)
 	case (n.Kind == rule.Quantity || n.Kind == rule.Duration) && (e.forUpdate && n == e.subject || !e.version.Origin(n).WritesZero):
 		// Any spelling of zero is dropped by Go, or is as good as removing the field.
-		return rule.Or(rule.Not(v.Known().NonZero()), e.isValue(v.Known(), "0"))
+		return rule.Or(rule.Not(v.Known().NonZero()), e.isScalar(v.Known(), literalOf("0")))
 	}
 	return rule.Not(v.Known().NonZero())
 }
@@ -174,52 +166,4 @@ func (e *equality) countFields(n *rule.Node) int {
 		}
 	}
 	return count
-}
-
-// isValue is true when a set value is one that is given as decoded JSON, such as a default.
-func (e *equality) isValue(v rule.Value, value any) rule.Expr {
-	n := v.Node
-	items, _ := value.([]any)
-	members, _ := value.(map[string]any)
-	hasSize := rule.Compare(rule.Call("size", v.Expr), "==", rule.Int(int64(len(items)+len(members))))
-	var terms []rule.Expr
-	switch n.Kind {
-	case rule.List:
-		terms = append(terms, hasSize)
-		for i, item := range items {
-			terms = append(terms, e.isValue(rule.Bind(n.Elem, v.Expr.Index(rule.Int(int64(i)))), item))
-		}
-	case rule.Map:
-		terms = append(terms, hasSize)
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			key := rule.Quote(name)
-			terms = append(terms, rule.Compare(key, "in", v.Expr), e.isValue(rule.Bind(n.Elem, v.Expr.Index(key)), members[name]))
-		}
-	case rule.Struct:
-		for _, field := range n.Fields {
-			if at := storedField(v, field); members[field.Name] == nil {
-				terms = append(terms, e.blank(at))
-			} else {
-				terms = append(terms, at.Set, e.isValue(at.Known(), members[field.Name]))
-			}
-		}
-	default:
-		return e.isScalar(v, literalOf(value))
-	}
-	return rule.And(terms...)
-}
-
-func (e *equality) isScalar(v rule.Value, literal rule.Literal) rule.Expr {
-	n := v.Node
-	constant, err := literal.For(n)
-	switch parsed := n.Kind == rule.Quantity || n.Kind == rule.Duration && n.Schema.Format == ""; {
-	case n.Kind == rule.Time:
-		return rule.Compare(v.Expr, "==", rule.Call("timestamp", rule.Quote(literal.Text)))
-	case n.Kind == rule.Bytes && !kube.IsUnreadable(n, e.overlay):
-		return rule.Compare(v.Expr, "==", rule.Quote(literal.Text))
-	case err != nil, parsed && e.precision >= noParsing:
-		note(&e.approximated, n)
-		return rule.False
-	}
-	return rule.Constants{constant}.Include(v)
 }

@@ -44,7 +44,7 @@ type change struct {
 	inStatus bool
 	// stored says that there was a place for the old value: the enclosing object is not being added.
 	stored bool
-	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only the defaults that new has.
+	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only defaults.
 	restored bool
 	// zero is what Go writes for a restored value.
 	zero any
@@ -141,7 +141,8 @@ func (j *judge) values(c change) {
 		if c.old, c.restored = nil, length(c.new) <= c.fieldsThatGoWrites(); c.restored {
 			c.old, c.zero = c.goForm(), c.goForm()
 			maps.DeleteFunc(entries(c.old), func(name string, v any) bool {
-				return c.field(name).defaultValue == nil || !c.field(name).same(v, entries(c.new)[name])
+				f := c.field(name)
+				return f.defaultValue == nil || f.kind != structure && !f.same(v, entries(c.new)[name])
 			})
 		}
 	}
