@@ -1,9 +1,9 @@
 package markers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -25,7 +25,7 @@ func init() {
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
 			Example: "+cel:" + c.name + "=other",
 			Role:    OnField, Kinds: ordered,
-			Args:  []Arg{{Type: Text, Required: true, Help: "The sibling."}},
+			Args:  []Arg{{Type: Text, Required: true, Help: "The sibling."}, asArgument},
 			Build: c.build,
 		})
 	}
@@ -34,28 +34,35 @@ func init() {
 func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	field := s.Node
 	other, err := field.Parent.Member(s.Text(""))
-	numbers := []rule.Kind{rule.Integer, rule.Number}
+	if err != nil {
+		return nil, err
+	}
+	read, err := s.reading(field, other)
 	switch {
 	case err != nil:
 		return nil, err
 	case other == field:
 		return nil, errors.New("compares the field with itself")
-	case other.Kind != field.Kind && (!slices.Contains(numbers, field.Kind) || !slices.Contains(numbers, other.Kind)):
+	case other.Kind != field.Kind && !read.isOfText() && (!isNumeric(field) || !isNumeric(other)):
 		return nil, fmt.Errorf("%s is of type %s, and cannot be compared with %s, of type %s", field, field.Kind, other, other.Kind)
 	}
 	message := "must " + c.words + " " + s.Text("")
-	switch field.Kind {
-	case rule.Time:
+	switch {
+	case field.Kind == rule.Time:
 		message = "must " + c.wordsForTime + " " + s.Text("")
-	case rule.Duration:
-		message += ", and both must be durations such as 90s"
-	default:
+	case read.isOfText(), field.Kind == rule.Duration:
+		message += ", and both must be " + cmp.Or(read.many, readings["duration"].many)
 	}
 	return one(rule.Constraint{
 		Subject: field.Parent, Blame: field, Message: message,
 		Holds: func(v rule.Value) rule.Expr {
 			a, b := v.At(field), v.At(other)
-			return rule.Or(rule.Not(a.Set), rule.Not(b.Set), rule.CompareValues(a, c.operator, b))
+			if !read.isOfText() {
+				return rule.Or(rule.Not(a.Set), rule.Not(b.Set), rule.CompareValues(a, c.operator, b))
+			}
+			return rule.Or(rule.Not(a.Set), read.parsed(a, func(left rule.Expr) rule.Expr {
+				return rule.Or(rule.Not(b.Set), read.parsed(b, func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }))
+			}))
 		},
 	})
 }

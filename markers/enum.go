@@ -11,9 +11,9 @@ func init() {
 		Example: "+cel:enum=NoSchedule;NoExecute",
 		Effect:  LimitsValues,
 		Kinds:   listable,
-		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
+		Args:    []Arg{{Type: Texts, Help: "The values. With no list, the constants of the Go type, in its package."}},
 		Build: func(s Site) ([]rule.Constraint, error) {
-			values, err := s.Constants(s.Node, s.Literals(""))
+			values, err := s.enumValues()
 			if err != nil {
 				return nil, err
 			}
@@ -45,4 +45,16 @@ func init() {
 			})
 		},
 	})
+}
+
+func (s Site) enumValues() (rule.Constants, error) {
+	if s.Has("") {
+		return s.Constants(s.Node, s.Literals(""))
+	}
+	literals, err := s.GoConstants()
+	if err != nil {
+		return nil, err
+	}
+	// Another enum may allow fewer, and that is no mistake of this one.
+	return rule.ConstantsAmong(s.Node, nil, literals)
 }

@@ -27,7 +27,7 @@ var formats = map[string]rule.Constraint{
 	"dns1123Subdomain": dnsSubdomain(),
 	"qualifiedName":    qualifiedName(),
 	"labelValue":       withLength(63, matching("^("+labelName+")?$", "must be a label value: empty, or "+labelNameWords)),
-	"duration":         matching(rule.DurationPattern, "must be a duration such as 90s or 1h30m, in the units ns, us, ms, s, m and h"),
+	"duration":         durationSyntax(),
 	"ipv4":             addressFormat(isIPv4, "an IPv4 address", &rule.Schema{Format: "ipv4"}),
 	"ipv6":             addressFormat(isIPv6, "an IPv6 address", &rule.Schema{Format: "ipv6"}),
 	"ip":               addressFormat(isIP, "an IP address", rule.AnyOf(&rule.Schema{Format: "ipv4"}, &rule.Schema{Format: "ipv6"})),
@@ -76,6 +76,12 @@ func matching(pattern, message string) rule.Constraint {
 	}
 }
 
+func durationSyntax() rule.Constraint {
+	c := matching(rule.DurationPattern, "must be a duration such as 90s or 1h30m, in the units ns, us, ms, s, m and h")
+	c.Undecodable = true
+	return c
+}
+
 func withLength(most int64, c rule.Constraint) rule.Constraint {
 	c.MaxLength = most
 	return c
@@ -87,7 +93,9 @@ func dnsSubdomain() rule.Constraint {
 	c := withLength(longestSubdomain, matching("^"+subdomain+"$",
 		"must be a DNS subdomain: at most 253 lowercase letters, digits, '-' or '.', with a letter or digit at each end of each part"))
 	shape := c.Holds
-	c.Holds = func(v rule.Value) rule.Expr { return rule.And(sizeWithin(v, nil, &c.MaxLength), shape(v)) }
+	c.Holds = func(v rule.Value) rule.Expr {
+		return rule.And(lengthWithin(rule.Call("size", v.Expr), nil, &c.MaxLength), shape(v))
+	}
 	c.Keywords.MaxLength = new(c.MaxLength)
 	return c
 }

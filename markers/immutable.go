@@ -14,11 +14,11 @@ func init() {
 		Summary: "Value and presence are fixed at creation.",
 		Example: "+cel:immutable",
 		Role:    OnUpdate,
-		Build: func(Site) ([]rule.Constraint, error) {
-			c := forbidChange("field is immutable", func(c rule.Change) rule.Expr { return c.Same(c.New, c.Old) })
-			c.FixedAtCreation = true
-			return one(c)
-		},
+		Args: []Arg{{
+			Name: "only", Type: Text,
+			Help: "With presence, the value may change. With value, it may be set and removed, but not changed from one value to another.",
+		}},
+		Build: buildImmutable,
 	})
 	registerBuiltIn(Marker{
 		Name:    "writeOnce",
@@ -49,6 +49,30 @@ func init() {
 			return one(neverRemoved)
 		},
 	})
+}
+
+func buildImmutable(s Site) ([]rule.Constraint, error) {
+	c := forbidChange("field is immutable", func(c rule.Change) rule.Expr { return c.Same(c.New, c.Old) })
+	c.FixedAtCreation = true
+	switch only := s.Text("only"); {
+	case only == "":
+	case only == "value":
+		c = forbidChange("can be set or removed, but not changed", func(c rule.Change) rule.Expr {
+			return rule.Or(c.Blank(c.Old), c.Blank(c.New), c.Same(c.New, c.Old))
+		})
+	case only != "presence":
+		return nil, fmt.Errorf("only= takes presence or value, not %q", only)
+	case !s.Node.IsField():
+		return nil, fmt.Errorf("only=presence applies to a field, and %s is not one", s.Node)
+	default:
+		s.warnIfAlwaysSet(s.Node)
+		c.Message = "cannot be added or removed after creation"
+		c.Update = func(c rule.Change) rule.Expr {
+			// What Go or a default puts into an unset field does not add it.
+			return rule.If(c.Present(c.Old), c.Present(c.New), rule.Or(rule.Not(c.Present(c.New)), c.Filled(c.New)))
+		}
+	}
+	return one(c)
 }
 
 func forbidChange(message string, allowed func(rule.Change) rule.Expr) rule.Constraint {

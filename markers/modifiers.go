@@ -38,6 +38,8 @@ func (m Marker) Modifiers() []Arg {
 		{Name: "when", Type: Text, Help: "Applies only while this field is set (a bool: true), or has one of the values in is=."},
 		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
 		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
+		{Name: "if", Type: Text, Help: "Applies only while this CEL is true. self is the struct where the marker is written."},
+		{Name: "where", Type: Text, Help: "Only the items, keys or values for which this CEL is true count. self is one of them."},
 	}
 	if m.Role != OnUpdate {
 		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})

@@ -9,15 +9,26 @@ func init() {
 		Example: "+cel:monotonic",
 		Role:    OnUpdate,
 		Kinds:   ordered,
-		Build: func(s Site) ([]rule.Constraint, error) {
-			return []rule.Constraint{neverRemoved, whileSet("cannot decrease", func(c rule.Change) rule.Expr {
-				oldParses := rule.Parsed(func([]rule.Expr) rule.Expr { return rule.True }, c.Old)
-				grows := rule.Or(rule.Not(oldParses), rule.CompareValues(c.New, ">=", c.Old))
-				if s.Node.Kind == rule.Time {
-					return rule.Or(grows, c.Same(c.New, c.Old)) // Go drops the fraction of a second.
-				}
-				return grows
-			})}, nil
-		},
+		Args:    []Arg{asArgument},
+		Build:   buildMonotonic,
 	})
+}
+
+func buildMonotonic(s Site) ([]rule.Constraint, error) {
+	read, err := s.reading(s.Node)
+	if err != nil {
+		return nil, err
+	}
+	constraints := []rule.Constraint{neverRemoved, whileSet("cannot decrease", func(c rule.Change) rule.Expr {
+		grows := rule.Or(rule.Not(read.parses(c.Old)), read.compare(c.New, ">=", c.Old))
+		if s.Node.Kind == rule.Time {
+			return rule.Or(grows, c.Same(c.New, c.Old)) // Go drops the fraction of a second.
+		}
+		return grows
+	})}
+	if read.isOfText() {
+		// Else a first value that does not parse would be free to become any.
+		constraints = append(constraints, rule.Constraint{Holds: read.parses, Message: "must be " + read.one})
+	}
+	return constraints, nil
 }

@@ -25,7 +25,7 @@ func init() {
 		Example: "+cel:forbidden:when=mode,isNot=Range;List",
 		Role:    OnField,
 		Build: func(s Site) ([]rule.Constraint, error) {
-			if s.Node.Required && !s.Has("when") {
+			if s.Node.Required && !s.Conditional() {
 				return nil, fmt.Errorf("%s is required, so no value is valid; add omitempty or +optional", s.Node)
 			}
 			s.warnIfAlwaysSet(s.Node)

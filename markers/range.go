@@ -1,6 +1,7 @@
 package markers
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -14,17 +15,21 @@ func init() {
 		Summary: "Lies within the bounds, which are inclusive, by value. A Duration must be one that Go parses.",
 		Example: "+cel:range:min=1Mi,max=1Gi",
 		Kinds:   []rule.Kind{rule.Integer, rule.Number, rule.Quantity, rule.Duration},
-		Args:    []Arg{{Name: "min", Type: Text, Help: "The smallest value."}, {Name: "max", Type: Text, Help: "The largest value."}},
+		Args:    []Arg{{Name: "min", Type: Text, Help: "The smallest value."}, {Name: "max", Type: Text, Help: "The largest value."}, asArgument},
 		Build:   buildRange,
 	})
 }
 
 func buildRange(s Site) ([]rule.Constraint, error) {
-	low, err := s.bound("min")
+	read, err := s.reading(s.Node)
 	if err != nil {
 		return nil, err
 	}
-	high, err := s.bound("max")
+	low, err := s.bound(read, "min")
+	if err != nil {
+		return nil, err
+	}
+	high, err := s.bound(read, "max")
 	switch {
 	case err != nil:
 		return nil, err
@@ -33,29 +38,29 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 	case low != nil && high != nil && low.Rank > high.Rank:
 		return nil, s.emptyRange()
 	}
-	kind := s.Node.Kind
+	kind, words := read.kind, rangeWords(s.Text("min"), s.Text("max"))
 	c := rule.Constraint{
 		Holds: func(v rule.Value) rule.Expr {
-			return rule.Parsed(func(parsed []rule.Expr) rule.Expr {
+			return read.parsed(v, func(parsed rule.Expr) rule.Expr {
 				within := rule.True
 				if low != nil {
-					within = rule.Order(kind, parsed[0], ">=", low.Expr)
+					within = rule.Order(kind, parsed, ">=", low.Expr)
 				}
 				if high != nil {
-					within = rule.And(within, rule.Order(kind, parsed[0], "<=", high.Expr))
+					within = rule.And(within, rule.Order(kind, parsed, "<=", high.Expr))
 				}
 				return within
-			}, v)
+			})
 		},
-		Message: "must be " + s.rangeWords(),
+		Message: "must be " + words,
 		Clear:   true,
 	}
 	if s.Node.Unsigned && s.Node.Schema.Format == "int32" && (pastInt32(low) || pastInt32(high)) {
 		c.Format = "int64"
 	}
 	switch {
-	case kind == rule.Duration:
-		c.Message = "must be a duration that is " + s.rangeWords()
+	case read.isOfText(), kind == rule.Duration:
+		c.Message = "must be " + cmp.Or(read.one, "a duration") + " that is " + words
 	case kind != rule.Quantity && exactAsFloat(low) && exactAsFloat(high):
 		c.Keywords = &rule.Schema{Minimum: rank(low), Maximum: rank(high)}
 	}
@@ -63,12 +68,12 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 }
 
 // bound reads an argument as a value of the node. It is nil if the argument was not given.
-func (s Site) bound(arg string) (*rule.Constant, error) {
+func (s Site) bound(read reading, arg string) (*rule.Constant, error) {
 	literals := s.Literals(arg)
 	if len(literals) == 0 {
 		return nil, nil
 	}
-	constant, err := literals[0].For(s.Node)
+	constant, err := literals[0].For(read.node(s.Node))
 	// controller-gen gives a uint32 the format int32, which holds only half of its values.
 	if n, notUint32 := strconv.ParseUint(literals[0].Text, 10, 32); err != nil && notUint32 == nil && s.Node.Unsigned {
 		constant, err = rule.Constant{Expr: rule.Int(int64(n)), Rank: float64(n)}, nil

@@ -77,6 +77,8 @@ const (
 	SetsFloor
 	// Waives takes the values as diagnostic codes to leave out.
 	Waives
+	// CountsEntries makes where= filter the entries of the marker's own list or map, through Site.Where.
+	CountsEntries
 )
 
 // Arg declares an argument.

@@ -1,7 +1,6 @@
 package markers
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -16,12 +15,50 @@ type Site struct {
 	Node *rule.Node
 	// Fields are the node's fields; for a marker on an inlined struct, only those that it brings.
 	Fields []*rule.Node
+	// Home is the struct where the marker is written. path= and within= do not move it.
+	Home *rule.Node
+	// Where is the where= of a marker that counts entries, or nil.
+	Where *Filter
+	// GoConstants returns the constants of the node's Go type.
+	GoConstants func() ([]rule.Literal, error)
 	// Siblings returns the uses of a marker on the node and on the other fields of its struct.
 	Siblings func(marker string) []Site
 	// Pointless warns that the marker does not do what its author meant.
 	Pointless func(message string)
 	// Enum returns the values that a node is limited to, as far as this marker may rely on that. It may be nil.
 	Enum func(*rule.Node) []apiextensionsv1.JSON
+}
+
+// Filter says which entries of a list or map count.
+type Filter struct {
+	Holds func(entry rule.Value) rule.Expr
+	// Words say the same in a message: "type is not Mirror".
+	Words string
+}
+
+// counts is true for an entry that where= lets count.
+func (s Site) counts(entry rule.Value) rule.Expr {
+	if s.Where == nil {
+		return rule.True
+	}
+	return s.Where.Holds(entry)
+}
+
+// whereWords returns a lead-in and the words of where=, or "" if there is none.
+func (s Site) whereWords(leadIn string) string {
+	if s.Where == nil {
+		return ""
+	}
+	return leadIn + " where " + s.Where.Words
+}
+
+// overEntries returns a macro over the items of a list, or the values of a map.
+func overEntries(container rule.Value, macro string, body func(entry rule.Value) rule.Expr) rule.Expr {
+	entry := container.Node.Elem
+	if container.Node.Kind == rule.Map {
+		return container.Expr.Macro(macro, "k", func(key rule.Expr) rule.Expr { return body(rule.Bind(entry, container.Expr.Index(key))) })
+	}
+	return container.Expr.Macro(macro, "x", func(item rule.Expr) rule.Expr { return body(rule.Bind(entry, item)) })
 }
 
 // Constants is rule.ConstantsFor, and also knows the enums that hold only at this use of the node's type.
@@ -46,27 +83,6 @@ func (s Site) members(of *rule.Node, arg string) ([]*rule.Node, error) {
 		fields = append(fields, field)
 	}
 	return fields, nil
-}
-
-var errNoBounds = errors.New("give min=, max= or both")
-
-// emptyRange is the error for bounds that no value fits.
-func (s Site) emptyRange() error {
-	return fmt.Errorf("min=%s is above max=%s, so no value is valid", s.Text("min"), s.Text("max"))
-}
-
-// rangeWords describes the bounds in min= and max=: "at least 1".
-func (s Site) rangeWords() string {
-	switch low, high := s.Text("min"), s.Text("max"); {
-	case high == "":
-		return "at least " + low
-	case low == "":
-		return "at most " + high
-	case low == high:
-		return "exactly " + low
-	default:
-		return "between " + low + " and " + high
-	}
 }
 
 func one(c rule.Constraint) ([]rule.Constraint, error) { return []rule.Constraint{c}, nil }

@@ -1,8 +1,10 @@
 package markers
 
 import (
+	"cmp"
 	"errors"
-	"math"
+	"fmt"
+	"strconv"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -12,74 +14,140 @@ func init() {
 		Name:    "size",
 		Summary: "Has a length within the bounds, which are inclusive; an integer has none. Emitted as a keyword, max= also bounds the cost of rules.",
 		Example: "+cel:size:min=1,max=16",
+		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration, rule.IntOrString, rule.Quantity},
-		Args:    []Arg{{Name: "min", Type: Int, Help: "The least length."}, {Name: "max", Type: Int, Help: "The greatest length."}},
-		Build:   buildSize,
+		Args: []Arg{
+			{Name: "min", Type: Text, Help: "The least length: an integer, or a sibling that is a number, list or map. An unset sibling bounds nothing."},
+			{Name: "max", Type: Text, Help: "The greatest length, in the same way."},
+		},
+		Build: buildSize,
 	})
 }
 
 func buildSize(s Site) ([]rule.Constraint, error) {
-	low, high := s.Int("min", 0), s.Int("max", math.MaxInt64)
-	switch {
-	case !s.Has("min") && !s.Has("max"):
+	if !s.Has("min") && !s.Has("max") {
 		return nil, errNoBounds
-	case low < 0 || high < 0:
-		return nil, errors.New("a length cannot be negative")
-	case low > high:
+	}
+	byNumbers, err := sizeByNumbers(s)
+	if err != nil {
+		return nil, err
+	}
+	bounds, err := s.fieldBounds()
+	if err != nil {
+		return nil, err
+	}
+	return append(byNumbers, each(bounds, func(b fieldBound) rule.Constraint {
+		c := b.constraint(s.length, true, b.asMany(unitsOf(s.Node, 2)+s.whereWords("")))
+		within := c.Relates
+		c.Relates = func(outer, v rule.Value) rule.Expr { return rule.Or(hasNoLength(v), within(outer, v)) }
+		return c
+	})...), needsText(s.Node)
+}
+
+// sizeByNumbers returns the constraint for the bounds that are numbers, if any is.
+func sizeByNumbers(s Site) ([]rule.Constraint, error) {
+	least, err := s.lengthBound("min")
+	if err != nil {
+		return nil, err
+	}
+	most, err := s.lengthBound("max")
+	switch {
+	case err != nil, least == nil && most == nil:
+		return nil, err
+	case least != nil && most != nil && *least > *most:
 		return nil, s.emptyRange()
-	case low == 0 && !s.Has("max"):
+	case least != nil && *least == 0:
+		least = nil
+	}
+	if least == nil && most == nil {
 		s.Pointless("every length is at least 0")
 		return nil, nil
 	}
-	if err := needsText(s.Node); err != nil {
-		return nil, err
+	c := rule.Constraint{
+		Holds:   func(v rule.Value) rule.Expr { return rule.Or(hasNoLength(v), lengthWithin(s.length(v), least, most)) },
+		Message: sizeMessage(s, least, most),
 	}
-	var least, most *int64
-	if low > 0 {
-		least = &low
-	}
-	if s.Has("max") {
-		most = &high
-	}
-	keywords, unit, units := &rule.Schema{MinLength: least, MaxLength: most}, "character", "characters"
-	switch s.Node.Kind {
-	case rule.List:
-		keywords, unit, units = &rule.Schema{MinItems: least, MaxItems: most}, "item", "items"
-	case rule.Map:
-		keywords, unit, units = &rule.Schema{MinProperties: least, MaxProperties: most}, "entry", "entries"
+	switch c.Clear = s.Where == nil; {
+	case s.Where != nil:
+	case s.Node.Kind == rule.List:
+		c.Keywords = &rule.Schema{MinItems: least, MaxItems: most}
+	case s.Node.Kind == rule.Map:
+		c.Keywords = &rule.Schema{MinProperties: least, MaxProperties: most}
 	default:
+		c.Keywords = &rule.Schema{MinLength: least, MaxLength: most}
 	}
-	if high == 1 {
-		units = unit
-	}
-	message := "must have " + s.rangeWords() + " " + units
-	switch {
-	case high == 0:
-		message = "must be empty"
-	case low == 1 && most == nil:
-		message = "must not be empty"
-	}
-	return one(rule.Constraint{
-		Holds: func(v rule.Value) rule.Expr {
-			if v.Node.Schema.XIntOrString {
-				return rule.Or(isInteger(v), sizeWithin(v, least, most))
-			}
-			return sizeWithin(v, least, most)
-		},
-		Message: message, Keywords: keywords, Clear: true,
-	})
+	return one(c)
 }
 
-func sizeWithin(v rule.Value, least, most *int64) rule.Expr {
-	size, within := rule.Call("size", v.Expr), rule.True
-	if most != nil && (*most == 0 || least != nil && *least == *most) {
-		return rule.Compare(size, "==", rule.Int(*most))
+// lengthBound returns min= or max= if that is a number.
+func (s Site) lengthBound(arg string) (*int64, error) {
+	if s.number(arg) == "" {
+		return nil, nil
 	}
+	length, err := strconv.ParseInt(s.number(arg), 10, 64)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s= takes an integer or a field, not %q", arg, s.Text(arg))
+	case length < 0:
+		return nil, errors.New("a length cannot be negative")
+	}
+	return &length, nil
+}
+
+func sizeMessage(s Site, least, most *int64) string {
+	last := *cmp.Or(most, least)
+	switch {
+	case last == 0 && s.Where != nil:
+		return "must have no " + unitsOf(s.Node, 2) + s.whereWords("")
+	case last == 0:
+		return "must be empty"
+	case last == 1 && most == nil && s.Where == nil:
+		return "must not be empty"
+	}
+	return "must have " + rangeWords(s.number("min"), s.number("max")) + " " + unitsOf(s.Node, last) + s.whereWords("")
+}
+
+// unitsOf returns the word for some number of what a node's length counts.
+func unitsOf(n *rule.Node, count int64) string {
+	one, many := "character", "characters"
+	switch n.Kind {
+	case rule.List:
+		one, many = "item", "items"
+	case rule.Map:
+		one, many = "entry", "entries"
+	default:
+	}
+	if count == 1 {
+		return one
+	}
+	return many
+}
+
+// length returns the length of a value, or the number of its entries that count.
+func (s Site) length(v rule.Value) rule.Expr {
+	if s.Where == nil {
+		return rule.Call("size", v.Expr)
+	}
+	return rule.Call("size", overEntries(v, "filter", s.counts))
+}
+
+func hasNoLength(v rule.Value) rule.Expr {
+	if v.Node.Schema.XIntOrString {
+		return isInteger(v)
+	}
+	return rule.False
+}
+
+func lengthWithin(length rule.Expr, least, most *int64) rule.Expr {
+	if most != nil && (*most == 0 || least != nil && *least == *most) {
+		return rule.Compare(length, "==", rule.Int(*most))
+	}
+	within := rule.True
 	if least != nil {
-		within = rule.Compare(size, ">=", rule.Int(*least))
+		within = rule.Compare(length, ">=", rule.Int(*least))
 	}
 	if most != nil {
-		within = rule.And(within, rule.Compare(size, "<=", rule.Int(*most)))
+		within = rule.And(within, rule.Compare(length, "<=", rule.Int(*most)))
 	}
 	return within
 }

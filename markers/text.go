@@ -13,8 +13,9 @@ import (
 
 func init() {
 	registerTextTest("pattern", "notPattern", "an RE2 expression", "`^v\\d+$`", Arg{Type: Text, Help: "The expression. It matches anywhere, unless it has ^ and $."}, patternTest)
-	registerTextTest("prefix", "notPrefix", "one of these prefixes", "kubernetes.io/;k8s.io/", Arg{Type: Texts, Help: "The prefixes, taken literally."}, affixTest("start", "^(%s)"))
-	registerTextTest("suffix", "notSuffix", "one of these suffixes", ".yaml;.yml", Arg{Type: Texts, Help: "The suffixes, taken literally."}, affixTest("end", "(%s)$"))
+	registerTextTest("prefix", "notPrefix", "one of these prefixes", "kubernetes.io/;k8s.io/", Arg{Type: Texts, Help: "The prefixes, taken literally."}, literalTest("start with", "startsWith", "^(%s)"))
+	registerTextTest("suffix", "notSuffix", "one of these suffixes", ".yaml;.yml", Arg{Type: Texts, Help: "The suffixes, taken literally."}, literalTest("end with", "endsWith", "(%s)$"))
+	registerTextTest("contains", "notContains", "one of these substrings", "..;//", Arg{Type: Texts, Help: "The substrings, taken literally."}, literalTest("contain", "contains", "%s"))
 }
 
 // registerTextTest registers a marker and its opposite. The test's Message completes "must" and "must not".
@@ -55,19 +56,19 @@ func patternTest(s Site) (rule.Constraint, error) {
 	}, nil
 }
 
-// affixTest tests how a string starts or ends. anchored makes a regex of the alternatives.
-func affixTest(verb, anchored string) func(Site) (rule.Constraint, error) {
+// literalTest looks for some texts with a method of strings. anchored makes a regex of the alternatives.
+func literalTest(verb, method, anchored string) func(Site) (rule.Constraint, error) {
 	return func(s Site) (rule.Constraint, error) {
-		affixes := s.Texts("")
-		if slices.Contains(affixes, "") {
-			return rule.Constraint{}, errors.New("every string " + verb + "s with the empty string")
+		texts := s.Texts("")
+		if slices.Contains(texts, "") {
+			return rule.Constraint{}, errors.New("all strings " + verb + " the empty string")
 		}
 		return rule.Constraint{
 			Holds: func(v rule.Value) rule.Expr {
-				return rule.Or(each(affixes, func(affix string) rule.Expr { return v.Expr.Method(verb+"sWith", rule.Quote(affix)) })...)
+				return rule.Or(each(texts, func(text string) rule.Expr { return v.Expr.Method(method, rule.Quote(text)) })...)
 			},
-			Message:  verb + " with " + rule.Words(each(affixes, strconv.Quote), "or"),
-			Keywords: &rule.Schema{Pattern: fmt.Sprintf(anchored, strings.Join(each(affixes, regexp.QuoteMeta), "|"))},
+			Message:  verb + " " + rule.Words(each(texts, strconv.Quote), "or"),
+			Keywords: &rule.Schema{Pattern: fmt.Sprintf(anchored, strings.Join(each(texts, regexp.QuoteMeta), "|"))},
 		}, nil
 	}
 }

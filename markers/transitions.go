@@ -30,7 +30,7 @@ func buildTransitions(s Site) ([]rule.Constraint, error) {
 		}
 	}
 	lines := slices.DeleteFunc(s.Siblings("transitions"), func(other Site) bool {
-		return other.Node != s.Node || slices.ContainsFunc([]string{"when", "is", "isNot"}, func(arg string) bool { return other.Text(arg) != s.Text(arg) })
+		return other.Node != s.Node || slices.ContainsFunc(conditions, func(arg string) bool { return other.Text(arg) != s.Text(arg) })
 	})
 	firstWith := func(arg, state string) *Use {
 		if i := slices.IndexFunc(lines, func(line Site) bool { return slices.Contains(line.Texts(arg), state) }); i >= 0 {

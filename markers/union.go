@@ -3,6 +3,7 @@ package markers
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -35,6 +36,7 @@ func init() {
 		Args: []Arg{
 			{Type: Texts, Required: true, Help: "The values of the discriminator."},
 			{Name: "optional", Type: Bool, Help: "The member may also be left out for these values."},
+			{Name: "forbiddenMessage", Type: Text, Help: "The message for a member that must not be set. message= alone serves both faults."},
 		},
 		Build: buildMember,
 	})
@@ -50,7 +52,7 @@ func buildMember(s Site) ([]rule.Constraint, error) {
 		return nil, errors.New("the discriminator cannot be a member too")
 	}
 	for _, other := range s.Siblings("member") {
-		if other.Node == s.Node && other.Use != s.Use && !s.Has("when") {
+		if other.Node == s.Node && other.Use != s.Use && !s.Conditional() {
 			return nil, errors.New("is given twice for this field; list the values in one marker, as in +cel:member=A;B")
 		}
 	}
@@ -70,6 +72,11 @@ func buildMember(s Site) ([]rule.Constraint, error) {
 	forbidden.Holds = func(v rule.Value) rule.Expr { return rule.Or(unset(v), selected(v)) }
 	forbidden.Keywords = rule.AnyOf(selectedKeywords, forbidden.Keywords)
 	forbidden.Message += " unless " + words
+	if own := s.Text("forbiddenMessage"); strings.ContainsAny(own, "\r\n") {
+		return nil, errors.New("forbiddenMessage= must not hold a line break")
+	} else if own != "" {
+		forbidden.Message, forbidden.OwnMessage = own, true
+	}
 	if s.Bool("optional", false) {
 		return one(forbidden)
 	}

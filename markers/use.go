@@ -38,6 +38,19 @@ func (u *Use) Moved() bool {
 	return modifiers.Has(pathModifier.Name) || modifiers.Has(withinModifier.Name)
 }
 
+// Conditional reports whether a modifier makes the marker apply only sometimes.
+func (u *Use) Conditional() bool { return slices.ContainsFunc(conditions, u.Modifiers().Has) }
+
+var conditions = []string{"when", "is", "isNot", "if", "where"}
+
+// Kinds returns what the use can stand on. Empty means anything.
+func (u *Use) Kinds() []rule.Kind {
+	if u.Marker.ReadsText() && u.Has(asArgument.Name) {
+		return append([]rule.Kind{rule.String}, u.Marker.Kinds...)
+	}
+	return u.Marker.Kinds
+}
+
 // Literals returns the values of an argument.
 func (u *Use) Literals(arg string) []rule.Literal { return u.args[arg] }
 

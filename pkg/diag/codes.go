@@ -28,6 +28,7 @@ const (
 	CodeBypassableTransition Code = "bypassable-transition"
 	CodeQuantityOfInt        Code = "quantity-of-int"
 	CodeUnreadableBytes      Code = "unreadable-bytes"
+	CodeFlawedEquality       Code = "flawed-equality"
 	CodeNeverStored          Code = "never-stored"
 	CodeCRDSize              Code = "crd-size"
 	CodeInvalidObject        Code = "invalid-object"
@@ -44,7 +45,7 @@ func Codes() []Code {
 		CodePointlessMarker, CodeScalarMarker, CodeCELCompile, CodeCELCost, CodeCELVersion,
 		CodeInvalidRule, CodeUncorrelatable, CodeInvalidDefault, CodeInvalidCRD, CodeWeakRatchet,
 		CodeMessageLost, CodeVersionBypass, CodeUnguardedRead, CodeBypassableTransition, CodeQuantityOfInt,
-		CodeUnreadableBytes, CodeNeverStored,
+		CodeUnreadableBytes, CodeFlawedEquality, CodeNeverStored,
 		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeStoredInvalid, CodeStoredLocked,
 	}
 }

@@ -10,7 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// Constraint is one thing that must hold. It has exactly one of Holds, Update and CEL.
+// Constraint is one thing that must hold. It has exactly one of Holds, Relates, Update and CEL, or else only Keywords.
 type Constraint struct {
 	// OnlyNonZero says that Holds reads nothing but Value.NonZero of these fields of the subject.
 	OnlyNonZero []*Node
@@ -21,6 +21,9 @@ type Constraint struct {
 
 	// Holds is true for a valid value. The value is set. Whatever the result reads is an input for ratcheting.
 	Holds func(Value) Expr
+	// Relates is Holds for a constraint that also reads Outer, a struct above Subject.
+	Relates func(outer, v Value) Expr
+	Outer   *Node
 	// Update is true for an allowed change.
 	Update func(Change) Expr
 	// CEL is a rule as its author wrote it.
@@ -31,7 +34,9 @@ type Constraint struct {
 
 	// Message is what the user is told, without the field's name: "must be at least 1".
 	Message string
-	Reason  apiextensionsv1.FieldValueErrorReason
+	// OwnMessage says that the author wrote Message, so that nothing is added to it or replaces it.
+	OwnMessage bool
+	Reason     apiextensionsv1.FieldValueErrorReason
 
 	// Keywords say the same as Holds in OpenAPI, if anything does.
 	Keywords *Schema
@@ -39,6 +44,8 @@ type Constraint struct {
 	Clear bool
 	// Pairwise says that Holds compares every two items, so that a valid list can really cost what is estimated.
 	Pairwise bool
+	// Undecodable says that Go cannot decode a value that fails, so that no Go client rewrites one.
+	Undecodable bool
 	// MaxLength, if not 0, is a length that no valid string exceeds. Declaring it makes the rule cheap.
 	MaxLength int64
 	// Format, if set, replaces the format of Subject, which would refuse valid values.
@@ -54,6 +61,8 @@ type Change struct {
 	Blank func(Value) Expr
 	// Present is true for a value that counts as set. Writing the zero of a non-pointer omitempty field removes it.
 	Present func(Value) Expr
+	// Filled is true for a set value that Go, or a default, puts in the place of an unset one.
+	Filled func(Value) Expr
 	// Untouched is a quick test of two set lists or maps, which is true only if they are the Same. Put it before a
 	// comparison of each entry with each, so that an update which changes nothing stays within the server's limit.
 	Untouched func(a, b Value) Expr

@@ -46,6 +46,9 @@ type Node struct {
 	Required bool
 	// Unsigned says that the Go type of an integer is.
 	Unsigned bool
+	// GoType names the type that a scalar is decoded into, such as "int16" or "MicroTime". It is empty if that is not
+	// known, or if the type has a decoder that crdcel does not know.
+	GoType string
 	// MissingFromDefault says that a default further up has the field's struct, but not the field. The server runs
 	// rules on that default as it is written.
 	MissingFromDefault bool

@@ -1,6 +1,7 @@
 package celexpr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -17,8 +18,8 @@ type Rule struct {
 	// Tree is nil if the rule does not parse.
 	Tree            *Tree
 	OptionalOldSelf bool
-	// refusal is the message, messageExpression and fieldPath, which the halves of a guard pair share.
-	refusal [3]string
+	// refusal is the message, or else the messageExpression, and the fieldPath. The halves of a guard pair share them.
+	refusal [2]string
 }
 
 // RulesOf returns the rules that stand on a node.
@@ -27,7 +28,7 @@ func RulesOf(n *rule.Node) []Rule {
 	for i, r := range n.Schema.XValidations {
 		rules[i] = Rule{
 			Node: n, Index: i, Text: r.Rule, OptionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf,
-			refusal: [3]string{r.Message, r.MessageExpression, r.FieldPath},
+			refusal: [2]string{cmp.Or(r.Message, r.MessageExpression), r.FieldPath},
 		}
 		rules[i].Tree, _ = Parse(r.Rule)
 	}
@@ -63,7 +64,7 @@ func (r Rule) CreateHalf(sameNode []Rule) (Rule, bool) {
 		if !other.OnlyOnCreate() || other.Unguarded() == nil {
 			continue
 		}
-		follows := other.Index == r.Index-1 && other.refusal == r.refusal && r.refusal != [3]string{}
+		follows := other.Index == r.Index-1 && other.refusal == r.refusal && r.refusal != [2]string{}
 		if follows || own != nil && Same(own, other.Unguarded()) {
 			return other, true
 		}

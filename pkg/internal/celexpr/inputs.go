@@ -39,6 +39,13 @@ func (s Scope) Inputs(e ast.Expr) Inputs { return s.read(e).inputs }
 // OrderedLists returns the lists on whose order an expression can depend.
 func (s Scope) OrderedLists(e ast.Expr) map[*rule.Node]bool { return s.read(e).ordered }
 
+// Add adds what another expression reads.
+func (in Inputs) Add(other Inputs) {
+	for n, access := range other {
+		in[n] = max(in[n], access)
+	}
+}
+
 // Reach reports whether there is at least some access to n, or to anything in it.
 func (in Inputs) Reach(n *rule.Node, least Access) bool {
 	for input, access := range in {
@@ -108,6 +115,8 @@ func (r reader) read(e ast.Expr, scope Scope, d demand) {
 		r.read(Children(args[0])[0], scope, demand{Access: Iterated})
 	case name == "size" && len(args) == 1:
 		r.read(args[0], scope, demand{Access: Counted})
+	case (name == "sum" || name == "min" || name == "max") && len(args) == 1:
+		r.read(args[0], scope, demand{Access: Whole})
 	case name == operators.In:
 		r.read(args[0], scope, demand{Access: Whole})
 		r.readMembers(args[1], scope)

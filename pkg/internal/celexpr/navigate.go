@@ -98,12 +98,14 @@ func Text(e ast.Expr) string {
 }
 
 // Disjuncts returns the operands of a chain of ||.
-func Disjuncts(e ast.Expr) []ast.Expr {
-	if Function(e) != operators.LogicalOr {
+func Disjuncts(e ast.Expr) []ast.Expr { return operands(e, operators.LogicalOr) }
+
+func operands(e ast.Expr, operator string) []ast.Expr {
+	if Function(e) != operator {
 		return []ast.Expr{e}
 	}
 	args := e.AsCall().Args()
-	return append(Disjuncts(args[0]), Disjuncts(args[1])...)
+	return append(operands(args[0], operator), operands(args[1], operator)...)
 }
 
 // Anywhere reports whether a test holds for an expression, or for one inside it.

@@ -42,6 +42,8 @@ type Constraint struct {
 	Ratchet        plan.Ratchet `json:"ratchet"`
 	// Limits are the ways in which it ratchets less than Ratchet says.
 	Limits []string `json:"limits,omitempty"`
+	// PlainMessageWith are the bounds with which a rule that tells Meaning would take the place of Keywords.
+	PlainMessageWith []string `json:"plainMessageWith,omitempty"`
 }
 
 // Repair is a place where the schema differs from controller-gen's although no +cel: marker asks for that.
@@ -60,9 +62,12 @@ func CRDs(results []pipeline.Result) Report {
 	for _, result := range results {
 		for _, v := range result.Versions {
 			s := Schema{CRD: result.Definition.Name, Version: v.Name, Budget: compile.SchemaBudget, Constraints: []Constraint{}, Repairs: repairs(v)}
+			bounds := v.BoundsForPlainMessages()
 			for _, e := range slices.Concat(v.Entries, stockKeywords(v)) {
 				if len(e.Rules) > 0 || e.Keywords != nil {
-					s.Constraints, s.Cost = append(s.Constraints, describe(v, e)), compile.Add(s.Cost, e.Cost)
+					c := describe(v, e)
+					c.PlainMessageWith = bounds[e.Check]
+					s.Constraints, s.Cost = append(s.Constraints, c), compile.Add(s.Cost, e.Cost)
 				}
 			}
 			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path)) })

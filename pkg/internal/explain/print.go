@@ -63,6 +63,12 @@ func (r Report) Text() string {
 			if c.Keywords != nil {
 				line("keywords", on+compact(c.Keywords))
 			}
+			if len(c.PlainMessageWith) > 0 {
+				line("message", "is the server's own; these bounds give the plain one:")
+			}
+			for _, bound := range c.PlainMessageWith {
+				line("", bound)
+			}
 			line("ratchet", c.ratchetWords())
 			line("works on", c.MinKubeVersion+" and later")
 		}

@@ -30,6 +30,15 @@ type Decl struct {
 	Imported bool
 	// Items holds the +kubebuilder:validation:items: markers, which are about another node.
 	Items *Decl
+	// Constants is set for a string or integer type, if some marker may ask for them.
+	Constants *Constants
+}
+
+// Constants are the values of a Go type's constants, in the order of their declarations.
+type Constants struct {
+	Values []rule.Literal
+	// Err says why they are not all known.
+	Err error
 }
 
 // Marker is a +cel: marker.
@@ -43,17 +52,6 @@ func (m *Marker) Has(effect markers.Effect) bool { return m.Use.Marker.Effect ==
 
 // Name returns the marker's name as messages show it.
 func (m *Marker) Name() string { return "+cel:" + m.Use.Marker.Name }
-
-// Values returns those of the marker's values that a node can hold.
-func (m *Marker) Values(n *rule.Node) []apiextensionsv1.JSON {
-	var values []apiextensionsv1.JSON
-	for _, literal := range m.Use.Literals("") {
-		if constant, err := literal.For(n); err == nil {
-			values = append(values, constant.JSON)
-		}
-	}
-	return values
-}
 
 // Setting returns the last marker with an effect that is about the declaration itself, or nil.
 func (d *Decl) Setting(effect markers.Effect) *Marker {

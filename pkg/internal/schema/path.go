@@ -45,7 +45,14 @@ type Condition struct {
 	Keywords *rule.Schema
 	// Words end a message: "when mode is A or B".
 	Words string
+	// Narrows says that the filter follows a SomeItem, and that an item which it stops does not count as passing.
+	Narrows bool
+	// Relates is set for a filter that lets everything through, and only shows its node to a constraint further down.
+	Relates func(outer, v rule.Value) rule.Expr
 }
+
+// Narrows reports whether the step is a filter that picks the items of a SomeItem.
+func (s Step) Narrows() bool { return s.Kind == Filter && s.Condition.Narrows }
 
 // PathTo returns the path from the root to every value of a node.
 func PathTo(n *rule.Node) Path {

@@ -6,6 +6,7 @@
 package schema
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
@@ -135,3 +136,36 @@ func (v *Version) UnderStatus(n *rule.Node) bool {
 
 // HasStatus reports whether the version has the status subresource.
 func (v *Version) HasStatus() bool { return v.Subresources != nil && v.Subresources.Status != nil }
+
+// EnumValues returns those of the values of a marker that limits them which a node can hold.
+func (v *Version) EnumValues(m *Marker, n *rule.Node) []apiextensionsv1.JSON {
+	literals := m.Use.Literals("")
+	if len(literals) == 0 {
+		literals, _ = v.GoConstants(n) // The marker itself reports that.
+	}
+	var values []apiextensionsv1.JSON
+	for _, literal := range literals {
+		if constant, err := literal.For(n); err == nil {
+			values = append(values, constant.JSON)
+		}
+	}
+	return values
+}
+
+// GoConstants returns the constants of a node's Go type.
+func (v *Version) GoConstants(n *rule.Node) ([]rule.Literal, error) {
+	decls := v.Origin(n).Decls
+	if IsKey(n) {
+		decls = v.Origin(n.Parent).Keys
+	}
+	i := slices.IndexFunc(decls, func(d *Decl) bool { return d.Constants != nil })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no named string or integer type to take constants from; list the values, as in +cel:enum=A;B", n)
+	}
+	constants := decls[i].Constants
+	// A quoted literal is a string.
+	if constants.Err == nil && n.Kind != rule.IntOrString && constants.Values[0].Quoted != (n.Kind == rule.String) {
+		return nil, fmt.Errorf("the constants of %s are not what JSON holds for %s, which is of type %s; list the values", decls[i].Name, n, n.Kind)
+	}
+	return constants.Values, constants.Err
+}

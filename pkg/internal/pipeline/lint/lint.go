@@ -32,6 +32,8 @@ func CRD(crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomReso
 type written struct {
 	celexpr.Rule
 	source *schema.Span
+	// isCondition says that it is no rule, but an if= or where=.
+	isCondition bool
 }
 
 // caret returns where an expression of the rule stands in its source.
@@ -49,7 +51,12 @@ func checkVersion(v *schema.Version, p plan.Plan, problems *report.List) {
 		// A condition may be the guard that the rule itself lacks.
 		if c := e.Check; c.Written != nil && !c.Path.Has(schema.Filter) {
 			r := celexpr.Rule{Node: c.Subject, Text: c.CEL.Rule, Tree: c.Written, OptionalOldSelf: isOptional(*c.CEL)}
-			byNode[c.Subject] = append(byNode[c.Subject], written{r, c.Source})
+			byNode[c.Subject] = append(byNode[c.Subject], written{Rule: r, source: c.Source})
+		}
+		for _, condition := range e.Check.Conditions {
+			w := written{Rule: condition, source: e.Check.Source, isCondition: true}
+			checkReads(w, nil, problems)
+			checkQuantities(w, problems)
 		}
 	}
 	for n := range v.Nodes() {

@@ -43,13 +43,17 @@ func checkReads(w written, sameNode []written, problems *report.List) {
 		return
 	}
 	slices.SortFunc(fields, func(a, b prover.Field) int { return w.Tree.Offset(firstRead[a]) - w.Tree.Offset(firstRead[b]) })
+	what, verb, guard := "rule", "is", "!has(%s) ||"
+	if w.isCondition {
+		what, verb, guard = "the condition", "can be", "has(%s) &&"
+	}
 	var reads, guards []string
 	for _, f := range fields {
 		reads = append(reads, celexpr.Text(firstRead[f]))
-		guards = append(guards, fmt.Sprintf("!has(%s) ||", celexpr.Text(firstRead[f])))
+		guards = append(guards, fmt.Sprintf(guard, celexpr.Text(firstRead[f])))
 	}
 	d := problems.Warnf(w.source.Pos, diag.CodeUnguardedRead,
-		`rule reads the optional %s with no guard, so an object without it is refused with "no such key"`, rule.Words(reads, "and"))
+		`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`, what, rule.Words(reads, "and"), verb)
 	d.Caret = w.caret(firstRead[fields[0]])
 	d.Fix = fmt.Sprintf("put %s before the test, or make the field required, or give it a default", strings.Join(guards, " "))
 }

@@ -43,7 +43,7 @@ func meaning(c *resolve.Check) string {
 	}
 	use := c.Marker.Use
 	text += " " + use.Marker.Name
-	names := []string{"when", "is", "isNot"}
+	names := []string{"when", "is", "isNot", "if", "where"}
 	for _, arg := range use.Marker.Args {
 		names = append(names, arg.Name)
 	}

@@ -39,9 +39,13 @@ func (p *placement) costInputs(overlay schema.Overlay) []*rule.Node {
 		inputs = celexpr.On(p.Subject).Inputs(p.Written.Root())
 	}
 	if p.CEL != nil && p.CEL.MessageExpression != "" {
-		for n, access := range inputsOf(rule.Source(p.CEL.MessageExpression, ""), p.Subject) {
-			inputs[n] = max(inputs[n], access)
-		}
+		inputs.Add(inputsOf(rule.Source(p.CEL.MessageExpression, ""), p.Subject))
+	}
+	for _, condition := range p.Conditions {
+		inputs.Add(condition.Inputs())
+	}
+	if p.Outer != nil {
+		inputs.Add(inputsOf(p.holds(self(p.lowest)), p.lowest))
 	}
 	nodes := p.Subject.Below(nil)
 	for n := range schema.Subtree(p.lowest) {

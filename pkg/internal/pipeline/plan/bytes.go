@@ -60,32 +60,37 @@ func declareAsPattern(overlay schema.Overlay, n *rule.Node) {
 	overlay.SetFormat(n, "")
 }
 
-// readsAsBytes reports whether the check is a hand-written rule that would mean something else for a string.
+// readsAsBytes reports whether the check has hand-written CEL that would mean something else if a field were a string.
 func (p *placement) readsAsBytes(n *rule.Node) bool {
-	if p.Written == nil || !schema.Contains(p.Subject, n) {
+	if p.Written != nil && (needsBytes(n, p.Subject, p.CEL.Rule) || needsBytes(n, p.Subject, p.CEL.MessageExpression)) {
+		return true
+	}
+	return slices.ContainsFunc(p.Conditions, func(c celexpr.Rule) bool { return needsBytes(n, c.Node, c.Text) })
+}
+
+// needsBytes is readsAsBytes for one expression on a node.
+func needsBytes(n, on *rule.Node, text string) bool {
+	if !schema.Contains(on, n) {
 		return false
 	}
-	texts := []string{p.CEL.Rule, p.CEL.MessageExpression}
-	return slices.ContainsFunc(texts, func(text string) bool {
-		tree, err := celexpr.Parse(text)
-		if err != nil {
-			return false
+	tree, err := celexpr.Parse(text)
+	if err != nil {
+		return false
+	}
+	// Comparing two values of the field means the same either way.
+	uses, harmless := 0, 0
+	celexpr.On(on).Walk(tree.Root(), func(e ast.Expr, s celexpr.Scope) {
+		args := celexpr.Children(e)
+		switch name := celexpr.Function(e); {
+		case s.Node(e) == n:
+			uses++
+		case (name == operators.Has || name == "hasValue") && len(args) == 1 && s.Node(args[0]) == n:
+			harmless++
+		case (name == operators.Equals || name == operators.NotEquals) && s.Node(args[0]) == n && s.Node(args[1]) == n:
+			harmless += 2
 		}
-		// Comparing two values of the field means the same either way.
-		scope, uses, harmless := celexpr.On(p.Subject), 0, 0
-		scope.Walk(tree.Root(), func(e ast.Expr, s celexpr.Scope) {
-			args := celexpr.Children(e)
-			switch name := celexpr.Function(e); {
-			case s.Node(e) == n:
-				uses++
-			case (name == operators.Has || name == "hasValue") && len(args) == 1 && s.Node(args[0]) == n:
-				harmless++
-			case (name == operators.Equals || name == operators.NotEquals) && s.Node(args[0]) == n && s.Node(args[1]) == n:
-				harmless += 2
-			}
-		})
-		return uses > harmless
 	})
+	return uses > harmless
 }
 
 // generatedInputs returns what the rules of the check's encodings read, guards included.
@@ -93,9 +98,7 @@ func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
 	all := celexpr.Inputs{}
 	for e := range p.encodings(overlay) {
 		for _, expr := range e.exprs {
-			for n, access := range inputsOf(expr, e.host) {
-				all[n] = max(all[n], access)
-			}
+			all.Add(inputsOf(expr, e.host))
 		}
 		if !e.unusable {
 			break // The others read no more.

@@ -36,7 +36,10 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	for _, c := range chosen.choices {
 		d.checkDefault(c)
 		d.checkUnknownContent(c)
+		d.checkEquality(c, planned.Keywords)
 		switch {
+		case c.OnlyKeywords:
+			d.reportKeywordLoss(c)
 		case c.fails() && c.compileError != "":
 			d.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", c.Subject, firstIssue(c.compileError))
 		case c.fails():
@@ -69,10 +72,11 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	return d.problems
 }
 
-// reportEach reports some choices. Those inside one +cel:ratchetItems list are reported once, at that marker.
+// reportEach reports some choices. Those inside one +cel:ratchetItems list are reported once, at that marker, and so
+// are those of one +cel:decodable.
 func (d *diagnosis) reportEach(choices []choice, bounds map[*placement]schema.Bounds, report func(choice, schema.Bounds) *diag.Diagnostic) {
 	alike := func(a, b choice) bool {
-		return a.placement == b.placement || a.PerItem != nil && a.PerItem == b.PerItem
+		return a.placement == b.placement || a.PerItem != nil && a.PerItem == b.PerItem || a.PerItem == nil && b.PerItem == nil && a.Undecodable && a.Source == b.Source
 	}
 	for _, c := range choices {
 		group := slices.DeleteFunc(slices.Clone(choices), func(other choice) bool { return !alike(c, other) })
@@ -173,6 +177,20 @@ func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic 
 	return d.warn(c, diag.CodeWeakRatchet, c.loss(), bounds)
 }
 
+// reportKeywordLoss reports what is lost for a check that no rule can state, and so no guard.
+func (d *diagnosis) reportKeywordLoss(c choice) {
+	switch {
+	case c.losesRatchet && c.PerItem != nil:
+		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so a stored item that breaks it blocks every edit to %s", c.Subject, c.PerItem).
+			Fix = "to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
+	case c.losesRatchet:
+		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so %s", c.Subject, c.loss()).
+			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; to accept it, add +cel:ratchet=false to that field or one above it", kube.StatusRatcheting.Since)
+	case c.losesMessage:
+		d.warn(c, diag.CodeMessageLost, c.loss(), nil)
+	}
+}
+
 func (d *diagnosis) reportSlow(c choice, bounds schema.Bounds) *diag.Diagnostic {
 	return d.warn(c, diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
 		cmp.Or(c.PerItem, c.Subject), times(c.once, compile.RunBudget)), bounds)
@@ -187,13 +205,17 @@ func (d *diagnosis) warn(c choice, code diag.Code, message string, bounds schema
 	return warning
 }
 
-// boundFixes returns a line for each bound: where to add it, and the marker.
 func (d *diagnosis) boundFixes(bounds schema.Bounds) string {
-	var lines []string
-	for n := range d.Version.Nodes() {
-		if bound, needed := bounds[n]; needed {
-			lines = append(lines, d.BoundFix(n, bound))
-		}
+	return strings.Join(d.BoundFixes(bounds), "\n")
+}
+
+func boundsForPlainMessages(resolved resolve.Result, planned *draft) map[*resolve.Check][]string {
+	fallbacks := slices.DeleteFunc(slices.Clone(planned.chosen.choices), func(c choice) bool {
+		return c.keywords == nil || c.OnlyKeywords || c.IsRepair() || c.Clear && c.keywords == c.Keywords
+	})
+	fixes := map[*resolve.Check][]string{}
+	for p, bounds := range suggestBounds(planned.prices, planned.chosen, fallbacks, func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }) {
+		fixes[p.Check] = resolved.BoundFixes(bounds)
 	}
-	return strings.Join(lines, "\n")
+	return fixes
 }

@@ -41,6 +41,10 @@ func (p *placement) encodings(overlay schema.Overlay) iter.Seq[encoding] {
 			yield(p.asWritten())
 			return
 		}
+		if p.OnlyKeywords {
+			yield(p.asKeywords())
+			return
+		}
 		if p.wantsRatchet && p.plainRuleSuffices() && !yield(p.asPlainRule(p.lowest)) {
 			return
 		}
@@ -93,7 +97,7 @@ func (p *placement) comparingEncodings(overlay schema.Overlay) iter.Seq[encoding
 }
 
 func (p *placement) equality() *equality {
-	return &equality{version: p.version, release: p.Release, subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil}
+	return &equality{version: p.version, release: p.Release, subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil, pairwise: p.Pairwise}
 }
 
 // orderedLists returns the lists on whose order the check can depend. An update marker depends on none.
@@ -125,7 +129,7 @@ func (p *placement) serverForgivesValue(by kube.Mechanism) bool {
 func (p *placement) plainRuleSuffices() bool {
 	// The server never forgives an error, and only a generated rule is sure not to raise one. A kind with no status
 	// subresource keeps its guards too, because it may gain one.
-	if p.CEL != nil || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) || p.serverMissesOrder() {
+	if p.isHandWritten() || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) || p.serverMissesOrder() {
 		return false
 	}
 	eq := p.equality()
@@ -141,14 +145,13 @@ func (p *placement) keywordsSuffice() bool {
 }
 
 func (p *placement) keywordsCanStand() bool {
-	return p.lowest == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil
+	return p.lowest == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil && p.PerItem == nil
 }
 
 // isRewritten reports whether a Go client can rewrite a value that fails the check, so that the server no longer
-// forgives it. A duration that does not parse never gets that far.
+// forgives it. One that Go cannot decode never gets that far.
 func (p *placement) isRewritten() bool {
-	unparsable := p.Keywords != nil && p.Keywords.Pattern == rule.DurationPattern
-	return !unparsable && p.equality().rewritten(p.Subject, true)
+	return !p.Undecodable && p.equality().rewritten(p.Subject, true)
 }
 
 func (p *placement) asWritten() encoding {
@@ -197,7 +200,7 @@ func (p *placement) asKeywords() encoding {
 	}
 	return encoding{
 		host: host, keywords: keywords, promise: WithoutGuard(p.version, host, kube.Keyword, p.floor.Release),
-		losesRatchet: p.wantsRatchet && !p.keywordsSuffice(), losesMessage: p.OwnMessage,
+		losesRatchet: (p.wantsRatchet || p.PerItem != nil) && !p.keywordsSuffice(), losesMessage: p.OwnMessage,
 	}
 }
 

@@ -18,39 +18,47 @@ func (p *placement) guardPair(eq *equality, host *rule.Node, oneRule bool) (onCr
 		old := rule.Bind(host, rule.Term("oldSelf").Method("value"))
 		return rule.Or(rule.And(hasOld, eq.inputs(holds, old, self(host))), holds), rule.True
 	}
-	return rule.Or(hasOld, holds), p.holdsOrWasStored(eq, p.Path.From(host), self(host), oldSelf(host), rule.True)
+	return rule.Or(hasOld, holds), p.holdsOrWasStored(eq, p.Path.From(host), p.Holds, self(host), oldSelf(host), rule.True)
 }
 
 // holdsOrWasStored is true when the check holds below now, or what fails it was stored already. unchanged says that
 // the inputs further up are, and that old can be read.
-func (p *placement) holdsOrWasStored(eq *equality, path schema.Path, now, old rule.Value, unchanged rule.Expr) rule.Expr {
+func (p *placement) holdsOrWasStored(eq *equality, path schema.Path, holds predicate, now, old rule.Value, unchanged rule.Expr) rule.Expr {
 	if !p.forgivesByEntry(path) {
-		holds := p.holdsAlong(path, now)
+		valid := along(path, now, holds)
 		guard := rule.And(unchanged, p.sameInputs(eq, path, now, old))
 		// The guard comes first: || absorbs an error in the rule, but not running out of budget.
-		return rule.Or(guard.Assuming(rule.Not(holds)), holds)
+		return rule.Or(guard.Assuming(rule.Not(valid)), valid)
 	}
 	step, rest := path[0], path[1:]
 	switch step.Kind {
 	case schema.Filter:
-		unchanged = rule.And(unchanged, eq.inputs(step.Condition.Holds(self(now.Node)), now, old))
-		return rule.Or(rule.Not(step.Condition.Holds(now)), p.holdsOrWasStored(eq, rest, now, old, unchanged))
+		unchanged = rule.And(unchanged, eq.inputs(p.readAt(step), now, old))
+		return rule.Or(rule.Not(step.Condition.Holds(now)), p.holdsOrWasStored(eq, rest, beyond(step, now, holds), now, old, unchanged))
 	case schema.Field:
 		field, stored := now.At(step.Node), storedField(old, step.Node)
-		return rule.Or(rule.Not(field.Set), p.holdsOrWasStored(eq, rest, field.Known(), stored.Known(), rule.And(unchanged, stored.Set)))
+		return rule.Or(rule.Not(field.Set), p.holdsOrWasStored(eq, rest, holds, field.Known(), stored.Known(), rule.And(unchanged, stored.Set)))
 	case schema.Items:
 		return rule.Or(rule.And(unchanged, eq.untouched(now, old)), forEach(now, step.Node, func(item rule.Value, _ rule.Expr) rule.Expr {
-			return rule.Or(p.holdsAlong(rest, item), rule.And(unchanged, eq.contains(old, item)))
+			return rule.Or(along(rest, item, holds), rule.And(unchanged, eq.contains(old, item)))
 		}))
 	default:
 	}
 	return forEach(now, step.Node, func(entry rule.Value, key rule.Expr) rule.Expr {
 		keyWasStored := rule.And(unchanged, rule.Compare(key, "in", old.Expr))
 		if step.Kind == schema.Keys {
-			return rule.Or(keyWasStored, p.holdsAlong(rest, entry))
+			return rule.Or(keyWasStored, along(rest, entry, holds))
 		}
-		return p.holdsOrWasStored(eq, rest, entry, rule.Bind(step.Node, old.Expr.Index(key)), keyWasStored)
+		return p.holdsOrWasStored(eq, rest, holds, entry, rule.Bind(step.Node, old.Expr.Index(key)), keyWasStored)
 	})
+}
+
+// readAt returns an expression that reads from self what the check does at a filter.
+func (p *placement) readAt(filter schema.Step) rule.Expr {
+	if relates := filter.Condition.Relates; relates != nil {
+		return relates(self(filter.Node), rule.Bind(p.Subject, rule.Term("inner")))
+	}
+	return filter.Condition.Holds(self(filter.Node))
 }
 
 // forgivesByEntry reports whether the first list or map on a path is one whose entries are inputs of their own.

@@ -65,8 +65,9 @@ func (p *placement) meaning() string {
 		return p.CEL.Message
 	case p.CEL != nil:
 		return "must satisfy " + p.CEL.Rule
-	case p.Path.Has(schema.SomeItem) && !p.OwnMessage:
-		return "at least one " + p.message(nil)
+	case p.Path.Has(schema.SomeItem):
+		first := slices.IndexFunc(p.Path, func(step schema.Step) bool { return step.Kind == schema.SomeItem })
+		return p.message(p.Path[first:].Unfiltered())
 	}
 	return p.message(nil)
 }
@@ -77,29 +78,58 @@ var entryWords = map[schema.StepKind]string{
 
 // message returns the check's message, for an error that is reported some steps above its field.
 func (p *placement) message(steps schema.Path) string {
-	if p.Message == "" {
+	switch {
+	case p.Message == "" && p.Path.Has(schema.SomeItem):
+		return p.subjectWords(steps) + " must satisfy " + p.ruleText() + p.conditionWords()
+	case p.Message == "":
 		// The server's own fallback would show the guard too.
-		return "failed rule: " + strings.Join(strings.Fields(p.Holds(self(p.Subject)).String()), " ")
-	}
-	if p.OwnMessage {
+		return "failed rule: " + p.ruleText()
+	case p.OwnMessage:
 		return p.Message
 	}
+	return strings.TrimSpace(p.subjectWords(steps)+" "+p.Message) + p.conditionWords()
+}
+
+func (p *placement) ruleText() string {
+	return strings.Join(strings.Fields(p.Holds(self(p.Subject)).String()), " ")
+}
+
+// subjectWords name what some steps lead to, such as "each key of rules[*].labels".
+func (p *placement) subjectWords(steps schema.Path) string {
 	var subject []string
 	for ; len(steps) > 0 && steps[len(steps)-1].Kind != schema.Field; steps = steps[:len(steps)-1] {
-		subject = append(subject, entryWords[steps[len(steps)-1].Kind])
+		last := steps[len(steps)-1]
+		words := entryWords[last.Kind]
+		if next := p.Path.From(last.Node); len(next) > 0 && next[0].Narrows() {
+			words += " " + next[0].Condition.Words
+		}
+		subject = append(subject, words)
 	}
 	if len(steps) > 0 {
 		container := steps[0].Node.Parent
 		subject = append(subject, container.Name+steps[len(steps)-1].Node.PathFrom(container))
 	}
-	message := p.Message
-	if len(subject) > 0 {
-		message = strings.Join(subject, " of ") + " " + message
-	}
+	return strings.Join(subject, " of ")
+}
+
+// conditionWords end a message, such as " when mode is A and port is set".
+func (p *placement) conditionWords() string {
+	var all, last string
 	for _, step := range p.Path {
-		if step.Kind == schema.Filter {
-			message += " " + step.Condition.Words
+		if step.Kind != schema.Filter || step.Narrows() || step.Condition.Words == "" {
+			continue
 		}
+		switch clause, isWhen := strings.CutPrefix(step.Condition.Words, "when "); {
+		case last == "":
+			all = " " + step.Condition.Words
+		case isWhen && strings.HasPrefix(last, "when ") && !strings.Contains(last+clause, " or "):
+			all += " and " + clause
+		case isWhen:
+			all += ", and only when " + clause
+		default:
+			all += ", " + step.Condition.Words
+		}
+		last = step.Condition.Words
 	}
-	return message
+	return all
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -39,5 +41,28 @@ func (d *diagnosis) checkUnknownContent(c choice) {
 	if c.unknown != nil {
 		d.problems.Warnf(c.Source.Pos, diag.CodeBypassableTransition, "%s: CEL cannot compare the unknown fields of %s, so an update can bypass the marker there", c.Marker.Name(), c.unknown).
 			Fix = fmt.Sprintf("give it the type apiextensionsv1.JSON, which is compared exactly, or typed fields only; to accept it, add +cel:ignore=%s", diag.CodeBypassableTransition)
+	}
+}
+
+// checkEquality warns about a marker that compares values of one object with ==, where the server gets that wrong.
+func (d *diagnosis) checkEquality(c choice, keywords schema.Overlay) {
+	if c.CEL != nil || !c.Pairwise {
+		return
+	}
+	for _, n := range celexpr.On(c.lowest).Compared(celexpr.AST(c.holds(self(c.lowest)))) {
+		var why []string
+		for _, flaw := range kube.FlawsOf(n, keywords, c.Release) {
+			why = append(why, flaw.String())
+		}
+		for below := range schema.Subtree(n) {
+			if kube.HoldsUnknown(below) {
+				why = append(why, fmt.Sprintf("CEL cannot compare the unknown fields of %s", below))
+			}
+		}
+		if len(why) > 0 {
+			d.problems.Warnf(c.Source.Pos, diag.CodeFlawedEquality, "%s: %s, so a valid object can be refused", c.Marker.Name(), why[0]).
+				Fix = "use +cel:uniqueBy with fields that do not hold it"
+			return
+		}
 	}
 }

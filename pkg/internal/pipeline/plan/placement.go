@@ -37,7 +37,7 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 	}
 	p.wantsRatchet = c.Holds != nil && c.Ratchet && schema.AtomicListAbove(p.lowest) == nil
 	p.verbatim = c.Holds == nil || c.InSchema() && !p.wantsRatchet
-	if p.wantsRatchet && !c.IsRepair() {
+	if p.wantsRatchet && !c.IsRepair() && !c.OnlyKeywords {
 		p.lowest = p.aboveInvalidZero()
 	}
 	return p
@@ -70,7 +70,7 @@ func lowestHost(c *resolve.Check) *rule.Node {
 	host := c.Subject
 	for _, step := range slices.Backward(c.Path) {
 		switch {
-		case step.Kind == schema.Filter, step.Node == c.PerItem:
+		case step.Kind == schema.Filter, step.Node == c.PerItem && !c.OnlyKeywords:
 			host = step.Node
 		case step.Kind == schema.Keys, step.Kind == schema.SomeItem:
 			host = step.Node.Parent
@@ -91,6 +91,9 @@ func offMetadata(n *rule.Node) *rule.Node {
 func (p *placement) refuses(n *rule.Node, value []byte) bool {
 	return compile.Refuses(compile.Target{Node: n, Release: p.Release}, p.holds(self(n)).String(), value)
 }
+
+// isHandWritten reports whether any of the check's CEL is the author's.
+func (p *placement) isHandWritten() bool { return p.CEL != nil || len(p.Conditions) > 0 }
 
 // hosts returns the nodes that can carry the check's rules, the best first.
 func (p *placement) hosts() []*rule.Node {

@@ -32,7 +32,13 @@ type Plan struct {
 	Keywords schema.Overlay
 	// Notes tell of the changes to Keywords that no marker asks for.
 	Notes []Note
+
+	plainMessages func() map[*resolve.Check][]string
 }
+
+// BoundsForPlainMessages returns, for the checks that fell back to keywords with a poor message, the markers that
+// would make room for a rule. That takes a search, so it is done only when asked for.
+func (p Plan) BoundsForPlainMessages() map[*resolve.Check][]string { return p.plainMessages() }
 
 // Note is a change to a node's keywords that rules need.
 type Note struct {
@@ -77,9 +83,10 @@ func Version(resolved resolve.Result, options Options) (Plan, report.List) {
 		}
 	}
 	problems := diagnose(resolved, d)
-	for _, c := range d.chosen.choices {
+	for _, c := range d.prices.nameKeys(d.chosen).choices {
 		d.add(c)
 	}
+	d.plainMessages = func() map[*resolve.Check][]string { return boundsForPlainMessages(resolved, d) }
 	return d.Plan, slices.Concat(d.problems, problems)
 }
 

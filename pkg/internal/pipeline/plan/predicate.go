@@ -18,22 +18,39 @@ func (p *placement) holdsAlong(path schema.Path, v rule.Value) rule.Expr {
 	return along(path, v, p.Holds)
 }
 
+// predicate is true for a valid value, which is set.
+type predicate = func(rule.Value) rule.Expr
+
 // along is true when a predicate is for the values that a path leads to.
-func along(path schema.Path, v rule.Value, predicate func(rule.Value) rule.Expr) rule.Expr {
+func along(path schema.Path, v rule.Value, holds predicate) rule.Expr {
 	if len(path) == 0 {
-		return predicate(v)
+		return holds(v)
 	}
 	switch step, rest := path[0], path[1:]; step.Kind {
 	case schema.Filter:
-		return rule.Or(rule.Not(step.Condition.Holds(v)), along(rest, v, predicate))
+		return rule.Or(rule.Not(step.Condition.Holds(v)), along(rest, v, beyond(step, v, holds)))
 	case schema.Field:
 		field := v.At(step.Node)
-		return rule.Or(rule.Not(field.Set), along(rest, field.Known(), predicate))
+		return rule.Or(rule.Not(field.Set), along(rest, field.Known(), holds))
 	case schema.SomeItem:
-		return v.Expr.Macro("exists", "x", func(item rule.Expr) rule.Expr { return along(rest, rule.Bind(step.Node, item), predicate) })
+		return v.Expr.Macro("exists", "x", func(variable rule.Expr) rule.Expr {
+			item := rule.Bind(step.Node, variable)
+			if len(rest) > 0 && rest[0].Narrows() {
+				return rule.And(rest[0].Condition.Holds(item), along(rest[1:], item, holds))
+			}
+			return along(rest, item, holds)
+		})
 	default:
-		return forEach(v, step.Node, func(entry rule.Value, _ rule.Expr) rule.Expr { return along(rest, entry, predicate) })
+		return forEach(v, step.Node, func(entry rule.Value, _ rule.Expr) rule.Expr { return along(rest, entry, holds) })
 	}
+}
+
+// beyond returns the predicate for the steps after a filter at v.
+func beyond(filter schema.Step, v rule.Value, holds predicate) predicate {
+	if relates := filter.Condition.Relates; relates != nil {
+		return func(inner rule.Value) rule.Expr { return relates(v, inner) }
+	}
+	return holds
 }
 
 // forEach is true when body is for each item, key or value of a list or map. For a map, body also gets the key.

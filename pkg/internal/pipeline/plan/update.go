@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -51,6 +52,12 @@ func (e *equality) change(now, old rule.Value) rule.Change {
 	c := rule.Change{
 		Old: old, New: now, Blank: e.blank, Untouched: e.untouched, EachIndex: e.eachIndex,
 		Present: func(v rule.Value) rule.Expr { return v.Set },
+		Filled: func(v rule.Value) rule.Expr {
+			if e.version.ArrivalWithSiblings(v.Node) == nil {
+				return rule.False
+			}
+			return e.isZero(v, celexpr.Tested)
+		},
 		Same: func(a, b rule.Value) rule.Expr {
 			e.noteUnknown(a.Node)
 			return e.whole(a, b)

@@ -93,8 +93,8 @@ func (r *repairer) enumOfType(n *rule.Node) []apiextensionsv1.JSON {
 		if stock := lastEnum(decl); stock != nil {
 			return stock.Enum
 		}
-		if m := decl.Setting(markers.LimitsValues); m != nil && len(m.Use.Prefixes) == 0 && !m.Use.Modifiers().Has("when") {
-			return m.Values(n)
+		if m := decl.Setting(markers.LimitsValues); m != nil && len(m.Use.Prefixes) == 0 && !m.Use.Conditional() {
+			return r.version.EnumValues(m, n)
 		}
 		if len(decl.Markers) > 0 {
 			break

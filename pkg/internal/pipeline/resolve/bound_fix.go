@@ -11,8 +11,18 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// BoundFix returns the marker that bounds the size of a node, and where to put it.
-func (r Result) BoundFix(n *rule.Node, bound int64) string {
+// BoundFixes returns a line for each bound: where to add it, and the marker.
+func (r Result) BoundFixes(bounds schema.Bounds) []string {
+	var lines []string
+	for n := range r.Version.Nodes() {
+		if bound, needed := bounds[n]; needed {
+			lines = append(lines, r.boundFix(n, bound))
+		}
+	}
+	return lines
+}
+
+func (r Result) boundFix(n *rule.Node, bound int64) string {
 	v := r.Version
 	field, target := editableField(v, n), n
 	var prefixes string

@@ -1,5 +1,5 @@
-// Package resolve turns markers into checks. It follows path=, within= and the prefixes, reads when= and the settings,
-// and asks each marker for its constraints. A check says what must hold, and nothing about how.
+// Package resolve turns markers into checks. It follows path=, within= and the prefixes, reads the conditions and
+// settings, and asks each marker for its constraints. A check says what must hold, and nothing about how.
 package resolve
 
 import (
@@ -16,7 +16,8 @@ import (
 
 // Check is one constraint at one place in a schema.
 type Check struct {
-	// Constraint has the predicate, keywords and message. Its Subject is always set.
+	// Constraint has the predicate, keywords and message. Its Subject is always set. For one that Relates,
+	// Holds knows nothing of Outer, and a filter on Path has the whole predicate.
 	rule.Constraint
 	// Source is the comment, or the line of YAML, that states the check.
 	Source *schema.Span
@@ -24,8 +25,10 @@ type Check struct {
 	Marker *schema.Marker
 	// Path leads from the root to Subject. Its filters are the check's conditions.
 	Path schema.Path
-	// OwnMessage says that the author wrote Message.
-	OwnMessage bool
+	// Conditions are the CEL of if= and where=.
+	Conditions []celexpr.Rule
+	// OnlyKeywords says that no rule can state the check. Its Holds is always true.
+	OnlyKeywords bool
 
 	// Ratchet says that a stored object that fails the check should stay editable.
 	Ratchet bool
@@ -64,9 +67,11 @@ type resolver struct {
 	Result
 	compiler *compile.Compiler
 	// sites holds the +cel: markers by the node that their path and prefixes lead to.
-	sites    map[*rule.Node][]*site
-	enums    map[*rule.Node][]enum
-	problems report.List
+	sites map[*rule.Node][]*site
+	// onPackages holds those of the sites whose marker stands on a package.
+	onPackages []*site
+	enums      map[*rule.Node][]enum
+	problems   report.List
 }
 
 // Version returns the checks that a version's markers state.

@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -26,10 +24,10 @@ type issue struct {
 	character int
 }
 
-func issueOf(r *apiextensionsv1.ValidationRule, result compile.Result) issue {
-	found := issue{part: "rule", text: r.Rule, message: result.Error, character: -1}
+func issueOf(w written, result compile.Result) issue {
+	found := issue{part: w.name, text: w.Rule, message: result.Error, character: -1}
 	if result.Error == "" {
-		found = issue{part: "messageExpression", text: r.MessageExpression, message: result.MessageError, character: -1}
+		found = issue{part: "messageExpression", text: w.MessageExpression, message: result.MessageError, character: -1}
 	}
 	var line, column int
 	if found.message, line, column = upstream.FirstCELIssue(found.message); line > 0 {
@@ -46,33 +44,33 @@ func (i issue) caret(source *schema.Span) diag.Position {
 	return source.InString(i.text, i.character)
 }
 
-func reportCompileError(c *Check, fields []string, result compile.Result, refusing kube.Releases, problems *report.List) {
-	for _, name := range fields {
-		if _, err := c.Subject.Member(name); err != nil {
-			problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker, "%v", err).Caret = c.Source.InString(name, 0)
+func (r *resolver) reportCompileError(w written, result compile.Result, refusing kube.Releases) {
+	for _, name := range w.fields {
+		if _, err := w.self.Member(name); err != nil {
+			r.problems.Errorf(w.source.Pos, diag.CodeInvalidMarker, "%v", err).Caret = w.source.InString(name, 0)
 			return
 		}
 	}
-	found := issueOf(c.CEL, result)
+	found := issueOf(w, result)
 	var where string
-	if !slices.Equal(refusing, c.Release.Onward()) {
+	if !slices.Equal(refusing, r.Floor.Onward()) {
 		where = " on Kubernetes " + refusing.String()
 	}
-	d := problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "%s does not compile%s: %s", found.part, where, found.message)
-	d.Caret = found.caret(c.Source)
+	d := r.problems.Errorf(w.source.Pos, diag.CodeCELCompile, "%s does not compile%s: %s", found.part, where, found.message)
+	d.Caret = found.caret(w.source)
 	switch {
 	case strings.ContainsAny(found.text, "“”"):
 		d.Fix = schema.CurlyQuotesFix
-	case strings.HasPrefix(found.text, "'") && strings.HasSuffix(found.text, "'") && found.part == "rule":
+	case strings.HasPrefix(found.text, "'") && strings.HasSuffix(found.text, "'") && found.part == w.name:
 		d.Fix = "single quotes do not quote in a marker; use double quotes or backticks"
 	case upstream.UndefinedField(found.message) != "":
-		if message := unknownField(c, found); message != "" {
+		if message := unknownField(w.self, found); message != "" {
 			d.Message = message
 		}
 	case upstream.UndeclaredName(found.message) != "":
 		name := upstream.UndeclaredName(found.message)
 		d.Message += rule.DidYouMean(name, []string{"self", "oldSelf"})
-		for _, field := range c.Subject.Fields {
+		for _, field := range w.self.Fields {
 			if escaped, ok := apiservercel.Escape(field.Name); ok && (field.Name == name || strings.HasSuffix(field.Name, "-"+name)) {
 				d.Fix = fmt.Sprintf("the field %s is self.%s in CEL", field.Name, escaped)
 			}
@@ -81,14 +79,14 @@ func reportCompileError(c *Check, fields []string, result compile.Result, refusi
 }
 
 // unknownField says which struct lacks the field that a rule reads, and what it may have meant.
-func unknownField(c *Check, found issue) string {
+func unknownField(self *rule.Node, found issue) string {
 	tree, err := celexpr.Parse(found.text)
 	if err != nil {
 		return ""
 	}
 	missing := upstream.UndefinedField(found.message)
 	var message string
-	celexpr.On(c.Subject).Walk(tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
+	celexpr.On(self).Walk(tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
 		operand, name, selects := celexpr.Selection(e)
 		if escaped, _ := apiservercel.Escape(name); !selects || name != missing && escaped != missing || message != "" {
 			return
@@ -112,16 +110,16 @@ func unknownField(c *Check, found issue) string {
 	return message
 }
 
-func reportTooNew(c *Check, atFloor compile.Result, firstRefusing kube.Release, floor kube.Floor, problems *report.List) {
+func (r *resolver) reportTooNew(w written, atFloor compile.Result, firstRefusing, needed kube.Release) {
 	severity := diag.Warning
-	if floor.Stated {
+	if r.Floor.Stated {
 		severity = diag.Error
 	}
-	found := issueOf(c.CEL, atFloor)
-	d := problems.Addf(severity, c.Source.Pos, diag.CodeCELVersion,
-		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, c.Release, firstRefusing, found.message)
-	d.Caret = found.caret(c.Source)
-	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", c.Release)
+	found := issueOf(w, atFloor)
+	d := r.problems.Addf(severity, w.source.Pos, diag.CodeCELVersion,
+		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, needed, firstRefusing, found.message)
+	d.Caret = found.caret(w.source)
+	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", needed)
 	if field := upstream.UndefinedField(found.message); field != "" {
 		d.Fix = fmt.Sprintf("write __%s__, which works on every release", field)
 	}

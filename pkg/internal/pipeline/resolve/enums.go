@@ -36,8 +36,8 @@ func (r *resolver) findEnums(sites []*site) map[*rule.Node][]enum {
 		}
 	}
 	for _, s := range sites {
-		if s.marker.Has(markers.LimitsValues) && !s.modifiers.Has("when") && s.some == nil {
-			enums[s.node] = append(enums[s.node], enum{s.marker.Span, s.decl, s.start, s.marker.Values(s.node)})
+		if s.marker.Has(markers.LimitsValues) && !s.marker.Use.Conditional() && s.some == nil {
+			enums[s.node] = append(enums[s.node], enum{s.marker.Span, s.decl, s.start, r.Version.EnumValues(s.marker, s.node)})
 		}
 	}
 	return enums

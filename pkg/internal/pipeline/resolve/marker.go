@@ -20,14 +20,15 @@ func (r *resolver) checksOf(s *site) []*Check {
 	if declared.Build == nil {
 		return nil
 	}
-	when, err := r.whenFilter(s)
-	if err != nil {
-		r.refuse(s.marker, err, "")
+	filters, valid := r.filtersOf(s)
+	if !valid {
 		return nil
 	}
 	var checks []*Check
 	for _, target := range r.perField(s) {
-		constraints, err := declared.Build(r.view(target))
+		view := r.view(target)
+		view.Where = filters.counted
+		constraints, err := declared.Build(view)
 		if err != nil {
 			r.refuse(s.marker, err, "")
 			return nil
@@ -36,7 +37,7 @@ func (r *resolver) checksOf(s *site) []*Check {
 			constraints = joined(constraints)
 		}
 		for _, constraint := range constraints {
-			if c, err := r.newCheck(target, constraint, when); err != nil {
+			if c, err := r.newCheck(target, constraint, filters); err != nil {
 				r.refuse(s.marker, err, "")
 			} else if r.canBeHonoured(c) {
 				checks = append(checks, c)
@@ -66,37 +67,49 @@ func (r *resolver) perField(s *site) []*site {
 
 // joined makes one constraint of those on one subject, because under some: a single item must meet them all.
 func joined(constraints []rule.Constraint) []rule.Constraint {
-	if len(constraints) < 2 || slices.ContainsFunc(constraints, func(c rule.Constraint) bool { return c.Holds == nil || c.Subject != constraints[0].Subject }) {
+	if len(constraints) < 2 || slices.ContainsFunc(constraints, func(c rule.Constraint) bool {
+		return c.Holds == nil && c.Relates == nil || c.Subject != constraints[0].Subject
+	}) {
 		return constraints
 	}
+	all := rule.Constraint{Subject: constraints[0].Subject}
 	var messages []string
 	for _, c := range constraints {
-		messages = append(messages, c.Message)
+		if messages = append(messages, c.Message); c.Outer != nil && (all.Outer == nil || schema.Contains(c.Outer, all.Outer)) {
+			all.Outer = c.Outer
+		}
 	}
-	return []rule.Constraint{{
-		Subject: constraints[0].Subject,
-		Message: strings.Join(messages, ", and "),
-		Holds: func(v rule.Value) rule.Expr {
-			var terms []rule.Expr
-			for _, c := range constraints {
+	all.Message = strings.Join(messages, ", and ")
+	holds := func(outer, v rule.Value) rule.Expr {
+		var terms []rule.Expr
+		for _, c := range constraints {
+			if c.Relates == nil {
 				terms = append(terms, c.Holds(v))
+			} else {
+				terms = append(terms, c.Relates(outer.At(c.Outer), v))
 			}
-			return rule.And(terms...)
-		},
-	}}
+		}
+		return rule.And(terms...)
+	}
+	if all.Outer == nil {
+		all.Holds = func(v rule.Value) rule.Expr { return holds(rule.Value{}, v) }
+	} else {
+		all.Relates = holds
+	}
+	return []rule.Constraint{all}
 }
 
 // newCheck applies a site's prefixes, modifiers and settings to one of its marker's constraints.
-func (r *resolver) newCheck(s *site, constraint rule.Constraint, when *schema.Step) (*Check, error) {
-	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Release: r.Floor.Release}
+func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters filters) (*Check, error) {
+	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Conditions: filters.written, Release: filters.release}
 	c.Subject = cmp.Or(c.Subject, s.node)
-	if s.modifiers.Has("message") {
+	if s.modifiers.Has("message") && !c.OwnMessage {
 		c.Message, c.OwnMessage, c.Clear, c.MaxLength = s.modifiers.Text("message"), true, false, 0
 	}
 	if err := r.validate(c); err != nil {
 		return nil, fmt.Errorf("the marker's Build function returned a constraint that %w", err)
 	}
-	c.Ratchet = s.modifiers.Bool("ratchet", r.ratchets(s.decl, s.node, true))
+	c.Ratchet = s.modifiers.Bool("ratchet", r.ratchets(s.decl, lowerOf(s.node, c.Subject), true))
 
 	c.Path = schema.PathTo(c.Subject)
 	for _, list := range s.some {
@@ -105,35 +118,52 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, when *schema.St
 		}
 		c.Path = c.Path.WithSome(list)
 	}
-	if when != nil {
-		if !schema.Contains(when.Node, c.Subject) {
-			return nil, fmt.Errorf("is about %s, which lies outside %s, so when= cannot apply", c.Subject, when.Node)
-		}
-		c.Path = c.Path.WithFilter(when.Node, when.Condition)
-	}
-
-	if c.CEL != nil {
+	switch {
+	case c.Relates != nil:
+		c.Path = c.Path.WithFilter(c.Outer, &schema.Condition{Holds: always, Relates: c.Relates})
+		c.Holds = func(v rule.Value) rule.Expr { return c.Relates(rule.Bind(c.Outer, rule.Term("outer")), v) }
+	case c.Holds == nil && c.Update == nil && c.CEL == nil:
+		c.Holds, c.OnlyKeywords = always, true
+	case c.CEL != nil:
 		c.CEL = new(*c.CEL)
 		c.CEL.Message = c.Message
 		r.compileWritten(c, nil)
 	}
+	for _, f := range slices.Backward(filters.steps) {
+		if !schema.Contains(f.Node, c.Subject) {
+			return nil, fmt.Errorf("is about %s, which lies outside %s, so %s= cannot apply", c.Subject, f.Node, f.modifier)
+		}
+		c.Path = c.Path.WithFilter(f.Node, f.Condition)
+	}
 	return c, nil
 }
+
+// lowerOf returns the one of two nodes that lies inside the other.
+func lowerOf(a, b *rule.Node) *rule.Node {
+	if schema.Contains(a, b) {
+		return b
+	}
+	return a
+}
+
+func always(rule.Value) rule.Expr { return rule.True }
 
 // validate finishes the sentence "a constraint that ..." for one that breaks the contract of rule.Constraint.
 func (r *resolver) validate(c *Check) error {
 	predicates := 0
-	for _, set := range []bool{c.Holds != nil, c.Update != nil, c.CEL != nil} {
+	for _, set := range []bool{c.Holds != nil, c.Relates != nil, c.Update != nil, c.CEL != nil} {
 		if set {
 			predicates++
 		}
 	}
 	outside := func(n *rule.Node) bool { return !schema.Contains(c.Subject, n) }
 	switch {
-	case predicates != 1:
-		return fmt.Errorf("has %d of Holds, Update and CEL, and needs exactly one", predicates)
+	case predicates > 1 || predicates == 0 && c.Keywords == nil:
+		return fmt.Errorf("has %d of Holds, Relates, Update and CEL, and needs exactly one", predicates)
 	case !schema.Contains(r.Version.Root, c.Subject):
 		return errors.New("has a Subject that is no node of this schema")
+	case c.Relates != nil && (c.Outer == nil || !schema.Contains(c.Outer, c.Subject) || c.Keywords != nil):
+		return errors.New("has Relates, and so needs an Outer above its Subject, and no Keywords")
 	case c.Blame != nil && outside(c.Blame), slices.ContainsFunc(c.OnlyNonZero, outside):
 		return errors.New("names a field in Blame or OnlyNonZero that is not inside its Subject")
 	case c.CEL == nil && strings.TrimSpace(c.Message) == "":
@@ -155,12 +185,14 @@ func (r *resolver) canBeHonoured(c *Check) bool {
 		r.reportUncorrelatable(c.Source, c.Marker.Name(), list)
 	case c.FixedAtCreation && r.Version.UnderStatus(c.Subject):
 		r.refuse(c.Marker, fmt.Errorf("%s cannot be fixed at creation, because the server drops status on create", c.Subject), "use +cel:writeOnce")
-	case c.CEL == nil || c.Holds != nil:
-		return true
 	case !c.Path.Has(schema.Filter) && !c.Path.Has(schema.SomeItem) && !c.Path.Has(schema.Keys):
 		return true
+	case c.OnlyKeywords:
+		r.refuse(c.Marker, fmt.Errorf("only a keyword can check %s, so conditions, keys: and some: cannot apply", c.Subject), "")
+	case c.CEL == nil || c.Holds != nil:
+		return true
 	case !c.IsBroken():
-		r.refuse(c.Marker, errors.New("a rule that mentions oldSelf is left as written, so when=, keys: and some: cannot apply"), "")
+		r.refuse(c.Marker, errors.New("a rule that mentions oldSelf is left as written, so conditions, keys: and some: cannot apply"), "")
 	}
 	return false
 }

@@ -19,8 +19,8 @@ var malformed = []struct {
 	want  string
 	build func(markers.Site) rule.Constraint
 }{
-	{"has 0 of Holds, Update and CEL", func(markers.Site) rule.Constraint { return rule.Constraint{Message: "m"} }},
-	{"has 2 of Holds, Update and CEL", func(markers.Site) rule.Constraint {
+	{"has 0 of Holds, Relates, Update and CEL", func(markers.Site) rule.Constraint { return rule.Constraint{Message: "m"} }},
+	{"has 2 of Holds, Relates, Update and CEL", func(markers.Site) rule.Constraint {
 		return rule.Constraint{Holds: positive, CEL: &apiextensionsv1.ValidationRule{Rule: "true"}}
 	}},
 	{"has no Message", func(markers.Site) rule.Constraint { return rule.Constraint{Holds: positive} }},
@@ -110,7 +110,7 @@ func TestAConditionIsNeverDropped(t *testing.T) {
 // +cel:rule="self == oldSelf",when=note
 type Spec struct {
 }`)})["a"].Diagnostics
-	if len(got) != 1 || !strings.Contains(got[0].Message, "when=, keys: and some: cannot apply") {
+	if len(got) != 1 || !strings.Contains(got[0].Message, "conditions, keys: and some: cannot apply") {
 		t.Errorf("got %v", got)
 	}
 }

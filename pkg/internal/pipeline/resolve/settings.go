@@ -62,7 +62,7 @@ func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.No
 		case outer != nil && lists[outer] == nil:
 			r.reportUncorrelatable(s.marker.Span, s.marker.Name(), outer)
 		case outer == nil && lists[s.node] == nil:
-			r.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), r.BoundFix(s.node, suggestedItems))
+			r.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), r.boundFix(s.node, suggestedItems))
 		}
 	}
 	return lists

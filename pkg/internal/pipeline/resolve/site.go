@@ -20,6 +20,8 @@ type site struct {
 	decl, actsAs *schema.Decl
 	// start is the node of actsAs, target the one that path= leads to, and node the one after the prefixes.
 	start, target, node *rule.Node
+	// origin is the node of decl, and home the struct where the marker is written.
+	origin, home *rule.Node
 	// inlined says that the marker is about a struct that is inlined into node.
 	inlined bool
 	// fields are those of node, or of them the ones that the inlined struct brings.
@@ -33,6 +35,7 @@ func (r *resolver) locateAll() []*site {
 	var all []*site
 	for n := range r.Version.Nodes() {
 		origin := r.Version.Origin(n)
+		all = append(all, r.packageSites(n)...)
 		for _, decl := range origin.Decls {
 			for _, m := range decl.Markers {
 				all = append(all, r.starts(n, decl, m)...)
@@ -58,13 +61,43 @@ func (r *resolver) locateAll() []*site {
 	return located
 }
 
+// packageSites returns the sites of the constraints that stand on a package, where a node is the first to have one of
+// that package's types.
+func (r *resolver) packageSites(n *rule.Node) []*site {
+	var sites []*site
+	for _, decl := range r.Version.Origin(n).Decls {
+		if decl.Package == nil {
+			continue
+		}
+		for _, m := range decl.Package.Markers {
+			covered := func(s *site) bool { return s.marker == m && schema.Contains(s.start, n) }
+			if m.Use.Marker.Build != nil && !slices.ContainsFunc(r.onPackages, covered) {
+				s := r.starts(n, decl, m)[0]
+				sites, r.onPackages = append(sites, s), append(r.onPackages, s)
+			}
+		}
+	}
+	return sites
+}
+
+// homeOf returns the struct where a marker in one of a node's declarations is written.
+func (r *resolver) homeOf(n *rule.Node, decl *schema.Decl) *rule.Node {
+	if _, inlined := r.Version.Origin(n).Inlined[decl]; decl.Owner != nil && !inlined {
+		n = n.Parent
+	}
+	for n.Kind != rule.Struct && n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
+
 // starts returns a site for the marker's own node, or with within= for each use of that type at or below it.
 func (r *resolver) starts(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*site {
-	modifiers := m.Use.Modifiers()
-	if !modifiers.Has("within") {
-		return []*site{{marker: m, modifiers: modifiers, decl: decl, actsAs: decl, start: n}}
+	own := site{marker: m, modifiers: m.Use.Modifiers(), decl: decl, actsAs: decl, start: n, origin: n, home: r.homeOf(n, decl)}
+	if !own.modifiers.Has("within") {
+		return []*site{&own}
 	}
-	wanted := modifiers.Text("within")
+	wanted := own.modifiers.Text("within")
 	var found []*site
 	var names []string
 	for below := range schema.Subtree(n) {
@@ -73,7 +106,9 @@ func (r *resolver) starts(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*
 				continue
 			}
 			if names = append(names, t.Name); wanted == t.Name || wanted == t.Package.Name+"."+t.Name {
-				found = append(found, &site{marker: m, modifiers: modifiers, decl: decl, actsAs: t, start: below})
+				moved := own
+				moved.actsAs, moved.start = t, below
+				found = append(found, &moved)
 			}
 		}
 	}
@@ -126,15 +161,19 @@ func (r *resolver) fitsNode(s *site) bool {
 		r.refuse(s.marker, fmt.Errorf("applies to a field, and %s is not one", s.node), "put it on a field, or name one with path=")
 		return false
 	}
-	if len(declared.Kinds) == 0 || slices.Contains(declared.Kinds, s.node.Kind) {
+	allowed := s.marker.Use.Kinds()
+	if len(allowed) == 0 || slices.Contains(allowed, s.node.Kind) {
 		return true
 	}
 	var fix string
-	if elem := s.node.Elem; elem != nil && slices.Contains(declared.Kinds, elem.Kind) && declared.Role != markers.OnField {
+	switch elem := s.node.Elem; {
+	case elem != nil && slices.Contains(allowed, elem.Kind) && declared.Role != markers.OnField:
 		fix = fmt.Sprintf("for what the %s holds, write +cel:%s:%s", s.node.Kind, entryPrefix(s.node), declared.Name)
+	case s.node.Kind == rule.String && declared.ReadsText():
+		fix = "say how to read the string: as=int, as=duration or as=quantity"
 	}
 	var kinds []string
-	for _, kind := range declared.Kinds {
+	for _, kind := range allowed {
 		kinds = append(kinds, string(kind))
 	}
 	r.refuse(s.marker, fmt.Errorf("applies to %s, but %s is of type %s", rule.Words(kinds, "or"), s.node, s.node.Kind), fix)
@@ -152,9 +191,10 @@ func entryPrefix(container *rule.Node) markers.Prefix {
 // view returns a site as a marker's Build function sees it.
 func (r *resolver) view(s *site) markers.Site {
 	return markers.Site{
-		Use: s.marker.Use, Node: s.node, Fields: s.fields,
-		Pointless: func(message string) { r.warnPointless(s.marker, message) },
-		Enum:      func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
+		Use: s.marker.Use, Node: s.node, Fields: s.fields, Home: s.home,
+		GoConstants: func() ([]rule.Literal, error) { return r.Version.GoConstants(s.node) },
+		Pointless:   func(message string) { r.warnPointless(s.marker, message) },
+		Enum:        func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
 		Siblings: func(name string) []markers.Site {
 			var views []markers.Site
 			for _, sibling := range r.siblings(s, name) {

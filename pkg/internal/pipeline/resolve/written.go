@@ -17,44 +17,60 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
+// written is CEL that a person wrote: a rule, or a condition.
+type written struct {
+	apiextensionsv1.ValidationRule
+	// name is what messages call Rule.
+	name   string
+	self   *rule.Node
+	source *schema.Span
+	// fields are the names that controller-tools composed the rule from, if it did.
+	fields []string
+}
+
 // compileWritten checks all but the cost of a rule that a person wrote. If it compiles, the check gets its syntax tree,
-// its release and, unless it mentions oldSelf, its predicate. fields are the names that controller-tools composed it from.
+// its release and, unless it mentions oldSelf, its predicate.
 func (r *resolver) compileWritten(c *Check, fields []string) {
 	checkRuleFields(c, &r.problems)
 	if strings.TrimSpace(c.CEL.Rule) == "" {
 		return
 	}
-	from := func(release kube.Release) compile.Result {
-		return r.compiler.CompileOnward(compile.Target{Node: c.Subject, Release: release}, *c.CEL)
-	}
-	result := from(c.Release)
-	if atFloor := result; !atFloor.Compiles() {
-		refusing := c.Release.Onward().Where(func(release kube.Release) bool {
-			return !r.compiler.Compile(compile.Target{Node: c.Subject, Release: release}, *c.CEL).Compiles()
-		})
-		if slices.Contains(refusing, kube.Newest) {
-			reportCompileError(c, fields, from(kube.Newest), refusing, &r.problems)
-			return
-		}
-		c.Release = slices.Max(refusing) + 1
-		result = from(c.Release)
-		reportTooNew(c, atFloor, refusing[0], r.Floor, &r.problems)
-	}
-	if list := schema.AtomicListAbove(c.Subject); list != nil && result.UsesOldSelf {
-		r.reportUncorrelatable(c.Source, "oldSelf", list)
-	} else if c.CEL.OptionalOldSelf != nil && !result.UsesOldSelf {
-		r.problems.Errorf(c.Source.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
-	}
-
-	tree, err := celexpr.Parse(c.CEL.Rule)
-	if err != nil {
-		r.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "rule does not compile: %v", err)
+	tree, release := r.compile(written{ValidationRule: *c.CEL, name: "rule", self: c.Subject, source: c.Source, fields: fields})
+	if tree == nil {
 		return
 	}
-	if c.Written = tree; !tree.Mentions("oldSelf") {
+	c.Written, c.Release = tree, max(c.Release, release)
+	switch list := schema.AtomicListAbove(c.Subject); {
+	case !tree.Mentions("oldSelf"):
 		c.Holds = func(v rule.Value) rule.Expr { return v.Expr.Into(tree.Template()) }
 		c.Message, c.OwnMessage = c.CEL.Message, true
+		if c.CEL.OptionalOldSelf != nil {
+			r.problems.Errorf(c.Source.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
+		}
+	case list != nil:
+		r.reportUncorrelatable(c.Source, "oldSelf", list)
 	}
+}
+
+// compile returns the syntax tree of CEL, and the oldest release from the floor upward that takes it. If none does, it
+// reports why, and the tree is nil.
+func (r *resolver) compile(w written) (*celexpr.Tree, kube.Release) {
+	on := func(release kube.Release) compile.Target { return compile.Target{Node: w.self, Release: release} }
+	release := r.Floor.Release
+	if atFloor := r.compiler.CompileOnward(on(release), w.ValidationRule); !atFloor.Compiles() {
+		refusing := release.Onward().Where(func(release kube.Release) bool { return !r.compiler.Compile(on(release), w.ValidationRule).Compiles() })
+		if slices.Contains(refusing, kube.Newest) {
+			r.reportCompileError(w, r.compiler.Compile(on(kube.Newest), w.ValidationRule), refusing)
+			return nil, 0
+		}
+		release = slices.Max(refusing) + 1
+		r.reportTooNew(w, atFloor, refusing[0], release)
+	}
+	tree, err := celexpr.Parse(w.Rule)
+	if err != nil {
+		r.problems.Errorf(w.source.Pos, diag.CodeCELCompile, "%s does not compile: %v", w.name, err)
+	}
+	return tree, release
 }
 
 var reasons = []string{

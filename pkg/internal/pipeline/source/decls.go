@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
@@ -23,6 +24,8 @@ type typeDecl struct {
 	pkg    *loader.Package
 	spec   *ast.TypeSpec
 	fields []fieldDecl
+	// findConstants keeps a declaration from being written while an earlier CRD reads it.
+	findConstants sync.Once
 }
 
 // fieldDecl is a struct field that has a JSON form.
@@ -150,13 +153,15 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 	case scope == markers.PackageOnly && !onPackage:
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s belongs on the package", marker.Name()).Fix = "move it above the package clause"
 		return nil
-	case onPackage && (use.Moved() || scope == markers.FieldOrType):
+	case onPackage && (use.Moved() || use.Conditional() || len(use.Prefixes) > 0 || scope == markers.FieldOrType):
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s stands on no field or type", marker.Name()).Fix = moveAbove
 		return nil
 	case marker.Has(markers.SetsFloor):
 		_, err = kube.Parse(use.Text(""))
 	case marker.Has(markers.Waives):
 		_, err = report.ParseCodes(use.Texts(""))
+	case marker.Has(markers.LimitsValues) && !use.Has(""):
+		p.needsConstants = true
 	}
 	if err != nil {
 		p.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)

@@ -71,8 +71,12 @@ func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 		origin.Keys = key.Decls
 	case *ast.Ident:
 		name, _ := pkg.TypesInfo.Uses[expr].(*types.TypeName)
-		n.Unsigned = n.Unsigned || name != nil && isUnsigned(name.Type())
-		if name == nil || name.Pkg() == nil || wellKnown(n, origin, name) {
+		if name == nil {
+			return nil
+		}
+		// The outermost type has the last word, since it is the one that is decoded.
+		defer func() { n.Unsigned, n.GoType = isBasic(name.Type(), types.IsUnsigned), decodedAs(name.Type()) }()
+		if name.Pkg() == nil || wellKnown(n, origin, name) {
 			return nil
 		}
 		// The parser does not look at the type of a map's keys.
@@ -125,6 +129,9 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 		return nil // A struct that inlines itself.
 	}
 	origin.Decls = append(origin.Decls, t.Decl)
+	if d.needsConstants {
+		t.findConstants.Do(func() { t.Constants = d.constantsOf(t) })
+	}
 	if _, isStruct := t.spec.Type.(*ast.StructType); !isStruct {
 		return d.expr(n, origin, t.pkg, t.spec.Type)
 	}
@@ -182,15 +189,4 @@ func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
 	if !f.schemaless {
 		d.expr(n, origin, pkg, f.syntax.Type)
 	}
-}
-
-func isUnsigned(t types.Type) bool {
-	basic, isBasic := t.Underlying().(*types.Basic)
-	return isBasic && basic.Info()&types.IsUnsigned != 0
-}
-
-func hasMethod(t types.Type, name string) bool {
-	found, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-	_, isMethod := found.(*types.Func)
-	return isMethod
 }

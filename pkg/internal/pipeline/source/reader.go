@@ -39,6 +39,8 @@ type Reader struct {
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
 	undo     []func()
+	// needsConstants says that some marker asks for the constants of a type.
+	needsConstants bool
 }
 
 // Attach makes the parser's packages pass through a new Reader. The parser must have its known types, and must not

@@ -143,6 +143,9 @@ func (s *stockMarker) ApplyPriority() crdmarkers.ApplyPriority {
 
 func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.Schema) error {
 	problems, m := &s.reader.Problems, s.keyword
+	if s.applyIntegerEnum(ctx, props) {
+		return nil
+	}
 	if s.forItems {
 		if props.Type != "array" {
 			problems.Errorf(m.Pos, diag.CodeInvalidMarker, "an items: marker must stand on a list")

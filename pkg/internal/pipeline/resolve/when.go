@@ -10,11 +10,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// whenFilter returns a site's when= modifier as a step, or nil if it has none.
+// whenFilter returns a site's when= modifier as a step.
 func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
-	if !s.modifiers.Has("when") {
-		return nil, nil
-	}
 	scope, err := r.whenScope(s)
 	if err != nil {
 		return nil, err
@@ -24,11 +21,9 @@ func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
 	if err != nil {
 		return nil, fmt.Errorf("when=: %w", err)
 	}
-	literals := slices.Concat(s.modifiers.Literals("is"), s.modifiers.Literals("isNot"))
+	literals := whenValues(s, field)
 	switch {
 	case len(literals) > 0:
-	case field.Kind == rule.Boolean:
-		literals = []rule.Literal{{Text: "true"}}
 	case field.Schema.Default != nil && field.Parent == scope:
 		r.warnPointless(s.marker, fmt.Sprintf("when=%s always holds, because %s has a default", name, field))
 	case field == s.target && s.marker.Use.Marker.Role == markers.OnField:
@@ -38,11 +33,44 @@ func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
 	if err != nil {
 		return nil, fmt.Errorf("when=: %w", err)
 	}
-	filter := &schema.Step{Kind: schema.Filter, Node: scope, Condition: isSet(scope, field)}
-	if len(values) > 0 {
-		filter.Condition = hasValue(scope, field, values, s.modifiers.Has("isNot"))
+	return &schema.Step{Kind: schema.Filter, Node: scope, Condition: whenCondition(s, scope, field, values)}, nil
+}
+
+// whenValues returns the values that a site's when= compares a field with. There are none if it tests presence.
+func whenValues(s *site, field *rule.Node) []rule.Literal {
+	literals := slices.Concat(s.modifiers.Literals("is"), s.modifiers.Literals("isNot"))
+	if len(literals) == 0 && field.Kind == rule.Boolean {
+		return []rule.Literal{{Text: "true"}}
 	}
-	return filter, nil
+	return literals
+}
+
+func whenCondition(s *site, scope, field *rule.Node, values rule.Constants) *schema.Condition {
+	if len(values) == 0 {
+		return isSet(scope, field)
+	}
+	return hasValue(scope, field, values, s.modifiers.Has("isNot"))
+}
+
+// meantIf returns a fix with the if= that says what a site's when= does, where that names a field of the home and not
+// of the struct that it is about. Else it returns "".
+func (r *resolver) meantIf(s *site) string {
+	name := s.modifiers.Text("when")
+	if scope, err := r.whenScope(s); err == nil {
+		if _, err := scope.Member(name); err == nil {
+			return ""
+		}
+	}
+	field, err := s.home.Member(name)
+	if err != nil {
+		return ""
+	}
+	values, err := rule.ConstantsAmong(field, nil, whenValues(s, field))
+	if err != nil {
+		return ""
+	}
+	test := whenCondition(s, s.home, field, values).Holds(rule.Bind(s.home, rule.Term("self")))
+	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%q", name, s.home, test)
 }
 
 // whenScope returns the struct of which when= names a field.

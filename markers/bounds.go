@@ -1,0 +1,123 @@
+package markers
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+var errNoBounds = errors.New("give min=, max= or both")
+
+// emptyRange is the error for bounds that no value fits.
+func (s Site) emptyRange() error {
+	return fmt.Errorf("min=%s is above max=%s, so no value is valid", s.Text("min"), s.Text("max"))
+}
+
+// rangeWords describes bounds, of which one may be "": "at least 1".
+func rangeWords(low, high string) string {
+	switch {
+	case high == "":
+		return "at least " + low
+	case low == "":
+		return "at most " + high
+	case low == high:
+		return "exactly " + low
+	}
+	return "between " + low + " and " + high
+}
+
+// number returns min= or max= if that is a number, and "" if it names a field or is not given.
+func (s Site) number(arg string) string {
+	// ParseFloat also takes words such as inf.
+	if text := s.Text(arg); text != "" && (text[0] < 'A' || text[0] > 'z') {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			return text
+		}
+	}
+	return ""
+}
+
+// fieldBound is a min= or max= that names a field, or both if they name the same.
+type fieldBound struct {
+	name string
+	// outer is the struct that the name starts from.
+	outer, field *rule.Node
+	// operators compare a measure with the field.
+	operators []string
+	words     string
+}
+
+// fieldBounds returns the bounds that name a field.
+func (s Site) fieldBounds() ([]fieldBound, error) {
+	bounds := []fieldBound{
+		{name: s.Text("min"), operators: []string{">="}, words: "at least"},
+		{name: s.Text("max"), operators: []string{"<="}, words: "at most"},
+	}
+	if bounds[0].name == bounds[1].name {
+		bounds = []fieldBound{{name: bounds[0].name, operators: []string{">=", "<="}, words: "exactly"}}
+	}
+	bounds = slices.DeleteFunc(bounds, func(b fieldBound) bool { return b.name == "" || b.name == s.number("min") || b.name == s.number("max") })
+	for i := range bounds {
+		b := &bounds[i]
+		var err error
+		switch b.outer, b.field, err = s.siblingOrAtHome(b.name); {
+		case err != nil:
+			return nil, fmt.Errorf("a bound is a number or a field: %w", err)
+		case b.field == s.Node:
+			return nil, fmt.Errorf("%s cannot be its own bound", s.Node)
+		case b.field.Elem == nil && !isNumeric(b.field):
+			return nil, fmt.Errorf("a bound is a number, a list or a map, but %s is of type %s", b.field, b.field.Kind)
+		}
+	}
+	return bounds, nil
+}
+
+// siblingOrAtHome finds a field beside the one that the marker is about, or else in the struct where it is written.
+func (s Site) siblingOrAtHome(name string) (outer, field *rule.Node, err error) {
+	outer = s.Node.Parent
+	for outer != nil && outer.Kind != rule.Struct {
+		outer = outer.Parent
+	}
+	if outer == nil {
+		return nil, nil, fmt.Errorf("%s has no siblings", s.Node)
+	}
+	if field, err = outer.Member(name); err != nil && s.Home != s.Node {
+		if atHome, notAtHome := s.Home.Member(name); notAtHome == nil {
+			return s.Home, atHome, nil
+		}
+	}
+	return outer, field, err
+}
+
+func isNumeric(n *rule.Node) bool { return n.Kind == rule.Integer || n.Kind == rule.Number }
+
+// constraint bounds a measure of the marker's value by the field. An unset field bounds nothing.
+func (b fieldBound) constraint(measure func(rule.Value) rule.Expr, isInteger bool, message string) rule.Constraint {
+	return rule.Constraint{
+		Outer: b.outer, Message: message,
+		Relates: func(outer, v rule.Value) rule.Expr {
+			bound := outer.At(b.field)
+			limit, operators := bound.Expr, b.operators
+			if b.field.Elem != nil {
+				limit = rule.Call("size", limit)
+			}
+			// CEL orders an int and a double, but has no == for them.
+			if len(operators) == 2 && isInteger && b.field.Kind != rule.Number {
+				operators = []string{"=="}
+			}
+			return rule.Or(rule.Not(bound.Set), rule.And(each(operators, func(op string) rule.Expr { return rule.Compare(measure(v), op, limit) })...))
+		},
+	}
+}
+
+// asMany is the message for a bound on how many there are of something.
+func (b fieldBound) asMany(things string) string {
+	verb := "says"
+	if b.field.Elem != nil {
+		verb = "has"
+	}
+	return fmt.Sprintf("must have %s as many %s as %s %s", b.words, things, b.name, verb)
+}

@@ -1,0 +1,137 @@
+package markers
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+func init() {
+	registerBuiltIn(Marker{
+		Name: "decodable",
+		Summary: "On a field, type or package: at and below it, refuses what Go cannot decode. One such object stops a whole controller. " +
+			"It covers durations, quantities, times, and numbers past their Go type.",
+		Example: "+cel:decodable",
+		Scope:   Anywhere,
+		Build: func(s Site) ([]rule.Constraint, error) {
+			if s.Node.Kind != rule.Struct {
+				return decodableBelow(s.Node), nil
+			}
+			var constraints []rule.Constraint
+			for _, field := range s.Fields {
+				constraints = append(constraints, decodableBelow(field)...)
+			}
+			return constraints, nil
+		},
+	})
+}
+
+func decodableBelow(n *rule.Node) []rule.Constraint {
+	constraints := decodable(n)
+	for i := range constraints {
+		constraints[i].Subject, constraints[i].Clear, constraints[i].Undecodable = n, true, true
+	}
+	if n.Elem != nil {
+		return decodableBelow(n.Elem)
+	}
+	for _, field := range n.Fields {
+		constraints = append(constraints, decodableBelow(field)...)
+	}
+	return constraints
+}
+
+// noOverflow matches, of the texts with a duration's syntax, some that add up to less than Go's limit of 292 years:
+// under a million hours, and five more parts of under 32 years each. It is as long as a rule has room for.
+const noOverflow = `^\D?(\d{0,6}(\.\d*)?h)?(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
+
+// forever is the longest duration, which programs write for "never".
+const forever = "2562047h47m16.854775807s"
+
+// timePatterns close the gaps of the format date-time, which takes a lower-case t, any offset, and text after the zone.
+var timePatterns = map[string]string{
+	"Time":      `^[-\d]{10}T[:\d]{8}(\.\d+)?(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`,
+	"MicroTime": `^[-\d]{10}T[:\d]{8}\.\d{6}(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`,
+}
+
+// integerRanges has no int64, because the server takes no integer past that.
+var integerRanges = map[string][2]int64{
+	"int8": {math.MinInt8, math.MaxInt8}, "int16": {math.MinInt16, math.MaxInt16}, "int32": {math.MinInt32, math.MaxInt32},
+	"uint8": {0, math.MaxUint8}, "uint16": {0, math.MaxUint16}, "uint32": {0, math.MaxUint32}, "uint64": {0, math.MaxInt64}, "uint": {0, math.MaxInt64},
+	"IntOrString": {math.MinInt32, math.MaxInt32},
+}
+
+// decodable returns what a scalar needs beyond its schema.
+func decodable(n *rule.Node) []rule.Constraint {
+	limits, isRanged := integerRanges[n.GoType]
+	switch {
+	case len(n.Schema.Enum) > 0:
+		return nil
+	case n.Kind == rule.Duration && n.GoType == "Duration":
+		return decodableDuration(n)
+	case n.Kind == rule.Quantity:
+		// The stock pattern takes any number as an exponent. Go refuses a fraction, and takes for ever over a long one.
+		c := matching(`^[^eE]*(Ei?|[eE][-+]?\d{1,3})?$`, "must be a quantity whose exponent is an integer of at most 3 digits")
+		matches := c.Holds
+		c.Holds = func(v rule.Value) rule.Expr { return rule.Or(isInteger(v), matches(v)) }
+		return []rule.Constraint{c}
+	case n.Kind == rule.Time && timePatterns[n.GoType] != "":
+		return []rule.Constraint{{Keywords: &rule.Schema{Pattern: timePatterns[n.GoType]}, Message: "must be a time as RFC 3339 has it, and as Go writes it"}}
+	case n.Kind == rule.Number && n.GoType == "float32":
+		// A keyword past the range of an int64 would refuse every whole number.
+		limit := rule.Term("3.4028235e38")
+		return []rule.Constraint{{Message: "must fit in a 32-bit float", Holds: func(v rule.Value) rule.Expr {
+			return rule.And(rule.Compare(v.Expr, ">=", rule.Term("-"+limit.String())), rule.Compare(v.Expr, "<=", limit))
+		}}}
+	case isRanged && (n.Kind == rule.Integer || n.Kind == rule.IntOrString):
+		return decodableInteger(n, limits[0], limits[1])
+	}
+	return nil
+}
+
+func decodableDuration(n *rule.Node) []rule.Constraint {
+	syntax := durationSyntax()
+	size := rule.Constraint{
+		Message: "must be a duration of under a million hours, in at most 6 parts",
+		// It leaves most of what is no duration to the other pattern, so that the user gets one error.
+		Keywords: &rule.Schema{Pattern: noOverflow + "|^" + regexp.QuoteMeta(forever) + `$|[^-+.\dnuµμmsh]|[^smh]$`},
+		Holds: func(v rule.Value) rule.Expr {
+			return rule.Or(rule.Matches(v.Expr, noOverflow), rule.Compare(v.Expr, "==", rule.Quote(forever)))
+		},
+	}
+	if needsText(n) != nil {
+		syntax.Holds, size.Holds = nil, nil
+	}
+	return []rule.Constraint{syntax, size}
+}
+
+// decodableInteger returns the bounds of a Go type, as far as the schema has no tighter ones.
+func decodableInteger(n *rule.Node, low, high int64) []rule.Constraint {
+	var lowText, highText string
+	var tests []func(rule.Expr) rule.Expr
+	c := rule.Constraint{Keywords: &rule.Schema{}}
+	if has := n.Schema.Minimum; has == nil || *has < float64(low) {
+		c.Keywords.Minimum, lowText = new(float64(low)), fmt.Sprint(low)
+		tests = append(tests, func(v rule.Expr) rule.Expr { return rule.Compare(v, ">=", rule.Int(low)) })
+	}
+	if has := n.Schema.Maximum; high < math.MaxInt64 && (has == nil || *has > float64(high)) {
+		c.Keywords.Maximum, highText = new(float64(high)), fmt.Sprint(high)
+		tests = append(tests, func(v rule.Expr) rule.Expr { return rule.Compare(v, "<=", rule.Int(high)) })
+		if high > math.MaxInt32 && n.Schema.Format == "int32" {
+			c.Format = "int64" // A bound outside the format would refuse every value.
+		}
+	}
+	if tests == nil {
+		return nil
+	}
+	c.Message = "must be " + rangeWords(lowText, highText)
+	c.Holds = func(v rule.Value) rule.Expr {
+		within := rule.And(each(tests, func(test func(rule.Expr) rule.Expr) rule.Expr { return test(v.Expr) })...)
+		if n.Kind == rule.IntOrString {
+			return rule.Or(rule.Not(isInteger(v)), within)
+		}
+		return within
+	}
+	return []rule.Constraint{c}
+}

@@ -1,0 +1,44 @@
+package source
+
+import (
+	"go/types"
+	"slices"
+
+	"sigs.k8s.io/controller-tools/pkg/loader"
+)
+
+// isBasic reports whether a type is defined as a basic one, with any of some properties.
+func isBasic(t types.Type, properties types.BasicInfo) bool {
+	basic, isBasic := t.Underlying().(*types.Basic)
+	return isBasic && basic.Info()&properties != 0
+}
+
+func method(t types.Type, name string) *types.Func {
+	found, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	method, _ := found.(*types.Func)
+	return method
+}
+
+func hasMethod(t types.Type, name string) bool { return method(t, name) != nil }
+
+var knownDecoders = []string{
+	metav1Path + ".Duration", metav1Path + ".Time", metav1Path + ".MicroTime", "k8s.io/apimachinery/pkg/util/intstr.IntOrString",
+}
+
+// decodedAs returns the rule.Node.GoType of a type.
+func decodedAs(t types.Type) string {
+	if decoder := method(t, "UnmarshalJSON"); decoder != nil {
+		receiver := decoder.Signature().Recv().Type()
+		if pointer, isPointer := receiver.(*types.Pointer); isPointer {
+			receiver = pointer.Elem()
+		}
+		if named, isNamed := receiver.(*types.Named); isNamed && slices.Contains(knownDecoders, loader.NonVendorPath(named.String())) {
+			return named.Obj().Name()
+		}
+		return ""
+	}
+	if basic, isBasic := t.Underlying().(*types.Basic); isBasic && !hasMethod(t, "UnmarshalText") {
+		return types.Typ[basic.Kind()].Name()
+	}
+	return ""
+}
