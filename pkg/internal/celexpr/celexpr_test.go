@@ -124,3 +124,30 @@ func TestGuardPairs(t *testing.T) {
 		}
 	}
 }
+
+func TestWhen(t *testing.T) {
+	n := spec(t, "")
+	for text, want := range map[string]string{
+		"has(self.a)":                                    "when a is set",
+		"!has(self.sub.b)":                               "unless sub.b is set",
+		"self.a__dash__b != 'x y'":                       `unless a-b is "x y"`,
+		"has(self.a) && self.a >= 3":                     "when a is at least 3",
+		"has(self.a) && self.a != 3":                     "when a is set and a is not 3",
+		"self.a == 1 || self.a == 2":                     "when a is 1 or 2",
+		"!(self.a in [1, 2])":                            "unless a is 1 or 2",
+		"self.?a.orValue(0) == 0":                        "when a is unset or 0",
+		"self.?a.orValue(0) == 1":                        "when a is 1",
+		"size(self.list) > 0 || self.a < 0":              "when list is not empty or a is less than 0",
+		"size(self.list) > self.a":                       "when the length of list is greater than a",
+		"'k' in self.map":                                "when k is in map",
+		"self.list.exists(x, x.f == 1)":                  "when list has an item where f is 1",
+		"self.a % 2 == 0":                                "when self.a % 2 == 0",
+		"self.?a.orValue(5) > 1":                         "when self.?a.orValue(5) > 1",
+		"self.list[0].f == 1":                            "when self.list[0].f == 1",
+		"self.a > 1 && (has(self.sub) || has(self.map))": "when self.a > 1 && (has(self.sub) || has(self.map))",
+	} {
+		if got := celexpr.When(n, parse(t, text).Root()); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}

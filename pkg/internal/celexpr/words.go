@@ -147,8 +147,11 @@ func (s speaker) comparison(left ast.Expr, operator string, right ast.Expr, trut
 	}
 	subject, knownLeft := s.operand(left)
 	object, knownRight := s.operand(right)
-	// An unset field counts too if what stands in for it is one of the values.
-	if Function(left) == "orValue" && Anywhere(right, func(e ast.Expr) bool { return Same(e, Children(left)[1]) }) {
+	switch args := Children(left); {
+	case Function(left) != "orValue":
+	case verbs[operator] != verbs[operators.Equals]:
+		return "", false // Whether an unset field passes would take arithmetic.
+	case Anywhere(right, func(e ast.Expr) bool { return Same(e, args[1]) }):
 		verb += " unset or"
 	}
 	return subject + " " + verb + " " + object, knownLeft && knownRight

@@ -11,9 +11,11 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
-func TestCases(t *testing.T) {
+func TestCases(t *testing.T) { checkCases(t, testkit.Cases(t)) }
+
+func checkCases(t *testing.T, cases []testkit.Case) {
 	server := testkit.Start(t)
-	for name, c := range testkit.GenerateCases(t, testkit.Cases(t)) {
+	for name, c := range testkit.GenerateCases(t, cases) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c.MustHaveLoaded(t)

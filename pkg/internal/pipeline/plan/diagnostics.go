@@ -185,15 +185,19 @@ func (d *diagnosis) reportKeywordLoss(c choice) {
 			Fix = "to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
 	case c.losesRatchet:
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so %s", c.Subject, c.loss()).
-			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; to accept it, add +cel:ratchet=false to that field or one above it", kube.StatusRatcheting.Since)
+			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; to accept it, add ratchet=false to the marker", kube.StatusRatcheting.Since)
 	case c.losesMessage:
 		d.warn(c, diag.CodeMessageLost, c.loss(), nil)
 	}
 }
 
 func (d *diagnosis) reportSlow(c choice, bounds schema.Bounds) *diag.Diagnostic {
+	full, steps := c.Subject, c.Path.From(c.host)
+	if i := slices.IndexFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field && step.Kind != schema.Filter }); i >= 0 {
+		full = steps[i].Node.Parent
+	}
 	return d.warn(c, diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
-		cmp.Or(c.PerItem, c.Subject), times(c.once, compile.RunBudget)), bounds)
+		full, times(c.once, compile.RunBudget)), bounds)
 }
 
 func (d *diagnosis) warn(c choice, code diag.Code, message string, bounds schema.Bounds) *diag.Diagnostic {

@@ -89,6 +89,13 @@ type mark struct {
 	// probes are the parts of a hand-written rule.
 	probes []probe
 	when   *condition
+	// where picks the entries that a mark counts or ranges over, or else tests the value that it is on.
+	where probe
+	// as is the kind that a string is read as, and only the argument of immutable.
+	as   kind
+	only string
+	// bare leaves the values of an enum to the constants of the type.
+	bare bool
 	// readsOwnFields says that the mark, and its condition, are about the fields of the struct that it is on.
 	readsOwnFields bool
 	// part is the embedded struct that an update marker with readsOwnFields stands on. With none, it is on the kind.
@@ -103,9 +110,11 @@ type mark struct {
 
 type condition struct {
 	field string
-	// test is "", "is" or "isNot".
+	// test is "", "is" or "isNot" for when=. With a probe of the struct, it is "if" or "where"; or "relates" for a mark
+	// that always applies, and reads what the probe does.
 	test   string
 	values []any
+	probe  probe
 }
 
 func (m *mark) is(names ...string) bool { return slices.Contains(names, m.name) }
@@ -115,6 +124,12 @@ func (m *mark) countsFields() bool {
 }
 
 func (m *mark) compares() bool { return m.is("lessThan", "atMost", "greaterThan", "atLeast") }
+
+func (m *mark) relates() bool { return m.when != nil && m.when.test == "relates" }
+
+func (m *mark) countsEntries(n *node) bool {
+	return m.is("size", "sum", "unique", "uniqueBy") && n.element != nil && m.over == ""
+}
 
 func (m *mark) readsPresence() bool { return m.is("required", "forbidden", "member") }
 
@@ -232,4 +247,8 @@ func (n *node) child(key string) *node {
 
 func (n *node) has(marker string) bool {
 	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.is(marker) })
+}
+
+func (n *node) hasAs() bool {
+	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.as != text })
 }

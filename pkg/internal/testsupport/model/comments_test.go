@@ -18,11 +18,9 @@ func (m *mark) lines(prefix string, place []string) []string {
 	case m.stock:
 		return []string{"// +cel:ratchet", "// +kubebuilder:validation:" + strings.ToUpper(m.name[:1]) + m.name[1:] + "=" + value}
 	}
-	arguments = append(arguments, place...)
-	if m.when != nil {
-		if arguments = append(arguments, "when="+m.when.field); m.when.test != "" {
-			arguments = append(arguments, m.when.test+"="+literalList(m.when.values))
-		}
+	arguments = slices.Concat(arguments, place, m.when.arguments())
+	if m.where != nil {
+		arguments = append(arguments, "where="+strconv.Quote(m.where.cel("self")))
 	}
 	if m.message {
 		arguments = append(arguments, `message="it's \"wrong\""`)
@@ -45,6 +43,15 @@ func (m *mark) lines(prefix string, place []string) []string {
 }
 
 func (m *mark) arguments() (value string, named []string) {
+	if m.relates() {
+		return m.relationArguments()
+	}
+	if m.as != text {
+		named = append(named, "as="+map[kind]string{integer: "int", quantity: "quantity", duration: "duration"}[m.as])
+	}
+	if m.only != "" {
+		named = append(named, "only="+m.only)
+	}
 	if m.min != nil {
 		named = append(named, fmt.Sprint("min=", m.min))
 	}
@@ -61,7 +68,7 @@ func (m *mark) arguments() (value string, named []string) {
 		return strconv.Quote(m.probes[0].cel("self")), named
 	case m.is("intOrString") && m.values != nil:
 		return "", append(named, "values="+literalList(m.values))
-	case m.values != nil:
+	case m.values != nil && !m.bare:
 		return literalList(m.values), named
 	}
 	return strings.Join(m.fields, ";"), named

@@ -214,17 +214,20 @@ func (c change) violates(m *mark) bool {
 		return false
 	case m.compares():
 		other := c.holder.member(m.fields[0])
-		return other.new != nil && !m.inOrder(c.kind, c.new, other.new)
+		_, parses := magnitude(m.as, c.new)
+		return other.new != nil && !m.inOrder(c.kind, c.new, other.new) || m.as != text && !parses
+	case m.relates():
+		return !m.meetsRelation(c.node, c.new, c.holder.node, c.holder.new)
 	case m.over == "keys":
 		return len(c.badKeys(m)) > 0
 	case m.over == "some":
-		return !slices.ContainsFunc(items(c.new), func(item any) bool { return m.admits(c.element, item) })
+		return !slices.ContainsFunc(items(c.new), func(item any) bool { return m.picks(c.element, item) && m.admits(c.element, item) })
 	}
-	return !m.admits(c.node, c.new)
+	return (m.countsEntries(c.node) || m.picks(c.node, c.new)) && !m.admits(c.node, c.new)
 }
 
 func (c change) badKeys(m *mark) []string {
-	return slices.DeleteFunc(keys(c.new), func(key string) bool { return m.admits(&node{kind: text}, key) })
+	return slices.DeleteFunc(keys(c.new), func(key string) bool { return !m.picks(&node{kind: text}, key) || m.admits(&node{kind: text}, key) })
 }
 
 // forgives reports whether a violation would be forgiven. Scope is the struct that the mark's condition reads.
@@ -258,8 +261,8 @@ func (how comparison) sameEntries(m *mark, on, n *node, a, b any) bool {
 	switch {
 	case n == on && m.is("rule") && m.over == "":
 		return how.sameInputs(m, on, a, b)
-	case n == on && m.is("size") && n.element != nil:
-		return length(a) == length(b)
+	case n == on && m.countsEntries(n):
+		return how.sameCounted(m, n, a, b)
 	case n != on && n.kind.isList():
 		how.inItem = true
 		return how.sameItems(n, a, b, m.dependsOnOrder(on, n), func(x, y any) bool { return how.sameEntries(m, on, n.element, x, y) })
@@ -268,6 +271,9 @@ func (how comparison) sameEntries(m *mark, on, n *node, a, b any) bool {
 }
 
 func (how comparison) sameCondition(when *condition, scope *change) bool {
+	if when.probe != nil {
+		return how.sameInputs(&mark{probes: []probe{when.probe}}, scope.node, scope.old, scope.new)
+	}
 	f := scope.member(when.field)
 	if when.test == "" && f.kind != boolean {
 		return !f.canBeUnset() && !f.nullable || how.samePresence(f.node, f.old, f.new)
@@ -302,16 +308,12 @@ func (how comparison) sameValueInputs(m *mark, c change) bool {
 	case m.is("size") && c.element != nil && c.breaksKeyword(m):
 		// The server forgives only the very same value. If Go can rewrite that, a keyword was the wrong choice.
 		return how.equal(c.node, c.old, c.new) || !how.asStored && c.correlatesEqual(c.old, c.new)
-	case m.is("size") && c.element != nil:
-		return length(c.old) == length(c.new)
+	case m.countsEntries(c.node):
+		return how.sameCounted(m, c.node, c.old, c.new)
 	case m.countsFields():
 		return !slices.ContainsFunc(c.counted(m), func(f *node) bool {
 			old, v := entries(c.old)[f.name], entries(c.new)[f.name]
 			return m.counts(f, old) != m.counts(f, v) && (m.option || !how.samePresence(f, old, v))
-		})
-	case m.is("uniqueBy"):
-		return how.sameItems(c.node, c.old, c.new, false, func(a, b any) bool {
-			return !slices.ContainsFunc(m.fields, func(name string) bool { return !how.equal(c.element.field(name), entries(a)[name], entries(b)[name]) })
 		})
 	case m.is("rule"):
 		return how.sameInputs(m, c.node, c.old, c.new)

@@ -57,6 +57,7 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 	}
 	wanted := []string{
 		"when=", "is=", "isNot=", "path=", "within=", "message=", "ratchet=false", "items:", "some:", "keys:", "values:", "XValidation",
+		"if=", `path=.*where=`, `(size|sum|unique).*where=`, `(items|values|keys|some):.*where=`, "as=", "only=presence", "only=value", `size:m..=[a-z]`, "const ",
 		`(items|values):(items|values|keys|some):`, `\.all\(`, `\.optMap\(`, `\[0\]`,
 		`\[\]byte`, "uint32", `\]runtime.RawExtension`, "PreserveUnknownFields", "structType=atomic", "listMapKey=namespace",
 		`listMapKey=.*\n.*listMapKey=`, "omitzero", `\*\w+ .json:",inline"`, "nullable", `type \w+ string`, "MaxItems=150",

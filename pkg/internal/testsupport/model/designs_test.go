@@ -42,6 +42,14 @@ func (r random) design(serverMinor int) design {
 	// Most places are scalars, but most faults are in lists and maps.
 	r.addMarks(1, markerNames, slices.DeleteFunc(slices.Clone(places), func(p place) bool { return p.node().element == nil }))
 	r.addMarks(2+r.IntN(2), markerNames, places)
+	if r.chance(30) {
+		// These fit few designs at all.
+		r.addMarks(1, []string{"lessThan", "atMost", "greaterThan", "atLeast", "unique"}, places)
+		r.addMarks(1, []string{"enum"}, slices.DeleteFunc(slices.Clone(places), func(p place) bool { return !p.node().named }))
+		r.addMarks(1, markerNames, slices.DeleteFunc(slices.Clone(places), func(p place) bool {
+			return len(p) < 3 || p.node().name != "" || p[len(p)-2].name != ""
+		}))
+	}
 	if r.chance(25) {
 		// Only a hand-written rule can depend on an order that the server's == ignores.
 		r.addMarks(1, []string{"rule"}, slices.DeleteFunc(places, func(p place) bool { return !p.node().kind.in(setList, mapList) }))

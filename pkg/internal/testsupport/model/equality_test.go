@@ -136,6 +136,9 @@ func (n *node) isGoForm(v any) bool {
 			return true
 		case f.kind == structure && f.writesZero():
 			return !f.isGoForm(value)
+		// A guard does not look into a default for what its rule does not read.
+		case f.kind == structure && f.defaultValue != nil:
+			return false
 		default:
 			return !f.same(value, form[name])
 		}

@@ -2,7 +2,6 @@ package model
 
 import (
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -11,6 +10,7 @@ var markerNames = []string{
 	"rule", "rule", "rule", "rule", "rule", "size", "intOrString", "intOrString", "enum", "enum", "notIn", "range", "range", "size", "format", "pattern", "notPattern",
 	"prefix", "suffix", "notPrefix", "notSuffix", "uniqueBy", "uniqueBy", "required", "required", "forbidden",
 	"exactlyOneOf", "atMostOneOf", "atLeastOneOf", "allOrNone", "member", "lessThan", "atMost", "greaterThan", "atLeast",
+	"contains", "notContains", "unique", "sum", "sum", "refersTo", "refersTo", "size", "decodable",
 	"immutable", "immutable", "immutable", "writeOnce", "noRemove", "noRemove", "monotonic", "appendOnly", "appendOnly", "transitions",
 }
 
@@ -39,18 +39,25 @@ func (r random) addMark(name string, p place) bool {
 		if len(p) < 3 || n.name == "" || !r.fillSiblings(m, n, p.holder()) {
 			return false
 		}
+	case m.is("refersTo"), m.is("size") && r.chance(30):
+		if len(p) < 3 || n.defaultValue != nil || !r.fillRelation(m, p) {
+			return false
+		}
 	case n.kind == structure:
 		if !r.fillStruct(m, p) {
 			return false
 		}
 	default:
 		subject := n
-		if whole := m.is("size", "uniqueBy") || m.is("rule") && r.chance(75); n.kind == dictionary && !whole {
+		if whole := m.is("size", "sum", "unique", "uniqueBy") || m.is("rule") && r.chance(75); n.kind == dictionary && !whole {
 			m.over, subject = "keys", &node{kind: text}
 		} else if n.kind.isList() && n.element.kind.isScalar() && !whole {
 			m.over, subject = "some", n.element
 		}
-		if !r.fillValue(m, subject) || n.defaultValue != nil && !m.admits(n, n.defaultValue) {
+		if !r.fillValue(m, subject) {
+			return false
+		}
+		if r.addWhere(m, n, subject); n.defaultValue != nil && !m.admits(n, n.defaultValue) {
 			return false
 		}
 	}
@@ -70,13 +77,32 @@ func (r random) fillValue(m *mark, n *node) bool {
 	switch m.name {
 	case "enum", "notIn":
 		m.values = several(r, 1+r.IntN(3), literals[n.kind])
+		m.bare = m.is("enum") && m.over == "" && n.named && n.kind <= unsigned && n.marks == nil && r.chance(70)
 		return m.values != nil
+	case "decodable":
+		return m.over == "" && n.kind.in(intOrString, quantity, duration)
+	case "sum":
+		bounds([]any{1, 2, 4})
+		isTerm := func(f *node) bool { return f.kind.in(integer, unsigned, float) || f.element != nil }
+		if n.element == nil || n.unbounded {
+			return false
+		}
+		m.fields = several(r, 1, namesOf(n.element, isTerm))
+		return m.fields != nil || isTerm(n.element)
+	case "unique":
+		isUncomparable := func(f *node) bool { return f.keepsUnknown || f.kind > quantity && f != n.element }
+		return n.kind == atomicList && !n.unbounded && !n.long && (n.element.kind <= quantity || n.element.kind == structure && !n.element.contains(isUncomparable))
 	case "range":
+		if n.kind == text && !n.unbounded && r.chance(30) {
+			m.as = pick(r, integer, quantity, duration)
+			bounds(literals[m.as])
+			return true
+		}
 		if !n.kind.in(integer, unsigned, float, quantity, duration) {
 			return false
 		}
 		if bounds(literals[n.kind]); n.kind == unsigned && m.over == "" && r.chance(40) {
-			m.max = math.MaxUint32
+			m.max = wideMax
 		}
 		return true
 	case "size":
@@ -90,8 +116,8 @@ func (r random) fillValue(m *mark, n *node) bool {
 		if !n.kind.isList() || n.unbounded {
 			return false
 		}
-		// Keys that are compared by value cost too much for these bounds; testdata/cases has them.
-		m.fields = several(r, 1+r.IntN(2), namesOf(n.element, func(f *node) bool { return f.kind <= intOrString && !f.isKey }))
+		// Durations have no bound here, and so cost too much; testdata/cases has them.
+		m.fields = several(r, 1+r.IntN(2), namesOf(n.element, func(f *node) bool { return f.kind <= quantity && !f.isKey }))
 		return m.fields != nil
 	case "rule":
 		m.stock = m.over == "" && n.name != "" && r.chance(30)
@@ -102,7 +128,7 @@ func (r random) fillValue(m *mark, n *node) bool {
 		m.option = m.values[0] == "url" && r.chance(50)
 	case "pattern", "notPattern":
 		m.values = []any{pick(r, `^a`, `^[a-z]+$`, `b|'`, `^\w?$`)}
-	case "prefix", "suffix", "notPrefix", "notSuffix":
+	case "prefix", "suffix", "contains", "notPrefix", "notSuffix", "notContains":
 		m.values = several(r, 1+r.IntN(2), []any{"a", "b", ".", "é"})
 	default:
 		return false
@@ -149,7 +175,10 @@ func (r random) fillStruct(m *mark, p place) bool {
 func (r random) fillSiblings(m *mark, n, holder *node) bool {
 	if m.compares() {
 		m.fields = several(r, 1, namesOf(holder, func(f *node) bool { return f != n && f.kind == n.kind }))
-		return m.fields != nil && n.kind.isOrdered()
+		if n.kind == text && m.fields != nil && !n.unbounded && !holder.field(m.fields[0]).unbounded && n.defaultValue == nil {
+			m.as = pick(r, integer, quantity, duration)
+		}
+		return m.fields != nil && (n.kind.isOrdered() || m.as != text)
 	}
 	if !n.canBeUnset() || !m.is("member") {
 		return n.canBeUnset()
@@ -186,6 +215,9 @@ func (r random) fillUpdate(m *mark, p place) bool {
 	}
 	switch m.name {
 	case "immutable":
+		if !m.readsOwnFields && n.name != "" {
+			m.only = pick(r, "", "", "presence", "value")
+		}
 		return !p.isInStatus()
 	case "monotonic":
 		return n.kind.isOrdered()
@@ -206,7 +238,7 @@ func (r random) addModifiers(m *mark, p place) {
 		return
 	}
 	m.message, m.noGuard = r.chance(15), !m.isUpdate() && r.chance(6)
-	if m.is("member") {
+	if m.is("member") || m.relates() {
 		return
 	}
 	onPart := m.isUpdate() && m.readsOwnFields
@@ -214,8 +246,12 @@ func (r random) addModifiers(m *mark, p place) {
 	names := namesOf(scope, func(f *node) bool {
 		return !slices.Contains(p, f) && f.isVisible() && (!onPart || f.inlined != m.part)
 	})
-	if len(p) > 1 && names != nil && r.chance(30) {
+	if len(p) > 1 && names != nil && r.chance(40) {
 		f := scope.field(pick(r, names...))
+		if r.chance(40) {
+			r.addWrittenCondition(m, p, f)
+			return
+		}
 		m.when = &condition{field: f.name}
 		if f.kind.in(text, integer, intOrString, quantity, duration) && r.chance(75) {
 			m.when.test, m.when.values = pick(r, "is", "isNot"), several(r, 1+r.IntN(2), literals[f.kind])
@@ -224,10 +260,10 @@ func (r random) addModifiers(m *mark, p place) {
 	switch {
 	case onPart:
 		m.onType = m.when == nil && r.chance(50)
-	case p.node().named && m.when == nil && !m.readsPresence() && !m.compares() && r.chance(50):
+	case p.node().named && m.when == nil && m.where == nil && !m.readsPresence() && !m.compares() && r.chance(50):
 		m.onType = true
 	// On a field, the condition of a rule would be about the field's siblings.
 	case r.chance(35) && (m.when == nil || !m.is("rule") || !m.readsOwnFields):
-		m.raised, m.within = 1+r.IntN(2), r.chance(50)
+		m.raised, m.within = 1+r.IntN(2), m.where == nil && r.chance(50)
 	}
 }

@@ -61,7 +61,7 @@ func (c change) hasPlainRule() bool {
 // breaksKeyword reports whether it is a keyword that refuses a value which violates a mark. Some marks become both a
 // keyword and a rule, and a node with a rule may have the keyword of another mark.
 func (c change) breaksKeyword(m *mark) bool {
-	if m.when != nil || m.over != "" {
+	if m.when != nil || m.where != nil || m.over != "" {
 		return false
 	}
 	if m.is("required") {
@@ -81,6 +81,8 @@ func (c change) breaksKeyword(m *mark) bool {
 			return s.Enum != nil && (c.new != 65 || !slices.Contains(m.values, "A"))
 		case "range", "intOrString":
 			return !isString && (s.Minimum != nil || s.Maximum != nil)
+		case "decodable":
+			return strings.HasPrefix(s.Pattern, "^[") || s.Maximum != nil
 		case "pattern":
 			return s.Pattern == m.values[0]
 		case "format":

@@ -28,8 +28,11 @@ var (
 	}
 	unparsable = map[kind]any{quantity: "1e1.5", duration: "1d"}
 	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a"}
+	numerals   = []any{"0", "2", "+1", "-1", "007", "90s", "1h", "120m", "500m", "2048Mi", "99999999999999999999"}
 	keyPool    = []string{"a", "b", "ab", "A.b"}
 )
+
+const pastInt32 = 4_000_000_000
 
 // maker makes values.
 type maker struct {
@@ -38,9 +41,12 @@ type maker struct {
 	undecodable bool
 	// long fills the long lists, which are slow to judge.
 	long bool
+	// readsText says that a mark nearby reads strings as numbers.
+	readsText bool
 }
 
 func (k maker) value(n *node) any {
+	k.readsText = k.readsText || slices.ContainsFunc(append([]*node{n}, n.children()...), (*node).hasAs)
 	switch {
 	case n.kind == structure:
 		return k.structValue(n)
@@ -56,8 +62,12 @@ func (k maker) value(n *node) any {
 		return container
 	case n.kind == text && n.has("format") && k.chance(60):
 		return pick(k.random, formatted...)
+	case n.kind == text && k.readsText && k.chance(70):
+		return pick(k.random, numerals...)
+	case n.kind == intOrString && n.has("decodable") && k.chance(30):
+		return pastInt32
 	case n.hasWideRange() && k.chance(30):
-		return 4_000_000_000
+		return pastInt32
 	case k.undecodable && unparsable[n.kind] != nil && k.chance(25):
 		return unparsable[n.kind]
 	}

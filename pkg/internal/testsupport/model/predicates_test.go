@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -36,9 +37,27 @@ func (m *mark) admits(n *node, v any) bool {
 	case "enum", "notIn":
 		return n.isAmong(v, m.values) == m.is("enum")
 	case "range":
-		return m.spans(n.kind, v)
+		return m.spans(cmp.Or(m.as, n.kind), v)
 	case "size":
+		if n.element != nil {
+			return m.spans(integer, len(m.picked(n, v)))
+		}
 		return m.spans(integer, length(v))
+	case "sum":
+		total := 0.0
+		for _, entry := range m.picked(n, v) {
+			if m.fields == nil {
+				total += amount(n.element, entry)
+			} else {
+				total += amount(n.element.field(m.fields[0]), entries(entry)[m.fields[0]])
+			}
+		}
+		return m.spans(float, total)
+	case "decodable":
+		_, parses := magnitude(n.kind, v)
+		return parses || n.kind == intOrString && v != pastInt32
+	case "contains", "notContains":
+		return anyValue(strings.Contains) == m.is("contains")
 	case "intOrString":
 		if !isString {
 			return m.spans(integer, v)
@@ -54,8 +73,8 @@ func (m *mark) admits(n *node, v any) bool {
 		return anyValue(strings.HasPrefix) == m.is("prefix")
 	case "suffix", "notSuffix":
 		return anyValue(strings.HasSuffix) == m.is("suffix")
-	case "uniqueBy":
-		return m.allDiffer(n.element, items(v))
+	case "unique", "uniqueBy":
+		return m.allDiffer(n.element, m.picked(n, v))
 	case "rule":
 		// Two probes must give different answers.
 		return m.probes[0].passes(n, v) != (len(m.probes) > 1 && m.probes[1].passes(n, v))
@@ -80,7 +99,11 @@ func (m *mark) allDiffer(item *node, list []any) bool {
 				x, y := entries(a)[name], entries(b)[name]
 				return (x == nil) != (y == nil) || !item.field(name).same(x, y)
 			}
-			if !slices.ContainsFunc(m.fields, differs) {
+			compared := m.fields
+			if m.is("unique") {
+				compared = namesOf(item, (*node).isVisible)
+			}
+			if !slices.ContainsFunc(compared, differs) && (item.kind == structure || item.same(a, b)) {
 				return false
 			}
 		}
@@ -106,7 +129,7 @@ func (m *mark) countFits(n *node, v any) bool {
 }
 
 func (m *mark) inOrder(k kind, v, sibling any) bool {
-	sign, parses := order(k, v, sibling)
+	sign, parses := order(cmp.Or(m.as, k), v, sibling)
 	if k == timestamp {
 		// Whole seconds decide only whether a time has changed.
 		a, _ := time.Parse(time.RFC3339, v.(string))
@@ -117,8 +140,11 @@ func (m *mark) inOrder(k kind, v, sibling any) bool {
 }
 
 func (c *condition) holds(holder *node, v any) bool {
-	if c == nil {
+	if c == nil || c.test == "relates" {
 		return true
+	}
+	if c.probe != nil {
+		return c.probe.passes(holder, v)
 	}
 	f, value := holder.field(c.field), entries(v)[c.field]
 	if c.test == "" {

@@ -166,7 +166,11 @@ func (p probe) route(n *node) []*node {
 
 // dependsOnOrder reports whether a mark on one node can depend on the order of a list at or below another.
 func (m *mark) dependsOnOrder(on, below *node) bool {
-	return slices.ContainsFunc(m.probes, func(p probe) bool {
+	probes := m.probes
+	if m.countsEntries(on) {
+		probes = m.entryProbes(on)
+	}
+	return slices.ContainsFunc(probes, func(p probe) bool {
 		for i, n := range p.route(on) {
 			if forms[p[i].form].orderMatters && below.contains(func(other *node) bool { return other == n }) {
 				return true

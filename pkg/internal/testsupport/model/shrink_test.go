@@ -136,8 +136,10 @@ func smallerDesigns(d design) []design {
 		try := func(edit func(*node)) { smaller = append(smaller, d.edited(i, func(n *node, _ design) { edit(n) })) }
 		for k := range p.node().marks {
 			try(func(n *node) { n.marks = slices.Delete(n.marks, k, k+1) })
-			try(func(n *node) { n.marks[k].when = nil })
-			try(func(n *node) { n.marks[k].raised, n.marks[k].message = 0, false })
+			try(func(n *node) { n.marks[k].where, n.marks[k].message = nil, false })
+			if m := p.node().marks[k]; !m.relates() {
+				try(func(n *node) { n.marks[k].when, n.marks[k].raised = nil, 0 })
+			}
 		}
 		for k := range p.node().fields {
 			try(func(n *node) { n.fields = slices.Delete(n.fields, k, k+1) })
@@ -177,8 +179,9 @@ func (d design) isWhole() bool {
 			scope := p.scope(m)
 			whole = whole && (m.when == nil || scope.field(m.when.field) != nil) && (!m.countsFields() || len(n.counted(m)) > 1) &&
 				(m.part == notInlined || len(n.actsOn(m)) > 0)
-			if m.is("uniqueBy") {
-				scope = n.element
+			whole = whole && (m.when == nil || len(m.when.probe.route(scope)) == len(m.when.probe))
+			if m.countsEntries(n) {
+				scope, whole = n.element, whole && len(m.where.route(n.element)) == len(m.where)
 			}
 			whole = whole && !slices.ContainsFunc(m.fields, func(name string) bool { return scope.field(name) == nil }) &&
 				!slices.ContainsFunc(m.probes, func(test probe) bool { return len(test.route(n)) < len(test) })

@@ -148,7 +148,7 @@ func (p *printer) declaration(at place) string {
 	n := at.node()
 	name, stock := p.typeNames[n], n.typeMarkers()
 	if n.kind != structure {
-		return p.commentsAt(spot{node: n, onType: true}, "", stock...) + "type " + name + " " + p.underlyingType(n) + "\n\n"
+		return p.commentsAt(spot{node: n, onType: true}, "", stock...) + "type " + name + " " + p.underlyingType(n) + "\n\n" + n.constants(name)
 	}
 	if at[len(at)-2].kind == setList {
 		stock = append(stock, "structType=atomic")
@@ -165,6 +165,19 @@ func (p *printer) declaration(at place) string {
 		}
 	}
 	return parts + p.commentsAt(spot{node: n, onType: true}, "", stock...) + "type " + name + " struct {\n" + bodies[notInlined] + "}\n\n"
+}
+
+// constants declares the values of an enum that lists none.
+func (n *node) constants(typeName string) string {
+	var declarations string
+	for _, m := range n.marks {
+		for i, value := range m.values {
+			if m.bare {
+				declarations += fmt.Sprintf("const %[1]sValue%[2]d %[1]s = %#[3]v\n\n", typeName, i, value)
+			}
+		}
+	}
+	return declarations
 }
 
 // typeMarkers returns the stock markers that stand on a node's Go type, or on its field if the type has no name.

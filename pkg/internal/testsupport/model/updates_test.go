@@ -81,6 +81,12 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero)
 	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !t.likeAbsent(v)) }
 	switch {
+	case m.only == "value":
+		isBlank := func(v any) bool { return v == nil || hasZero && t.likeAbsent(v) }
+		return unchanged || isBlank(t.old) || isBlank(t.new) || updates > 1
+	case m.only == "presence":
+		isFilled := t.writesZero() && how.samePresence(t.node, nil, t.new) || t.defaultValue != nil && t.same(t.new, t.oldFilled)
+		return isSet(t.old) == isSet(t.new) || t.old == nil && isFilled
 	case m.is("immutable"):
 		return unchanged
 	case m.is("writeOnce"):

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -64,6 +65,9 @@ func magnitude(k kind, v any) (float64, bool) {
 		return v, true
 	case string:
 		switch k {
+		case integer:
+			number, err := strconv.Atoi(v)
+			return float64(number), err == nil
 		case quantity:
 			q, err := resource.ParseQuantity(v)
 			return float64(q.MilliValue()) / 1000, err == nil
@@ -199,7 +203,9 @@ func (n *node) meetsStockRules(v any) bool {
 	return n.element == nil || length(v) <= n.bound()
 }
 
+const wideMax = math.MaxUint32
+
 // hasWideRange reports whether a +cel:range admits integers that the stock format does not.
 func (n *node) hasWideRange() bool {
-	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.max == math.MaxUint32 })
+	return slices.ContainsFunc(n.marks, func(m *mark) bool { return m.max == wideMax })
 }
