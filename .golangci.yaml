@@ -17,7 +17,7 @@ linters:
     depguard:
       rules:
         controller-tools:
-          files: ["!**/pkg/internal/pipeline/source/*", "!**/pkg/internal/run/*", "!**/pkg/generator/*", "!$test"]
+          files: ["!**/pkg/internal/pipeline/source/*", "!**/pipeline/reshape/trim.go", "!**/pkg/internal/run/*", "!**/pkg/generator/*", "!$test"]
           deny: [{pkg: sigs.k8s.io/controller-tools, desc: "only source, run and generator know controller-tools"}]
         test-support:
           files: ["!**/pkg/internal/testsupport/**", "!$test"]
@@ -52,7 +52,7 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/kube
             - github.com/crdcel/crdcel/pkg/internal/schema
         first-stages:
-          files: ["**/pipeline/source/*", "**/pipeline/repair/*", "**/pipeline/resolve/*", "!$test"]
+          files: ["**/pipeline/source/*", "**/pipeline/reshape/*", "**/pipeline/repair/*", "**/pipeline/resolve/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:

@@ -21,6 +21,7 @@ test: ## Run the tests that need no server.
 
 verify: build ## Fail if a generated file is stale.
 	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
+	cd testdata/examples/channels && "$(CURDIR)/bin/crdcel" check --feature-gates='*' crd paths=./api/... output:crd:dir=experimental/crds
 	go mod tidy -diff
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests included.

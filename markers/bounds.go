@@ -64,6 +64,7 @@ func (s Site) fieldBounds() ([]fieldBound, error) {
 		b := &bounds[i]
 		var err error
 		switch b.outer, b.field, err = s.siblingOrAtHome(b.name); {
+		case errors.Is(err, rule.ErrRemoved):
 		case err != nil:
 			return nil, fmt.Errorf("a bound is a number or a field: %w", err)
 		case b.field == s.Node:
@@ -72,7 +73,7 @@ func (s Site) fieldBounds() ([]fieldBound, error) {
 			return nil, fmt.Errorf("a bound is a number, a list or a map, but %s is of type %s", b.field, b.field.Kind)
 		}
 	}
-	return bounds, nil
+	return slices.DeleteFunc(bounds, func(b fieldBound) bool { return b.field == nil }), nil
 }
 
 // siblingOrAtHome finds a field beside the one that the marker is about, or else in the struct where it is written.
@@ -84,9 +85,9 @@ func (s Site) siblingOrAtHome(name string) (outer, field *rule.Node, err error) 
 	if outer == nil {
 		return nil, nil, fmt.Errorf("%s has no siblings", s.Node)
 	}
-	if field, err = outer.Member(name); err != nil && s.Home != s.Node {
-		if atHome, notAtHome := s.Home.Member(name); notAtHome == nil {
-			return s.Home, atHome, nil
+	if field, err = outer.Member(name); unlessRemoved(err) != nil && s.Home != s.Node {
+		if atHome, notAtHome := s.Home.Member(name); unlessRemoved(notAtHome) == nil {
+			return s.Home, atHome, notAtHome
 		}
 	}
 	return outer, field, err

@@ -35,7 +35,7 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	field := s.Node
 	other, err := field.Parent.Member(s.Text(""))
 	if err != nil {
-		return nil, err
+		return nil, unlessRemoved(err)
 	}
 	read, err := s.reading(field, other)
 	switch {

@@ -46,6 +46,9 @@ func decodableBelow(n *rule.Node) []rule.Constraint {
 // under a million hours, and five more parts of under 32 years each. It is as long as a rule has room for.
 const noOverflow = `^\D?(\d{0,6}(\.\d*)?h)?(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
 
+// shortExponent spells its alternatives out, because the regexp package of servers up to 1.34 gets E|[eE] wrong.
+const shortExponent = `^[^eE]*([eE][-+]?\d{1,3})?$|^[^eE]*Ei?$`
+
 // forever is the longest duration, which programs write for "never".
 const forever = "2562047h47m16.854775807s"
 
@@ -72,7 +75,7 @@ func decodable(n *rule.Node) []rule.Constraint {
 		return decodableDuration(n)
 	case n.Kind == rule.Quantity:
 		// The stock pattern takes any number as an exponent. Go refuses a fraction, and takes for ever over a long one.
-		c := matching(`^[^eE]*(Ei?|[eE][-+]?\d{1,3})?$`, "must be a quantity whose exponent is an integer of at most 3 digits")
+		c := matching(shortExponent, "must be a quantity whose exponent is an integer of at most 3 digits")
 		matches := c.Holds
 		c.Holds = func(v rule.Value) rule.Expr { return rule.Or(isInteger(v), matches(v)) }
 		return []rule.Constraint{c}

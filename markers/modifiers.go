@@ -24,6 +24,7 @@ var (
 		Name: "within", Type: Text,
 		Help: "Acts as if the marker stood on this Go type, wherever that occurs below. path= starts from there.",
 	}
+	gateModifier = Arg{Name: "gate", Type: Texts, Help: "Applies only while these feature gates are on, and those after a ! are off."}
 )
 
 // Modifiers returns the arguments that the marker takes because of its role, unless it declares that name itself.
@@ -40,6 +41,7 @@ func (m Marker) Modifiers() []Arg {
 		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
 		{Name: "if", Type: Text, Help: "Applies only while this CEL is true. self is the struct where the marker is written."},
 		{Name: "where", Type: Text, Help: "Only the items, keys or values for which this CEL is true count. self is one of them."},
+		gateModifier,
 	}
 	if m.Role != OnUpdate {
 		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})

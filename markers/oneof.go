@@ -78,6 +78,9 @@ func (c counting) build(s Site) ([]rule.Constraint, error) {
 		})
 	}
 	if len(fields) < c.least {
+		if len(fields) < len(s.Texts("")) || !s.Has("") && len(s.Node.Removed) > 0 {
+			return nil, nil // The others are not in this schema.
+		}
 		return nil, fmt.Errorf("needs at least %d optional fields, and %s gives it %d", c.least, s.Node, len(fields))
 	}
 	nonZero := s.Bool("nonZero", false)

@@ -22,7 +22,7 @@ func init() {
 func buildRefersTo(s Site) ([]rule.Constraint, error) {
 	target, err := s.Home.Find(s.Text(""))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (the path starts where the marker is written; to start further up, write it there with path=)", err)
 	}
 	for target.Kind == rule.List {
 		target = target.Elem

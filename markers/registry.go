@@ -79,6 +79,16 @@ const (
 	Waives
 	// CountsEntries makes where= filter the entries of the marker's own list or map, through Site.Where.
 	CountsEntries
+	// DeclaresGates takes the values as the names of feature gates.
+	DeclaresGates
+	// Gates makes a field or kind exist only while the gates in the values are as they say.
+	Gates
+	// Omits takes a field out of the schema.
+	Omits
+	// Loosens takes what the values name off a field.
+	Loosens
+	// TrimsDescriptions cuts the descriptions below the marker to as many bytes as the value says.
+	TrimsDescriptions
 )
 
 // Arg declares an argument.

@@ -10,7 +10,7 @@ func init() {
 			"With =false, turns all guards off there. The nearest setting wins.",
 		Example: "+cel:ratchet",
 		Role:    Setting, Scope: Anywhere, Effect: SetsRatchet,
-		Args: []Arg{{Type: Bool, Help: "false suits an API that has no stored objects yet."}, pathModifier, withinModifier},
+		Args: []Arg{{Type: Bool, Help: "false suits an API that has no stored objects yet."}, pathModifier, withinModifier, gateModifier},
 	})
 	registerBuiltIn(Marker{
 		Name: "ratchetItems",
@@ -19,7 +19,7 @@ func init() {
 		Example: "+cel:ratchetItems",
 		Role:    Setting, Effect: RatchetsItems,
 		Kinds: []rule.Kind{rule.List},
-		Args:  []Arg{pathModifier, withinModifier},
+		Args:  []Arg{pathModifier, withinModifier, gateModifier},
 	})
 	registerBuiltIn(Marker{
 		Name:    "minKubeVersion",

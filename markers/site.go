@@ -1,6 +1,7 @@
 package markers
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -69,20 +70,29 @@ func (s Site) Constants(n *rule.Node, literals []rule.Literal) (rule.Constants, 
 	return rule.ConstantsAmong(n, s.Enum(n), literals)
 }
 
-// members resolves the field names in an argument, relative to a struct.
+// members resolves the field names in an argument, relative to a struct. Those that are not in this schema drop out.
 func (s Site) members(of *rule.Node, arg string) ([]*rule.Node, error) {
 	var fields []*rule.Node
 	for _, name := range s.Texts(arg) {
-		field, err := of.Member(name)
-		if err != nil {
+		switch field, err := of.Member(name); {
+		case errors.Is(err, rule.ErrRemoved):
+		case err != nil:
 			return nil, err
-		}
-		if slices.Contains(fields, field) {
+		case slices.Contains(fields, field):
 			return nil, fmt.Errorf("%s is listed twice", name)
+		default:
+			fields = append(fields, field)
 		}
-		fields = append(fields, field)
 	}
 	return fields, nil
+}
+
+// unlessRemoved returns an error, or nil for one about a field that is not in this schema.
+func unlessRemoved(err error) error {
+	if errors.Is(err, rule.ErrRemoved) {
+		return nil
+	}
+	return err
 }
 
 func one(c rule.Constraint) ([]rule.Constraint, error) { return []rule.Constraint{c}, nil }

@@ -9,8 +9,9 @@ import (
 
 func init() {
 	registerBuiltIn(Marker{
-		Name:    "sum",
-		Summary: "The total of a field over all items is within the bounds. A list or map counts as its length, and an unset field as 0.",
+		Name: "sum",
+		Summary: "The total of a field over all items is within the bounds. A list or map counts as its length, and an unset field as 0. " +
+			"It is exact up to 2^53.",
 		Example: "+cel:sum=weight,min=100,max=100",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List, rule.Map},
@@ -34,10 +35,12 @@ func buildSum(s Site) ([]rule.Constraint, error) {
 	if s.Has("") {
 		var err error
 		if t.term, err = s.Node.Elem.Member(s.Text("")); err != nil {
-			return nil, err
+			return nil, unlessRemoved(err)
 		}
 	}
 	switch {
+	case t.term.Kind == rule.Struct:
+		return nil, fmt.Errorf("%s is a struct; name the field to add up, as in +cel:sum=weight,max=100", t.term)
 	case t.term.Elem == nil && !isNumeric(t.term):
 		return nil, fmt.Errorf("adds up numbers, or the lengths of lists or maps, but %s is of type %s", t.term, t.term.Kind)
 	case !s.Has("min") && !s.Has("max"):
@@ -52,9 +55,9 @@ func buildSum(s Site) ([]rule.Constraint, error) {
 		if t.term.Elem != nil {
 			return b.constraint(t.of, t.inIntegers(), b.asMany(t.things())+s.whereWords(", counting the items"))
 		}
-		limit := b.name
+		limit := "the value of " + b.name
 		if b.field.Elem != nil {
-			limit = "the length of " + limit
+			limit = "the length of " + b.name
 		}
 		return b.constraint(t.of, t.inIntegers(), t.message(b.words+" "+limit))
 	})...), err
@@ -69,7 +72,7 @@ func (t total) byNumbers() ([]rule.Constraint, error) {
 			continue
 		}
 		if _, err := strconv.ParseInt(text, 10, 64); err != nil && t.term.Kind != rule.Number {
-			return nil, fmt.Errorf("%q is not an integer, which the total is", text)
+			return nil, fmt.Errorf("the total is an integer, so its bound cannot be %s", text)
 		}
 		kind := rule.Number
 		if t.inIntegers() {

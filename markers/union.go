@@ -3,6 +3,8 @@ package markers
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -15,14 +17,14 @@ func init() {
 		Example: "+cel:discriminator",
 		Role:    Setting,
 		Kinds:   []rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString},
-		Args:    []Arg{pathModifier, withinModifier},
+		Args:    []Arg{pathModifier, withinModifier, gateModifier},
 		Build: func(s Site) ([]rule.Constraint, error) {
 			switch first := s.Siblings("discriminator")[0].Node; {
 			case !s.Node.IsField():
 				return nil, fmt.Errorf("applies to a field, and %s is not one", s.Node)
 			case first != s.Node:
 				return nil, fmt.Errorf("%s is the discriminator already; give each union a struct of its own, and inline it", first)
-			case len(s.Siblings("member")) == 0:
+			case len(s.Siblings("member")) == 0 && len(s.Node.Parent.Removed) == 0:
 				s.Pointless(fmt.Sprintf("no field of %s has +cel:member", s.Node.Parent))
 			}
 			return nil, nil
@@ -45,7 +47,11 @@ func init() {
 func buildMember(s Site) ([]rule.Constraint, error) {
 	union, marked := s.Node.Parent, s.Siblings("discriminator")
 	if len(marked) == 0 {
-		return nil, fmt.Errorf("no field of %s has +cel:discriminator", union)
+		var removed string
+		for _, name := range slices.Sorted(maps.Keys(union.Removed)) {
+			removed += fmt.Sprintf("; %s %v: %s", name, rule.ErrRemoved, union.Removed[name])
+		}
+		return nil, fmt.Errorf("no field of %s has +cel:discriminator%s", union, removed)
 	}
 	discriminator := marked[0].Node
 	if discriminator == s.Node {

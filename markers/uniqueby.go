@@ -20,10 +20,11 @@ func init() {
 				return nil, fmt.Errorf("the items of %s are of type %s, and have no fields; use +cel:unique", s.Node, item.Kind)
 			}
 			keys, err := s.members(item, "")
-			if err != nil {
+			if err != nil || len(keys) == 0 {
 				return nil, err
 			}
-			return one(s.noTwoAgree(keys, "must not have two items with the same "+rule.Words(s.Texts(""), "and")))
+			names := each(keys, func(key *rule.Node) string { return key.PathFrom(item) })
+			return one(s.noTwoAgree(keys, "must not have two items with the same "+rule.Words(names, "and")))
 		},
 	})
 }

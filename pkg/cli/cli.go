@@ -16,6 +16,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // The exit statuses.
@@ -73,8 +74,10 @@ type app struct {
 	// started says that cobra has accepted the command line.
 	started bool
 
-	format    report.Format
-	minKube   kube.Release
+	format  report.Format
+	minKube kube.Release
+	// gates is nil if the flag was not given.
+	gates     schema.Gates
 	policy    report.Policy
 	buildTags []string
 }
@@ -84,9 +87,10 @@ const extraFormat = "extra format"
 // addSharedFlags adds the flags that every command takes.
 func (a *app) addSharedFlags(root *cobra.Command) {
 	var floor, format string
-	var ignore []string
+	var ignore, gates []string
 	flags := root.PersistentFlags()
 	flags.StringVar(&floor, "min-kube-version", "", "the oldest Kubernetes that the CRDs must work on, such as 1.32")
+	flags.StringSliceVar(&gates, "feature-gates", nil, "the feature gates to turn on, such as A,B=false; * is every gate")
 	flags.BoolVar(&a.policy.Strict, "strict", false, "treat warnings as errors")
 	flags.StringSliceVar(&ignore, "ignore", nil, "diagnostic codes to waive")
 	flags.StringVar(&format, "format", string(report.Text), "how to print: text, json or github")
@@ -111,6 +115,11 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 		}
 		if a.policy.Ignore, err = report.ParseCodes(ignore); err != nil {
 			return fmt.Errorf("--ignore: %w", err)
+		}
+		if flags.Changed("feature-gates") {
+			if a.gates, err = schema.ParseGates(gates); err != nil {
+				return fmt.Errorf("--feature-gates: %w", err)
+			}
 		}
 		a.started = true
 		return nil

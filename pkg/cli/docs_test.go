@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -109,7 +110,7 @@ func checkQuoted(t *testing.T, b block) {
 	}
 }
 
-// Each page's commands run in a copy of the quickstart. A YAML block whose first line is a comment is a file of that name.
+// Each page's commands run in a copy of an example, mostly the quickstart. A YAML block whose first line is a comment is a file of that name.
 func TestCommandExamples(t *testing.T) {
 	byPage := map[string][]block{}
 	for _, b := range blocks(t) {
@@ -119,7 +120,7 @@ func TestCommandExamples(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			dir := testkit.Module(t, nil)
-			testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "testdata", "examples", "quickstart"))))
+			testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "testdata", "examples", cmp.Or(map[string]string{"gates.md": "channels"}[page], "quickstart")))))
 			for _, b := range examples {
 				switch first, _, _ := strings.Cut(b.text, "\n"); b.language {
 				case "yaml":

@@ -89,8 +89,12 @@ func completeGeneratorArgs(*cobra.Command, []string, string) ([]cobra.Completion
 	return run.OptionNames(), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 
+func (a *app) request(args []string) run.Request {
+	return run.Request{Args: args, BuildTags: a.buildTags, MinKube: a.minKube, Gates: a.gates, Policy: a.policy}
+}
+
 func (a *app) generate(ctx context.Context, args []string) run.Outcome {
-	return run.Generate(ctx, run.Request{Args: args, BuildTags: a.buildTags, MinKube: a.minKube, Policy: a.policy})
+	return run.Generate(ctx, a.request(args))
 }
 
 func (a *app) write(ctx context.Context, outcome run.Outcome) error {

@@ -28,6 +28,9 @@ func (a *app) lintCommand() *cobra.Command {
 		Example: "  crdcel lint paths=./...\n  crdcel lint --strict config/crd/bases",
 		Args:    checkInput,
 		RunE: func(command *cobra.Command, args []string) error {
+			if namesPackages(args) {
+				return a.conclude(command.Context(), run.Lint(command.Context(), a.request(run.WithCRDGenerator(args))))
+			}
 			_, problems := a.inspect(command.Context(), args)
 			return a.conclude(command.Context(), problems)
 		},

@@ -29,6 +29,8 @@ const (
 	CodeQuantityOfInt        Code = "quantity-of-int"
 	CodeUnreadableBytes      Code = "unreadable-bytes"
 	CodeFlawedEquality       Code = "flawed-equality"
+	CodeUnknownGate          Code = "unknown-gate"
+	CodeMissingField         Code = "missing-field"
 	CodeNeverStored          Code = "never-stored"
 	CodeCRDSize              Code = "crd-size"
 	CodeInvalidObject        Code = "invalid-object"
@@ -45,7 +47,7 @@ func Codes() []Code {
 		CodePointlessMarker, CodeScalarMarker, CodeCELCompile, CodeCELCost, CodeCELVersion,
 		CodeInvalidRule, CodeUncorrelatable, CodeInvalidDefault, CodeInvalidCRD, CodeWeakRatchet,
 		CodeMessageLost, CodeVersionBypass, CodeUnguardedRead, CodeBypassableTransition, CodeQuantityOfInt,
-		CodeUnreadableBytes, CodeFlawedEquality, CodeNeverStored,
+		CodeUnreadableBytes, CodeFlawedEquality, CodeUnknownGate, CodeMissingField, CodeNeverStored,
 		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeStoredInvalid, CodeStoredLocked,
 	}
 }

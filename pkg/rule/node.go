@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type Node struct {
 	Parent *Node
 	// Fields are a struct's fields, sorted by name.
 	Fields []*Node
+	// Removed says, by name, why each field that the Go type has is not in this schema.
+	Removed map[string]string
 	// Elem is a list's item or a map's value.
 	Elem     *Node
 	Required bool
@@ -74,6 +77,9 @@ func (n *Node) Field(name string) *Node {
 	return n.Fields[i]
 }
 
+// ErrRemoved is in the error for a path through a field that is gated off or omitted.
+var ErrRemoved = errors.New("is not in this schema")
+
 // Find returns the field that a dotted path of JSON names leads to. Steps pass through lists and maps, and a field
 // whose own name has dots wins over a nested one.
 func (n *Node) Find(path string) (*Node, error) {
@@ -82,6 +88,8 @@ func (n *Node) Find(path string) (*Node, error) {
 	}
 	for end := len(path); end > 0; end = strings.LastIndex(path[:end], ".") {
 		switch field := n.Field(path[:end]); {
+		case n.Removed[path[:end]] != "":
+			return nil, fmt.Errorf("%s %w: %s", &Node{Name: path[:end], Parent: n}, ErrRemoved, n.Removed[path[:end]])
 		case field == nil:
 		case end == len(path):
 			return field, nil

@@ -4,6 +4,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
@@ -11,7 +12,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -30,6 +33,8 @@ type Constraint struct {
 	diag.Position
 	Marker string `json:"marker,omitempty"`
 	Path   string `json:"path"`
+	// Gate says in words which feature gates the constraint needs.
+	Gate string `json:"gate,omitempty"`
 	// Meaning is the constraint in words.
 	Meaning string `json:"meaning"`
 	// EmittedAt is the path of the node that carries Rules or Keywords.
@@ -89,7 +94,7 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 		Position: short(e.Check.Source.Pos), Path: path(e.Check.Field()), EmittedAt: path(e.Host), Meaning: e.Meaning,
 		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: e.Release.String(), Ratchet: e.Ratchet,
 	}
-	if v.Package != nil {
+	if c.Gate = gateOf(v.Version, e.Check); v.Package != nil {
 		c.Marker = e.Check.Source.Text
 	}
 	for _, r := range e.Rules {
@@ -109,6 +114,18 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
 	}
 	return c
+}
+
+// gateOf joins the gates of a check's marker, of its field, and of all above that.
+func gateOf(v *schema.Version, c *resolve.Check) string {
+	var all []string
+	for _, n := range c.Field().Below(nil) {
+		all = append(all, v.Origin(n).Gates...)
+	}
+	if c.Marker != nil && len(c.Marker.GateTerms()) > 0 {
+		all = append(all, schema.GateWords(c.Marker))
+	}
+	return strings.Join(slices.Compact(all), "; and ")
 }
 
 func repairs(v pipeline.VersionResult) []Repair {

@@ -53,6 +53,9 @@ func (r Report) Text() string {
 		for _, c := range s.Constraints {
 			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), c.Path, strings.Join(strings.Fields(c.Meaning), " "))
 			line("from", report.Where(c.Position)+" "+c.Marker)
+			if c.Gate != "" {
+				line("gate", c.Gate)
+			}
 			on := ""
 			if c.EmittedAt != c.Path {
 				on = "on " + c.EmittedAt + ": "
@@ -92,6 +95,9 @@ func (r Report) Markdown() string {
 			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 		})
 		for _, c := range byPath {
+			if c.Gate != "" {
+				c.Meaning += " (feature gate: " + c.Gate + ")"
+			}
 			section += fmt.Sprintf("| `%s` | %s | %s |\n", strings.ReplaceAll(c.Path, "|", `\|`), markdownText.Replace(c.Meaning), c.ratchetWords())
 		}
 		sections = append(sections, section)

@@ -1,4 +1,4 @@
-// Package pipeline takes a CRD through its stages: repair, resolve, plan, emit, verify and lint.
+// Package pipeline takes a CRD through its stages: reshape, repair, resolve, plan, emit, verify and lint.
 package pipeline
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lint"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/repair"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -23,6 +24,7 @@ import (
 type Processor struct {
 	// MinKube overrides the packages' version floor, unless it is 0.
 	MinKube kube.Release
+	Gates   schema.Gates
 	// AsWritten is for CRDs that are only looked at: rules are priced with the bounds where they are.
 	AsWritten bool
 	compiler  compile.Compiler
@@ -30,7 +32,7 @@ type Processor struct {
 
 // Result is what became of a CRD.
 type Result struct {
-	// Definition is the CRD with the constraints of its markers.
+	// Definition is the CRD with the constraints of its markers. It is nil if the kind is gated off.
 	Definition *apiextensionsv1.CustomResourceDefinition
 	Versions   []VersionResult
 	Problems   report.List
@@ -47,6 +49,9 @@ type VersionResult struct {
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 	var result Result
+	if crd, result.Problems = reshape.CRD(crd, p.Gates); crd == nil {
+		return result
+	}
 	var plans []plan.Plan
 	for _, v := range crd.Versions {
 		floor := resolve.Floor(v, p.MinKube)

@@ -107,9 +107,22 @@ func additions(t *testing.T, plain, marked *schema.Version) string {
 		return all
 	}
 	var out strings.Builder
-	before := slices.Collect(plain.Nodes())
-	for i, n := range slices.Collect(marked.Nodes()) {
-		added, had := keywords(n), keywords(before[i])
+	after := map[string]*rule.Node{}
+	for n := range marked.Nodes() {
+		after[n.String()] = n
+	}
+	for before := range plain.Nodes() {
+		n := after[before.String()]
+		if n == nil {
+			fmt.Fprintf(&out, "# no %s\n", before)
+			continue
+		}
+		added, had := keywords(n), keywords(before)
+		for _, key := range slices.Sorted(maps.Keys(had)) {
+			if added[key] == nil {
+				fmt.Fprintf(&out, "# no %s on %s\n", key, n)
+			}
+		}
 		maps.DeleteFunc(added, func(key string, value any) bool { return reflect.DeepEqual(had[key], value) })
 		if len(added) > 0 {
 			fmt.Fprintf(&out, "# on %s\n", n)

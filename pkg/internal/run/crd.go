@@ -90,8 +90,9 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			results[i] = r.processor.CRD(ctx, described)
-			documents[i], err = encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			if results[i] = r.processor.CRD(ctx, described); results[i].Definition != nil {
+				documents[i], err = encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			}
 			return err
 		})
 	}
@@ -102,8 +103,11 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	r.outcome.CRDs = append(r.outcome.CRDs, results...)
 	r.outcome.CRDFolder.Path, _ = output.folder(nil)
 	for i, result := range results {
+		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, kinds[i].Group)
+		if result.Definition == nil {
+			continue
+		}
 		spec := result.Definition.Spec
-		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, spec.Group)
 		if err := output.add(nil, spec.Group+"_"+spec.Names.Plural+".yaml", slices.Concat(header, documents[i])); err != nil {
 			return err
 		}

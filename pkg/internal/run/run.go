@@ -21,6 +21,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Request is a run of the generators.
@@ -29,6 +30,7 @@ type Request struct {
 	Args      []string
 	BuildTags []string
 	MinKube   kube.Release
+	Gates     schema.Gates
 	Policy    report.Policy
 }
 
@@ -38,6 +40,8 @@ type Outcome struct {
 	Stdout    []byte
 	CRDFolder files.CRDFolder
 	CRDs      []pipeline.Result
+	// HasGates says that some package declares feature gates.
+	HasGates bool
 	// Problems have been finalized by the request's policy.
 	Problems report.List
 }
@@ -51,7 +55,7 @@ type runner struct {
 
 // Generate loads the packages and runs the generators.
 func Generate(ctx context.Context, request Request) Outcome {
-	processor := &pipeline.Processor{MinKube: request.MinKube}
+	processor := &pipeline.Processor{MinKube: request.MinKube, Gates: request.Gates}
 	r := &runner{processor: processor}
 	if r.run(ctx, request, false); metCgo(r.outcome.Problems) {
 		r = &runner{processor: processor}
@@ -95,7 +99,8 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 	loadErrors := source.LoadErrors(r.Roots)
 	*problems = append(*problems, loadErrors...)
 	for _, reader := range r.readers {
-		*problems = append(*problems, reader.Problems...)
+		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(request.Gates))
+		r.outcome.HasGates = r.outcome.HasGates || reader.HasGates()
 	}
 	// The server's refusals of a schema with holes in it would only hide the cause.
 	for _, result := range r.outcome.CRDs {
@@ -103,6 +108,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 			*problems = append(*problems, result.Problems...)
 		}
 	}
+	r.outcome.CRDs = slices.DeleteFunc(r.outcome.CRDs, func(result pipeline.Result) bool { return result.Definition == nil })
 	if len(loadErrors) > 0 {
 		*problems = slices.DeleteFunc(*problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeNoKinds })
 	}

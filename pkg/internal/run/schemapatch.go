@@ -41,7 +41,9 @@ func (r *runner) patchSchemas(ctx context.Context, options schemapatcher.Generat
 		if slices.Contains(kinds, schema.GroupKind{Group: manifest.Spec.Group, Kind: manifest.Spec.Names.Kind}) {
 			takeSchemas(manifest, parser, options.MaxDescLen)
 			result := r.processor.CRD(ctx, reader.Describe(manifest))
-			r.outcome.CRDs = append(r.outcome.CRDs, result)
+			if r.outcome.CRDs = append(r.outcome.CRDs, result); result.Definition == nil {
+				continue
+			}
 			var err error
 			if file.Content, err = replaceSchemas(file.Content, result.Definition); err != nil {
 				return err
@@ -79,7 +81,13 @@ func replaceSchemas(content []byte, manifest *apiextensionsv1.CustomResourceDefi
 	if err := yaml.Unmarshal(content, &document); err != nil {
 		return nil, err
 	}
-	for i, version := range child(child(document.Content[0], "spec"), "versions").Content {
+	versions := child(child(document.Content[0], "spec"), "versions")
+	versions.Content = slices.DeleteFunc(versions.Content, func(version *yaml.Node) bool {
+		return !slices.ContainsFunc(manifest.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+			return v.Name == child(version, "name").Value
+		})
+	})
+	for i, version := range versions.Content {
 		generated := manifest.Spec.Versions[i].Schema
 		if generated == nil {
 			continue

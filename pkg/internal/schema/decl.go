@@ -30,12 +30,11 @@ type Decl struct {
 	Imported bool
 	// Items holds the +kubebuilder:validation:items: markers, which are about another node.
 	Items *Decl
-	// Constants is set for a string or integer type, if some marker may ask for them.
-	Constants *Constants
 }
 
 // Constants are the values of a Go type's constants, in the order of their declarations.
 type Constants struct {
+	Type   string
 	Values []rule.Literal
 	// Err says why they are not all known.
 	Err error
@@ -73,6 +72,8 @@ type Keyword struct {
 	Name string
 	// Enum holds the values of an Enum marker.
 	Enum []apiextensionsv1.JSON
+	// Applied is the schema of the declaration just after the marker was applied, or nil.
+	Applied *rule.Schema
 }
 
 // ForItems returns the stock marker that does for a list's items what k does for a value.
@@ -88,6 +89,8 @@ type Validation struct {
 	Fields []string
 	// OnParent says that the rule goes on the struct that holds the field, as one of +k8s:immutable's does.
 	OnParent bool
+	// Compose returns the rule that a OneOf marker writes for other fields. It is nil for any other.
+	Compose func(fields []string) apiextensionsv1.ValidationRule
 }
 
 // Repair is a place where the schema differs from controller-gen's, so that a stock marker means what it says.
@@ -104,6 +107,12 @@ type Origin struct {
 	Inlined map[*Decl][]*rule.Node
 	// Keys are the declarations of a map's key type, for which the schema has no node.
 	Keys []*Decl
+	// Constants are those of the node's Go type, and KeyConstants of a map's key type, if some marker may ask for them.
+	Constants, KeyConstants *Constants
+	// Gates say in words what the node needs to exist, beyond what its parent does.
+	Gates []string
+	// Removed are the fields that are gated off or omitted.
+	Removed []*rule.Node
 	// Zeroable says that Go cannot tell this field's zero value from its absence.
 	Zeroable bool
 	// WritesZero says that Go writes the zero value where the field was absent.

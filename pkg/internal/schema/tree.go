@@ -65,6 +65,9 @@ func kindOf(s *rule.Schema) rule.Kind {
 	return rule.Opaque
 }
 
+// RereadDefaults brings the tree up to date after a default was taken off.
+func (v *Version) RereadDefaults() { markMissing(v.Root, nil) }
+
 // markMissing sets MissingFromDefault. values are what the defaults further up hold for n.
 func markMissing(n *rule.Node, values []any) {
 	var own any

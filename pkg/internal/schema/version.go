@@ -1,14 +1,13 @@
 // Package schema is the model that the pipeline's stages share: each version of a CRD as a tree of nodes, and for each
 // node the declarations and markers that it comes from.
 //
-// A tree has its own copy of each node's keywords. Once it is repaired it is read-only, and later stages keep what they
+// A tree has its own copy of each node's keywords. Once it is reshaped and repaired it is read-only, and later stages keep what they
 // would change in an Overlay.
 package schema
 
 import (
 	"fmt"
 	"iter"
-	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -34,8 +33,7 @@ type Version struct {
 	Converts bool
 	origins  map[*rule.Node]*Origin
 	keys     map[*rule.Node]*rule.Node
-	// written holds the rules as the definition has them, before any repair.
-	written map[*rule.Node][]apiextensionsv1.ValidationRule
+	sources  map[*rule.Node][]StockRule
 }
 
 // NewCRD builds the trees for the versions of a definition that have a schema.
@@ -48,12 +46,9 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 		}
 		v := &Version{
 			CustomResourceDefinitionVersion: spec, Root: newTree(*spec.Schema.OpenAPIV3Schema),
-			origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, written: map[*rule.Node][]apiextensionsv1.ValidationRule{},
+			origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, sources: map[*rule.Node][]StockRule{},
 		}
 		for n := range v.Nodes() {
-			if len(n.Schema.XValidations) > 0 {
-				v.written[n] = n.Schema.XValidations
-			}
 			if n.Kind == rule.Map {
 				v.keys[n] = newNode(n, "", rule.Schema{Type: "string"})
 			}
@@ -102,30 +97,17 @@ func (v *Version) KeywordPos(n *rule.Node, keyword string) diag.Position {
 	return v.Decl(n).Pos
 }
 
-// RuleSource returns what wrote the rule at an index of a node's x-kubernetes-validations, and its declaration.
-func (v *Version) RuleSource(n *rule.Node, index int) (*Decl, *Validation) {
-	text := v.written[n][index].Rule
-	earlier := 0
-	for _, other := range v.written[n][:index] {
-		if other.Rule == text {
-			earlier++
+// KindMarkerPos returns the position of the kind's marker with a keyword and an index among those. It is zero if there is none.
+func (v *Version) KindMarkerPos(keyword string, index int) diag.Position {
+	for _, k := range v.Origin(v.Root).Keywords() {
+		if k.Name != keyword {
+			continue
+		}
+		if index--; index < 0 {
+			return k.Pos
 		}
 	}
-	// The rules that fields put on their struct come after the struct's own.
-	for _, holder := range slices.Concat([]*rule.Node{n}, n.Fields) {
-		for _, decl := range v.Origin(holder).Decls {
-			for _, source := range decl.Validations {
-				if source.Rule != text || source.OnParent != (holder != n) {
-					continue
-				}
-				if earlier--; earlier < 0 {
-					return decl, source
-				}
-			}
-		}
-	}
-	decl := v.Decl(n)
-	return decl, &Validation{Span: &Span{Pos: decl.Pos}, Rule: text}
+	return diag.Position{}
 }
 
 // UnderStatus reports whether n is written through the status subresource.
@@ -154,18 +136,16 @@ func (v *Version) EnumValues(m *Marker, n *rule.Node) []apiextensionsv1.JSON {
 
 // GoConstants returns the constants of a node's Go type.
 func (v *Version) GoConstants(n *rule.Node) ([]rule.Literal, error) {
-	decls := v.Origin(n).Decls
+	constants := v.Origin(n).Constants
 	if IsKey(n) {
-		decls = v.Origin(n.Parent).Keys
+		constants = v.Origin(n.Parent).KeyConstants
 	}
-	i := slices.IndexFunc(decls, func(d *Decl) bool { return d.Constants != nil })
-	if i < 0 {
+	if constants == nil {
 		return nil, fmt.Errorf("%s has no named string or integer type to take constants from; list the values, as in +cel:enum=A;B", n)
 	}
-	constants := decls[i].Constants
 	// A quoted literal is a string.
 	if constants.Err == nil && n.Kind != rule.IntOrString && constants.Values[0].Quoted != (n.Kind == rule.String) {
-		return nil, fmt.Errorf("the constants of %s are not what JSON holds for %s, which is of type %s; list the values", decls[i].Name, n, n.Kind)
+		return nil, fmt.Errorf("the constants of %s are not what JSON holds for %s, which is of type %s; list the values", constants.Type, n, n.Kind)
 	}
 	return constants.Values, constants.Err
 }

@@ -59,8 +59,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		if shown.OptionalOldSelf && shown.Tree != nil && j.verdict() == Safe && shown.Unguarded() != nil {
 			shown.Text = celexpr.Text(shown.Unguarded())
 		}
-		_, source := c.version.RuleSource(n, r.Index)
-		c.add(source.Pos, n.PathFrom(nil), "new rule "+label(shown), j)
+		c.add(c.version.StockRules(n)[r.Index].Source.Pos, n.PathFrom(nil), "new rule "+label(shown), j)
 	}
 }
 

@@ -58,14 +58,13 @@ func NewCoverage(catalog *admission.Catalog) *Coverage {
 
 // number adds the rules of a node, and writes their numbers into the messages of their copies.
 func (c *Coverage) number(v *schema.Version, n *rule.Node, copies []apiextensionsv1.ValidationRule) {
-	rules := celexpr.RulesOf(n)
+	rules, sources := celexpr.RulesOf(n), v.StockRules(n)
 	numbers := make([]int, len(rules))
 	for i, r := range rules {
 		if first, paired := r.CreateHalf(rules[:i]); paired {
 			numbers[i] = numbers[first.Index]
 		} else {
-			_, source := v.RuleSource(n, i)
-			at := source.Pos
+			at := sources[i].Source.Pos
 			at.File = report.ShortPath(at.File)
 			numbers[i], c.rules = len(c.rules), append(c.rules, Rule{Position: at, Path: n.String(), Rule: r.Text, Message: copies[i].Message})
 		}

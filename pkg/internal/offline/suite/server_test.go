@@ -19,7 +19,7 @@ func TestExampleSuitesOnARealServer(t *testing.T) {
 	server := testkit.Start(t)
 	dirs, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "examples", "*", "tests"))
 	testkit.Must(t, err)
-	judged := 0
+	judged, dirs := 0, append(dirs, filepath.Join(testkit.Root(), "testdata", "examples", "channels", "experimental", "tests"))
 	for _, dir := range dirs {
 		catalog, problems := admission.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, nil)
 		suites, mistakes := Load(catalog, []string{dir}, nil)

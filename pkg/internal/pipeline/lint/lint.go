@@ -3,7 +3,6 @@
 package lint
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
@@ -22,9 +21,10 @@ func CRD(crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomReso
 	var problems report.List
 	for i, v := range crd.Versions {
 		checkVersion(v, plans[i], &problems)
+		checkPaths(v, &problems)
 	}
 	checkVersionsAgree(crd, plans, &problems)
-	checkSize(crd.Pos, emitted, &problems)
+	checkSize(crd, emitted, &problems)
 	return problems
 }
 
@@ -97,18 +97,5 @@ func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) 
 		default:
 			d.Fix = "move it to the type of the values, or write +cel:values:" + k.Name
 		}
-	}
-}
-
-// checkSize warns about a CRD that kubectl apply cannot keep a copy of in its last-applied annotation.
-func checkSize(at diag.Position, definition *apiextensionsv1.CustomResourceDefinition, problems *report.List) {
-	const limit = 256 << 10
-	// The protobuf size is quick to get, and JSON is not four times as long.
-	if definition.Size() < limit/4 {
-		return
-	}
-	if text, err := json.Marshal(definition); err == nil && len(text) > limit {
-		problems.Warnf(at, diag.CodeCRDSize, "%s is %d KiB as JSON, and client-side kubectl apply refuses more than 256 KiB", definition.Name, (len(text)+1023)>>10).
-			Fix = "install it with kubectl apply --server-side, or shorten the descriptions with crd:maxDescLen=N"
 	}
 }

@@ -29,7 +29,7 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	d := &diagnosis{Result: resolved, chosen: chosen}
 	for _, c := range planned.asBounds {
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "other rules need this size as a keyword, so %s", c.loss()).
-			Fix = "to accept it, add ratchet=false to the marker"
+			Fix = "put a looser bound beside it, in a stock marker such as MaxItems; to accept it, add ratchet=false to the marker"
 	}
 	d.checkContradictions(planned.Keywords)
 	var failed, lossy []choice
@@ -38,7 +38,7 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 		d.checkUnknownContent(c)
 		d.checkEquality(c, planned.Keywords)
 		switch {
-		case c.OnlyKeywords:
+		case c.OnlyKeywords, c.Undecodable && c.Clear && c.losesRatchet && c.promise.BlocksStatusWrites && c.keywords != nil:
 			d.reportKeywordLoss(c)
 		case c.fails() && c.compileError != "":
 			d.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", c.Subject, firstIssue(c.compileError))
@@ -177,7 +177,7 @@ func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic 
 	return d.warn(c, diag.CodeWeakRatchet, c.loss(), bounds)
 }
 
-// reportKeywordLoss reports what is lost for a check that no rule can state, and so no guard.
+// reportKeywordLoss reports what is lost for a check that no rule can state, or none that is worth bounds.
 func (d *diagnosis) reportKeywordLoss(c choice) {
 	switch {
 	case c.losesRatchet && c.PerItem != nil:

@@ -105,18 +105,16 @@ func (r *repairer) enumOfType(n *rule.Node) []apiextensionsv1.JSON {
 
 // escapeNames mends the rules that controller-tools composes from JSON names that are not CEL names.
 func (r *repairer) escapeNames(n *rule.Node) {
-	for i, written := range n.Schema.XValidations {
-		_, source := r.version.RuleSource(n, i)
-		text := written.Rule
-		for _, name := range source.Fields {
+	rules := r.version.StockRules(n)
+	for i, written := range rules {
+		for _, name := range written.Source.Fields {
 			if field := n.Field(name); field != nil && !r.isBareName(name) {
-				text = escaped(text, field)
+				rules[i].Rule = escaped(rules[i].Rule, field)
 			}
 		}
-		if text != written.Rule {
-			n.Schema.XValidations = slices.Clone(n.Schema.XValidations)
-			n.Schema.XValidations[i].Rule = text
-			r.note(source.Span, n, "escaped the field names in this marker's rule")
+		if rules[i].Rule != written.Rule {
+			r.version.SetStockRules(n, rules)
+			r.note(written.Source.Span, n, "escaped the field names in this marker's rule")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,6 +68,9 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 		if message := unknownField(w.self, found); message != "" {
 			d.Message = message
 		}
+		if outer := structWith(w.self.Parent, upstream.UndefinedField(found.message)); outer != nil && w.name == "if=" {
+			d.Fix = fmt.Sprintf("%s has that field; write the marker there, and lead back down with path=", outer)
+		}
 	case upstream.UndeclaredName(found.message) != "":
 		name := upstream.UndeclaredName(found.message)
 		d.Message += rule.DidYouMean(name, []string{"self", "oldSelf"})
@@ -97,6 +101,10 @@ func unknownField(self *rule.Node, found issue) string {
 		}
 		if holder.Field(name) != nil {
 			message = fmt.Sprintf("%s reads %s, which has no declared type, so CEL cannot see it", found.part, holder.Field(name))
+			return
+		}
+		if _, err := holder.Find(name); errors.Is(err, rule.ErrRemoved) {
+			message = fmt.Sprintf("%s reads %s, but %v", found.part, celexpr.Text(e), err)
 			return
 		}
 		var names []string

@@ -30,19 +30,26 @@ type filter struct {
 	modifier string
 }
 
-// filtersOf reads a site's where=, when= and if=. It reports those that are not valid.
+// filtersOf reads a site's where=, when= and if=. It returns false if the marker never applies, or after
+// reporting a condition that is not valid.
 func (r *resolver) filtersOf(s *site) (filters, bool) {
 	f := filters{release: r.Floor.Release}
 	if s.modifiers.Has("where") && !r.addWhere(s, &f) {
 		return f, false
 	}
 	if s.modifiers.Has("when") {
-		step, err := r.whenFilter(s)
-		if err != nil {
+		switch step, err := r.whenFilter(s); {
+		case errors.Is(err, rule.ErrRemoved):
+			// The field is never set, so the marker applies always or never.
+			if !s.modifiers.Has("isNot") {
+				return f, false
+			}
+		case err != nil:
 			r.refuse(s.marker, err, r.meantIf(s))
 			return f, false
+		default:
+			f.add("when", step.Node, *step.Condition)
 		}
-		f.add("when", step.Node, *step.Condition)
 	}
 	if s.modifiers.Has("if") {
 		tree := r.compileCondition(s, "if", s.home, &f)

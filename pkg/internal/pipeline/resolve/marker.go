@@ -20,8 +20,8 @@ func (r *resolver) checksOf(s *site) []*Check {
 	if declared.Build == nil {
 		return nil
 	}
-	filters, valid := r.filtersOf(s)
-	if !valid {
+	filters, applies := r.filtersOf(s)
+	if !applies {
 		return nil
 	}
 	var checks []*Check
@@ -183,6 +183,8 @@ func (r *resolver) canBeHonoured(c *Check) bool {
 	switch list := schema.AtomicListAbove(c.Subject); {
 	case c.Update != nil && list != nil:
 		r.reportUncorrelatable(c.Source, c.Marker.Name(), list)
+	case c.Written != nil && c.Holds == nil && list != nil:
+		r.reportUncorrelatable(c.Source, "oldSelf", list)
 	case c.FixedAtCreation && r.Version.UnderStatus(c.Subject):
 		r.refuse(c.Marker, fmt.Errorf("%s cannot be fixed at creation, because the server drops status on create", c.Subject), "use +cel:writeOnce")
 	case !c.Path.Has(schema.Filter) && !c.Path.Has(schema.SomeItem) && !c.Path.Has(schema.Keys):
@@ -205,7 +207,8 @@ func (r *resolver) warnPointless(m *schema.Marker, message string) {
 	r.problems.Warnf(m.Pos, diag.CodePointlessMarker, "%s: %s", m.Name(), message)
 }
 
-func (r *resolver) reportUncorrelatable(at *schema.Span, what string, list *rule.Node) {
-	r.problems.Errorf(at.Pos, diag.CodeUncorrelatable, "%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list).
-		Fix = fmt.Sprintf("mark %s (%s) with +listType=map and +listMapKey=FIELD, or put the rule on the list itself", list, report.Where(r.Version.Decl(list).Pos))
+func (r *resolver) reportUncorrelatable(at *schema.Span, what string, list *rule.Node) *diag.Diagnostic {
+	d := r.problems.Errorf(at.Pos, diag.CodeUncorrelatable, "%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list)
+	d.Fix = fmt.Sprintf("mark %s (%s) with +listType=map and +listMapKey=FIELD, or put the rule on the list itself", list, report.Where(r.Version.Decl(list).Pos))
+	return d
 }

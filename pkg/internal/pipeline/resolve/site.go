@@ -38,14 +38,14 @@ func (r *resolver) locateAll() []*site {
 		all = append(all, r.packageSites(n)...)
 		for _, decl := range origin.Decls {
 			for _, m := range decl.Markers {
-				all = append(all, r.starts(n, decl, m)...)
+				all = append(all, r.sitesOf(n, decl, m)...)
 			}
 		}
 		for _, decl := range origin.Keys {
 			for _, m := range decl.Markers {
 				// A key never changes, so an update marker on its type holds by itself.
 				if m.Use.Marker.Role != markers.OnUpdate && n.Kind == rule.Map {
-					all = append(all, r.starts(r.Version.Key(n), decl, m)...)
+					all = append(all, r.sitesOf(r.Version.Key(n), decl, m)...)
 				}
 			}
 		}
@@ -53,7 +53,11 @@ func (r *resolver) locateAll() []*site {
 	var located []*site
 	for _, s := range all {
 		if err := r.follow(s); err != nil {
-			r.refuse(s.marker, err, "")
+			var fix string
+			if slices.Contains(s.marker.Use.Prefixes, markers.Some) && lastEntry(s.start, s.target) != nil {
+				fix = `prefixes act after path=; for a test of a field of some item, write +cel:size:min=1,where="CEL"`
+			}
+			r.refuse(s.marker, err, fix)
 		} else if r.fitsNode(s) {
 			located, r.sites[s.node] = append(located, s), append(r.sites[s.node], s)
 		}
@@ -72,7 +76,7 @@ func (r *resolver) packageSites(n *rule.Node) []*site {
 		for _, m := range decl.Package.Markers {
 			covered := func(s *site) bool { return s.marker == m && schema.Contains(s.start, n) }
 			if m.Use.Marker.Build != nil && !slices.ContainsFunc(r.onPackages, covered) {
-				s := r.starts(n, decl, m)[0]
+				s := r.sitesOf(n, decl, m)[0]
 				sites, r.onPackages = append(sites, s), append(r.onPackages, s)
 			}
 		}
@@ -91,41 +95,23 @@ func (r *resolver) homeOf(n *rule.Node, decl *schema.Decl) *rule.Node {
 	return n
 }
 
-// starts returns a site for the marker's own node, or with within= for each use of that type at or below it.
-func (r *resolver) starts(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*site {
-	own := site{marker: m, modifiers: m.Use.Modifiers(), decl: decl, actsAs: decl, start: n, origin: n, home: r.homeOf(n, decl)}
-	if !own.modifiers.Has("within") {
-		return []*site{&own}
+// sitesOf returns the sites of a marker in one of a node's declarations, before its prefixes.
+func (r *resolver) sitesOf(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*site {
+	targets, err := r.Version.Targets(n, decl, m)
+	if err != nil {
+		r.refuse(m, err, "")
 	}
-	wanted := own.modifiers.Text("within")
-	var found []*site
-	var names []string
-	for below := range schema.Subtree(n) {
-		for _, t := range r.Version.Origin(below).Decls {
-			if t.Owner != nil || t.Package == nil {
-				continue
-			}
-			if names = append(names, t.Name); wanted == t.Name || wanted == t.Package.Name+"."+t.Name {
-				moved := own
-				moved.actsAs, moved.start = t, below
-				found = append(found, &moved)
-			}
-		}
+	var sites []*site
+	for _, t := range targets {
+		s := &site{marker: m, modifiers: m.Use.Modifiers(), decl: decl, actsAs: t.ActsAs, start: t.Start, target: t.Node, origin: n, home: r.homeOf(n, decl)}
+		s.fields, s.inlined = r.Version.Fields(t)
+		sites = append(sites, s)
 	}
-	if len(found) == 0 {
-		r.refuse(m, fmt.Errorf("within=: %s holds no value of a Go type %s%s", n, wanted, rule.DidYouMean(wanted, names)), "")
-	}
-	return found
+	return sites
 }
 
-// follow takes a site from its start along path= and the prefixes.
+// follow takes a site from its target along the prefixes.
 func (r *resolver) follow(s *site) error {
-	if s.target = s.start; s.modifiers.Has("path") {
-		var err error
-		if s.target, err = s.start.Find(s.modifiers.Text("path")); err != nil {
-			return err
-		}
-	}
 	s.node = s.target
 	for _, prefix := range s.marker.Use.Prefixes {
 		wanted := rule.List
@@ -143,9 +129,8 @@ func (r *resolver) follow(s *site) error {
 		}
 		s.node = s.node.Elem
 	}
-	s.fields = s.node.Fields
-	if own, inlined := r.Version.Origin(s.start).Inlined[s.actsAs]; inlined && s.node == s.start {
-		s.inlined, s.fields = true, own
+	if s.node != s.target {
+		s.fields = s.node.Fields
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ func (r *resolver) stockChecks() []*Check {
 		if len(n.Schema.XValidations) > 0 {
 			r.compiler.Prepare(compile.Target{Node: n, Release: r.Floor.Release}, n.Schema.XValidations)
 		}
-		for i := range n.Schema.XValidations {
-			rules = append(rules, r.stockRule(n, i))
+		for _, stock := range r.Version.StockRules(n) {
+			rules = append(rules, r.stockRule(n, stock))
 		}
 		if n.Schema.XIntOrString {
 			repairs = append(repairs, r.codePointChecks(n)...)
@@ -24,17 +24,22 @@ func (r *resolver) stockChecks() []*Check {
 }
 
 // stockRule returns the check for a rule of the schema. It ratchets only if the author asked for that.
-func (r *resolver) stockRule(n *rule.Node, index int) *Check {
-	decl, source := r.Version.RuleSource(n, index)
+func (r *resolver) stockRule(n *rule.Node, stock schema.StockRule) *Check {
 	c := &Check{
-		Constraint: rule.Constraint{Subject: n, CEL: &n.Schema.XValidations[index]},
-		Source:     source.Span, Path: schema.PathTo(n), Release: r.Floor.Release,
-		Ratchet: r.ratchets(decl, n, r.perItemAbove(n) != nil),
+		Constraint: rule.Constraint{Subject: n, CEL: &stock.ValidationRule},
+		Source:     stock.Source.Span, Path: schema.PathTo(n), Release: r.Floor.Release,
+		Ratchet: r.ratchets(stock.Decl, n, r.perItemAbove(n) != nil),
 	}
-	if source.OnParent {
-		r.compileWritten(c, nil)
-	} else {
-		r.compileWritten(c, source.Fields)
+	owner, fields := n, stock.Source.Fields
+	if stock.Source.OnParent {
+		owner, fields = n.Field(fields[0]), nil
+	}
+	r.compileWritten(c, fields)
+	if list := schema.AtomicListAbove(n); list != nil && c.Written != nil && c.Holds == nil {
+		d := r.reportUncorrelatable(c.Source, "oldSelf", list)
+		if stock.Decl.Package != nil && stock.Decl.Package.Imported {
+			d.Fix = "the rule comes with an imported type; take it off at " + r.loosenFix(owner, "rules") + "\nor " + d.Fix
+		}
 	}
 	return c
 }

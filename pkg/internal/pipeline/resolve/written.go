@@ -40,15 +40,13 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 		return
 	}
 	c.Written, c.Release = tree, max(c.Release, release)
-	switch list := schema.AtomicListAbove(c.Subject); {
-	case !tree.Mentions("oldSelf"):
-		c.Holds = func(v rule.Value) rule.Expr { return v.Expr.Into(tree.Template()) }
-		c.Message, c.OwnMessage = c.CEL.Message, true
-		if c.CEL.OptionalOldSelf != nil {
-			r.problems.Errorf(c.Source.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
-		}
-	case list != nil:
-		r.reportUncorrelatable(c.Source, "oldSelf", list)
+	if tree.Mentions("oldSelf") {
+		return
+	}
+	c.Holds = func(v rule.Value) rule.Expr { return v.Expr.Into(tree.Template()) }
+	c.Message, c.OwnMessage = c.CEL.Message, true
+	if c.CEL.OptionalOldSelf != nil {
+		r.problems.Errorf(c.Source.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
 	}
 }
 

@@ -29,7 +29,7 @@ func (r *Reader) constantsOf(t *typeDecl) *schema.Constants {
 	if aliased := r.types[named.Obj()]; aliased != nil {
 		t = aliased
 	}
-	found := &schema.Constants{}
+	found := &schema.Constants{Type: t.Name}
 	for name, value := range constantsIn(t.pkg) {
 		if name.Name == "_" || !isOfType(t.pkg, name, value, named) {
 			continue

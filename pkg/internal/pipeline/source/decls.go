@@ -1,12 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
@@ -24,8 +24,6 @@ type typeDecl struct {
 	pkg    *loader.Package
 	spec   *ast.TypeSpec
 	fields []fieldDecl
-	// findConstants keeps a declaration from being written while an earlier CRD reads it.
-	findConstants sync.Once
 }
 
 // fieldDecl is a struct field that has a JSON form.
@@ -163,7 +161,7 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 	case marker.Has(markers.LimitsValues) && !use.Has(""):
 		p.needsConstants = true
 	}
-	if err != nil {
+	if err = cmp.Or(err, p.noteGates(marker)); err != nil {
 		p.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
 		return nil
 	}

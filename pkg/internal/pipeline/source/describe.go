@@ -68,7 +68,7 @@ func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 		d.elem(n, origin, pkg, expr.Value)
 		key := &schema.Origin{}
 		d.expr(&rule.Node{Kind: rule.String, Schema: &rule.Schema{}}, key, pkg, expr.Key)
-		origin.Keys = key.Decls
+		origin.Keys, origin.KeyConstants = key.Decls, key.Constants
 	case *ast.Ident:
 		name, _ := pkg.TypesInfo.Uses[expr].(*types.TypeName)
 		if name == nil {
@@ -129,8 +129,8 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 		return nil // A struct that inlines itself.
 	}
 	origin.Decls = append(origin.Decls, t.Decl)
-	if d.needsConstants {
-		t.findConstants.Do(func() { t.Constants = d.constantsOf(t) })
+	if d.needsConstants && origin.Constants == nil {
+		origin.Constants = d.constantsOf(t)
 	}
 	if _, isStruct := t.spec.Type.(*ast.StructType); !isStruct {
 		return d.expr(n, origin, t.pkg, t.spec.Type)

@@ -39,6 +39,9 @@ type Reader struct {
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
 	undo     []func()
+	// gates are the declared feature gates, and gated the markers that name one and have not been checked yet.
+	gates []string
+	gated []*schema.Marker
 	// needsConstants says that some marker asks for the constants of a type.
 	needsConstants bool
 }

@@ -3,9 +3,11 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	crdmarkers "sigs.k8s.io/controller-tools/pkg/crd/markers"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
@@ -56,7 +58,7 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	marker, forSchema := value.(crd.SchemaMarker)
 	effect, fields := effectOf(marker)
 	if len(effect.XValidations) > 0 {
-		decl.Validations = append(decl.Validations, &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields})
+		decl.Validations = append(decl.Validations, &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields, Compose: composer(marker)})
 	} else {
 		keyword.Enum = effect.Enum
 		p.checkQuotes(keyword)
@@ -92,6 +94,17 @@ func effectOf(marker crd.SchemaMarker) (effect rule.Schema, fields []string) {
 	// An error comes up again when the parser applies the marker.
 	_ = marker.ApplyToSchema(nil, &effect)
 	return effect, fields
+}
+
+// composer returns the schema.Validation.Compose of a marker.
+func composer(marker crd.SchemaMarker) func([]string) apiextensionsv1.ValidationRule {
+	if _, fields := effectOf(marker); len(fields) == 0 {
+		return nil
+	}
+	return func(fields []string) apiextensionsv1.ValidationRule {
+		effect, _ := effectOf(reflect.ValueOf(fields).Convert(reflect.TypeOf(marker)).Interface().(crd.SchemaMarker))
+		return effect.XValidations[0]
+	}
 }
 
 // noteImmutable records the rule that +k8s:immutable makes the parser write on the field's struct.
@@ -172,6 +185,7 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 			d.Fix = "for the items, write " + m.ForItems() + "; for the length of the list, MinItems and MaxItems"
 		}
 	}
+	m.Applied = new(*props)
 	return nil
 }
 

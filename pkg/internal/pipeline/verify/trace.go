@@ -1,6 +1,9 @@
 package verify
 
 import (
+	"cmp"
+	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,6 +45,10 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	keyword := rest[:strings.IndexAny(rest+".", ".[")]
 	at := v.KeywordPos(n, keyword)
 	switch {
+	case keyword == "default" && removedFrom(n, []any{schema.Default(n)}) != nil:
+		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %v", n, removedFrom(n, []any{schema.Default(n)}))
+	case keyword == "x-kubernetes-list-map-keys" && removedKey(n) != nil:
+		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: the list key %v", removedKey(n))
 	case keyword == "default" && n.Schema.Default != nil:
 		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+serverWords(refusal))
 	case keyword == "uniqueItems":
@@ -58,6 +65,33 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), serverWords(refusal)).
 			Fix = fixFor(n, keyword, refusal)
 	}
+}
+
+// removedFrom returns the error for a field that is gated off or omitted, and that some values of a node hold.
+func removedFrom(n *rule.Node, values []any) error {
+	entries, fields := schema.SplitJSON(values)
+	if n.Elem != nil {
+		return removedFrom(n.Elem, entries)
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		inner, err := n.Find(name)
+		if err == nil {
+			err = removedFrom(inner, fields[name])
+		}
+		if errors.Is(err, rule.ErrRemoved) {
+			return err
+		}
+	}
+	return nil
+}
+
+func removedKey(list *rule.Node) error {
+	for _, key := range list.Schema.XListMapKeys {
+		if _, err := list.Find(key); errors.Is(err, rule.ErrRemoved) {
+			return err
+		}
+	}
+	return nil
 }
 
 func fixFor(n *rule.Node, keyword string, refusal *field.Error) string {
@@ -93,15 +127,12 @@ func traceKind(crd *schema.CRD, v *schema.Version, refusal *field.Error, problem
 	case strings.HasPrefix(refusal.Field, "spec.names"), refusal.Field == "spec.scope":
 		keyword = "resource"
 	}
-	at := crd.Pos
-	for _, k := range v.Origin(v.Root).Keywords() {
-		if k.Name == keyword {
-			if index--; index == -1 {
-				at = k.Pos
-			}
+	d := problems.Errorf(cmp.Or(v.KindMarkerPos(keyword, index), crd.Pos), diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
+	if path, isText := refusal.BadValue.(string); isText && keyword == "selectablefield" {
+		if _, err := v.Root.Member(strings.TrimPrefix(path, ".")); err != nil {
+			d.Message += ": " + err.Error()
 		}
 	}
-	d := problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
 	if refusal.Field == "spec.group" {
 		d.Fix = "name the group above the package clause: +groupName=things.example.com"
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,8 +65,8 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 	}
 	// The registry only lists the names here; the model knows nothing of it.
 	for _, m := range markers.All() {
-		// The first decides no verdict, and the second cannot be used on a server before 1.33.
-		if m.Name != "ignore" && m.Name != "minKubeVersion" {
+		// minKubeVersion cannot be used on a server before 1.33. The others decide no verdict, or only choose the schema.
+		if !slices.Contains([]string{"minKubeVersion", "ignore", "gates", "gate", "omit", "loosen", "trimDescriptions"}, m.Name) {
 			wanted = append(wanted, `\+cel:(\w+:)*`+m.Name+`\b`)
 		}
 	}

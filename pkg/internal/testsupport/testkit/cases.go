@@ -83,6 +83,7 @@ func (c Case) File() string { return filepath.Join(c.Name, "v1", "types.go") }
 
 var imports = map[string]string{
 	"apiextensionsv1": "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1",
+	"batchv1":         "k8s.io/api/batch/v1",
 	"corev1":          "k8s.io/api/core/v1",
 	"intstr":          "k8s.io/apimachinery/pkg/util/intstr",
 	"metav1":          "k8s.io/apimachinery/pkg/apis/meta/v1",

@@ -38,7 +38,7 @@ func GenerateCases(t testing.TB, cases []Case) map[string]Generated {
 		sources[c.File()] = c.Source
 	}
 	module := Module(t, sources)
-	outcome := Generate(t, module)
+	outcome := Generate(t, module, "*")
 	switch i := slices.IndexFunc(outcome.Problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad || d.File == "" }); {
 	case i >= 0 && len(cases) == 1:
 		return map[string]Generated{cases[0].Name: {Case: cases[0], loadError: &outcome.Problems[i]}}

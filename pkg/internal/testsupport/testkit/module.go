@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/run"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Root returns the folder of the checkout.
@@ -60,9 +61,11 @@ func Module(t testing.TB, sources map[string]string) string {
 }
 
 // Generate runs the crd generator on all packages of a module. Loading is slow, so put many APIs into one module.
-func Generate(t testing.TB, module string) run.Outcome {
+func Generate(t testing.TB, module string, gatesOn ...string) run.Outcome {
 	t.Helper()
-	return run.Generate(t.Context(), run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:dir=out"}})
+	gates, err := schema.ParseGates(gatesOn)
+	Must(t, err)
+	return run.Generate(t.Context(), run.Request{Gates: gates, Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:dir=out"}})
 }
 
 // Must ends the test on an error.

@@ -51,6 +51,15 @@ func (r Result) boundFix(n *rule.Node, bound int64) string {
 	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
 }
 
+// loosenFix returns the marker that takes something off a node, and where to put it.
+func (r Result) loosenFix(n *rule.Node, what string) string {
+	for !n.IsField() && n.Parent != nil {
+		n = n.Parent
+	}
+	field := editableField(r.Version, n)
+	return fmt.Sprintf("%s (%s): +cel:loosen=%s%s", field, report.Where(r.Version.Decl(field).Pos), what, pathArgument(",", field, n))
+}
+
 // pathArgument returns the path= that leads from a field to another below it, after a separator. It is "" for the same.
 func pathArgument(separator string, from, to *rule.Node) string {
 	if from == to {
@@ -74,4 +83,14 @@ func isEditable(v *schema.Version, n *rule.Node) bool {
 		return false
 	}
 	return decls[0].Package == nil || !decls[0].Package.Imported && !schema.IsMetadata(n)
+}
+
+// structWith returns the nearest struct at or above a node that has a field at some path, or nil.
+func structWith(n *rule.Node, path string) *rule.Node {
+	for ; n != nil; n = n.Parent {
+		if _, err := n.Find(path); err == nil && n.Kind == rule.Struct {
+			return n
+		}
+	}
+	return nil
 }

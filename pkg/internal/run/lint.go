@@ -1,0 +1,27 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Lint returns the problems of a run. If the request sets no gates, it adds those that come only with all gates on.
+func Lint(ctx context.Context, request Request) report.List {
+	outcome := Generate(ctx, request)
+	if request.Gates != nil || !outcome.HasGates {
+		return outcome.Problems
+	}
+	request.Gates = schema.Gates{schema.AllGates: true}
+	problems := slices.Clone(outcome.Problems)
+	for _, d := range Generate(ctx, request).Problems {
+		if !slices.ContainsFunc(outcome.Problems, func(known diag.Diagnostic) bool { return known.Position == d.Position && known.Code == d.Code }) {
+			d.Message = "with all gates on, " + d.Message
+			problems = append(problems, d)
+		}
+	}
+	return problems.Finalize(report.Policy{})
+}
