@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -84,6 +85,9 @@ type app struct {
 
 const extraFormat = "extra format"
 
+// extraCodes is the annotation that lists the codes that only one command's --ignore takes.
+const extraCodes = "extra codes"
+
 // addSharedFlags adds the flags that every command takes.
 func (a *app) addSharedFlags(root *cobra.Command) {
 	var floor, format string
@@ -113,7 +117,7 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 				return fmt.Errorf("--min-kube-version: %w", err)
 			}
 		}
-		if a.policy.Ignore, err = report.ParseCodes(ignore); err != nil {
+		if a.policy.Ignore, err = report.ParseCodes(ignore, strings.Fields(command.Annotations[extraCodes])...); err != nil {
 			return fmt.Errorf("--ignore: %w", err)
 		}
 		if flags.Changed("feature-gates") {

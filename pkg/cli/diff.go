@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,11 +17,14 @@ import (
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	return &cobra.Command{
+	var baselinePath string
+	command := &cobra.Command{
 		Use:   "diff OLD NEW",
-		Short: "List what was tightened between two sets of CRDs, and whether it can lock stored objects out",
+		Short: "List what was tightened or broken between two sets of CRDs, and whether it can lock stored objects out",
 		Long: "Each side is a CRD file, a folder, or git:REF:PATH. diff fails if a change can block an update that does not\n" +
-			"touch the invalid value, or if it cannot judge a change.",
+			"touch the invalid value, or if it cannot judge a change. With --strict, it also fails if a change loses data or\n" +
+			"breaks clients. --ignore takes the codes of findings.",
+		Annotations: map[string]string{extraCodes: strings.Join(diff.CodeNames(), " ")},
 		Example: "  crdcel diff git:v1.4.0:config/crd/bases config/crd/bases\n" +
 			"  crdcel diff released.yaml config/crd/bases --min-kube-version 1.33",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -44,17 +48,34 @@ func (a *app) diffCommand() *cobra.Command {
 					return err
 				}
 			}
-			floor := cmp.Or(a.minKube, kube.Oldest)
-			findings, err := diff.Compare(sides[0], sides[1], floor)
-			if err != nil {
-				return err
-			}
-			if err := report.Write(a.stdout, a.format, diff.NewReport(findings, floor)); err != nil || diff.AllSafe(findings) {
-				return err
-			}
-			return errFindings
+			return a.diff(command.Context(), sides[0], sides[1], baselinePath)
 		},
 	}
+	command.Flags().StringVar(&baselinePath, "baseline", "", "an earlier output of --format json, whose findings are waived")
+	return command
+}
+
+func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath string) error {
+	result := diff.Report{Floor: cmp.Or(a.minKube, kube.Oldest), Strict: a.policy.Strict}
+	all, err := diff.Compare(older, newer, result.Floor)
+	if err != nil {
+		return err
+	}
+	var baseline []diff.Finding
+	if baselinePath != "" {
+		if baseline, err = diff.ReadBaseline(baselinePath); err != nil {
+			return fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	result.Findings = diff.Waive(all, a.policy.Ignore, baseline)
+	result.Waived = len(all) - len(result.Findings)
+	if err := diff.AddExamples(ctx, result.Findings); err != nil {
+		return err
+	}
+	if err := report.Write(a.stdout, a.format, result); err != nil || !result.Fails() {
+		return err
+	}
+	return errFindings
 }
 
 // readSide reads an argument of diff. It fails if the argument makes no sense.

@@ -50,7 +50,7 @@ func TestEqualityIsTheServers(t *testing.T) {
 			obj := &admission.Object{Object: stored}
 			for who, says := range map[string]bool{
 				"the model": len(kube.FlawsOf(schema.NewCRD(crd).Versions[0].Root.Field("x"), nil, floor)) > 0,
-				"diff":      !diff.AllSafe(findings),
+				"diff":      diff.Report{Findings: findings}.Fails(),
 				"explain":   strings.Contains(explained, "with the stored object; "),
 				"the audit": resource.Audit(t.Context(), obj).MetadataEdit != nil || resource.LockedByEquality(t.Context(), obj, floor) != nil,
 			} {

@@ -13,9 +13,9 @@ func waivable(c diag.Code) bool {
 	return c != diag.CodeLoad && c != diag.CodeOutput
 }
 
-// ParseCodes reads the codes that a user asks to ignore.
-func ParseCodes(names []string) ([]diag.Code, error) {
-	known := CodeNames()
+// ParseCodes reads the codes that a user asks to ignore: those of diagnostics, or of some more.
+func ParseCodes(names []string, more ...string) ([]diag.Code, error) {
+	known := append(CodeNames(), more...)
 	codes := make([]diag.Code, len(names))
 	for i, name := range names {
 		if codes[i] = diag.Code(name); !slices.Contains(known, name) {

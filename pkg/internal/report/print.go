@@ -108,10 +108,15 @@ func Write(w io.Writer, format Format, result Result) error {
 }
 
 // MarshalList returns the JSON of a result that is a list. An empty one is [], never null.
-func MarshalList[T any](items []T) ([]byte, error) {
+func MarshalList[T any](items []T) ([]byte, error) { return Marshal(append([]T{}, items...)) }
+
+// Marshal returns JSON on one line, with <, > and & as they are.
+func Marshal[T any](v T) ([]byte, error) {
 	var out bytes.Buffer
-	err := newEncoder(&out, "").Encode(append([]T{}, items...))
-	return out.Bytes(), err
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return bytes.TrimSpace(out.Bytes()), err
 }
 
 var (

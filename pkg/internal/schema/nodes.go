@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/crdcel/crdcel/pkg/rule"
+import (
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
 
 // Contains reports whether n is outer, or lies below it.
 func Contains(outer, n *rule.Node) bool {
@@ -76,4 +80,13 @@ func AlwaysPresent(field *rule.Node) bool {
 	objectMeta := (holder.Parent == nil || holder.Schema.XEmbeddedResource) && IsBuiltIn(field.Name) || field.Name == "name" && IsMetadata(holder)
 	least := holder.Schema.MinProperties
 	return field.AlwaysSet() || objectMeta || least != nil && *least >= int64(len(holder.Fields))
+}
+
+// JunctorParts returns the schemas in the allOf, anyOf, oneOf and not of a schema.
+func JunctorParts(s *rule.Schema) []rule.Schema {
+	all := slices.Concat(s.AllOf, s.AnyOf, s.OneOf)
+	if s.Not != nil {
+		all = append(all, *s.Not)
+	}
+	return all
 }

@@ -8,6 +8,7 @@ package schema
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -56,6 +57,28 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 		crd.Versions = append(crd.Versions, v)
 	}
 	return crd
+}
+
+// Version returns the version of a name, or nil if there is none or it has no schema.
+func (c *CRD) Version(name string) *Version {
+	if i := slices.IndexFunc(c.Versions, func(v *Version) bool { return v.Name == name }); i >= 0 {
+		return c.Versions[i]
+	}
+	return nil
+}
+
+// Storage returns the storage version, or nil.
+func (c *CRD) Storage() *Version {
+	if i := slices.IndexFunc(c.Versions, func(v *Version) bool { return v.Storage }); i >= 0 {
+		return c.Versions[i]
+	}
+	return nil
+}
+
+// HasWebhook reports whether a webhook turns one version into another. Without one, the server only changes apiVersion.
+func (c *CRD) HasWebhook() bool {
+	conversion := c.Definition.Spec.Conversion
+	return conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter
 }
 
 // Nodes visits all nodes, parents first.

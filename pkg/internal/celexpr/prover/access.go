@@ -60,6 +60,7 @@ func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
 		if name == "metadata" {
 			v.kind, v.irreflexive = rule.Struct, true
 		}
+		ev.notePlace(operand, v, always)
 		return ev.within(operand, v, always)
 	case field == nil:
 		return ev.entry(e, operand, text(name))
@@ -68,15 +69,22 @@ func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
 	if kube.IsUnreadable(field, nil) {
 		v.defined = ev.and(v.defined, ev.needs(e, ev.atom("decodes "+v.key)))
 	}
+	present := ev.presence(v)
+	ev.notePlace(operand, v, present)
+	return ev.within(operand, v, present)
+}
+
+// presence is true when a struct has a field.
+func (ev *evaluator) presence(field value) formula {
 	switch {
 	case ev.example != nil:
-		return ev.within(operand, v, ev.presenceInExample(v))
-	case ev.alwaysStored(field):
-		return ev.within(operand, v, always)
-	case ev.neverStored(field) && ev.edit.isNone():
-		return ev.within(operand, v, never)
+		return ev.presenceInExample(field)
+	case ev.alwaysStored(field.node):
+		return always
+	case ev.neverStored(field.node) && ev.edit.isNone():
+		return never
 	}
-	return ev.within(operand, v, ev.atom("has "+v.key))
+	return ev.atom("has " + field.key)
 }
 
 // entry returns the item or value at an index or key, as an optional.
@@ -86,15 +94,17 @@ func (ev *evaluator) entry(e ast.Expr, container, at value) value {
 		defined = ev.and(defined, ev.needs(e, ev.atom("container "+container.id())))
 	}
 	v := ev.element(container, at, defined)
+	var present formula
 	switch {
 	case ev.cameFrom(at, container) && at.source.locates:
 		return ev.within(container, v, always)
 	case container.kind == rule.List && at.isInteger() && at.number >= 0:
-		list := container
-		list.optional = false
-		return ev.within(container, v, ev.less(at, value{key: callKey("size", list), kind: rule.Integer}))
+		present = ev.less(at, sizeOf(container))
+	default:
+		present = ev.atom("has " + v.key)
 	}
-	return ev.within(container, v, ev.atom("has "+v.key))
+	ev.notePlace(container, v, present)
+	return ev.within(container, v, present)
 }
 
 // element returns what a list or map holds at an index or key.

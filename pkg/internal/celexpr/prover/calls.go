@@ -3,6 +3,7 @@ package prover
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -35,8 +36,8 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return boolean(key, args[0].defined, ev.not(ev.truthOf(args[0])))
 	case operators.LogicalOr:
 		// Either side decides, even if the other is an error.
-		truth := ev.or(ev.isTrue(args[0]), ev.isTrue(args[1]))
-		return boolean(key, ev.or(truth, ev.and(args[0].defined, args[1].defined)), truth)
+		holds := ev.or(ev.isTrue(args[0]), ev.isTrue(args[1]))
+		return boolean(key, ev.or(holds, ev.and(args[0].defined, args[1].defined)), holds)
 	case operators.LogicalAnd:
 		falsity := ev.or(ev.isFalse(args[0]), ev.isFalse(args[1]))
 		return boolean(key, ev.or(falsity, ev.and(args[0].defined, args[1].defined)), ev.not(falsity))
@@ -64,6 +65,22 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return ev.either(key, held.defined, choice{test: held.present, then: held, otherwise: args[1]})
 	case function == "size" && held.items != nil && held.defined == always:
 		return integer(int64(len(held.items)))
+	case function == "size" && (held.size != nil || held.key == emptyMap):
+		size := sizeOf(held)
+		size.defined = held.defined
+		return size
+	case function == "size" && held.isText():
+		return integer(int64(utf8.RuneCountInString(held.constant)))
+	case function == "size" && held.choice != nil:
+		c := *held.choice
+		c.then, c.otherwise = ev.call(e, []value{c.then}), ev.call(e, []value{c.otherwise})
+		return ev.either(key, held.defined, c)
+	case function == "size" && held.kind == rule.List && held.terms != nil:
+		return value{key: key, kind: rule.Integer, defined: held.defined, terms: held.terms}
+	case function == operators.Add && termsOf(args[0]) != nil && termsOf(args[1]) != nil:
+		sum := ev.computed(function, rule.Integer, args)
+		sum.terms = slices.Concat(termsOf(args[0]), termsOf(args[1]))
+		return sum
 	case function == "size" && held.kind == rule.Map && held.node != nil && held.node != ev.edit.Entries && ev.edit.Kept[held.node] >= celexpr.Counted:
 		held.edited = false // Its values may change, but not its keys.
 		return ev.library(e, []value{held})
@@ -91,9 +108,11 @@ func (ev *evaluator) either(key string, defined formula, c choice) value {
 		v = c.otherwise
 	case c.then.kind == rule.Boolean || c.otherwise.kind == rule.Boolean:
 		v = boolean(key, defined, ev.choose(c.test, ev.truthOf(c.then), ev.truthOf(c.otherwise)))
+	case len(termsOf(c.then)) == 1 && len(termsOf(c.otherwise)) == 1:
+		v.terms = []formula{ev.choose(c.test, termsOf(c.then)[0], termsOf(c.otherwise)[0])}
 	case c.otherwise.kind == rule.Opaque || c.otherwise.kind == rule.IntOrString:
 		v.kind = c.otherwise.kind
-	case c.otherwise.key == "list()" || c.otherwise.key == "map()":
+	case c.otherwise.key == emptyList || c.otherwise.key == emptyMap:
 		// All entries are those of the other alternative.
 		if c.then.node != nil && c.then.node.Elem != nil {
 			v.node, v.old = c.then.node, c.then.old
@@ -108,14 +127,22 @@ func (ev *evaluator) library(e ast.Expr, args []value) value {
 	function, first, last := celexpr.Function(e), args[0], args[len(args)-1]
 	kind, safe := ev.signature(function, args)
 	v := ev.computed(function, kind, args)
-	if len(args) == 2 && first.id() == last.id() {
+	if len(args) == 1 && first.isText() {
+		v.amount = amountOf(function, first.constant)
+	}
+	if len(args) == 2 {
 		switch function {
 		case "compareTo":
-			defined := v.defined
-			v = integer(0)
-			v.defined = defined
-		case "isLessThan", "isGreaterThan":
-			v.truth = never
+			above := ev.either("above "+v.key, always, choice{test: ev.less(last, first), then: integer(1), otherwise: integer(0)})
+			v = ev.either(v.key, v.defined, choice{test: ev.less(first, last), then: integer(-1), otherwise: above})
+		case "isLessThan":
+			v.truth = ev.less(first, last)
+		case "isGreaterThan":
+			v.truth = ev.less(last, first)
+		case "matches", "startsWith", "endsWith", "contains":
+			if last.isText() {
+				v.truth = ev.matches(first, patternFor(function, last.constant))
+			}
 		}
 	}
 	for _, arg := range args {
@@ -139,41 +166,35 @@ func (ev *evaluator) library(e ast.Expr, args []value) value {
 // signature returns the kind of a function's result, and a condition under which it is sure to have one.
 func (ev *evaluator) signature(function string, args []value) (rule.Kind, formula) {
 	first, last := args[0], args[len(args)-1]
-	when := func(condition bool) formula {
-		if condition {
-			return always
-		}
-		return never
-	}
 	isNumber := first.kind == rule.Integer || first.kind == rule.IntOrString
 	switch function {
 	case "matches":
-		return rule.Boolean, when(last.literal)
+		return rule.Boolean, truth(last.literal)
 	case "find":
-		return rule.String, when(last.literal)
+		return rule.String, truth(last.literal)
 	case "findAll":
-		return rule.List, when(last.literal)
+		return rule.List, truth(last.literal)
 	case "indexOf", "lastIndexOf", "compareTo":
-		return rule.Integer, when(len(args) == 2)
+		return rule.Integer, truth(len(args) == 2)
 	case "isLessThan", "isGreaterThan":
 		return rule.Boolean, always
 	case "string":
-		return rule.String, when(first.kind != rule.Bytes)
+		return rule.String, truth(first.kind != rule.Bytes)
 	case "int":
-		return rule.Integer, when(isNumber || first.literal || first.kind == rule.Time)
+		return rule.Integer, truth(isNumber || first.literal || first.kind == rule.Time)
 	case "double":
-		return rule.Number, when(isNumber || first.literal || first.kind == rule.Number)
+		return rule.Number, truth(isNumber || first.literal || first.kind == rule.Number)
 	case "timestamp":
-		return rule.Time, when(first.literal || first.kind == rule.Time)
+		return rule.Time, truth(first.literal || first.kind == rule.Time)
 	case "duration":
-		return rule.Duration, ev.or(when(first.literal || first.kind == rule.Duration), ev.atom(callKey("matches", first, text(rule.DurationPattern))))
+		return rule.Duration, ev.or(truth(first.literal || first.kind == rule.Duration), ev.matches(first, rule.DurationPattern))
 	case "asInteger":
 		return rule.Integer, ev.atom(callKey("isInteger", first))
 	case operators.Divide, operators.Modulo:
-		return "", when(last.isInteger() && last.number != 0 || last.kind == rule.Number)
+		return "", truth(last.isInteger() && last.number != 0 || last.kind == rule.Number)
 	}
 	if test, parses := parserTests[function]; parses {
-		return "", ev.or(when(first.literal), ev.atom(callKey(test, args...)))
+		return "", ev.or(truth(first.literal), ev.atom(callKey(test, args...)))
 	}
 	for kind, functions := range totalFunctions {
 		if slices.Contains(functions, function) {

@@ -3,6 +3,7 @@ package prover
 import (
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"strconv"
 
@@ -24,13 +25,19 @@ type evaluator struct {
 	edit Edit
 	// example, if set, narrows the objects down to those that it describes.
 	example *example
-	// depth counts the macros around the expression in hand.
-	depth int
+	// notes, if set, collect what facts can be drawn from.
+	notes *notes
+	// variables numbers the variables of macros, by container. nested counts the macros in hand over each.
+	variables, nested map[string]int
 	// steps and keyBytes measure the work so far.
 	steps, keyBytes int
 	hazards         []hazard
 	// fatal is a comparison that can fail in a way that || does not absorb, or nil.
 	fatal ast.Expr
+}
+
+func newEvaluator(s Stored, host *rule.Node, edit Edit) *evaluator {
+	return &evaluator{logic: newLogic(), Stored: s, host: host, edit: edit, variables: map[string]int{}, nested: map[string]int{}}
 }
 
 // hazard is an operation that raises an error unless a condition is true.
@@ -74,7 +81,7 @@ func boolean(key string, defined, truth formula) value {
 }
 
 func integer(number int64) value {
-	return value{key: strconv.FormatInt(number, 10), kind: rule.Integer, defined: always, literal: true, number: number}
+	return value{key: strconv.FormatInt(number, 10), kind: rule.Integer, defined: always, literal: true, number: number, amount: big.NewRat(number, 1)}
 }
 
 // unknown returns a value of which only the name is known.
@@ -136,7 +143,7 @@ func (ev *evaluator) expression(e ast.Expr, s scope) value {
 	default:
 	}
 	if variables, _ := celexpr.Macro(e); variables != nil {
-		return ev.macro(e, s)
+		return ev.macro(e, ev.eval(e.AsCall().Target(), s), s)
 	}
 	children := celexpr.Children(e)
 	if celexpr.Function(e) == operators.Has && len(children) == 1 && children[0].Kind() == ast.SelectKind {
@@ -158,7 +165,13 @@ func (ev *evaluator) expression(e ast.Expr, s scope) value {
 		list.items = append([]value{}, args...)
 		return list
 	case e.Kind() == ast.ListKind:
-		return ev.computed(fmt.Sprint("list", e.AsList().OptionalIndices()), rule.List, args)
+		list := ev.computed(fmt.Sprint("list", e.AsList().OptionalIndices()), rule.List, args)
+		if len(e.AsList().OptionalIndices()) == len(args) && !slices.ContainsFunc(args, func(item value) bool { return !item.optional }) {
+			for _, item := range args {
+				list.terms = append(list.terms, item.present)
+			}
+		}
+		return list
 	}
 	return ev.computed("map", rule.Map, args)
 }
@@ -171,7 +184,7 @@ func literal(e ast.Expr) value {
 	case types.String:
 		return text(string(constant))
 	case types.Double:
-		v.kind = rule.Number
+		v.kind, v.amount = rule.Number, new(big.Rat).SetFloat64(float64(constant))
 	case types.Bool:
 		if v.kind = rule.Boolean; constant {
 			v.truth = always
@@ -181,7 +194,7 @@ func literal(e ast.Expr) value {
 }
 
 func text(constant string) value {
-	return value{key: strconv.Quote(constant), kind: rule.String, defined: always, literal: true}
+	return value{key: strconv.Quote(constant), kind: rule.String, defined: always, literal: true, constant: constant}
 }
 
 // computed returns the result of an operation that raises no error of its own.

@@ -22,10 +22,8 @@ type example struct {
 // FailsWithout reports whether the absence of a field can make a rule raise an error, on an object that none of the
 // other rules refuses with a proper message.
 func FailsWithout(r celexpr.Rule, absent Field, others []celexpr.Rule) bool {
-	ev := &evaluator{
-		logic: newLogic(), Stored: Stored{Floor: kube.Newest}, host: r.Node,
-		edit: Edit{Kept: celexpr.Inputs{}}, example: &example{absent},
-	}
+	ev := newEvaluator(Stored{Floor: kube.Newest}, r.Node, Edit{Kept: celexpr.Inputs{}})
+	ev.example = &example{absent}
 	fails := ev.not(ev.run(r).defined)
 	for _, other := range others {
 		if fails != never {

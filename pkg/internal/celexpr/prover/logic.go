@@ -2,6 +2,7 @@ package prover
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,13 @@ const (
 	never formula = iota
 	always
 )
+
+func truth(known bool) formula {
+	if known {
+		return always
+	}
+	return never
+}
 
 // mostSteps bounds the work for one rule. A diagram can grow exponentially.
 const mostSteps = 1_000_000
@@ -95,6 +103,8 @@ func (l *logic) and(a, b formula) formula     { return l.choose(a, b, never) }
 func (l *logic) or(a, b formula) formula      { return l.choose(a, always, b) }
 func (l *logic) implies(a, b formula) formula { return l.choose(a, b, always) }
 
+func (l *logic) same(a, b formula) formula { return l.choose(a, b, l.not(b)) }
+
 // forAll is true where f is for every value of the atoms that have a variable in their name.
 func (l *logic) forAll(variable string, f formula) formula {
 	done := map[formula]formula{never: never, always: always}
@@ -113,4 +123,18 @@ func (l *logic) forAll(variable string, f formula) formula {
 		return done[f]
 	}
 	return visit(f)
+}
+
+// variablesOf returns the variables in the names of a formula's atoms, sorted.
+func (l *logic) variablesOf(f formula) []string {
+	var variables []string
+	visited := map[formula]bool{never: true, always: true}
+	for pending := []formula{f}; len(pending) > 0; pending = pending[1:] {
+		if b := l.branches[pending[0]]; !visited[pending[0]] {
+			visited[pending[0]], pending = true, append(pending, b.then, b.otherwise)
+			variables = append(variables, variableName.FindAllString(l.names[b.atom], -1)...)
+		}
+	}
+	slices.Sort(variables)
+	return slices.Compact(variables)
 }

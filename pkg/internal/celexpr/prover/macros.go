@@ -2,8 +2,10 @@ package prover
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 
@@ -12,23 +14,27 @@ import (
 )
 
 // macro evaluates all, exists, map and their like.
-func (ev *evaluator) macro(e ast.Expr, s scope) value {
-	function, over := celexpr.Function(e), ev.eval(e.AsCall().Target(), s)
+func (ev *evaluator) macro(e ast.Expr, over value, s scope) value {
+	function := celexpr.Function(e)
 	variables, bodies := celexpr.Macro(e)
 	switch {
 	case over.optional && (function == "optMap" || function == "optFlatMap"):
 		return ev.mapOptional(function, over, variables[0], bodies[0], s)
+	case ev.notes != nil && over.choice != nil && (function == "all" || function == "exists"):
+		c := *over.choice
+		c.then, c.otherwise = ev.macro(e, c.then, s), ev.macro(e, c.otherwise, s)
+		return ev.either(callKey(function, over, c.then, c.otherwise), over.defined, c)
 	case over.items != nil && len(variables) == 1 && (function == "all" || function == "exists"):
 		return ev.unrolled(function, over, variables[0], bodies[0], s)
+	case over.items != nil && len(variables) == 1 && (function == "filter" || function == "exists_one"):
+		return ev.unrolledCount(function, over, variables[0], bodies[0], s)
 	}
 
-	// The body runs once, on an entry that stands for all. No literal's key has the byte 0.
-	ev.depth++
-	defer func() { ev.depth-- }()
-	name := "\x00" + strconv.Itoa(ev.depth) + "\x00"
-	position := value{key: name, defined: always, source: &source{container: over, locates: true}}
-	item := ev.element(over, position, always)
-	item.source = &source{container: over}
+	// The body runs once, on an entry that stands for all.
+	position, item := ev.anyEntry(over)
+	name := position.key
+	ev.nested[over.key]++
+	defer func() { ev.nested[over.key]-- }()
 	item.old = item.old && ev.example == nil
 	inner := s.with(variables[0], position)
 	if len(variables) == 2 || over.kind != rule.Map {
@@ -47,13 +53,17 @@ func (ev *evaluator) macro(e ast.Expr, s scope) value {
 	entries := over
 	entries.edited = over.edited && (over.node == ev.edit.Entries || function == "filter" || function == "sortBy")
 	key := callKey(function, append([]value{entries}, results...)...)
+	key = strings.ReplaceAll(key, name, strings.ReplaceAll(name, "\x00", "\x01")) // The result depends on no one entry.
 	if ev.example != nil {
 		return ev.overOneItem(function, key, ev.and(over.defined, eachDefined), results[0])
 	}
-	defined := ev.or(ev.forAll(name, eachDefined), ev.atom("ok "+key))
 	if over.kind == rule.Opaque {
 		over.defined = ev.and(over.defined, ev.needs(e, ev.atom("container "+over.id())))
 	}
+	if ev.notes != nil {
+		return ev.byCounting(function, key, loop{over, name, item}, eachDefined, results[len(results)-1])
+	}
+	defined := ev.or(ev.forAll(name, eachDefined), ev.atom("ok "+key))
 	switch body := results[len(results)-1]; function {
 	case "all":
 		holds := ev.forAll(name, ev.isTrue(body))
@@ -92,6 +102,26 @@ func (ev *evaluator) macro(e ast.Expr, s scope) value {
 	}
 }
 
+// variableName finds the variables in a key. No literal's key has the byte 0.
+var variableName = regexp.MustCompile("\x00[0-9]+\x00")
+
+// anyEntry returns the key or index, and the value, of an entry that stands for all. Macros over one container share it,
+// unless one is inside the other.
+func (ev *evaluator) anyEntry(container value) (position, item value) {
+	use := strconv.Itoa(ev.nested[container.key]) + " " + container.key
+	if ev.variables[use] == 0 {
+		ev.variables[use] = len(ev.variables) + 1
+	}
+	position = value{key: "\x00" + strconv.Itoa(ev.variables[use]) + "\x00", defined: always, source: &source{container: container, locates: true}}
+	if container.kind == rule.Map && container.node != nil {
+		position.kind = rule.String
+	}
+	item = ev.element(container, position, always)
+	item.source = &source{container: container}
+	ev.noteEntry(item)
+	return position, item
+}
+
 func (ev *evaluator) mapOptional(function string, over value, variable string, body ast.Expr, s scope) value {
 	held := over
 	held.optional, held.defined = false, always
@@ -121,6 +151,21 @@ func (ev *evaluator) unrolled(function string, list value, variable string, body
 		v.truth = ev.not(decided)
 	}
 	return v
+}
+
+// unrolledCount evaluates filter or exists_one over a list literal, which rules use to count fields.
+func (ev *evaluator) unrolledCount(function string, list value, variable string, body ast.Expr, s scope) value {
+	results, terms, defined := make([]value, len(list.items)), make([]formula, len(list.items)), list.defined
+	for i, item := range list.items {
+		item.defined = always
+		results[i] = ev.eval(body, s.with(variable, item))
+		terms[i], defined = ev.truthOf(results[i]), ev.and(defined, results[i].defined)
+	}
+	key := callKey("unrolled "+function, append(results, list)...)
+	if function == "filter" {
+		return value{key: key, kind: rule.List, defined: defined, terms: terms, irreflexive: list.irreflexive}
+	}
+	return boolean(key, defined, ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
 }
 
 // itemsOf returns the variables in scope that are items of a list.

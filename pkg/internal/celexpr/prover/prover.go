@@ -5,6 +5,8 @@
 package prover
 
 import (
+	"reflect"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -28,7 +30,7 @@ type Outcome struct {
 
 // Prove runs a rule on every edit of the stored objects that pass some other rules on its node.
 func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome {
-	ev := &evaluator{logic: newLogic(), Stored: s, host: r.Node, edit: edit}
+	ev := newEvaluator(s, r.Node, edit)
 	result := ev.run(r)
 	if ev.fatal != nil {
 		return Outcome{Hazard: celexpr.Text(ev.fatal)}
@@ -56,10 +58,20 @@ func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome
 // alwaysStored reports whether a stored object, as the server now reads it, has a field wherever it has its parent.
 func (s Stored) alwaysStored(field *rule.Node) bool {
 	old := s.Before[field]
-	return field.Schema.Default != nil && !field.Schema.Nullable || old != nil && old.Required && !old.Schema.Nullable
+	return field.Schema.Default != nil && !field.Schema.Nullable || old != nil && old.Required && !old.Schema.Nullable && (field.Required || !s.underNewDefault(field.Parent))
 }
 
 // neverStored reports whether no stored object has a field.
 func (s Stored) neverStored(field *rule.Node) bool {
-	return s.Before[field] == nil && s.Before[field.Parent] != nil && field.Schema.Default == nil
+	return s.Before[field] == nil && s.Before[field.Parent] != nil && !s.underNewDefault(field)
+}
+
+// underNewDefault reports whether a value at a node may come from a default that the old schema did not have.
+func (s Stored) underNewDefault(n *rule.Node) bool {
+	for ; n != nil; n = n.Parent {
+		if old := s.Before[n]; n.Schema.Default != nil && (old == nil || !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)) {
+			return true
+		}
+	}
+	return false
 }

@@ -95,38 +95,49 @@ func (ev *evaluator) equal(a, b value) formula {
 			all = ev.and(all, ev.equal(a.items[i], b.items[i]))
 		}
 		return all
-	case a.isSize() && b.isInteger():
-		// A size that equals n is above each index below n.
-		exactly := ev.not(ev.less(b, a))
-		for i := range min(b.number, longestIndexedList) {
-			exactly = ev.and(exactly, ev.less(integer(i), a))
+	case a.amount != nil && b.amount != nil && a.kind == b.kind && a.kind != "":
+		return truth(a.amount.Cmp(b.amount) == 0)
+	case b.literal && !a.literal:
+		if equal, understood := ev.equalsLiteral(a, b); understood {
+			return equal
 		}
-		if b.number >= 0 && b.number <= longestIndexedList {
-			return exactly
-		}
+	case a.literal && !b.literal:
+		return ev.equal(b, a)
 	}
 	return ev.atom("==(" + min(a.id(), b.id()) + "," + max(a.id(), b.id()) + ")")
 }
 
-// longestIndexedList is the largest size from which it is worth learning that the indexes below it exist.
-const longestIndexedList = 8
+func (ev *evaluator) equalsLiteral(v, literal value) (equal formula, understood bool) {
+	sameType := always
+	if v.kind == rule.IntOrString {
+		if sameType = ev.isInt(v); literal.isText() {
+			sameType = ev.not(sameType)
+		}
+	}
+	switch {
+	case v.kind != literal.kind && v.kind != rule.IntOrString:
+	case literal.isText():
+		return ev.and(sameType, ev.isLiteral(v, literal.constant)), true
+	case literal.amount != nil:
+		return ev.and(sameType, ev.and(ev.not(ev.less(v, literal)), ev.not(ev.less(literal, v)))), true
+	}
+	return never, false
+}
 
 func (ev *evaluator) less(a, b value) formula {
 	switch {
 	case a.id() == b.id():
 		return never
+	case a.amount != nil && b.amount != nil:
+		return truth(a.amount.Cmp(b.amount) < 0)
 	case a.choice != nil, b.choice != nil:
 		return ev.byCase(ev.less, a, b)
-	case a.isInteger() && b.isInteger():
-		if a.number < b.number {
-			return always
-		}
-		return never
-	case a.isSize() && b.isInteger() && b.number > 0:
-		return ev.not(ev.less(integer(b.number-1), a))
-	case a.isInteger() && b.isSize() && a.number > 0 && a.number <= longestIndexedList:
-		return ev.and(ev.less(integer(a.number-1), b), ev.atom(callKey("<", a, b)))
+	case a.amount != nil:
+		return ev.above(b, cut{at: a.amount})
+	case b.amount != nil:
+		return ev.not(ev.above(a, cut{at: b.amount, inclusive: true}))
 	}
+	ev.noteOrdered(a, b)
 	return ev.atom(callKey("<", a, b))
 }
 

@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"math/big"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -32,6 +33,14 @@ type value struct {
 
 	literal bool
 	number  int64
+	// amount is set for a constant number, duration or quantity.
+	amount *big.Rat
+	// constant is the text of a string literal.
+	constant string
+	// terms, if set, are truths of which an integer counts, or a list holds one item for, those that are true.
+	terms []formula
+	// size is set for a filtered list.
+	size *value
 	// items are those of a list literal.
 	items []value
 	// choice is set for a value that is one of two.
@@ -51,6 +60,9 @@ type source struct {
 	locates bool
 }
 
+// The keys of [] and {}.
+const emptyList, emptyMap = "list()", "map()"
+
 // editMark sets a name in oldSelf apart from the same name in self.
 const editMark = "′"
 
@@ -67,6 +79,20 @@ func (v value) id() string {
 }
 
 func (v value) isInteger() bool { return v.literal && v.kind == rule.Integer }
+
+func (v value) isText() bool { return v.literal && v.kind == rule.String }
+
+// sizeOf returns the length of a string, list or map.
+func sizeOf(v value) value {
+	if v.size != nil {
+		return *v.size
+	}
+	if v.key == emptyMap {
+		return integer(0)
+	}
+	v.optional = false
+	return value{key: callKey("size", v), kind: rule.Integer, defined: always}
+}
 
 // isSize reports whether the value is an integer that cannot be negative.
 func (v value) isSize() bool { return strings.HasPrefix(v.key, "size(") && v.kind == rule.Integer }

@@ -288,7 +288,7 @@ func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
 	}
 	text := "size(self) >= size(oldSelf) && [" + strings.Join(indexes, ", ") + "].all(i, i >= size(oldSelf) || self[i].?a.orValue(0) == oldSelf[i].?a.orValue(0))"
 	c := change{at: "spec.list"}
-	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), kube.Oldest); !diff.AllSafe(findings) {
+	if findings := compare(t, c.crd(t, ""), c.crd(t, rules(text)), kube.Oldest); (diff.Report{Findings: findings}).Fails() {
 		t.Errorf("got %v", findings)
 	}
 }

@@ -1,25 +1,48 @@
 package diff
 
 import (
-	"slices"
+	"encoding/json"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
-// Finding is one tightening. Its JSON form is stable.
+// Finding is one change that tightens a CRD, loses data or breaks clients. Its JSON form is stable.
 type Finding struct {
 	diag.Position
+	Code    Code   `json:"code"`
 	CRD     string `json:"crd"`
 	Version string `json:"version,omitempty"`
 	// Path is empty for the object as a whole.
-	Path    string  `json:"path,omitempty"`
-	Change  string  `json:"change"`
+	Path   string `json:"path,omitempty"`
+	Change string `json:"change"`
+	// Old and New are a rule or a keyword in full, where Change may abridge it.
+	Old     string  `json:"old,omitempty"`
+	New     string  `json:"new,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Blocks  []Block `json:"blocks,omitempty"`
+	Breaks  Victim  `json:"breaks,omitempty"`
 	Reason  string  `json:"reason"`
 	Fix     string  `json:"fix,omitempty"`
+	// Example is an object that OLD accepts and NEW refuses.
+	Example json.RawMessage `json:"example,omitempty"`
+
+	// trial is set for a tightening that an object can show.
+	trial *trial
+	// onlyBreaks says that the change tightens nothing.
+	onlyBreaks bool
 }
+
+// Victim is what a change breaks.
+type Victim string
+
+// The victims.
+const (
+	// Data means that stored values are lost.
+	Data Victim = "data"
+	// Clients means that a request that worked now fails or means something else, with no constraint to blame.
+	Clients Victim = "clients"
+)
 
 // Verdict says whether a change can block an update that does not touch the invalid value.
 type Verdict string
@@ -53,16 +76,21 @@ type Block struct {
 	Through string `json:"through,omitempty"`
 }
 
-// AllSafe reports whether no finding can lock a stored object out.
-func AllSafe(findings []Finding) bool {
-	return !slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict != Safe })
-}
+// Fails reports whether a finding can lock a stored object out, or if strict, whether it breaks anything.
+func (f Finding) Fails(strict bool) bool { return f.Verdict != Safe || strict && f.Breaks != "" }
 
 // judgement is what a change does to stored objects.
 type judgement struct {
 	blocks      []Block
 	unknown     bool
+	breaks      Victim
 	reason, fix string
+}
+
+// on returns a finding with the judgement filled in.
+func (j judgement) on(f Finding) Finding {
+	f.Verdict, f.Blocks, f.Breaks, f.Reason, f.Fix = j.verdict(), j.blocks, j.breaks, j.reason, j.fix
+	return f
 }
 
 func (j judgement) verdict() Verdict {

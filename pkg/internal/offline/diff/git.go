@@ -47,7 +47,7 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 		err = fmt.Errorf("%s has no %s", r.ref, r.path)
 	}
 	if err != nil {
-		problems.Errorf(at, diag.CodeLoad, "%v", err)
+		problems.Errorf(at, diag.CodeLoad, "%v", err).Fix = r.missingHistory(ctx)
 		return nil, problems
 	}
 	for entry := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
@@ -71,6 +71,17 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 		crds, problems = append(crds, found...), append(problems, unreadable...)
 	}
 	return crds, problems
+}
+
+// missingHistory returns a hint if the revision may be missing only because the clone is shallow.
+func (r Revision) missingHistory(ctx context.Context) string {
+	if _, err := git(ctx, "rev-parse", "--verify", "--quiet", r.ref+"^{tree}"); err == nil {
+		return ""
+	}
+	if shallow, _ := git(ctx, "rev-parse", "--is-shallow-repository"); string(bytes.TrimSpace(shallow)) != "true" {
+		return ""
+	}
+	return "this clone is shallow: run git fetch --unshallow --tags, or give actions/checkout fetch-depth: 0"
 }
 
 func (r Revision) nameOf(file string) string { return GitPrefix + r.ref + ":" + file }

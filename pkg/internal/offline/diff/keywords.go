@@ -12,6 +12,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -19,12 +20,52 @@ import (
 // keyword is an OpenAPI keyword that constrains a value.
 type keyword struct {
 	name string
-	// tightening describes how is refuses what was allowed. It is empty if is does not.
+	code Code
+	// tightening describes how is may refuse what was allowed. It is empty if is plainly does not.
 	tightening func(was, is *rule.Schema) string
 }
 
+// alone returns a schema with only this keyword of another.
+func (k keyword) alone(s *rule.Schema) (only rule.Schema) {
+	switch k.name {
+	case "enum":
+		only.Enum = s.Enum
+	case "minimum":
+		only.Minimum, only.ExclusiveMinimum = s.Minimum, s.ExclusiveMinimum
+	case "maximum":
+		only.Maximum, only.ExclusiveMaximum = s.Maximum, s.ExclusiveMaximum
+	case "minLength":
+		only.MinLength = s.MinLength
+	case "maxLength":
+		only.MaxLength = s.MaxLength
+	case "minItems":
+		only.MinItems = s.MinItems
+	case "maxItems":
+		only.MaxItems = s.MaxItems
+	case "minProperties":
+		only.MinProperties = s.MinProperties
+	case "maxProperties":
+		only.MaxProperties = s.MaxProperties
+	case "pattern":
+		only.Pattern = s.Pattern
+	case "format":
+		only.Format = s.Format
+	case "multipleOf":
+		only.MultipleOf = s.MultipleOf
+	case "allOf":
+		only.AllOf = s.AllOf
+	case "anyOf":
+		only.AnyOf = s.AnyOf
+	case "oneOf":
+		only.OneOf = s.OneOf
+	case "not":
+		only.Not = s.Not
+	}
+	return only
+}
+
 var keywords = []keyword{
-	{"enum", narrowerEnum},
+	{"enum", NarrowerEnum, narrowerEnum},
 	bound("minimum", -1, func(s *rule.Schema) (*float64, bool) { return s.Minimum, s.ExclusiveMinimum }),
 	bound("maximum", +1, func(s *rule.Schema) (*float64, bool) { return s.Maximum, s.ExclusiveMaximum }),
 	size("minLength", -1, func(s *rule.Schema) *int64 { return s.MinLength }),
@@ -33,21 +74,21 @@ var keywords = []keyword{
 	size("maxItems", +1, func(s *rule.Schema) *int64 { return s.MaxItems }),
 	size("minProperties", -1, func(s *rule.Schema) *int64 { return s.MinProperties }),
 	size("maxProperties", +1, func(s *rule.Schema) *int64 { return s.MaxProperties }),
-	{"pattern", func(was, is *rule.Schema) string { return changed("pattern", was.Pattern, is.Pattern) }},
-	{"format", narrowerFormat},
-	{"multipleOf", coarserMultiple},
-	{"allOf", func(was, is *rule.Schema) string {
+	{"pattern", ChangedPattern, func(was, is *rule.Schema) string { return changed("pattern", was.Pattern, is.Pattern) }},
+	{"format", ChangedFormat, narrowerFormat},
+	{"multipleOf", TighterBound, coarserMultiple},
+	{"allOf", ChangedJunctor, func(was, is *rule.Schema) string {
 		return junctor("allOf", len(was.AllOf) > 0, !hasAll(append([]rule.Schema{*was}, was.AllOf...), is.AllOf))
 	}},
-	{"anyOf", func(was, is *rule.Schema) string {
+	{"anyOf", ChangedJunctor, func(was, is *rule.Schema) string {
 		intOrString := reflect.DeepEqual(is.AnyOf, []rule.Schema{{Type: "integer"}, {Type: "string"}})
 		return junctor("anyOf", len(was.AnyOf) > 0, len(is.AnyOf) > 0 && !intOrString && (len(was.AnyOf) == 0 || !hasAll(is.AnyOf, was.AnyOf)))
 	}},
-	{"oneOf", func(was, is *rule.Schema) string {
+	{"oneOf", ChangedJunctor, func(was, is *rule.Schema) string {
 		same := len(was.OneOf) == len(is.OneOf) && hasAll(was.OneOf, is.OneOf) && hasAll(is.OneOf, was.OneOf)
 		return junctor("oneOf", len(was.OneOf) > 0, len(is.OneOf) > 0 && !same)
 	}},
-	{"not", func(was, is *rule.Schema) string {
+	{"not", ChangedJunctor, func(was, is *rule.Schema) string {
 		return junctor("not", was.Not != nil, is.Not != nil && !reflect.DeepEqual(was.Not, is.Not))
 	}},
 }
@@ -59,12 +100,24 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 		if change == "" || slices.ContainsFunc(old.Schema.AllOf, func(part rule.Schema) bool { return k.tightening(&part, n.Schema) == "" }) {
 			continue
 		}
+		was, is := k.alone(old.Schema), k.alone(n.Schema)
+		if c.KeywordsFollow(n, &is) {
+			continue
+		}
 		j := c.judgeKeyword(n, k.name)
 		if k.name == "format" && schema.IsDecoded(n.Schema.Format) {
 			j = c.judgeDecoding(n, "leave the format out, and test the text with +cel:pattern")
 		}
-		c.addKeyword(n, k.name, change, j)
+		c.add(n, k.name, Finding{Code: k.code, Change: change, Old: spelt(was), New: spelt(is), trial: c.keywordTrial(n, is)}, j)
 	}
+}
+
+// spelt returns keywords as JSON, or "" if there are none.
+func spelt(keywords rule.Schema) string {
+	if encoded, err := report.Marshal(keywords); err == nil && string(encoded) != "{}" {
+		return string(encoded)
+	}
+	return ""
 }
 
 func changed(name, was, is string) string {
@@ -88,7 +141,7 @@ func bound(name string, outward float64, of func(*rule.Schema) (limit *float64, 
 		}
 		return strconv.FormatFloat(*limit, 'f', -1, 64)
 	}
-	return keyword{name, func(was, is *rule.Schema) string {
+	return keyword{name, TighterBound, func(was, is *rule.Schema) string {
 		old, wasExclusive := of(was)
 		limit, exclusive := of(is)
 		if limit == nil || old != nil && (*limit*outward > *old*outward || *limit == *old && (wasExclusive || !exclusive)) {
@@ -164,22 +217,13 @@ func hasAll(many, few []rule.Schema) bool {
 	})
 }
 
-// parts returns the schemas in the junctors of a schema.
-func parts(s *rule.Schema) []rule.Schema {
-	all := slices.Concat(s.AllOf, s.AnyOf, s.OneOf)
-	if s.Not != nil {
-		all = append(all, *s.Not)
-	}
-	return all
-}
-
 // countsOrNames reports whether a schema can come to refuse an object because a field below it appears, or, if the
 // name is empty, because undeclared fields go.
 func countsOrNames(s *rule.Schema, name string) bool {
 	if name != "" && s.MaxProperties != nil || name == "" && s.MinProperties != nil || len(s.Enum) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(parts(s), func(part rule.Schema) bool {
+	return slices.ContainsFunc(schema.JunctorParts(s), func(part rule.Schema) bool {
 		encoded, err := json.Marshal(part)
 		return err != nil || countsOrNames(&part, name) || bytes.Contains(encoded, []byte(strconv.Quote(name)))
 	})

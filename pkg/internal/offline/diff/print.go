@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,38 +17,49 @@ var updateWords = map[Update]string{
 
 // Report is the result of crdcel diff. Its JSON form is the list of findings.
 type Report struct {
-	findings []Finding
-	floor    kube.Release
+	Findings []Finding
+	Floor    kube.Release
+	// Strict says that a finding fails if it breaks anything.
+	Strict bool
+	// Waived counts the findings that are left out.
+	Waived int
 }
 
-// NewReport returns a report whose file names are relative to the working directory.
-func NewReport(findings []Finding, floor kube.Release) Report {
-	shown := slices.Clone(findings)
+// Fails reports whether any finding does.
+func (r Report) Fails() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails(r.Strict) })
+}
+
+// shown returns the findings with file names that are relative to the working directory.
+func (r Report) shown() []Finding {
+	shown := slices.Clone(r.Findings)
 	for i := range shown {
 		shown[i].File = report.ShortPath(shown[i].File)
 	}
-	return Report{shown, floor}
+	return shown
 }
 
 // MarshalJSON implements json.Marshaler.
-func (r Report) MarshalJSON() ([]byte, error) { return report.MarshalList(r.findings) }
+func (r Report) MarshalJSON() ([]byte, error) { return report.MarshalList(r.shown()) }
 
 // Text implements report.Result.
 func (r Report) Text() string {
 	var out strings.Builder
-	for _, f := range r.findings {
+	for _, f := range r.shown() {
 		out.WriteString(f.String() + "\n")
 	}
-	return out.String() + summary(r.findings, r.floor)
+	return out.String() + r.summary()
 }
 
 // Annotations implements report.Result.
 func (r Report) Annotations() string {
 	var out strings.Builder
-	for _, f := range r.findings {
-		level := "error"
-		if f.Verdict == Safe {
-			level = "notice"
+	for _, f := range r.shown() {
+		level := "notice"
+		if f.Fails(r.Strict) {
+			level = "error"
+		} else if f.Breaks != "" {
+			level = "warning"
 		}
 		out.WriteString(report.Annotation(level, f.Position, string(f.Verdict), strings.Join(f.lines(), "\n")))
 	}
@@ -61,7 +73,10 @@ func (f Finding) String() string {
 
 func (f Finding) lines() []string {
 	subject := slices.DeleteFunc([]string{f.CRD, f.Version, f.Path}, func(part string) bool { return part == "" })
-	lines := []string{strings.Join(subject, " ") + ": " + f.Change}
+	lines := []string{strings.Join(subject, " ") + ": " + f.Change + " [" + string(f.Code) + "]"}
+	if f.Code == ChangedRule {
+		lines = append(lines, "was: "+f.Old, "now: "+f.New)
+	}
 	if len(f.Blocks) > 0 {
 		blocked := make([]string, len(f.Blocks))
 		for i, block := range f.Blocks {
@@ -71,6 +86,9 @@ func (f Finding) lines() []string {
 		}
 		lines = append(lines, "blocks: "+strings.Join(blocked, "; "))
 	}
+	if f.Breaks != "" {
+		lines = append(lines, "breaks: "+string(f.Breaks))
+	}
 	lines = append(lines, "why: "+f.Reason)
 	if f.Fix != "" {
 		lines = append(lines, "fix: "+f.Fix)
@@ -78,18 +96,45 @@ func (f Finding) lines() []string {
 	for i, line := range lines {
 		lines[i] = oneLine(line)
 	}
+	const longestExample = 1000
+	if len(f.Example) > longestExample {
+		return append(lines, "example: too long to show here; --format json has it")
+	} else if f.Example != nil {
+		return append(lines, "example: "+printable(f.Example))
+	}
 	return lines
 }
 
-func summary(findings []Finding, floor kube.Release) string {
-	if len(findings) == 0 {
-		return "Nothing was tightened.\n"
+// printable escapes what JSON may hold as it is, but a terminal would act on.
+func printable(encoded json.RawMessage) string {
+	var out strings.Builder
+	for _, r := range string(encoded) {
+		if unicode.IsControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
 	}
-	count := map[Verdict]int{}
-	for _, f := range findings {
-		count[f.Verdict]++
+	return out.String()
+}
+
+func (r Report) summary() string {
+	verdicts, victims := map[Verdict]int{}, map[Victim]int{}
+	for _, f := range r.Findings {
+		verdicts[f.Verdict]++
+		victims[f.Breaks]++
 	}
-	return fmt.Sprintf("On Kubernetes %s and later: %d blocking, %d unknown, %d safe.\n", floor, count[Blocking], count[Unknown], count[Safe])
+	text := fmt.Sprintf("On Kubernetes %s and later: %d blocking, %d unknown, %d safe.", r.Floor, verdicts[Blocking], verdicts[Unknown], verdicts[Safe])
+	if len(r.Findings)+r.Waived == 0 {
+		text = "Nothing was tightened."
+	}
+	if victims[Data]+victims[Clients] > 0 {
+		text += fmt.Sprintf(" Breaking data: %d; breaking clients: %d.", victims[Data], victims[Clients])
+	}
+	if r.Waived > 0 {
+		text += fmt.Sprintf(" Waived: %d.", r.Waived)
+	}
+	return text + "\n"
 }
 
 // oneLine keeps text from a CRD from breaking a line, or from steering the terminal.

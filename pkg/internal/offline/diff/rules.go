@@ -1,7 +1,10 @@
 package diff
 
 import (
+	"math"
 	"slices"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
@@ -42,41 +45,83 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 	fresh := slices.DeleteFunc(slices.Clone(c.newRules[n]), c.existed)
 	// A pair is one constraint, so it is reported once: at the rule that meets stored objects.
 	paired := map[int]bool{}
+	judgements := map[int]judgement{}
 	for _, r := range fresh {
-		if first, found := r.CreateHalf(c.newRules[r.Node]); found {
-			paired[first.Index] = true
+		if j, matters := c.judgeRule(r); matters {
+			judgements[r.Index] = j
+			if first, found := r.CreateHalf(c.newRules[n]); found {
+				paired[first.Index] = true
+			}
 		}
 	}
 	for _, r := range fresh {
-		j, matters := c.judgeRule(r, c.oldRules[old])
+		j, matters := judgements[r.Index]
 		if !matters || paired[r.Index] {
 			continue
 		}
 		shown := r
-		if first, found := r.CreateHalf(c.newRules[r.Node]); found && j.verdict() == Safe {
-			shown = first
+		if j.verdict() == Safe {
+			shown = withoutGuard(r, c.newRules[n])
 		}
-		if shown.OptionalOldSelf && shown.Tree != nil && j.verdict() == Safe && shown.Unguarded() != nil {
-			shown.Text = celexpr.Text(shown.Unguarded())
+		f := Finding{Position: c.version.StockRules(n)[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
+		if was, found := c.predecessor(r, old); found {
+			f.Code, f.Old = ChangedRule, withoutGuard(was, c.oldRules[old]).Text
 		}
-		c.add(c.version.StockRules(n)[r.Index].Source.Pos, n.PathFrom(nil), "new rule "+label(shown), j)
+		c.add(n, "", f, j)
 	}
 }
 
+// withoutGuard returns a rule whose text is the constraint that it guards, if it guards one.
+func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
+	if first, found := r.CreateHalf(sameNode); found {
+		r = first
+	}
+	if r.OptionalOldSelf && r.Tree != nil && r.Unguarded() != nil {
+		r.Text = celexpr.Text(r.Unguarded())
+	}
+	return r
+}
+
+// predecessor returns the rule that a new one has replaced: of those that are gone, the one with its message, or else
+// the most alike.
+func (c *comparison) predecessor(r celexpr.Rule, old *rule.Node) (celexpr.Rule, bool) {
+	var best celexpr.Rule
+	message, least := r.Node.Schema.XValidations[r.Index].Message, math.MaxInt
+	for _, was := range c.oldRules[old] {
+		sameMessage := message != "" && old.Schema.XValidations[was.Index].Message == message
+		if !sameMessage && len(c.oldRules[old]) > mostRulesToCompare || slices.ContainsFunc(c.newRules[r.Node], func(is celexpr.Rule) bool { return is.Text == was.Text }) {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(abridged(was.Text), abridged(r.Text))
+		if !sameMessage && 2*distance > len(abridged(r.Text)) {
+			continue
+		}
+		if sameMessage {
+			distance -= math.MaxInt16
+		}
+		if distance < least {
+			best, least = was, distance
+		}
+	}
+	return best, best.Node != nil
+}
+
+// mostRulesToCompare keeps the search for a rule that is alike from growing with the square of the rules.
+const mostRulesToCompare = 50
+
 const ratchetFix = "write it as +cel:rule, or put +cel:ratchet on its field, type or package"
 
-// judgeRule judges a rule on stored objects that passed some others. It does not matter if they all pass it too.
-func (c *comparison) judgeRule(r celexpr.Rule, passed []celexpr.Rule) (j judgement, matters bool) {
+// judgeRule judges a rule on stored objects. It does not matter if it follows from the old schema.
+func (c *comparison) judgeRule(r celexpr.Rule) (j judgement, matters bool) {
 	switch {
 	case r.Tree == nil:
 		return judgement{unknown: true, reason: "the rule does not parse"}, true
+	case c.RuleFollows(r):
+		return judgement{}, false
 	case r.IsTransition():
 		return c.judgeTransition(r), true
 	}
-	premises := slices.DeleteFunc(slices.Clone(passed), func(old celexpr.Rule) bool {
-		return old.Tree == nil || old.IsTransition() || !c.sameReading(old, r.Node)
-	})
-	switch outcome := c.Prove(r, prover.Edit{}, premises...); {
+	switch outcome := c.Prove(r, prover.Edit{}, c.Rules(r.Node)...); {
 	case outcome.AlwaysPasses:
 		return judgement{}, false
 	case outcome.TooLarge:
@@ -95,23 +140,4 @@ func (c *comparison) judgeRule(r celexpr.Rule, passed []celexpr.Rule) (j judgeme
 		siblings: inputs.TouchesFields(r.Node),
 		entries:  len(checkedByEntry(r.Tree.Root(), r.Node)) > 0,
 	}), true
-}
-
-// sameReading reports whether an old rule sees at a new node what it saw at its own, which a new default or a removed
-// field can change.
-func (c *comparison) sameReading(old celexpr.Rule, n *rule.Node) bool {
-	kept := map[*rule.Node]bool{}
-	for below := range schema.Subtree(n) {
-		was := c.Before[below]
-		if below != n && below.Schema.Default != nil && (was == nil || was.Schema.Default == nil) {
-			return false
-		}
-		kept[was] = true
-	}
-	for input := range old.Inputs() {
-		if !kept[input] {
-			return false
-		}
-	}
-	return true
 }

@@ -3,39 +3,40 @@ package diff
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/diag"
+	"k8s.io/utils/ptr"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
-	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// comparison compares the two schemas of one version.
+// comparison compares an old schema with a new one.
 type comparison struct {
-	crd     string
-	version *schema.Version
-	prover.Stored
+	crd      string
+	version  *schema.Version
+	versions *versionPair
+	*prover.Premises
 	oldRules, newRules map[*rule.Node][]celexpr.Rule
 	findings           []Finding
 }
 
-func compareVersion(crd string, older, newer *schema.Version, floor kube.Release) []Finding {
+func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding {
+	stored := prover.Stored{Floor: crd.floor, Before: schema.Counterparts(older.Root, newer.Root)}
 	c := &comparison{
-		crd: crd, version: newer, Stored: prover.Stored{Floor: floor, Before: map[*rule.Node]*rule.Node{}},
-		oldRules: rulesOf(older), newRules: rulesOf(newer),
+		crd: crd.after.Definition.Name, version: newer, versions: newVersionPair(crd.before, crd.after, older, newer),
+		Premises: prover.NewPremises(stored), oldRules: rulesOf(older), newRules: rulesOf(newer),
 	}
-	c.pair(older.Root, newer.Root)
 	for n := range newer.Nodes() {
 		old := c.Before[n]
-		if n.Schema.Default != nil && c.Before[n.Parent] != nil && (old == nil || !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)) {
-			c.compareDefault(n)
+		if c.Before[n.Parent] != nil {
+			c.compareDefault(old, n)
 		}
 		if old != nil {
 			c.compareType(old, n)
+			c.compareMerging(old, n)
 			c.compareKeywords(old, n)
 			c.compareFields(old, n)
 			c.compareRules(old, n)
@@ -44,44 +45,10 @@ func compareVersion(crd string, older, newer *schema.Version, floor kube.Release
 	return c.findings
 }
 
-func (c *comparison) pair(old, n *rule.Node) {
-	c.Before[n] = old
-	// Where anything could be stored, each new node tightens a schema that allowed all.
-	anything := &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{XPreserveUnknownFields: new(true), Nullable: true}}
-	if !schema.KeepsUnknown(old) && old.Kind != rule.Opaque {
-		anything = nil
-	}
-	for _, field := range n.Fields {
-		var value *rule.Node
-		if old.Kind == rule.Map {
-			value = old.Elem
-		}
-		// The server keeps these at the root, whatever the schema says.
-		if schema.IsMetadata(n) && old.Field(field.Name) == nil || n.Parent == nil && schema.IsBuiltIn(field.Name) {
-			value = &rule.Node{Kind: field.Kind, Schema: &rule.Schema{Type: field.Schema.Type}}
-		}
-		if was := cmp.Or(old.Field(field.Name), value, anything); was != nil {
-			c.pair(was, field)
-		}
-	}
-	switch {
-	case n.Elem == nil:
-	case old.Kind == n.Kind:
-		c.pair(old.Elem, n.Elem)
-	case anything != nil, old.Kind == rule.Struct && n.Kind == rule.Map:
-		c.pair(cmp.Or(anything, &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{}}), n.Elem)
-	}
-}
-
-func (c *comparison) add(at diag.Position, path, change string, j judgement) {
-	c.findings = append(c.findings, Finding{
-		Position: at, CRD: c.crd, Version: c.version.Name, Path: path,
-		Change: change, Verdict: j.verdict(), Blocks: j.blocks, Reason: j.reason, Fix: j.fix,
-	})
-}
-
-func (c *comparison) addKeyword(n *rule.Node, keyword, change string, j judgement) {
-	c.add(c.version.KeywordPos(n, keyword), n.PathFrom(nil), change, j)
+// add adds a finding at a node. It stands at a keyword, or at the node's declaration if that is empty.
+func (c *comparison) add(n *rule.Node, keyword string, f Finding, j judgement) {
+	f.Position, f.CRD, f.Version, f.Path = cmp.Or(f.Position, c.version.KeywordPos(n, keyword)), c.crd, c.version.Name, n.PathFrom(nil)
+	c.findings = append(c.findings, j.on(f))
 }
 
 func typeOf(n *rule.Node) string {
@@ -95,24 +62,52 @@ func (c *comparison) compareType(old, n *rule.Node) {
 	was, is := typeOf(old), typeOf(n)
 	widened := is == "" || was == "integer" && is == "number" || is == "int-or-string" && (was == "integer" || was == "string")
 	if was != is && !widened {
-		c.addKeyword(n, "type", fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is), c.judgeDecoding(n, "keep the type, and add a new field"))
+		j := c.judgeDecoding(n, "keep the type, and add a new field")
+		j.breaks = Clients
+		c.add(n, "type", Finding{Code: ChangedType, Change: fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is), trial: c.keywordTrial(n, rule.Schema{})}, j)
 	} else if old.Schema.Nullable && !n.Schema.Nullable && old.Kind != rule.Opaque {
-		j := judgement{reason: "the server drops a stored null when it reads the object"}
+		f, j := Finding{Code: ChangedType, Change: "no longer nullable"}, judgement{reason: "the server drops a stored null when it reads the object"}
 		if n.Parent != nil && n.Parent.Kind == rule.List {
-			j = c.judgeDecoding(n, "keep +nullable")
+			f.trial, j = c.keywordTrial(n, rule.Schema{}), c.judgeDecoding(n, "keep +nullable")
 		} else if n.Required && n.Schema.Default == nil {
-			j = c.judgeRequired(n)
+			f.trial, j = c.keywordTrial(n.Parent, rule.Schema{Required: []string{n.Name}}), c.judgeRequired(n)
 		}
-		c.addKeyword(n, "nullable", "no longer nullable", j)
-	}
-	if listType := n.Schema.XListType; listType != nil && *listType != "atomic" && old.Kind == rule.List && !keepsUniqueness(old, n) {
-		c.addKeyword(n, "x-kubernetes-list-type", "as a "+*listType+" list, it takes no duplicates",
-			judgement{reason: "the server does not look for duplicates in an object that was stored with some"})
+		c.add(n, "nullable", f, j)
 	}
 	if n.Schema.XEmbeddedResource && !old.Schema.XEmbeddedResource {
-		c.addKeyword(n, "x-kubernetes-embedded-resource", "now an embedded resource",
+		c.add(n, "x-kubernetes-embedded-resource", Finding{Code: ChangedType, Change: "now an embedded resource", trial: c.keywordTrial(n, rule.Schema{XEmbeddedResource: true})},
 			judgement{unknown: true, reason: "a stored value may lack a valid apiVersion, kind or metadata"})
 	}
+}
+
+// mergeType says how server-side apply merges a list, map or struct.
+func mergeType(n *rule.Node) string {
+	if n.Kind != rule.List {
+		return ptr.Deref(n.Schema.XMapType, "granular")
+	}
+	if keys := n.Schema.XListMapKeys; len(keys) > 0 {
+		return "map by " + rule.Words(slices.Sorted(slices.Values(keys)), "and")
+	}
+	return ptr.Deref(n.Schema.XListType, "atomic")
+}
+
+func (c *comparison) compareMerging(old, n *rule.Node) {
+	was, is := mergeType(old), mergeType(n)
+	if old.Kind != n.Kind || was == is {
+		return
+	}
+	f := Finding{Code: ChangedListType, Change: fmt.Sprintf("the list type changes from %s to %s", was, is), onlyBreaks: true}
+	j := judgement{breaks: Clients, reason: "server-side apply merges it in another way"}
+	if n.Kind != rule.List {
+		f.Change = fmt.Sprintf("the map type changes from %s to %s", was, is)
+		c.add(n, "x-kubernetes-map-type", f, j)
+		return
+	}
+	if is != "atomic" && !keepsUniqueness(old, n) {
+		f.onlyBreaks, f.trial = false, c.keywordTrial(n, rule.Schema{XListType: n.Schema.XListType, XListMapKeys: n.Schema.XListMapKeys})
+		j.reason += "; it takes no duplicates, but the server does not look for them in an object that was stored with some"
+	}
+	c.add(n, "x-kubernetes-list-type", f, j)
 }
 
 // keepsUniqueness reports whether items that differed enough for the old list do for the new one.
@@ -134,8 +129,10 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 		if field == nil {
 			field = &rule.Node{Name: name, Parent: n, Schema: &rule.Schema{}}
 		}
-		if !slices.Contains(old.Schema.Required, name) && field.Schema.Default == nil && (n.Parent != nil || !schema.IsBuiltIn(name)) {
-			c.add(c.version.Decl(field).Pos, field.PathFrom(nil), "now required", c.judgeRequired(field))
+		required := rule.Schema{Required: []string{name}}
+		wasRequired := slices.Contains(old.Schema.Required, name) && (old.Field(name) == nil || n.Field(name) != nil)
+		if !wasRequired && field.Schema.Default == nil && (n.Parent != nil || !schema.IsBuiltIn(name)) && !c.KeywordsFollow(n, &required) {
+			c.add(field, "", Finding{Code: NowRequired, Change: "now required", trial: c.keywordTrial(n, required)}, c.judgeRequired(field))
 		}
 	}
 	if n.Kind != rule.Struct || schema.KeepsUnknown(n) || schema.IsMetadata(n) {
@@ -145,32 +142,13 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 	if countsOrNames(n.Schema, "") {
 		dropped = c.judgeKeyword(n, "anyOf")
 	}
+	dropped.breaks = Data
 	for _, field := range old.Fields {
 		if n.Field(field.Name) == nil && (n.Parent != nil || !schema.IsBuiltIn(field.Name)) {
-			gone := &rule.Node{Name: field.Name, Parent: n}
-			c.add(c.version.Decl(n).Pos, gone.PathFrom(nil), "the field is removed", dropped)
+			c.add(&rule.Node{Name: field.Name, Parent: n}, "", Finding{Code: RemovedField, Change: "the field is removed"}, dropped)
 		}
 	}
 	if schema.KeepsUnknown(old) || old.Kind == rule.Map {
-		c.addKeyword(n, "", "unknown fields are no longer kept", dropped)
-	}
-}
-
-// compareDefault reports the constraints that stored objects met without a default, and may fail with it. The server
-// checks a default only against the constraints at and below its own node.
-func (c *comparison) compareDefault(n *rule.Node) {
-	change := "the new default " + abridged(string(n.Schema.Default.Raw)) + " can fail "
-	for above := n.Parent; above != nil; above = above.Parent {
-		if countsOrNames(above.Schema, n.Name) {
-			c.addKeyword(n, "default", change+"the keywords of "+above.String(), c.judgeKeyword(above, "anyOf"))
-		}
-		for _, r := range c.newRules[above] {
-			// A new rule is judged anyway, and one that is only for creating never meets a stored object.
-			if c.existed(r) && reads(r, n, celexpr.Tested) && !r.OnlyOnCreate() {
-				if j, matters := c.judgeRule(r, nil); matters {
-					c.addKeyword(n, "default", change+"the rule "+label(r), j)
-				}
-			}
-		}
+		c.add(n, "", Finding{Code: RemovedField, Change: "unknown fields are no longer kept"}, dropped)
 	}
 }

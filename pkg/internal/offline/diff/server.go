@@ -6,6 +6,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -86,7 +87,7 @@ func (c *comparison) judgeKeyword(n *rule.Node, keyword string) judgement {
 	k := check{
 		node:     n,
 		siblings: n.Kind == rule.Struct && (isJunctor || keyword == "minProperties" || keyword == "maxProperties"),
-		entries:  isJunctor && slices.ContainsFunc(parts(n.Schema), func(part rule.Schema) bool { return part.Items != nil }),
+		entries:  isJunctor && slices.ContainsFunc(schema.JunctorParts(n.Schema), func(part rule.Schema) bool { return part.Items != nil }),
 		fix:      "state it with " + cmp.Or(markerFor[keyword], "+cel:rule"),
 	}
 	switch {

@@ -1,11 +1,8 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
@@ -17,7 +14,7 @@ import (
 // checkVersionsAgree warns where the versions of a CRD differ in a way that lets clients down. With no conversion
 // webhook, all of them write the same stored object.
 func checkVersionsAgree(crd *schema.CRD, plans []plan.Plan, problems *report.List) {
-	if conversion := crd.Definition.Spec.Conversion; len(crd.Versions) < 2 || conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter {
+	if len(crd.Versions) < 2 || crd.HasWebhook() {
 		return
 	}
 	// Most projects patch their webhook in later. It may then map a field to one of another name.
@@ -30,34 +27,18 @@ func checkVersionsAgree(crd *schema.CRD, plans []plan.Plan, problems *report.Lis
 	}
 	for _, v := range served {
 		checkBypasses(v, served, converts, problems)
-		if i := slices.IndexFunc(crd.Versions, func(v *schema.Version) bool { return v.Storage }); i >= 0 && !converts {
-			checkStored(v.Version, crd.Versions[i], problems)
+		if storage := crd.Storage(); storage != nil && !converts {
+			checkStored(v.Version, storage, problems)
 		}
 	}
 }
 
 // checkStored warns about the fields of a version that the storage version has no place for.
 func checkStored(v, storage *schema.Version, problems *report.List) {
-	for n := range v.Nodes() {
-		if n.IsField() && !schema.IsMetadata(n.Parent) && prunes(storage, n) && !prunes(storage, n.Parent) {
-			problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored, "the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
-				Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add +cel:ignore=%s", storage.Name, diag.CodeNeverStored)
-		}
+	for _, n := range schema.Unstored(v, storage) {
+		problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored, "the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
+			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add +cel:ignore=%s", storage.Name, diag.CodeNeverStored)
 	}
-}
-
-// prunes reports whether a version drops the values at the path of another version's node.
-func prunes(v *schema.Version, n *rule.Node) bool {
-	found := v.Root
-	for _, step := range schema.PathTo(n) {
-		next := cmp.Or(found.Elem, found.Field(step.Node.Name))
-		if next == nil {
-			kept := schema.KeepsUnknown(found) || (found.Parent == nil || found.Schema.XEmbeddedResource) && schema.IsBuiltIn(step.Node.Name)
-			return found.Kind == rule.Struct && !kept
-		}
-		found = next
-	}
-	return false
 }
 
 // checkBypasses warns about the +cel: constraints of a version that a client can get round by picking another.
@@ -76,7 +57,7 @@ func checkBypasses(v servedVersion, served []servedVersion, converts bool, probl
 					lax = append(lax, other.Name)
 				}
 			// An update through a version that lacks the field removes it.
-			case c.Update != nil && !converts && prunes(other.Version, c.Field()):
+			case c.Update != nil && !converts && other.Prunes(c.Field()):
 				lax, what = append(lax, other.Name), "field and its marker"
 			}
 		}

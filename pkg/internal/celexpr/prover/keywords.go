@@ -1,0 +1,186 @@
+package prover
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// meets is true when a value passes the OpenAPI keywords of a schema. It looks into the properties only inside a
+// junctor, where they have no node of their own.
+func (ev *evaluator) meets(v value, s *rule.Schema, inJunctor bool) formula {
+	all := ev.and(ev.meetsEnum(v, s.Enum), ev.and(ev.meetsAsNumber(v, s), ev.meetsAsString(v, s)))
+	also := func(f formula) { all = ev.and(all, f) }
+	switch v.kind {
+	case rule.List:
+		also(ev.between(sizeOf(v), s.MinItems, s.MaxItems))
+	case rule.Map, rule.Struct:
+		also(ev.meetsAsObject(v, s, inJunctor))
+	case rule.IntOrString:
+		if s.Type != "" {
+			also(ev.same(ev.isInt(v), truth(s.Type == "integer")))
+		}
+	default:
+	}
+	if s.Format != "" {
+		also(ev.opaque(v, rule.Schema{Format: s.Format}))
+	}
+	if s.Items != nil && inJunctor {
+		also(ev.opaque(v, rule.Schema{Items: s.Items}))
+	}
+
+	meetsEach := func(parts []rule.Schema) (terms []formula) {
+		for _, part := range parts {
+			terms = append(terms, ev.meets(v, &part, true))
+		}
+		return terms
+	}
+	for _, part := range meetsEach(s.AllOf) {
+		also(part)
+	}
+	if len(s.AnyOf) > 0 {
+		also(ev.atLeast(1, meetsEach(s.AnyOf)))
+	}
+	if terms := meetsEach(s.OneOf); terms != nil {
+		also(ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
+	}
+	if s.Not != nil {
+		also(ev.not(ev.meets(v, s.Not, true)))
+	}
+	return all
+}
+
+// opaque is the unknown truth of keywords that are not understood.
+func (ev *evaluator) opaque(v value, keywords rule.Schema) formula {
+	encoded, err := json.Marshal(keywords)
+	if err != nil {
+		ev.abandoned = true
+	}
+	return ev.atom("meets " + v.id() + string(encoded))
+}
+
+func (ev *evaluator) between(size value, least, most *int64) formula {
+	within := always
+	if least != nil {
+		within = ev.exceeds(size, *least-1)
+	}
+	if most != nil {
+		within = ev.and(within, ev.not(ev.exceeds(size, *most)))
+	}
+	return within
+}
+
+func (ev *evaluator) meetsEnum(v value, enum []apiextensionsv1.JSON) formula {
+	found := truth(len(enum) == 0)
+	for _, member := range enum {
+		var name string
+		var number int64
+		switch {
+		case string(member.Raw) == "null":
+		case (v.kind == rule.String || v.kind == rule.IntOrString) && json.Unmarshal(member.Raw, &name) == nil:
+			found = ev.or(found, ev.equal(v, text(name)))
+			// The server takes an integer for the character that it is the code point of.
+			if letters := []rune(name); v.kind == rule.IntOrString && len(letters) == 1 {
+				found = ev.or(found, ev.equal(v, integer(int64(letters[0]))))
+			}
+		case (v.kind == rule.Integer || v.kind == rule.IntOrString) && json.Unmarshal(member.Raw, &number) == nil:
+			found = ev.or(found, ev.equal(v, integer(number)))
+		case v.kind == rule.Boolean:
+			found = ev.or(found, ev.same(v.truth, truth(string(member.Raw) == "true")))
+		default:
+			found = ev.or(found, ev.opaque(v, rule.Schema{Enum: []apiextensionsv1.JSON{member}}))
+		}
+	}
+	return found
+}
+
+func (ev *evaluator) meetsAsNumber(v value, s *rule.Schema) formula {
+	if v.kind != rule.Integer && v.kind != rule.Number && v.kind != rule.IntOrString {
+		return always
+	}
+	above := func(limit float64, inclusive bool) formula {
+		// For a whole value, the server first converts the limit to an integer.
+		if limit != math.Trunc(limit) || math.Abs(limit) > 1<<53 {
+			return ev.opaque(v, rule.Schema{Minimum: &limit, ExclusiveMinimum: !inclusive})
+		}
+		return ev.above(v, cut{at: big.NewRat(int64(limit), 1), inclusive: inclusive})
+	}
+	all := always
+	if s.Minimum != nil {
+		all = above(*s.Minimum, !s.ExclusiveMinimum)
+	}
+	if s.Maximum != nil {
+		all = ev.and(all, ev.not(above(*s.Maximum, s.ExclusiveMaximum)))
+	}
+	if s.MultipleOf != nil {
+		all = ev.and(all, ev.opaque(v, rule.Schema{MultipleOf: s.MultipleOf}))
+	}
+	if v.kind == rule.IntOrString {
+		return ev.implies(ev.isInt(v), all)
+	}
+	return all
+}
+
+func (ev *evaluator) meetsAsString(v value, s *rule.Schema) formula {
+	isString := always
+	switch v.kind {
+	case rule.String:
+	case rule.IntOrString:
+		isString = ev.not(ev.isInt(v))
+	case rule.Bytes, rule.Time, rule.Duration:
+		v = value{key: "text " + v.key, kind: rule.String} // Keywords see the text, and rules what it stands for.
+	default:
+		return always
+	}
+	all := ev.between(sizeOf(v), s.MinLength, s.MaxLength)
+	if s.Pattern != "" {
+		all = ev.and(all, ev.matches(v, s.Pattern))
+	}
+	return ev.implies(isString, all)
+}
+
+func (ev *evaluator) meetsAsObject(v value, s *rule.Schema, inJunctor bool) formula {
+	size := sizeOf(v)
+	if v.kind == rule.Struct && (s.MinProperties != nil || s.MaxProperties != nil) && v.node.Parent != nil && !schema.KeepsUnknown(v.node) && !v.node.Schema.XEmbeddedResource {
+		size.terms = []formula{}
+		for _, field := range v.node.Fields {
+			size.terms = append(size.terms, ev.lists(v, field.Name))
+		}
+	}
+	all := ev.between(size, s.MinProperties, s.MaxProperties)
+	for _, name := range s.Required {
+		// Outside a junctor, presence has taken a required field into account.
+		if inJunctor {
+			all = ev.and(all, ev.lists(v, name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		if !inJunctor {
+			break
+		}
+		field, keywords := ev.member(nil, v, name), s.Properties[name]
+		field.optional = false
+		passes := ev.opaque(field, keywords)
+		if field.node != nil && field.kind != rule.Opaque && !field.node.Schema.Nullable {
+			passes = ev.meets(field, &keywords, true)
+		}
+		all = ev.and(all, ev.implies(ev.lists(v, name), passes))
+	}
+	return all
+}
+
+// lists is true when an object has a key. For a rule, a field that is null is not there.
+func (ev *evaluator) lists(object value, name string) formula {
+	field := ev.member(nil, object, name)
+	if field.node != nil && field.node.IsField() && field.node.Schema.Nullable && !ev.neverStored(field.node) {
+		return ev.or(field.present, ev.atom("null "+field.key))
+	}
+	return field.present
+}

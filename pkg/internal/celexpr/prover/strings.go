@@ -1,0 +1,109 @@
+package prover
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/regex"
+)
+
+// textTests are the literals and patterns that a string has been compared with.
+type textTests struct {
+	value              value
+	literals, patterns []string
+}
+
+func (ev *evaluator) isLiteral(v value, literal string) formula {
+	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.literals, literal) {
+		tests.literals = append(tests.literals, literal)
+	}
+	return ev.atom(callKey("is", v, text(literal)))
+}
+
+func (ev *evaluator) matches(v value, pattern string) formula {
+	if c := v.choice; c != nil {
+		return ev.choose(c.test, ev.matches(c.then, pattern), ev.matches(c.otherwise, pattern))
+	}
+	if v.isText() {
+		if found, err := regexp.MatchString(pattern, v.constant); err == nil {
+			return truth(found)
+		}
+	}
+	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.patterns, pattern) {
+		tests.patterns = append(tests.patterns, pattern)
+	}
+	return ev.atom(callKey("matches", v, text(pattern)))
+}
+
+// patternFor returns the pattern that says what a function of strings does with a constant.
+func patternFor(function, constant string) string {
+	switch function {
+	case "startsWith":
+		return "^" + regexp.QuoteMeta(constant)
+	case "endsWith":
+		return regexp.QuoteMeta(constant) + "$"
+	case "contains":
+		return regexp.QuoteMeta(constant)
+	}
+	return constant
+}
+
+// literalFacts says that a string is at most one literal, and then fares as that does.
+func (ev *evaluator) literalFacts(tests *textTests) formula {
+	facts, later, size := always, never, sizeOf(tests.value)
+	for _, literal := range slices.Backward(tests.literals) {
+		is, follows := ev.isLiteral(tests.value, literal), ev.not(later)
+		for _, pattern := range tests.patterns {
+			follows = ev.and(follows, ev.same(ev.matches(tests.value, pattern), ev.matches(text(literal), pattern)))
+		}
+		for _, c := range ev.notes.cutsOf(size) {
+			follows = ev.and(follows, ev.same(ev.above(size, c), truth(c.at.Cmp(big.NewRat(int64(utf8.RuneCountInString(literal)), 1)) < 0)))
+		}
+		if literal == "" {
+			facts = ev.and(facts, ev.same(is, ev.not(ev.exceeds(size, 0))))
+		}
+		facts, later = ev.and(facts, ev.implies(is, follows)), ev.or(later, is)
+	}
+	return facts
+}
+
+// patternFacts says in which ways a string can fare against all its tests at once. If that is too much work to find
+// out, it leaves out the lengths, and then the literals.
+func (ev *evaluator) patternFacts(tests *textTests) formula {
+	if len(tests.patterns) == 0 {
+		return always
+	}
+	var patterns []string
+	var truths []formula
+	for _, pattern := range tests.patterns {
+		patterns, truths = append(patterns, pattern), append(truths, ev.matches(tests.value, pattern))
+	}
+	for _, literal := range tests.literals {
+		patterns, truths = append(patterns, "^"+regexp.QuoteMeta(literal)+"$"), append(truths, ev.isLiteral(tests.value, literal))
+	}
+	size := sizeOf(tests.value)
+	for _, c := range ev.notes.cutsOf(size) {
+		if length, _ := c.at.Float64(); length < regex.LongestRepeat {
+			patterns, truths = append(patterns, fmt.Sprintf("(?s)^.{%d}", int(length)+1)), append(truths, ev.above(size, c))
+		}
+	}
+	for _, count := range slices.Compact([]int{len(patterns), len(tests.patterns) + len(tests.literals), len(tests.patterns)}) {
+		combinations, complete := regex.Combinations(patterns[:count]...)
+		if !complete {
+			continue
+		}
+		possible := never
+		for _, c := range combinations {
+			fares := always
+			for i, matches := range slices.Backward(c.Matches) {
+				fares = ev.and(fares, ev.same(truths[i], truth(matches)))
+			}
+			possible = ev.or(possible, fares)
+		}
+		return possible
+	}
+	return always
+}

@@ -1,0 +1,94 @@
+// Package regex compares regular expressions by the texts that they match, as Go's regexp and so the API server do.
+package regex
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Combination is one way in which a text can fare against some patterns.
+type Combination struct {
+	// Matches says for each pattern whether it is found in the text.
+	Matches []bool
+	// Text is a shortest text that fares so.
+	Text string
+}
+
+// LongestRepeat is the largest count that a pattern may have, as in a{1000}.
+const LongestRepeat = 1000
+
+// mostSteps bounds the work for one set of patterns. An automaton can grow exponentially.
+const mostSteps = 400_000
+
+type result struct {
+	combinations []Combination
+	complete     bool
+}
+
+// explored holds the results by their patterns, since a type's patterns come up at each use of the type.
+var explored sync.Map
+
+// Combinations returns the ways in which a text can fare against the patterns. If the list is complete, there is no
+// other way. It is not if a pattern is invalid, or if the work ran out.
+func Combinations(patterns ...string) (found []Combination, complete bool) {
+	var key strings.Builder
+	for _, pattern := range patterns {
+		key.Write(binary.AppendUvarint(nil, uint64(len(pattern))))
+		key.WriteString(pattern)
+	}
+	cached, ok := explored.Load(key.String())
+	if !ok {
+		cached, _ = explored.LoadOrStore(key.String(), explore(patterns))
+	}
+	return cached.(result).combinations, cached.(result).complete
+}
+
+// explore runs the automata side by side on ever longer texts, until no text leads to new states.
+func explore(patterns []string) result {
+	automata, steps := make([]*automaton, len(patterns)), 0
+	for i, pattern := range patterns {
+		var err error
+		if automata[i], err = compile(pattern, &steps); err != nil {
+			return result{}
+		}
+	}
+	type reached struct {
+		states []state
+		text   string
+	}
+	var r result
+	letters := alphabet(automata)
+	queue := []reached{{states: make([]state, len(automata))}}
+	seen := map[string]bool{keyOf(queue[0].states): true}
+	for ; len(queue) > 0 && steps < mostSteps; queue = queue[1:] {
+		from, matches := queue[0], make([]bool, len(automata))
+		for i, a := range automata {
+			matches[i] = a.next(from.states[i], endOfText) == matched
+		}
+		steps += len(r.combinations) + len(letters)*len(automata)
+		if !slices.ContainsFunc(r.combinations, func(c Combination) bool { return slices.Equal(c.Matches, matches) }) {
+			r.combinations = append(r.combinations, Combination{matches, from.text})
+		}
+		for _, letter := range letters {
+			states := make([]state, len(automata))
+			for i, a := range automata {
+				states[i] = a.next(from.states[i], letter)
+			}
+			if key := keyOf(states); !seen[key] {
+				seen[key], queue = true, append(queue, reached{states, from.text + string(letter)})
+			}
+		}
+	}
+	r.complete = len(queue) == 0
+	return r
+}
+
+func keyOf[T state | uint32](numbers []T) string {
+	var key []byte
+	for _, n := range numbers {
+		key = binary.AppendUvarint(key, uint64(n))
+	}
+	return string(key)
+}

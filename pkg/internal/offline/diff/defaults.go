@@ -1,0 +1,58 @@
+package diff
+
+import (
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// defaultOf returns a node's default as JSON, or "".
+func defaultOf(n *rule.Node) string {
+	if n == nil || n.Schema.Default == nil {
+		return ""
+	}
+	return string(n.Schema.Default.Raw)
+}
+
+// compareDefault compares a node with its old one, which may be nil.
+func (c *comparison) compareDefault(old, n *rule.Node) {
+	was, is := defaultOf(old), defaultOf(n)
+	if was == is {
+		return
+	}
+	if is != "" {
+		c.checkDefault(n)
+	}
+	if was == "" {
+		return
+	}
+	f := Finding{Code: ChangedDefault, Change: changed("default", was, is), Old: was, New: is, onlyBreaks: true}
+	j := judgement{breaks: Clients, reason: "a request that leaves the field out now means something else"}
+	if is == "" {
+		f.Change = "the default " + abridged(was) + " is removed"
+	}
+	if is == "" && n.Required {
+		j.reason, f.trial = "a request that leaves the field out now fails", c.keywordTrial(n.Parent, rule.Schema{Required: []string{n.Name}})
+	}
+	c.add(n, "default", f, j)
+}
+
+// checkDefault reports the constraints that stored objects met without a default, and may fail with it. The server
+// checks a default only against the constraints at and below its own node.
+func (c *comparison) checkDefault(n *rule.Node) {
+	change := "the new default " + abridged(defaultOf(n)) + " can fail "
+	for above := n.Parent; above != nil; above = above.Parent {
+		if s := above.Schema; countsOrNames(s, n.Name) {
+			keywords := rule.Schema{Enum: s.Enum, MaxProperties: s.MaxProperties, AllOf: s.AllOf, AnyOf: s.AnyOf, OneOf: s.OneOf, Not: s.Not}
+			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: c.keywordTrial(above, keywords)}
+			c.add(n, "default", f, c.judgeKeyword(above, "anyOf"))
+		}
+		for _, r := range c.newRules[above] {
+			// A new rule is judged anyway, and one that is only for creating never meets a stored object.
+			if c.existed(r) && reads(r, n, celexpr.Tested) && !r.OnlyOnCreate() {
+				if j, matters := c.judgeRule(r); matters {
+					c.add(n, "default", Finding{Code: FailingDefault, Change: change + "the rule " + label(r), trial: c.ruleTrial(r)}, j)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"runtime"
+	"slices"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/example"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// trial is one constraint of a new schema, for which to find an object that the old one accepts.
+type trial struct {
+	versions *versionPair
+	node     *rule.Node
+	// keywords hold the constraint, which may be rules.
+	keywords rule.Schema
+	// reads reports whether the constraint looks at a node below its own.
+	reads func(*rule.Node) bool
+}
+
+// versionPair has the offline servers for one version, which start when they are first needed.
+type versionPair struct {
+	after  *schema.CRD
+	newer  *schema.Version
+	finder func() (*example.Finder, error)
+	server func() (*admission.Resource, error)
+}
+
+func newVersionPair(before, after *schema.CRD, older, newer *schema.Version) *versionPair {
+	return &versionPair{
+		after: after, newer: newer,
+		finder: sync.OnceValues(func() (*example.Finder, error) { return example.NewFinder(before, older) }),
+		server: sync.OnceValues(func() (*admission.Resource, error) { return admission.New(after.Definition, newer.Name) }),
+	}
+}
+
+// AddExamples gives each tightening an object that shows it, where one is found.
+func AddExamples(ctx context.Context, findings []Finding) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range findings {
+		if f := &findings[i]; f.trial != nil {
+			group.Go(func() error {
+				f.Example = f.trial.example(ctx)
+				return ctx.Err()
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// example returns nil if it finds no object, or if no server would take one of the schemas.
+func (t *trial) example(ctx context.Context) json.RawMessage {
+	finder, err := t.versions.finder()
+	if err != nil {
+		return nil
+	}
+	obj, err := finder.RefusedBy(ctx, t.alone())
+	if obj == nil || err != nil {
+		return nil
+	}
+	if server, err := t.versions.server(); err != nil || example.Refusal(ctx, server, obj) == nil {
+		return nil
+	}
+	encoded, err := report.Marshal(obj.Object)
+	if err != nil {
+		return nil
+	}
+	return encoded
+}
+
+// alone returns the new CRD with this constraint and no other, so that an example shows this one.
+func (t *trial) alone() *apiextensionsv1.CustomResourceDefinition {
+	spec, version := t.versions.after.Definition.Spec, t.versions.newer
+	only := versionSpec{
+		Name: version.Name, Served: true, Storage: true,
+		Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: t.outline(version.Root)},
+	}
+	if version.HasStatus() {
+		only.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: version.Subresources.Status}
+	}
+	return &apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+		Group: spec.Group, Names: spec.Names, Scope: spec.Scope, Versions: []versionSpec{only},
+	}}
+}
+
+// outline returns what decides how the server reads the values on the way to the constraint, and those that it reads.
+func (t *trial) outline(n *rule.Node) *rule.Schema {
+	s := &rule.Schema{}
+	if n == t.node {
+		*s = t.keywords
+	}
+	s.Type, s.Nullable, s.Default = n.Schema.Type, n.Schema.Nullable, n.Schema.Default
+	s.XIntOrString, s.XPreserveUnknownFields = n.Schema.XIntOrString, n.Schema.XPreserveUnknownFields
+	if schema.IsDecoded(n.Schema.Format) {
+		s.Format = n.Schema.Format
+	}
+	for _, field := range n.Fields {
+		if schema.Contains(field, t.node) || schema.Contains(t.node, n) && t.reads(field) {
+			if s.Properties == nil {
+				s.Properties = map[string]rule.Schema{}
+			}
+			s.Properties[field.Name] = *t.outline(field)
+		}
+	}
+	switch n.Kind {
+	case rule.List:
+		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: t.outline(n.Elem)}
+	case rule.Map:
+		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: t.outline(n.Elem)}
+	default:
+	}
+	return s
+}
+
+// keywordTrial is the trial of some keywords on a node.
+func (c *comparison) keywordTrial(n *rule.Node, keywords rule.Schema) *trial {
+	whole := len(schema.JunctorParts(&keywords)) > 0 || len(keywords.Enum) > 0 || keywords.XListType != nil && len(keywords.XListMapKeys) == 0
+	return &trial{c.versions, n, keywords, func(field *rule.Node) bool {
+		counted := field.Parent == n && cmp.Or(keywords.MinProperties, keywords.MaxProperties) != nil
+		return whole || counted || slices.Contains(keywords.Required, field.Name) || slices.Contains(keywords.XListMapKeys, field.Name)
+	}}
+}
+
+// ruleTrial is the trial of a rule, or nil if no single object can fail it.
+func (c *comparison) ruleTrial(r celexpr.Rule) *trial {
+	if first, paired := r.CreateHalf(c.newRules[r.Node]); paired {
+		r = first
+	}
+	if r.Tree == nil || r.IsTransition() && !r.OptionalOldSelf {
+		return nil
+	}
+	inputs := r.Inputs()
+	keywords := rule.Schema{XValidations: r.Node.Schema.XValidations[r.Index : r.Index+1]}
+	return &trial{c.versions, r.Node, keywords, func(field *rule.Node) bool { return inputs.Reach(field, celexpr.Crossed) }}
+}

@@ -1,0 +1,77 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const webhookFix = "if a conversion webhook is patched in later, compare the patched CRDs"
+
+// compareNewVersions holds each new version against the old ones, whose objects are served through it.
+func (c *crdComparison) compareNewVersions() {
+	for _, v := range c.after.Versions {
+		if !v.Served || c.after.HasWebhook() || specOf(c.before, v.Name) != nil {
+			continue
+		}
+		seen := map[[2]string]bool{}
+		for _, old := range c.before.Versions {
+			if !old.Served && !old.Storage {
+				continue
+			}
+			for _, f := range c.compareSchemas(old, v) {
+				// A new version has no clients yet.
+				if f.Breaks == Clients {
+					f.Breaks = ""
+				}
+				if seen[[2]string{f.Path, f.Change}] || f.onlyBreaks && f.Breaks == "" {
+					continue
+				}
+				seen[[2]string{f.Path, f.Change}] = true
+				f.Code, f.Change, f.trial = NewVersion, "against "+old.Name+", "+f.Change, nil
+				f.Fix = strings.TrimPrefix(f.Fix+"; "+webhookFix, "; ")
+				c.findings = append(c.findings, f)
+			}
+		}
+	}
+}
+
+// compareStorage reports the fields that the storage version has come to lack.
+func (c *crdComparison) compareStorage() {
+	storage := c.after.Storage()
+	for _, v := range c.after.Versions {
+		old := c.before.Version(v.Name)
+		if !v.Served && (old == nil || !old.Served && !old.Storage) {
+			continue
+		}
+		known := map[string]bool{}
+		for _, n := range unstored(c.before, old) {
+			known[n.String()] = true
+		}
+		for _, n := range unstored(c.after, v) {
+			path := n.PathFrom(nil)
+			if known[n.String()] || slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Version == storage.Name && f.Path == path && f.Breaks == Data }) {
+				continue
+			}
+			lost := judgement{
+				breaks: Data, reason: "with no conversion webhook, each write drops what the storage version has no field for",
+				fix: "add the field to " + storage.Name + "; " + webhookFix,
+			}
+			c.findings = append(c.findings, lost.on(Finding{
+				Position: v.Decl(n).Pos, Code: NeverStored, CRD: c.after.Definition.Name, Version: v.Name, Path: path,
+				Change: "the storage version " + storage.Name + " lacks this",
+			}))
+		}
+	}
+}
+
+// unstored returns the outermost nodes of a version whose values the storage version prunes.
+func unstored(crd *schema.CRD, v *schema.Version) []*rule.Node {
+	storage := crd.Storage()
+	if v == nil || storage == nil || v == storage || crd.HasWebhook() {
+		return nil
+	}
+	return schema.Unstored(v, storage)
+}

@@ -1,0 +1,104 @@
+package example
+
+import (
+	"encoding/json"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/google/cel-go/common/ast"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// clues are the constants that a CRD holds values against, by the path of their node.
+type clues map[string]*clue
+
+type clue struct {
+	texts, patterns []string
+	// numbers are limits of values and of lengths.
+	numbers []float64
+}
+
+func cluesOf(v *schema.Version) clues {
+	found := clues{}
+	at := func(n *rule.Node) *clue {
+		if found[n.String()] == nil {
+			found[n.String()] = &clue{}
+		}
+		return found[n.String()]
+	}
+	for n := range v.Nodes() {
+		addKeywords(n, n.Schema, at)
+		for _, r := range celexpr.RulesOf(n) {
+			if r.Tree == nil {
+				continue
+			}
+			for _, input := range readBy(r) {
+				at(input).addLiterals(r.Tree.Root())
+			}
+		}
+	}
+	return found
+}
+
+func addKeywords(n *rule.Node, s *rule.Schema, at func(*rule.Node) *clue) {
+	c := at(n)
+	for _, member := range s.Enum {
+		var decoded value
+		if json.Unmarshal(member.Raw, &decoded) == nil {
+			c.add(decoded)
+		}
+	}
+	for _, limit := range []*float64{s.Minimum, s.Maximum, s.MultipleOf} {
+		if limit != nil {
+			c.add(*limit)
+		}
+	}
+	for _, limit := range []*int64{s.MinLength, s.MaxLength, s.MinItems, s.MaxItems, s.MinProperties, s.MaxProperties} {
+		if limit != nil {
+			c.add(*limit)
+		}
+	}
+	if s.Pattern != "" {
+		c.patterns = append(c.patterns, s.Pattern)
+	}
+	for _, part := range schema.JunctorParts(s) {
+		addKeywords(n, &part, at)
+		for _, field := range n.Fields {
+			if keywords, named := part.Properties[field.Name]; named {
+				addKeywords(field, &keywords, at)
+			}
+		}
+		if n.Elem != nil && part.Items != nil && part.Items.Schema != nil {
+			addKeywords(n.Elem, part.Items.Schema, at)
+		}
+	}
+}
+
+func (c *clue) add(constant value) {
+	switch constant := constant.(type) {
+	case string:
+		c.texts = append(c.texts, constant)
+	case int64:
+		c.numbers = append(c.numbers, float64(constant))
+	case float64:
+		c.numbers = append(c.numbers, constant)
+	}
+}
+
+func (c *clue) addLiterals(e ast.Expr) {
+	children := celexpr.Children(e)
+	switch function := celexpr.Function(e); {
+	case e.Kind() == ast.LiteralKind:
+		c.add(e.AsLiteral().Value())
+	case function == "matches" || function == "find" || function == "findAll":
+		if pattern, isConstant := children[len(children)-1].AsLiteral().(types.String); isConstant {
+			c.patterns, children = append(c.patterns, string(pattern)), children[:len(children)-1]
+		}
+	}
+	for _, child := range children {
+		c.addLiterals(child)
+	}
+}

@@ -1,0 +1,120 @@
+package example
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+type search struct {
+	*Finder
+	*editor
+	refusing *admission.Resource
+	// focus are the nodes that the refusing CRD constrains.
+	focus []*rule.Node
+	work  int
+}
+
+// candidate is an object and how it fares. Its content is never changed.
+type candidate struct {
+	content fields
+	refused bool
+	// faults is 0 if the accepting CRD accepts it.
+	faults   int
+	suspects []*rule.Node
+}
+
+func (c *candidate) isExample() bool { return c.refused && c.faults == 0 }
+
+// distance is lower for a candidate that seems nearer to an example.
+func (c *candidate) distance() int {
+	if c.refused {
+		return 2 * c.faults
+	}
+	return 2*c.faults + 3
+}
+
+func (s *search) object(content fields) *admission.Object {
+	obj := &admission.Object{Object: runtime.DeepCopyJSON(content)}
+	obj.SetGroupVersionKind(s.server.Kind)
+	if obj.GetName() == "" {
+		obj.SetName("example")
+	}
+	return obj
+}
+
+func (s *search) judge(ctx context.Context, content fields) *candidate {
+	const valuesPerVerdict = 30
+	s.work += 1 + countValues(content)/valuesPerVerdict
+	obj := s.object(content)
+	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil}
+	c.faults, c.suspects = s.blame(Refusal(ctx, s.server, obj))
+	return c
+}
+
+func (s *search) goesOn(ctx context.Context) bool { return s.work < mostWork && ctx.Err() == nil }
+
+// run returns the content of an example, or nil.
+func (s *search) run(ctx context.Context) fields {
+	// Objects grow with each step, so the walk starts over now and then.
+	const steps, mostEdits = 12, 4
+	for s.goesOn(ctx) {
+		valid := s.mend(ctx, s.freshObject())
+		for range steps {
+			if valid.isExample() || len(s.focus) == 0 || !s.goesOn(ctx) {
+				break
+			}
+			content := valid.content
+			for range 1 + s.random.IntN(mostEdits) {
+				content = s.edit(content, pick(s.random, s.focus))
+			}
+			if next := s.mend(ctx, content); next.faults <= valid.faults {
+				valid = next
+			}
+		}
+		if valid.isExample() {
+			return valid.content
+		}
+	}
+	return nil
+}
+
+// mend edits an object until the accepting CRD accepts it, or until that seems hopeless.
+func (s *search) mend(ctx context.Context, content fields) *candidate {
+	const patience = 16
+	best := s.judge(ctx, content)
+	for tries := 0; best.faults > 0 && len(best.suspects) > 0 && tries < patience && s.goesOn(ctx); tries++ {
+		next := s.judge(ctx, s.edit(best.content, pick(s.random, best.suspects)))
+		if next.distance() < best.distance() {
+			tries = 0
+		}
+		if next.distance() <= best.distance() {
+			best = next
+		}
+	}
+	return best
+}
+
+func pick[T any](random *rand.Rand, among []T) T { return among[random.IntN(len(among))] }
+
+func countValues(v value) int {
+	const bytesPerValue = 100
+	count := 1
+	switch v := v.(type) {
+	case string:
+		count += len(v) / bytesPerValue
+	case items:
+		for _, item := range v {
+			count += countValues(item)
+		}
+	case fields:
+		for _, field := range v {
+			count += countValues(field)
+		}
+	}
+	return count
+}

@@ -1,0 +1,58 @@
+package example
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+)
+
+// shrink takes out of an example all that it can do without.
+func (s *search) shrink(ctx context.Context, content fields) fields {
+	s.work = 0
+	isExample := func(v value) bool { return s.goesOn(ctx) && s.judge(ctx, v.(fields)).isExample() }
+	for size := math.MaxInt; countValues(content) < size; {
+		size = countValues(content)
+		content = shrunk(content, isExample).(fields)
+	}
+	return content
+}
+
+// shrunk returns the smallest form of a value that it finds to pass a test, which the value itself does.
+func shrunk(v value, passes func(value) bool) value {
+	switch v := v.(type) {
+	case fields:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if rest := withField(v, name, absent{}); passes(rest) {
+				v = rest
+			} else {
+				v = withField(v, name, shrunk(v[name], func(inner value) bool { return passes(withField(v, name, inner)) }))
+			}
+		}
+		return v
+	case items:
+		for i := len(v) - 1; i >= 0; i-- {
+			if rest := withItem(v, i, absent{}); passes(rest) {
+				v = rest
+			} else {
+				v = withItem(v, i, shrunk(v[i], func(inner value) bool { return passes(withItem(v, i, inner)) }))
+			}
+		}
+		return v
+	case string:
+		return simplest(v, passes, "a", "b")
+	case int64:
+		return simplest(v, passes, 1, 0, 2, -1)
+	}
+	return v
+}
+
+// simplest returns the first of some plain values that passes a test, or else v.
+func simplest[T comparable](v T, passes func(value) bool, plain ...T) T {
+	for _, other := range plain {
+		if other == v || passes(other) {
+			return other
+		}
+	}
+	return v
+}
