@@ -3,6 +3,7 @@
 package upstream
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -73,13 +74,50 @@ var (
 // some formats do.
 func FieldInMessage(message string) string { return captured(fieldInMessage, message) }
 
-// IsRulesSkipped reports whether a cause only says that the rules did not run, because of the other causes.
-func IsRulesSkipped(message string) bool {
-	return strings.Contains(message, "some validation rules were not checked")
-}
+// RulesSkipped is the cause that says that the rules did not run, because of the other causes.
+const RulesSkipped = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation"
+
+// IsRulesSkipped reports whether a cause is RulesSkipped.
+func IsRulesSkipped(message string) bool { return strings.Contains(message, RulesSkipped) }
 
 // IsEvaluationError reports whether a refusal comes from a rule that gave no answer.
 func IsEvaluationError(message string) bool { return evaluationError.MatchString(message) }
+
+// IsNumberFormat reports whether a cause's detail is about a number that its type or format cannot hold.
+func IsNumberFormat(detail string) bool {
+	return strings.HasPrefix(detail, "Checked value must be of type")
+}
+
+// IsCostAbort reports whether a refusal says that a cost limit kept the remaining rules from running.
+func IsCostAbort(message string) bool {
+	return strings.Contains(message, "no further validation rules will be run")
+}
+
+var (
+	tooLong      = regexp.MustCompile(`^may not be more than (\d+) bytes?$`)
+	singularUnit = regexp.MustCompile(`^(?:may not be more than 1 byte|must have at most 1 item)$`)
+	labelTerms   = regexp.MustCompile(`must be no more than \d+ bytes|a valid label key must`)
+)
+
+// WithoutLengthInBytes words a cause's detail as a release without kube.LengthInBytes does.
+func WithoutLengthInBytes(detail string) string {
+	return tooLong.ReplaceAllString(detail, "may not be longer than $1")
+}
+
+// WithoutSingularUnits does that for kube.SingularUnits.
+func WithoutSingularUnits(detail string) string {
+	return singularUnit.ReplaceAllString(detail, "${0}s")
+}
+
+// WithoutLabelTerms does that for kube.LabelTerms.
+func WithoutLabelTerms(detail string) string {
+	return labelTerms.ReplaceAllStringFunc(detail, strings.NewReplacer("bytes", "characters", "valid label key", "qualified name").Replace)
+}
+
+// IsMessageOf reports whether a cause's detail is what a rule with this text and message gives.
+func IsMessageOf(detail, rule, message string) bool {
+	return detail == cmp.Or(strings.TrimSpace(message), "failed rule: "+strings.TrimSpace(rule))
+}
 
 // From controller-tools:
 

@@ -90,6 +90,10 @@ func TestRefusalsOfAnObject(t *testing.T) {
 		"any: 1": names("any"), "not: 1": names("not"), "small: 3000000000": names("small"),
 		"short: ab": upstream.IsRulesSkipped, "text: a": upstream.IsEvaluationError,
 		"long: [" + strings.Repeat("1, ", 500) + "]": upstream.IsEvaluationError,
+		"long: [" + strings.Repeat("2, ", 500) + "]": upstream.IsCostAbort,
+		"small: 1.5": func(message string) bool {
+			return upstream.IsNumberFormat(strings.TrimPrefix(message, `Invalid value: "": `))
+		},
 	} {
 		_, err := r.Create(t.Context(), &admission.Object{Object: testkit.Object(t, "{apiVersion: a.example.com/v1, kind: Thing, metadata: {name: a}, "+content+"}")})
 		refusal, isRefusal := errors.AsType[*apierrors.StatusError](err)

@@ -4,11 +4,10 @@ import (
 	"context"
 	"maps"
 
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	"k8s.io/apiserver/pkg/registry/rest"
 )
 
 // Audit is how a stored object fares under a CRD. Each field is a refusal, or nil.
@@ -35,25 +34,23 @@ func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
 		_, audit.Invalid = r.UpdateStatus(ctx, created, obj)
 	}
 
+	// Size locks nothing: the cluster holds the object, so its limits are not the default ones.
+	r.setNamespace(obj)
 	edited := obj.DeepCopy()
+	defaulting.Default(edited.Object, r.structural)
+	after := edited.DeepCopy()
 	edited.SetFinalizers(nil)
 	labels := map[string]string{"crdcel-audit": "edited"}
 	maps.Copy(labels, obj.GetLabels())
 	edited.SetLabels(labels)
-	_, audit.MetadataEdit = r.Update(ctx, obj, edited)
+	audit.MetadataEdit = r.beforeUpdate(ctx, edited, obj)
 
 	// A field that only the stored status has stands for whichever one a controller would change.
 	before := obj.DeepCopy()
 	if status, ok := before.Object["status"].(map[string]any); ok {
 		status["crdcelAudit"] = true
 	}
-	strategy := rest.RESTUpdateStrategy(r.strategies().main)
-	if r.HasStatus {
-		strategy = r.strategies().status
-	}
-	r.withNamespace(ctx, before)
-	after := obj.DeepCopy()
-	audit.StatusWrite = rest.BeforeUpdate(strategy, r.withNamespace(ctx, after), after, before)
+	audit.StatusWrite = r.beforeStatusUpdate(ctx, after, before)
 	if r.HasStatus && audit.Invalid != nil {
 		audit.OldStatusWrite = r.withoutRatcheting(ctx, before, obj)
 	}
@@ -66,8 +63,5 @@ func (r *Resource) withoutRatcheting(ctx context.Context, before, after *Object)
 		errs = validation.ValidateCustomResource(field.NewPath("status"), status, r.statusValidator)
 	}
 	ruleErrs, _ := r.rules().Validate(ctx, nil, r.structural, after.Object, before.Object, celconfig.RuntimeCELCostBudget)
-	if errs = append(errs, ruleErrs...); len(errs) > 0 {
-		return apierrors.NewInvalid(r.Kind.GroupKind(), after.GetName(), errs)
-	}
-	return nil
+	return r.invalid(after, append(errs, ruleErrs...))
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
@@ -68,10 +67,7 @@ func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor k
 			errs = append(errs, refusal)
 		}
 	}
-	if len(errs) == 0 {
-		return nil
-	}
-	return apierrors.NewInvalid(r.Kind.GroupKind(), obj.GetName(), errs)
+	return r.invalid(obj, errs)
 }
 
 // isNoFloat reports whether an item of a flawed set shows the flaw. A number with a fraction does not.

@@ -1,57 +1,132 @@
 package admission
 
 import (
-	"errors"
+	"context"
+	"maps"
+	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
-	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
-	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
+
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
-type strategies struct {
-	main   rest.RESTCreateUpdateStrategy
-	status rest.RESTUpdateStrategy
+// This file calls the server's validators in the order in which its strategies do. The strategies themselves, in
+// registry/customresource, would link all of client-go. testkit.Offline holds each verdict to theirs.
+
+// beforeCreate turns obj into what is stored, or refuses it.
+func (r *Resource) beforeCreate(ctx context.Context, obj *Object) error {
+	if r.HasStatus {
+		delete(obj.Object, "status")
+	}
+	obj.SetGeneration(1)
+
+	errs := r.validateTypeMeta(obj)
+	if len(errs) == 0 {
+		errs = slices.Concat(r.validateNewMetadata(ctx, obj), validation.ValidateCustomResource(nil, obj.Object, r.validator),
+			r.validateScaleSpec(obj), r.validateScaleStatus(obj))
+	}
+	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.structural, false),
+		listtype.ValidateListSetsAndMaps(nil, r.structural, obj.Object))
+	return r.invalid(obj, append(errs, r.validateRules(ctx, errs, obj.Object, nil)...))
 }
 
-// prepare does the part of the set-up that can fail, and returns the part that is slow.
-func (r *Resource) prepare(v apiextensionsv1.CustomResourceDefinitionVersion) (func() strategies, error) {
-	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
-		return nil, errors.New("there is no schema")
+// beforeUpdate is beforeCreate for an object that replaces old.
+func (r *Resource) beforeUpdate(ctx context.Context, obj, old *Object) error {
+	if r.HasStatus {
+		copyStatus(obj, old)
 	}
-	var version apiextensions.CustomResourceDefinitionVersion
-	if err := apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(v.DeepCopy(), &version, nil); err != nil {
-		return nil, err
+	obj.SetGeneration(old.GetGeneration())
+	if !equality.Semantic.DeepEqual(withoutMetadata(obj), withoutMetadata(old)) {
+		obj.SetGeneration(old.GetGeneration() + 1)
 	}
-	schema := version.Schema.OpenAPIV3Schema
-	structural, err := structuralschema.NewStructural(schema)
-	if err != nil {
-		return nil, err
+	keepSystemFields(obj, old)
+
+	correlated := r.correlate(obj, old)
+	general, errs := r.validateChangedMetadata(ctx, obj, old)
+	if wrongType := r.validateTypeMeta(obj); len(wrongType) > 0 {
+		errs = wrongType
+	} else {
+		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, obj.Object, old.Object, r.validator, validation.WithRatcheting(correlated)),
+			r.validateScaleSpec(obj), r.validateScaleStatus(obj))
 	}
-	r.structural = structural.DeepCopy()
-	if err := defaulting.PruneDefaults(r.structural); err != nil {
-		return nil, err
+	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.structural, false), r.validateListTypes(obj, old))
+	return r.invalid(obj, slices.Concat(general, errs, r.validateRules(ctx, errs, obj.Object, old.Object, cel.WithRatcheting(correlated))))
+}
+
+// beforeStatusUpdate is beforeUpdate through the status subresource, where there is one.
+func (r *Resource) beforeStatusUpdate(ctx context.Context, obj, old *Object) error {
+	if !r.HasStatus {
+		return r.beforeUpdate(ctx, obj, old)
 	}
-	validator, _, err := validation.NewSchemaValidator(schema)
-	if err != nil {
-		return nil, err
+	written := *obj
+	*obj = *old.DeepCopy()
+	obj.SetManagedFields(written.GetManagedFields())
+	copyStatus(obj, &written)
+
+	correlated := r.correlate(obj, old)
+	general, errs := r.validateChangedMetadata(ctx, obj, old)
+	if status, hasStatus := obj.Object["status"]; hasStatus {
+		errs = append(errs, validation.ValidateCustomResourceUpdate(r.statusPath(), status, old.Object["status"], r.statusValidator,
+			validation.WithRatcheting(correlated.Key("status")))...)
 	}
-	if status, declared := schema.Properties["status"]; declared && r.HasStatus {
-		if r.statusValidator, _, err = validation.NewSchemaValidator(&status); err != nil {
-			return nil, err
-		}
+	errs = slices.Concat(errs, r.validateScaleStatus(obj), r.validateListTypes(obj, old))
+	return r.invalid(obj, slices.Concat(general, errs, r.validateRules(ctx, errs, obj.Object, old.Object, cel.WithRatcheting(correlated))))
+}
+
+func copyStatus(to, from *Object) {
+	delete(to.Object, "status")
+	if status, hasStatus := from.Object["status"]; hasStatus {
+		to.Object["status"] = status
 	}
-	var subresources apiextensions.CustomResourceSubresources
-	if version.Subresources != nil {
-		subresources = *version.Subresources
+}
+
+func withoutMetadata(obj *Object) map[string]any {
+	content := maps.Clone(obj.Object)
+	delete(content, "metadata")
+	return content
+}
+
+func (r *Resource) correlate(obj, old *Object) *common.CorrelatedObject {
+	return common.NewCorrelatedObject(obj.Object, old.Object, &model.Structural{Structural: r.structural})
+}
+
+// validateListTypes forgives every repeated item if the old object had one.
+func (r *Resource) validateListTypes(obj, old *Object) field.ErrorList {
+	errs := listtype.ValidateListSetsAndMaps(nil, r.structural, obj.Object)
+	if len(errs) > 0 && len(listtype.ValidateListSetsAndMaps(nil, r.structural, old.Object)) > 0 {
+		return nil
 	}
-	return func() strategies {
-		main := customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), r.Namespaced, r.Kind,
-			validator, r.statusValidator, r.structural, subresources.Status, subresources.Scale, v.SelectableFields)
-		return strategies{main: main, status: customresource.NewStatusStrategy(main)}
-	}, nil
+	return errs
+}
+
+// blockingErrors void the assumptions under which rules were compiled and priced.
+var blockingErrors = []field.ErrorType{
+	field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+}
+
+func (r *Resource) validateRules(ctx context.Context, earlier field.ErrorList, obj map[string]any, old any, options ...cel.Option) field.ErrorList {
+	if r.rules() == nil {
+		return nil
+	}
+	if slices.ContainsFunc(earlier, func(err *field.Error) bool { return slices.Contains(blockingErrors, err.Type) }) {
+		return field.ErrorList{field.Invalid(nil, nil, upstream.RulesSkipped)}
+	}
+	errs, _ := r.rules().Validate(ctx, nil, r.structural, obj, old, celconfig.RuntimeCELCostBudget, options...)
+	return r.rewordRules(errs)
+}
+
+func (r *Resource) invalid(obj *Object, errs field.ErrorList) error {
+	if len(errs) == 0 {
+		return nil
+	}
+	return apierrors.NewInvalid(r.Kind.GroupKind(), obj.GetName(), r.reword(errs))
 }

@@ -51,14 +51,17 @@ type Server interface {
 	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
 }
 
-// Offline is the in-process engine.
-type Offline struct{}
+// Offline is the in-process engine. It fails if the server's own strategies disagree with it about a trial.
+type Offline struct {
+	// Wording, if it is set, is the release whose words the verdicts have.
+	Wording kube.Release
+}
 
 // Kube implements Server.
 func (Offline) Kube() kube.Release { return kube.Newest }
 
 // Judge implements Server.
-func (Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
+func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
 	if err := Install(ctx, crd); err != nil {
 		return nil, err
 	}
@@ -66,18 +69,36 @@ func (Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDef
 	if err != nil {
 		return nil, err
 	}
+	reference, err := newStrategies(crd, resource)
+	if err != nil {
+		return nil, err
+	}
+	worded := *resource
+	worded.Wording = o.Wording
 	verdicts := make([]Verdict, len(trials))
 	for i, trial := range trials {
 		name := nameOf(trial, "thing")
-		switch manifest := complete(crd, trial.New, name); {
-		case trial.Old == nil:
-			_, err = resource.Create(ctx, manifest)
-		case trial.Status:
-			_, err = resource.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
-		default:
-			_, err = resource.Update(ctx, complete(crd, trial.Old, name), manifest)
+		write := func(to writer) (*admission.Object, error) {
+			switch manifest := complete(crd, trial.New, name); {
+			case trial.Old == nil:
+				return to.Create(ctx, manifest)
+			case trial.Status:
+				return to.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
+			default:
+				return to.Update(ctx, complete(crd, trial.Old, name), manifest)
+			}
 		}
-		verdicts[i] = verdictOf(err)
+		stored, refusal := write(resource)
+		// What is refused for its form or size never reaches the strategies.
+		if refusal == nil || apierrors.IsInvalid(refusal) {
+			if got, want := describe(stored, refusal), describe(write(reference)); got != want {
+				return nil, fmt.Errorf("for %+v the engine gives\n%s\nbut the server's strategies give\n%s", trial, got, want)
+			}
+		}
+		if o.Wording != 0 {
+			_, refusal = write(&worded)
+		}
+		verdicts[i] = verdictOf(refusal)
 	}
 	return verdicts, nil
 }
