@@ -144,6 +144,9 @@ func until(ctx context.Context, ready func() bool) error {
 	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) { return ready(), nil })
 }
 
+// MethodApply stands for a PATCH that is a server-side apply.
+const MethodApply = "APPLY"
+
 // Call sends a request, and decodes the reply into result unless that is nil. A refusal is a *apierrors.StatusError.
 func (s *APIServer) Call(ctx context.Context, method, path string, body, result any) error {
 	var err error
@@ -171,8 +174,12 @@ func (s *APIServer) callOnce(ctx context.Context, method, path string, body, res
 	}
 	request.Header.Set("Authorization", "Bearer "+s.Token)
 	request.Header.Set("Content-Type", "application/json")
-	if method == http.MethodPatch {
+	switch method {
+	case http.MethodPatch:
 		request.Header.Set("Content-Type", "application/merge-patch+json")
+	case MethodApply:
+		request.Method = http.MethodPatch
+		request.Header.Set("Content-Type", "application/apply-patch+yaml")
 	}
 	response, err := s.client.Do(request)
 	if err != nil {

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	crdsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+	// CRDsPath is where a server keeps its CRDs.
+	CRDsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 	dryRun   = "?dryRun=All&fieldValidation=Strict"
 	// probeField is declared only by the loose CRD, so its refusal shows that the real one is in force.
 	probeField = "looseProbe"
@@ -25,7 +26,7 @@ const (
 
 // DryRun returns the server's refusal of a new CRD, or nil.
 func (s *APIServer) DryRun(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) error {
-	return s.Call(ctx, http.MethodPost, crdsPath+dryRun, crd, nil)
+	return s.Call(ctx, http.MethodPost, CRDsPath+dryRun, crd, nil)
 }
 
 // Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
@@ -47,7 +48,7 @@ func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResour
 		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
 		version.Schema.OpenAPIV3Schema.Properties[probeField] = rule.Schema{Type: "boolean"}
 	}
-	if err := s.Call(ctx, http.MethodPost, crdsPath, loose, nil); err != nil {
+	if err := s.Call(ctx, http.MethodPost, CRDsPath, loose, nil); err != nil {
 		return nil, err
 	}
 	defer s.remove(ctx, crd)
@@ -59,7 +60,7 @@ func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResour
 		return nil, err
 	}
 	upgrade := map[string]any{"spec": map[string]any{"versions": crd.Spec.Versions}}
-	if err := s.Call(ctx, http.MethodPatch, crdsPath+"/"+crd.Name, upgrade, nil); err != nil {
+	if err := s.Call(ctx, http.MethodPatch, CRDsPath+"/"+crd.Name, upgrade, nil); err != nil {
 		return nil, err
 	}
 	if err := until(ctx, func() bool { return apierrors.IsBadRequest(probe()) }); err != nil {
@@ -115,8 +116,8 @@ func (s *APIServer) store(ctx context.Context, crd *apiextensionsv1.CustomResour
 // cannot be used twice on one server.
 func (s *APIServer) remove(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) {
 	// A CRD that stays only slows the server down.
-	_ = s.Call(ctx, http.MethodDelete, crdsPath+"/"+crd.Name, nil, nil)
-	_ = s.Call(ctx, http.MethodPatch, crdsPath+"/"+crd.Name, map[string]any{"metadata": map[string]any{"finalizers": nil}}, nil)
+	_ = s.Call(ctx, http.MethodDelete, CRDsPath+"/"+crd.Name, nil, nil)
+	_ = s.Call(ctx, http.MethodPatch, CRDsPath+"/"+crd.Name, map[string]any{"metadata": map[string]any{"finalizers": nil}}, nil)
 }
 
 func loosen(strict *rule.Schema) *rule.Schema {
