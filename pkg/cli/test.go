@@ -3,19 +3,20 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"regexp"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/suite"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 type testOptions struct {
-	crds              []string
+	inputOptions
 	run, junit        string
 	coverage, verbose bool
 }
@@ -28,12 +29,12 @@ func (a *app) testCommand() *cobra.Command {
 		Long:    "SUITES are files or folders in the format of OpenShift's API tests, with objects inline if you like.",
 		Example: "  crdcel test --crds config/crd/bases --coverage tests",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(command *cobra.Command, args []string) error { return a.test(command.Context(), options, args) },
+		RunE:    interruptible(func(ctx context.Context, args []string) error { return a.test(ctx, options, args) }),
 	}
-	addCRDsFlag(command, &options.crds)
+	options.addFlags(command)
 	flags := command.Flags()
 	flags.StringVar(&options.run, "run", "", "run only the cases whose SUITE/CASE name matches this regex")
-	flags.StringVar(&options.junit, "junit", "", "also write JUnit XML to this file")
+	flags.StringVar(&options.junit, "junit", "", "also write JUnit XML to this file or pipe")
 	flags.BoolVar(&options.coverage, "coverage", false, "list the CEL rules that no case has tripped")
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "also list the cases that pass")
 	return command
@@ -44,37 +45,64 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 	if err != nil {
 		return usageError{fmt.Errorf("--run: %w", err)}
 	}
-	catalog, problems := admission.Load(ctx, options.crds, a.policy.Ignore)
-	if len(problems) > 0 {
-		return a.conclude(ctx, problems)
+	in, err := a.input(options.inputOptions, paths)
+	if err != nil {
+		return err
 	}
-	runner := &suite.Runner{Catalog: catalog}
-	if options.coverage {
-		runner.Coverage = suite.NewCoverage(catalog)
+	var outcome suite.Report
+	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
+	loaded := !problems.HasErrors()
+	if loaded {
+		runner := &suite.Runner{Catalog: catalog}
+		if options.coverage {
+			runner.Coverage = suite.NewCoverage(catalog)
+		}
+		found, mistakes := suite.Load(catalog, in.Read(paths), a.gates)
+		outcome, problems = runner.RunAll(ctx, found, filter), append(problems, mistakes.Finalize(a.policy)...)
 	}
-	suites, problems := suite.Load(catalog, paths, a.stdin)
-	outcome := runner.RunAll(ctx, suites, filter)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(outcome.Suites) == 0 && len(problems) == 0 {
+	if outcome.Passed+outcome.Failed == 0 && !problems.HasErrors() {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "no case was run")
 	}
-	outcome.Verbose = options.verbose
-	if err := report.Write(a.stdout, a.format, outcome); err != nil {
-		return err
-	}
 	if options.junit != "" {
-		content, err := outcome.JUnit()
-		if err == nil {
-			err = files.Write(ctx, []files.File{{Path: options.junit, Content: content}})
-		}
-		if err != nil {
+		if err := a.writeJUnit(ctx, options.junit, outcome, problems); err != nil {
 			problems.Errorf(diag.Position{}, diag.CodeOutput, "%v", err)
 		}
 	}
-	if err := a.conclude(ctx, problems.Finalize(a.policy)); err != nil || outcome.Failed == 0 {
+	if outcome.Verbose, outcome.Errors = options.verbose, problems.ErrorCount(); loaded {
+		if err := report.Write(a.stdout, a.format, outcome); err != nil {
+			return err
+		}
+	}
+	if err := a.conclude(ctx, problems); err != nil || outcome.Failed == 0 {
 		return err
 	}
 	return errFindings
+}
+
+func (a *app) writeJUnit(ctx context.Context, path string, outcome suite.Report, problems report.List) error {
+	content, err := outcome.JUnit(problems)
+	if err != nil {
+		return err
+	}
+	// /dev/stdout may lead to a log file, which must not be replaced.
+	for _, stream := range []io.Writer{a.stdout, a.stderr} {
+		if leadsTo(path, stream) {
+			_, err := stream.Write(content)
+			return err
+		}
+	}
+	return files.Write(ctx, []files.File{{Path: path, Content: content}})
+}
+
+func leadsTo(path string, stream io.Writer) bool {
+	file, isFile := stream.(*os.File)
+	if !isFile {
+		return false
+	}
+	named, _ := os.Stat(path) // Nothing is the same as nil.
+	opened, _ := file.Stat()
+	return os.SameFile(named, opened)
 }

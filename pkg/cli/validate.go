@@ -10,20 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
-	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/offline/validate"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
-func addCRDsFlag(command *cobra.Command, paths *[]string) {
-	command.Flags().StringArrayVar(paths, "crds", nil, "a file or folder of CRDs (repeatable)")
-	cobra.CheckErr(command.MarkFlagRequired("crds"))
+type validateOptions struct {
+	inputOptions
+	old    []string
+	stored bool
 }
 
 func (a *app) validateCommand() *cobra.Command {
-	var crds, old []string
-	var stored bool
+	var options validateOptions
 	command := &cobra.Command{
 		Use:   "validate --crds DIR FILES...",
 		Short: "Give the API server's verdict on manifests, without a cluster",
@@ -32,56 +30,65 @@ func (a *app) validateCommand() *cobra.Command {
 			"  crdcel validate --crds config/crd/bases --old live.yaml edited.yaml\n" +
 			"  kubectl get things -A -o yaml | crdcel validate --crds config/crd/bases --stored -",
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			switch {
-			case stored && len(old) > 0:
-				return usageError{errors.New("--stored and --old exclude each other")}
-			case slices.Contains(old, manifest.Stdin) && slices.Contains(args, manifest.Stdin):
-				return usageError{errors.New("standard input can hold the old objects or the new ones, not both")}
-			}
-			v := &validate.Validator{Stored: stored, MinKube: a.minKube}
-			var problems report.List
-			if v.Catalog, problems = admission.Load(ctx, crds, a.policy.Ignore); len(problems) == 0 {
-				v.Old, problems = validate.ReadOld(v.Catalog, manifest.Read(old, a.stdin))
-			}
-			if problems = problems.Finalize(a.policy); len(problems) > 0 {
-				return a.conclude(ctx, problems)
-			}
-			return a.validate(ctx, v, args, len(old) > 0)
-		},
+		RunE: interruptible(func(ctx context.Context, args []string) error { return a.validate(ctx, options, args) }),
 	}
-	addCRDsFlag(command, &crds)
-	command.Flags().StringArrayVar(&old, "old", nil, "a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
-	command.Flags().BoolVar(&stored, "stored", false, "audit a dump of live objects: fail only for those that the CRDs would lock")
+	options.addFlags(command)
+	command.Flags().StringArrayVar(&options.old, "old", nil, "a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
+	command.Flags().BoolVar(&options.stored, "stored", false, "audit a dump of live objects: fail only for those that the CRDs would lock")
 	return command
 }
 
-func (a *app) validate(ctx context.Context, v *validate.Validator, paths []string, pairs bool) error {
+func (a *app) validate(ctx context.Context, options validateOptions, paths []string) error {
+	if options.stored && len(options.old) > 0 {
+		return usageError{errors.New("--stored and --old exclude each other")}
+	}
+	in, err := a.input(options.inputOptions, slices.Concat(options.old, paths))
+	if err != nil {
+		return err
+	}
+	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
+	v := &validate.Validator{Catalog: catalog, Stored: options.stored, MinKube: a.minKube}
+	if !problems.HasErrors() {
+		var unreadable report.List
+		v.Old, unreadable = validate.ReadOld(catalog, in.Read(options.old))
+		problems = append(problems, unreadable.Finalize(a.policy)...)
+	}
+	if problems.HasErrors() {
+		return a.conclude(ctx, problems)
+	}
+
 	stream, meter := report.NewStream(a.stderr, a.format), progress{app: a, next: time.Now().Add(time.Second)}
-	var counts validate.Counts
+	summary := validate.Summary{Audit: options.stored, Pairs: len(options.old) > 0}
 	failed := false
-	for result := range v.Run(ctx, manifest.Read(paths, a.stdin)) {
-		counts.Add(result.Counts)
-		for _, d := range result.Problems.Filter(a.policy) {
+	tell := func(problems report.List) error {
+		for _, d := range problems {
 			meter.clear()
 			stream.Print(d)
 			failed = failed || d.Severity == diag.Error
+			if d.Code == diag.CodeLoad || d.Code == diag.CodeUnknownKind {
+				summary.Errors++
+			}
 		}
-		if err := stream.Flush(); err != nil {
-			return err
-		}
-		meter.show(counts.Checked())
+		return stream.Flush()
 	}
-	meter.clear()
-	if counts.Checked() == 0 && !failed && ctx.Err() == nil {
-		stream.Print(diag.Diagnostic{Severity: diag.Error, Code: diag.CodeLoad, Message: "no object belongs to a group of the CRDs, so nothing was checked"})
-		failed = true
-	}
-	if err := errors.Join(stream.Close(), ctx.Err()); err != nil {
+	if err := tell(problems); err != nil {
 		return err
 	}
-	if err := report.Write(a.stdout, a.format, validate.Summary{Counts: counts, Audit: v.Stored, Pairs: pairs}); err != nil || !failed {
+	for result := range v.Run(ctx, in.Read(paths)) {
+		summary.Add(result.Counts)
+		if err := tell(result.Problems.Filter(a.policy)); err != nil {
+			return err
+		}
+		meter.show(summary.Checked())
+	}
+	meter.clear()
+	if summary.Checked() == 0 && !failed && ctx.Err() == nil {
+		err = tell(report.List{{Severity: diag.Error, Code: diag.CodeLoad, Message: "no object belongs to a group of the CRDs, so nothing was checked"}})
+	}
+	if err := errors.Join(err, stream.Close(), ctx.Err()); err != nil {
+		return err
+	}
+	if err := report.Write(a.stdout, a.format, summary); err != nil || !failed {
 		return err
 	}
 	return errFindings

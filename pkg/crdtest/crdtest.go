@@ -11,7 +11,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/offline/suite"
 )
 
@@ -20,12 +22,14 @@ type Server struct {
 	catalog *admission.Catalog
 }
 
-// Load installs the CRDs in files and folders. It fails if an API server would refuse one.
+// Load installs the CRDs in files and folders. It fails if every supported release of Kubernetes would refuse one.
 func Load(ctx context.Context, paths ...string) (*Server, error) {
-	catalog, problems := admission.Load(ctx, paths, nil)
+	catalog, problems := admission.Load(ctx, paths, admission.Options{})
 	var errs []error
 	for _, d := range problems {
-		errs = append(errs, errors.New(d.String()))
+		if d.Severity == diag.Error {
+			errs = append(errs, errors.New(d.String()))
+		}
 	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
@@ -64,12 +68,12 @@ func (s *Server) write(obj *admission.Object, request func(*admission.Resource) 
 // RunSuites runs the suites in files and folders, as crdcel test does, with a subtest for each suite and case.
 func (s *Server) RunSuites(t *testing.T, paths ...string) {
 	t.Helper()
-	suites, problems := suite.Load(s.catalog, paths, nil)
+	found, problems := suite.Load(s.catalog, manifest.Input{}.Read(paths), nil)
 	for _, d := range problems {
 		t.Error(d)
 	}
 	runner, cases := &suite.Runner{Catalog: s.catalog}, 0
-	for _, each := range suites {
+	for _, each := range found.Suites {
 		cases += len(each.Cases)
 		t.Run(each.Name, func(t *testing.T) {
 			for _, c := range each.Cases {

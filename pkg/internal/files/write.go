@@ -3,6 +3,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -33,14 +34,16 @@ func Write(ctx context.Context, generated []File) (err error) {
 	}()
 	for _, file := range generated {
 		if err := b.stage(file); err != nil {
-			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-				err = pathErr.Err // The path is that of the temporary file.
-			}
-			return fmt.Errorf("cannot write %s: %w", file.Path, err)
+			return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
 		}
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
+	}
+	for _, file := range b.streams {
+		if err := writeStream(file); err != nil {
+			return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
+		}
 	}
 	for _, r := range b.renames {
 		if err := os.Rename(r.temporary, r.target); err != nil {
@@ -50,10 +53,29 @@ func Write(ctx context.Context, generated []File) (err error) {
 	return nil
 }
 
+// withoutPath drops the path from an error, which may be that of a temporary file.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func writeStream(file File) error {
+	stream, err := os.OpenFile(file.Path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = stream.Write(file.Content)
+	return cmp.Or(err, stream.Close())
+}
+
 type rename struct{ temporary, target string }
 
 type batch struct {
 	renames []rename
+	// streams go to pipes and devices, which must be neither read nor replaced.
+	streams []File
 	// created holds the temporary files and the new folders, in the order in which they were made.
 	created []string
 }
@@ -65,6 +87,10 @@ func (b *batch) abandon() {
 }
 
 func (b *batch) stage(file File) error {
+	if info, err := os.Stat(file.Path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		b.streams = append(b.streams, file)
+		return nil
+	}
 	target := file.Path
 	if resolved, err := filepath.EvalSymlinks(target); err == nil {
 		target = resolved

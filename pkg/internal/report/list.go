@@ -33,6 +33,27 @@ func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
 }
 
+// ErrorCount returns how many diagnostics are errors.
+func (l List) ErrorCount() (count int) {
+	for _, d := range l {
+		if d.Severity == diag.Error {
+			count++
+		}
+	}
+	return count
+}
+
+// OtherErrors returns the end of a summary, for the errors that its counts do not show.
+func OtherErrors(count int) string {
+	switch count {
+	case 0:
+		return ""
+	case 1:
+		return "; 1 other error"
+	}
+	return fmt.Sprintf("; %d other errors", count)
+}
+
 // Policy is what the user said about diagnostics.
 type Policy struct {
 	Strict bool

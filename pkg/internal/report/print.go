@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -117,23 +116,6 @@ func Marshal[T any](v T) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(v)
 	return bytes.TrimSpace(out.Bytes()), err
-}
-
-var (
-	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	annotationProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-)
-
-// Annotation returns a GitHub Actions workflow command. The level is error, warning or notice.
-func Annotation(level string, at diag.Position, title, message string) string {
-	var place string
-	if at.File != "" {
-		place = "file=" + annotationProperty.Replace(filepath.ToSlash(at.File)) + ","
-	}
-	if at.Line > 0 {
-		place += fmt.Sprintf("line=%d,col=%d,", at.Line, max(at.Column, 1))
-	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, place, annotationProperty.Replace(title), annotationText.Replace(message))
 }
 
 // ShortPath returns path relative to the working directory if it lies below it, and else as it is.

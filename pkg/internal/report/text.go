@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
@@ -73,8 +74,10 @@ func (p *textPrinter) excerpt(d diag.Diagnostic, style string) string {
 		return ""
 	}
 	split := min(max(at.Column-1, 0), len(line))
-	before := []rune(printable(strings.TrimLeft(line[:split], " \t\ufeff")))
-	after := []rune(printable(strings.TrimRight(line[split:], " \t\r")))
+	// A dump can be one line, with an error in each of its objects.
+	const reachInBytes = 4 * excerptReach * utf8.UTFMax
+	before := []rune(printable(strings.TrimLeft(line[max(split-reachInBytes, 0):split], " \t\ufeff")))
+	after := []rune(printable(strings.TrimRight(line[split:min(split+reachInBytes, len(line))], " \t\r")))
 	if len(before) > excerptReach {
 		before = append([]rune("..."), before[len(before)-excerptReach:]...)
 	}

@@ -94,10 +94,16 @@ func IsCostAbort(message string) bool {
 }
 
 var (
-	tooLong      = regexp.MustCompile(`^may not be more than (\d+) bytes?$`)
-	singularUnit = regexp.MustCompile(`^(?:may not be more than 1 byte|must have at most 1 item)$`)
-	labelTerms   = regexp.MustCompile(`must be no more than \d+ bytes|a valid label key must`)
+	fractionInInteger = regexp.MustCompile(`must be of type int(?:32|64): "float64"$`)
+	tooLong           = regexp.MustCompile(`^may not be more than (\d+) bytes?$`)
+	singularUnit      = regexp.MustCompile(`^(?:may not be more than 1 byte|must have at most 1 item)$`)
+	labelTerms        = regexp.MustCompile(`must be no more than \d+ bytes|a valid label key must`)
 )
+
+// WithoutNumberFormat words the detail for a fraction in an int32 or int64 as a release that drops those formats does.
+func WithoutNumberFormat(detail string) string {
+	return fractionInInteger.ReplaceAllString(detail, `must be of type integer: "number"`)
+}
 
 // WithoutLengthInBytes words a cause's detail as a release without kube.LengthInBytes does.
 func WithoutLengthInBytes(detail string) string {
@@ -142,6 +148,9 @@ func YAMLError(text string) (line int, message string) {
 
 // IsTooDeep reports whether a parser gave up on a document's nesting.
 func IsTooDeep(message string) bool { return strings.Contains(message, "exceeded max depth") }
+
+// IsUnknownAnchor reports whether a parser met an alias with no anchor before it.
+func IsUnknownAnchor(message string) bool { return strings.HasPrefix(message, "unknown anchor") }
 
 func captured(pattern *regexp.Regexp, text string) string {
 	if parts := pattern.FindStringSubmatch(text); parts != nil {

@@ -132,4 +132,7 @@ func TestYAMLErrors(t *testing.T) {
 	if err := yamlv3.Unmarshal([]byte(strings.Repeat("[", 20_000)), &node); !upstream.IsTooDeep(err.Error()) {
 		t.Error(err)
 	}
+	if _, message := upstream.YAMLError(yamlv3.Unmarshal([]byte("a: *b"), &node).Error()); !upstream.IsUnknownAnchor(message) {
+		t.Error(message)
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -23,21 +22,30 @@ type Catalog struct {
 	resources map[runtimeschema.GroupVersionKind]func() (*Resource, error)
 }
 
-// Load reads the CRDs in files and folders. It reports those that no server would install, bar the ignored codes.
-func Load(ctx context.Context, paths []string, ignore []diag.Code) (*Catalog, report.List) {
-	crds, problems := manifest.CRDs(paths, nil)
+// Options say how CRDs are loaded.
+type Options struct {
+	manifest.Input
+	// Floor is the oldest release that may install them. It is kube.Oldest if it is not set.
+	Floor  kube.Release
+	Ignore []diag.Code
+}
+
+// Load reads the CRDs in files and folders. Those that no server from the floor upward would install are errors, and those
+// that only the newest would not are warnings.
+func Load(ctx context.Context, paths []string, options Options) (*Catalog, report.List) {
+	crds, problems := options.CRDs(paths)
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
 	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*Resource, error){}}
-	processor := &pipeline.Processor{MinKube: kube.Newest, AsWritten: true}
+	installer := newInstaller(options)
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
 			problems.Errorf(crd.Pos, diag.CodeLoad, "%s is defined again; the first is at %s", crd.Definition.Name, report.Where(first.Pos))
 			continue
 		}
 		c.CRDs = append(c.CRDs, crd)
-		problems = append(problems, processor.CRD(ctx, crd).Problems...)
+		problems = append(problems, installer.problems(ctx, crd)...)
 		for _, v := range crd.Versions {
 			if v.Served {
 				kind := runtimeschema.GroupVersionKind{Group: crd.Definition.Spec.Group, Version: v.Name, Kind: crd.Definition.Spec.Names.Kind}
@@ -45,8 +53,7 @@ func Load(ctx context.Context, paths []string, ignore []diag.Code) (*Catalog, re
 			}
 		}
 	}
-	problems = slices.DeleteFunc(problems, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
-	return c, problems.Finalize(report.Policy{Ignore: ignore})
+	return c, problems.Finalize(report.Policy{Ignore: options.Ignore})
 }
 
 // Named returns the CRD of a name such as things.example.com, or nil.
@@ -62,6 +69,11 @@ func (c *Catalog) Named(name string) *schema.CRD {
 // HasGroup reports whether any CRD belongs to a group.
 func (c *Catalog) HasGroup(group string) bool {
 	return slices.ContainsFunc(c.CRDs, func(crd *schema.CRD) bool { return crd.Definition.Spec.Group == group })
+}
+
+// HasKind reports whether any CRD has a kind, in whichever group.
+func (c *Catalog) HasKind(kind string) bool {
+	return slices.ContainsFunc(c.CRDs, func(crd *schema.CRD) bool { return crd.Definition.Spec.Names.Kind == kind })
 }
 
 // Resource returns what serves a kind.

@@ -2,7 +2,10 @@ package admission
 
 import (
 	"context"
+	"crypto/rand"
+	"strings"
 
+	"github.com/go-logr/logr"
 	"github.com/google/uuid"
 	"k8s.io/apimachinery/pkg/api/operation"
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -12,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/features"
-	"k8s.io/apiserver/pkg/storage/names"
 	"k8s.io/apiserver/pkg/util/feature"
 )
 
@@ -35,8 +37,9 @@ func fillSystemFields(obj *Object) {
 	obj.SetDeletionTimestamp(nil)
 	obj.SetDeletionGracePeriodSeconds(nil)
 	obj.SetSelfLink("")
-	if obj.GetName() == "" && obj.GetGenerateName() != "" {
-		obj.SetName(names.SimpleNameGenerator.GenerateName(obj.GetGenerateName()))
+	if prefix := obj.GetGenerateName(); obj.GetName() == "" && prefix != "" {
+		const prefixBytes, suffixBytes = 58, 5
+		obj.SetName(prefix[:min(len(prefix), prefixBytes)] + strings.ToLower(rand.Text()[:suffixBytes]))
 	}
 }
 
@@ -85,6 +88,8 @@ func (r *Resource) validateChangedMetadata(ctx context.Context, obj, old *Object
 }
 
 func (r *Resource) validateMetadata(ctx context.Context, op operation.Type, meta, old *metav1.ObjectMeta) field.ErrorList {
+	// The server logs where its two validations of metadata disagree.
+	ctx = logr.NewContext(ctx, logr.Discard())
 	return validation.ValidateObjectMetaDeclaratively(ctx, op, meta, old, r.Namespaced, validation.NameIsDNSSubdomain, metadataPath,
 		feature.DefaultFeatureGate.Enabled(features.DeclarativeValidationBeta))
 }

@@ -55,7 +55,14 @@ func (r *Resource) reword(errs field.ErrorList) field.ErrorList {
 func withoutNumberFormatErrors(errs field.ErrorList) field.ErrorList {
 	wrongType := map[string]bool{}
 	for _, err := range errs {
-		wrongType[err.Field] = wrongType[err.Field] || err.Type == field.ErrorTypeTypeInvalid
+		if err.Type != field.ErrorTypeTypeInvalid {
+			continue
+		}
+		// In a status write, the path in a message starts below status.
+		wrongType[err.Field], wrongType[strings.TrimPrefix(err.Field, "status.")] = true, true
+		if detail := upstream.WithoutNumberFormat(err.Detail); detail != err.Detail {
+			err.BadValue, err.Detail = "number", detail
+		}
 	}
 	return slices.DeleteFunc(errs, func(err *field.Error) bool {
 		return upstream.IsNumberFormat(err.Detail) && wrongType[upstream.FieldInMessage(err.ErrorBody())]

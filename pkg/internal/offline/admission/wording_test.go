@@ -32,13 +32,14 @@ const wordingSchema = `
 		filled: {type: object, minProperties: 1, additionalProperties: {type: string}},
 		mode: {type: string, enum: [A, B]}, level: {type: integer, enum: [1, 2]},
 		size: {type: integer, minimum: 1, maximum: 10000000, multipleOf: 2}, word: {type: string, pattern: "^a"},
+		narrow: {type: integer, format: int32}, wide: {type: integer, format: int64},
 		ip: {type: string, format: ipv4}, other: {type: integer, not: {enum: [22]}},
 		whole: {type: object, required: [a], properties: {a: {type: string}}},
 		set: {type: array, x-kubernetes-list-type: set, items: {type: string}},
 		keyed: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name, port], items:
 			{type: object, required: [name, port], properties: {name: {type: string}, port: {type: integer}}}}}},
 	status: {type: object, properties: {
-		seen: {type: integer, minimum: 0},
+		seen: {type: integer, format: int32, minimum: 0},
 		odd: {type: integer, x-kubernetes-validations: [{rule: "self % 2 == 1", message: must be odd}]}}}`
 
 // refusedWrites have an error of each kind.
@@ -47,7 +48,7 @@ func refusedWrites(t *testing.T) (trials []testkit.Trial) {
 		"flag: true", "aimed: [1]", "aimed: []", "twice: true", "needs: true", "banned: true", "odd: 2", "ratio: 2", "ratio: 1.5",
 		"lit: false", "port: http", "digits: a", "same: a", "byName: {'a].b': [z, x]}", "byName: {a: [], b: []}", "byName: {a: [a, b, c]}",
 		"short: abc", "letter: ab", "long: a", "one: [1, 2]", "one: [null]", "two: [1]", "filled: {}", "mode: C", "mode: [C]", "level: 3",
-		"size: 0", "size: 3", "size: 20000000", "size: a", "size: 1.5", "word: b", "ip: a", "other: 22", "whole: {}", "set: [a, a]",
+		"size: 0", "size: 3", "size: 20000000", "size: a", "size: 1.5", "narrow: 1.5", "narrow: a", "wide: 1.5", "word: b", "ip: a", "other: 22", "whole: {}", "set: [a, a]",
 		"keyed: [{name: a, port: 1}, {name: a, port: 1}]",
 	} {
 		trials = append(trials, testkit.Trial{New: testkit.Object(t, "{spec: {"+spec+"}}")})
@@ -58,7 +59,7 @@ func refusedWrites(t *testing.T) (trials []testkit.Trial) {
 	} {
 		trials = append(trials, testkit.Trial{New: testkit.Object(t, "{metadata: {"+metadata+"}}")})
 	}
-	for _, status := range []string{"{seen: -1}", "{odd: 2}", "1"} {
+	for _, status := range []string{"{seen: -1}", "{seen: 1.5}", "{odd: 2}", "1"} {
 		trials = append(trials, testkit.Trial{Old: map[string]any{}, New: testkit.Object(t, "{status: "+status+"}"), Status: true})
 	}
 	return trials
@@ -92,6 +93,7 @@ func TestWordingOfTheOldestRelease(t *testing.T) {
 		`<nil>: Invalid value: "null": some validation rules were not checked`,
 		`Duplicate value: map[string]interface {}{"name":"a", "port":1}`,
 		`"a/b/c": a qualified name must`,
+		`spec.narrow: Invalid value: "number": spec.narrow in body must be of type integer: "number"`,
 		`must be no more than 63 characters`,
 		`is invalid: seen: Invalid value: -1`,
 	} {

@@ -20,8 +20,11 @@ import (
 
 // CRDs reads the CRDs in files and folders, and passes over other objects. Their positions are lines of YAML.
 func CRDs(paths []string, stdin io.Reader) ([]*schema.CRD, report.List) {
-	return collect(Read(paths, stdin))
+	return Input{Stdin: stdin}.CRDs(paths)
 }
+
+// CRDs is the function CRDs, without what is excluded.
+func (in Input) CRDs(paths []string) ([]*schema.CRD, report.List) { return collect(in.Read(paths)) }
 
 // ParseCRDs is CRDs for the content of one file.
 func ParseCRDs(name string, content []byte) ([]*schema.CRD, report.List) {
@@ -113,9 +116,7 @@ func (d Document) describe(v *schema.Version, n *rule.Node, key, value *yamlv3.N
 func (d Document) ruleSpan(item *yamlv3.Node) *schema.Span {
 	key, _ := find(item, "rule")
 	span := &schema.Span{Pos: d.position(key)}
-	start := span.Pos
-	start.Column = 1
 	// With the line as its text, a rule that is not folded gets a caret.
-	span.Text, span.Lines = string(d.line(key.Line)), []schema.Line{{Pos: start}}
+	span.Text, span.Lines = d.line(key.Line).text, []schema.Line{{Pos: d.text.position(key.Line, 0)}}
 	return span
 }

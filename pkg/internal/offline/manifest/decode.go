@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"strconv"
 	"sync"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -20,67 +20,69 @@ import (
 
 // Document is one object.
 type Document struct {
+	// Object is nil for a document of a folder that is no mapping.
 	Object map[string]any
-	text   Text
+	// InFolder says that nobody named the document's file, and that it is no item of a List.
+	InFolder bool
+	text     Text
 	// syntax is parsed only when a position is asked for. It is nil if that fails.
 	syntax func() *yamlv3.Node
-	lines  func() [][]byte
+	lines  func() []line
 }
 
-// Documents decodes what Read gave, and reports what cannot be read.
-func Documents(text Text, err *Error, problems *report.List) []Document {
-	var documents []Document
+// Documents parses what Read gave as kubectl does, so that yes is true and 010 is 8. A List gives its items. It reports
+// what cannot be read.
+func Documents(t Text, err *Error, problems *report.List) []Document {
+	var value any
 	if err == nil {
-		documents, err = text.Decode()
+		value, err = t.value()
+	}
+	if err == nil && depth(value) > maxDepth {
+		err = t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
 	}
 	if err != nil {
 		problems.Errorf(err.Pos, diag.CodeLoad, "%s", err.Message)
 	}
-	return documents
-}
-
-// Decode parses a document as kubectl does, so that yes is true and 010 is 8. A List gives its items.
-func (t Text) Decode() ([]Document, *Error) {
-	value, err := t.value()
-	if err != nil || value == nil {
-		return nil, err
+	if err != nil || value == nil && t.list == nil {
+		return nil
 	}
-	if depth(value) > maxDepth {
-		return nil, t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
-	}
-	lines := sync.OnceValue(func() [][]byte { return bytes.Split(t.Bytes, []byte("\n")) })
-	return t.unwrap(value, lines, sync.OnceValue(func() *yamlv3.Node {
+	d := Document{text: t, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
+	d.syntax = sync.OnceValue(func() *yamlv3.Node {
 		var root yamlv3.Node
 		if yamlv3.Unmarshal(t.Bytes, &root) != nil || len(root.Content) == 0 {
 			return nil
 		}
 		return root.Content[0]
-	}))
+	})
+	return d.unwrap(value, t.list, problems)
 }
 
-func (t Text) unwrap(value any, lines func() [][]byte, syntax func() *yamlv3.Node) ([]Document, *Error) {
-	object, isObject := value.(map[string]any)
-	document := Document{Object: object, text: t, syntax: syntax, lines: lines}
-	if !isObject {
-		return nil, &Error{document.Pos(""), "expected an object, with apiVersion and kind"}
+// unwrap returns a value as a document, or else its items. list is the List that holds the value, or nil.
+func (d Document) unwrap(value any, list *listType, problems *report.List) []Document {
+	d.Object, _ = value.(map[string]any)
+	if d.InFolder = d.text.InFolder && list == nil; d.Object == nil && !d.InFolder {
+		problems.Errorf(d.Pos(""), diag.CodeLoad, "expected an object, with apiVersion and kind")
+		return nil
 	}
-	kind, _ := object["kind"].(string)
-	items, hasItems := object["items"].([]any)
-	if !strings.HasSuffix(kind, "List") || !hasItems && (kind != "List" || object["items"] != nil) {
-		return []Document{document}, nil
+	if list != nil {
+		list.complete(d.Object)
+	}
+	own := listTypeOf(d.Object)
+	content, hasItems := d.Object["items"]
+	items, isSequence := content.([]any)
+	if !own.isList() || !hasItems && own.kind != "List" || !isSequence && content != nil {
+		return []Document{d}
 	}
 	var all []Document
 	for i, item := range items {
-		inner, err := t.unwrap(item, lines, func() *yamlv3.Node {
-			_, node := find(syntax(), fmt.Sprintf("items[%d]", i))
+		inner := d
+		inner.syntax = func() *yamlv3.Node {
+			_, node := find(d.syntax(), fmt.Sprintf("items[%d]", i))
 			return node
-		})
-		if err != nil {
-			return nil, err
 		}
-		all = append(all, inner...)
+		all = append(all, inner.unwrap(item, own, problems)...)
 	}
-	return all, nil
+	return all
 }
 
 func (t Text) firstLine() int {
@@ -89,7 +91,7 @@ func (t Text) firstLine() int {
 
 // failf takes a line within the document.
 func (t Text) failf(line int, format string, args ...any) *Error {
-	return &Error{diag.Position{File: t.File, Line: t.Line + line - 1}, fmt.Sprintf(format, args...)}
+	return &Error{diag.Position{File: t.File, Line: t.line + line - 1}, fmt.Sprintf(format, args...)}
 }
 
 // value returns what kubectl would send.
@@ -103,10 +105,29 @@ func (t Text) value() (any, *Error) {
 	if err == nil && converted != nil {
 		err = utiljson.Unmarshal(converted, &value)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, t.syntaxError(err)
 	}
-	return value, nil
+	return withIntegers(value), nil
+}
+
+// withIntegers changes a whole float into an integer, because kubectl sends JSON's 3.0 as 3.
+func withIntegers(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			value[key] = withIntegers(inner)
+		}
+	case []any:
+		for i, inner := range value {
+			value[i] = withIntegers(inner)
+		}
+	case float64:
+		if integer, err := strconv.ParseInt(strconv.FormatFloat(value, 'f', -1, 64), 10, 64); err == nil {
+			return integer
+		}
+	}
+	return value
 }
 
 func (t Text) syntaxError(err error) *Error {
@@ -117,7 +138,11 @@ func (t Text) syntaxError(err error) *Error {
 	if upstream.IsTooDeep(message) {
 		return t.failf(line, "the document is nested deeper than %d levels", maxDepth)
 	}
-	return t.failf(min(line, bytes.Count(t.Bytes, []byte("\n"))), "not valid YAML: %s", message)
+	if t.list != nil && upstream.IsUnknownAnchor(message) {
+		return t.failf(line, "%s; in a List over 16 MiB, an alias must be in the same item as its anchor", message)
+	}
+	lastLine := 1 + bytes.Count(bytes.TrimSuffix(t.Bytes, []byte("\n")), []byte("\n"))
+	return t.failf(min(line, lastLine), "not valid YAML: %s", message)
 }
 
 // audit looks for what kubectl's parser lets through: repeated keys, text after the end, and aliases that explode.
@@ -148,7 +173,7 @@ func (t Text) measure(n *yamlv3.Node, sizes map[*yamlv3.Node]int) (int, *Error) 
 	for i, child := range n.Content {
 		if n.Kind == yamlv3.MappingNode && i%2 == 0 && child.Kind == yamlv3.ScalarNode && child.Value != "<<" {
 			if first, repeated := keys[child.Value]; repeated {
-				return 0, t.failf(child.Line, "the key %q is given twice; the first is on line %d", child.Value, t.Line+first-1)
+				return 0, t.failf(child.Line, "the key %q is given twice; the first is on line %d", child.Value, t.line+first-1)
 			}
 			keys[child.Value] = child.Line
 		}

@@ -7,18 +7,25 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 func decodeAll(text string) (documents []Document, problems []string) {
-	for piece, err := range Split("f", strings.NewReader(text)) {
-		var decoded []Document
-		if err == nil {
-			decoded, err = piece.Decode()
-		}
-		if err != nil {
-			problems = append(problems, err.Error())
-		}
-		documents = append(documents, decoded...)
+	return decodeWithin(text, wholeBytes, maxBytes)
+}
+
+// decodeWithin has other limits, so that a small List stands for a large one.
+func decodeWithin(text string, wholeBytes, maxBytes int) (documents []Document, problems []string) {
+	var list report.List
+	s := newSplitter(Text{File: "f"}, strings.NewReader(text), func(piece Text, err *Error) bool {
+		documents = append(documents, Documents(piece, err, &list)...)
+		return true
+	})
+	s.wholeBytes, s.maxBytes = wholeBytes, maxBytes
+	s.run()
+	for _, d := range list {
+		problems = append(problems, d.Position.String()+": "+d.Message)
 	}
 	return documents, problems
 }
@@ -32,16 +39,17 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	want := []map[string]any{{"kind": "A", "spec": map[string]any{"text": "größe", "list": []any{int64(1), int64(2)}}}, {"kind": "B"}}
 	for name, text := range map[string]string{
-		"clean":           clean,
-		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
-		"byte-order mark": "\ufeff" + strings.Replace(clean, "kind: B", "\ufeffkind: B", 1),
-		"UTF-16":          utf16,
-		"no last newline": strings.TrimSpace(clean),
-		"empty documents": "%YAML 1.1\n---\n# none\n--- # one\n" + clean + "...\n---\nnull\n---\n",
-		"anchors":         "kind: A\nspec:\n  <<: &base {text: other, list: [1, 2]}\n  text: größe\n--- {kind: B}\n",
-		"JSON":            "{\n\t\"kind\": \"A\", \"spec\": {\"text\": \"gr\\u00f6ße\", \"list\": [1, 2]}\n}\n{\"kind\": \"B\"}\n",
-		"List":            "kind: List\nitems:\n- {kind: A, spec: {text: größe, list: [1, 2]}}\n- kind: B\n---\nkind: List\nitems: []\n",
+		"clean":            clean,
+		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
+		"byte-order mark":  "\ufeff" + strings.Replace(clean, "kind: B", "\ufeffkind: B", 1),
+		"UTF-16":           utf16,
+		"no last newline":  strings.TrimSpace(clean),
+		"empty documents":  "%YAML 1.1\n---\n# none\n--- # one\n" + clean + "...\n---\nnull\n---\n",
+		"anchors":          "kind: A\nspec:\n  <<: &base {text: other, list: [1, 2]}\n  text: größe\n--- {kind: B}\n",
+		"JSON":             "{\n\t\"kind\": \"A\", \"spec\": {\"text\": \"gr\\u00f6ße\", \"list\": [1, 2]}\n}\n{\"kind\": \"B\"}\n",
+		"JSON on one line": `{"kind":"A","spec":{"text":"größe","list":[1.0,0.2e1]}}{"kind":"B"}`,
+		"List":             "kind: List\nitems:\n- {kind: A, spec: {text: größe, list: [1, 2]}}\n- kind: B\n---\nkind: List\nitems: []\n",
 	} {
 		documents, problems := decodeAll(text)
 		var got []map[string]any
@@ -72,7 +80,7 @@ func TestBadDocumentsAreNamedAndHideNoOthers(t *testing.T) {
 		"a: 1\nb: 2\na: 3\n":     `f:5: the key "a" is given twice; the first is on line 3`,
 		`{"a": 1, "a": 2}`:       `f:3: the key "a" is given twice`,
 		"  a: 1\nb: 2\n":         "not valid YAML",
-		`{"a": 1} {"b": 2}`:      "not valid YAML",
+		`{"a": 1} b`:             "not valid YAML",
 		"- a\n":                  "f:3:1: expected an object",
 		"a: \xff\n":              "not valid YAML",
 		"a: &a [*a]\n":           "f:3: the alias *a",
@@ -118,12 +126,13 @@ func TestJSONThatIsNotYAML(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{clean, "a: &a {b: *a}", "--- {a: [}", "kind: List\nitems: [1]", "<<: [{a: 1}]\r...", "{\"a\":1}\n{"} {
+	for _, seed := range []string{clean, "a: &a {b: *a}", "--- {a: [}", "kind: List\nitems: [1]", "<<: [{a: 1}]\r...", "{\"a\":1}\n{", blockList, flowList} {
 		f.Add(seed, "spec.list[1]")
 	}
 	f.Fuzz(func(t *testing.T, text, path string) {
 		documents, _ := decodeAll(text)
-		for _, d := range documents {
+		items, _ := decodeWithin(text, 0, 40)
+		for _, d := range append(documents, items...) {
 			if at := d.Pos(path); at.Line < 1 {
 				t.Errorf("position %v", at)
 			}

@@ -19,23 +19,56 @@ func (d Document) Pos(path string) diag.Position {
 
 func (d Document) position(n *yamlv3.Node) diag.Position {
 	if n == nil {
-		return diag.Position{File: d.text.File, Line: d.text.Line + d.text.firstLine() - 1, Column: 1}
+		return d.text.position(d.text.firstLine(), 0)
 	}
-	// The parser counts characters, and a position bytes.
-	line, offset := d.line(n.Line), 0
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRune(line[offset:])
-		offset += size
+	return d.text.position(n.Line, d.line(n.Line).offset(n.Column-1))
+}
+
+// position takes a line of the text, and an offset in that.
+func (t Text) position(line, offset int) diag.Position {
+	if line == 1 {
+		offset += t.column - 1
 	}
-	return diag.Position{File: d.text.File, Line: d.text.Line + n.Line - 1, Column: offset + 1}
+	return diag.Position{File: t.File, Line: t.line + line - 1, Column: offset + 1}
+}
+
+type line struct {
+	text string
+	// starts holds the offset of each character, unless all are ASCII.
+	starts []int32
+}
+
+func linesOf(text []byte) []line {
+	var lines []line
+	for text := range strings.SplitSeq(string(text), "\n") {
+		l := line{text: text}
+		if utf8.RuneCountInString(text) < len(text) {
+			for start := range text {
+				l.starts = append(l.starts, int32(start))
+			}
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+// offset returns where a character starts. The parser counts characters, and a position bytes.
+func (l line) offset(character int) int {
+	switch {
+	case l.starts == nil:
+		return min(character, len(l.text))
+	case character < len(l.starts):
+		return int(l.starts[character])
+	}
+	return len(l.text)
 }
 
 // line returns a line of the document, counting from 1.
-func (d Document) line(number int) []byte {
+func (d Document) line(number int) line {
 	if lines := d.lines(); number <= len(lines) {
 		return lines[number-1]
 	}
-	return nil
+	return line{}
 }
 
 // find follows a path as far as it can. It returns the key or item that it reached, and the value there.

@@ -1,19 +1,11 @@
-// Package manifest reads YAML and JSON files as kubectl does, and knows on which line each field stands.
 package manifest
 
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,7 +13,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 )
 
-// The limits on one document.
+// The limits on one document, or on one item of a List.
 const (
 	maxBytes = 16 << 20
 	maxDepth = 200
@@ -35,133 +27,109 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Pos.String() + ": " + e.Message }
 
-// Text is one document of a file, not yet parsed.
+// Text is one document of a file, or one item of a large List, not yet parsed.
 type Text struct {
 	File string
-	// Line is the line of the file on which Bytes start.
-	Line  int
-	Bytes []byte
+	// InFolder says that nobody named the file, so that it may hold anything.
+	InFolder bool
+	Bytes    []byte
+	// line and column are where Bytes start in the file.
+	line, column int
+	// list is set for an item.
+	list *listType
 }
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
-// IsManifestName reports whether a file that is found in a folder is read.
-func IsManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
-}
-
-// Read visits the documents of files, of the folders' files at any depth, and of standard input. It goes on after an
-// error, and holds only one document at a time.
-func Read(paths []string, stdin io.Reader) iter.Seq2[Text, *Error] {
-	return func(yield func(Text, *Error) bool) {
-		for _, path := range paths {
-			if path == Stdin && stdin != nil {
-				if !split("<stdin>", stdin, yield) {
-					return
-				}
-			} else if !readPath(path, yield) {
-				return
-			}
-		}
-	}
-}
-
-func readPath(path string, yield func(Text, *Error) bool) bool {
-	fail := func(err error) bool {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return yield(Text{}, &Error{diag.Position{File: path}, err.Error()})
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return fail(err)
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && !info.IsDir() {
-		return split(path, file, yield)
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return fail(err)
-	}
-	for _, entry := range entries {
-		wanted := entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") || !entry.IsDir() && IsManifestName(entry.Name())
-		if wanted && !readPath(filepath.Join(path, entry.Name()), yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// Split visits the documents of one stream, as Read does.
+// Split visits the documents of one stream, as Input.Read does.
 func Split(name string, r io.Reader) iter.Seq2[Text, *Error] {
-	return func(yield func(Text, *Error) bool) { split(name, r, yield) }
+	return func(yield func(Text, *Error) bool) { newSplitter(Text{File: name}, r, yield).run() }
 }
 
-func split(name string, r io.Reader, yield func(Text, *Error) bool) bool {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, maxBytes+2)
-	lines.Split(scanLines)
-	text, number := Text{File: name, Line: 1}, 0
-	tooLarge := func() *Error {
-		return &Error{diag.Position{File: name, Line: text.Line}, "the document is larger than 16 MiB; split it, or dump one namespace or kind at a time"}
+// splitter cuts a stream into documents, and those into the pieces that an assembler takes.
+type splitter struct {
+	in *bufio.Reader
+	// next is an empty text at the next byte, and piece what has been read since the last cut.
+	next, piece Text
+	outline     outline
+	assembler
+}
+
+func newSplitter(origin Text, r io.Reader, yield func(Text, *Error) bool) *splitter {
+	origin.line, origin.column = 1, 1
+	return &splitter{
+		in: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), next: origin, piece: origin,
+		assembler: assembler{visit: yield, wholeBytes: wholeBytes, maxBytes: maxBytes},
 	}
-	flush := func() bool {
-		defer func() { text = Text{File: name, Line: number} }()
-		if len(text.Bytes) > maxBytes {
-			return yield(Text{}, tooLarge())
+}
+
+// run returns false once yield has.
+func (s *splitter) run() bool {
+	for !s.stopped {
+		if s.next.column == 1 {
+			s.startLine()
 		}
-		return len(content(text.Bytes)) == 0 || yield(text, nil)
-	}
-	for lines.Scan() {
-		number++
-		// Files that were joined with cat can have a byte-order mark each.
-		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))
-		if isMarker(line, "---") || isMarker(line, "...") {
-			if !flush() {
-				return false
-			}
-			line = append([]byte("   "), line[3:]...)
-		} else if startsNextJSON(text.Bytes, line) && !flush() {
-			return false
+		c, err := s.readByte()
+		if errors.Is(err, io.EOF) {
+			s.cut(startOfDocument)
+			break
+		} else if err != nil {
+			s.yield(Text{}, &Error{diag.Position{File: s.next.File}, err.Error()})
+			break
 		}
-		if len(text.Bytes) <= maxBytes {
-			text.Bytes = append(append(text.Bytes, line...), '\n')
+		if at := s.outline.beforeByte(c); at != noBoundary {
+			s.cut(at)
 		}
+		if len(s.piece.Bytes) <= s.maxBytes {
+			s.piece.Bytes = append(s.piece.Bytes, c)
+		}
+		s.next.advance(c)
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return yield(Text{}, tooLarge())
-	case err != nil:
-		return yield(Text{}, &Error{diag.Position{File: name}, fmt.Sprint(err)})
-	}
-	return flush()
+	return !s.stopped
 }
 
-// scanLines ends a line where YAML does: at LF, CRLF or a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	switch end := bytes.IndexAny(data, "\r\n"); {
-	case end < 0 && atEOF && len(data) > 0:
-		return len(data), data, nil
-	case end < 0, data[end] == '\r' && end+1 == len(data) && !atEOF:
-		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
-	default:
-		return end + 1, data[:end], nil
+func (t *Text) advance(c byte) {
+	if t.column++; c == '\n' {
+		t.line, t.column = t.line+1, 1
 	}
 }
 
-func isMarker(line []byte, marker string) bool {
-	rest, found := bytes.CutPrefix(line, []byte(marker))
-	return found && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t#"))
+// readByte gives LF for each of YAML's line ends: LF, CRLF and a lone CR.
+func (s *splitter) readByte() (byte, error) {
+	c, err := s.in.ReadByte()
+	if c == '\r' {
+		s.skip("\n")
+		c = '\n'
+	}
+	return c, err
 }
 
-// startsNextJSON reports whether line starts another object in a stream of JSON, such as jq writes.
-func startsNextJSON(before, line []byte) bool {
-	return bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(before), []byte("}")) && json.Valid(before)
+// skip passes over a prefix, if it comes next. An error in reading comes up again in readByte.
+func (s *splitter) skip(prefix string) {
+	if next, _ := s.in.Peek(len(prefix)); string(next) == prefix {
+		_, _ = s.in.Discard(len(prefix))
+	}
+}
+
+func (s *splitter) startLine() {
+	// Files that were joined with cat can have a byte-order mark each.
+	s.skip("\ufeff")
+	const enough = 128
+	start, _ := s.in.Peek(enough)
+	if end := bytes.IndexAny(start, "\r\n"); end >= 0 {
+		start = start[:end]
+	}
+	if marker := string(start[:min(len(start), 3)]); (marker == "---" || marker == "...") && (len(start) == 3 || bytes.ContainsAny(start[3:4], " \t#")) {
+		s.skip(marker)
+		s.next.column += len(marker)
+		s.cut(startOfDocument)
+		s.outline = outline{}
+	} else if at := s.outline.beforeLine(start); at != noBoundary {
+		s.cut(at)
+	}
+}
+
+func (s *splitter) cut(at boundary) {
+	s.add(s.piece, at)
+	s.piece = s.next
 }
 
 // content returns a document from its first line that is not empty, a comment or a directive.

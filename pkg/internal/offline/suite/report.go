@@ -16,6 +16,12 @@ type Report struct {
 	Suites []Result `json:"suites"`
 	Passed int      `json:"passed"`
 	Failed int      `json:"failed"`
+	// Skipped counts the cases of the suites whose feature gates do not hold.
+	Skipped int `json:"skipped"`
+	// OtherDocuments counts those in folders that are no suites.
+	OtherDocuments int `json:"otherDocuments"`
+	// Errors counts those that are no failure of a case, such as a suite that did not load.
+	Errors int `json:"errors"`
 	// Coverage is there if it was asked for.
 	Coverage *CoverageReport `json:"coverage,omitempty"`
 	// Verbose makes Text list the cases that pass too.
@@ -30,13 +36,15 @@ type CoverageReport struct {
 
 // Result is the outcome of a suite.
 type Result struct {
-	Name   string       `json:"name"`
-	File   string       `json:"file"`
-	Cases  []CaseResult `json:"cases"`
-	failed int
+	Name  string       `json:"name"`
+	File  string       `json:"file"`
+	Cases []CaseResult `json:"cases"`
+	// Skipped says why the cases were not run, if they were not.
+	Skipped string `json:"skipped,omitempty"`
+	failed  int
 }
 
-// CaseResult is the outcome of a case. Failure is empty if it passed.
+// CaseResult is the outcome of a case. Failure is empty if it passed, or if its suite was skipped.
 type CaseResult struct {
 	diag.Position
 	Name    string  `json:"name"`
@@ -45,25 +53,29 @@ type CaseResult struct {
 }
 
 // RunAll runs the cases whose "suite/case" name the filter matches, with spaces or with underscores as go test has them.
-func (r *Runner) RunAll(ctx context.Context, suites []Suite, filter *regexp.Regexp) Report {
-	all := Report{Suites: []Result{}}
-	for _, s := range suites {
-		result := Result{Name: s.Name, File: report.ShortPath(s.File)}
+func (r *Runner) RunAll(ctx context.Context, found Found, filter *regexp.Regexp) Report {
+	all := Report{Suites: []Result{}, OtherDocuments: found.Others}
+	for _, s := range found.Suites {
+		result := Result{Name: s.Name, File: report.ShortPath(s.File), Skipped: s.Skip}
 		for _, c := range s.Cases {
 			if name := s.Name + "/" + c.Name; ctx.Err() != nil || !filter.MatchString(name) && !filter.MatchString(strings.ReplaceAll(name, " ", "_")) {
 				continue
 			}
 			outcome, start := CaseResult{Position: c.Pos, Name: c.Name}, time.Now()
-			if err := r.Run(ctx, s, c); err != nil {
+			if s.Skip != "" {
+				all.Skipped++
+			} else if err := r.Run(ctx, s, c); err != nil {
 				outcome.Failure = err.Error()
 				result.failed++
+				all.Failed++
+			} else {
+				all.Passed++
 			}
 			outcome.File, outcome.Seconds = result.File, time.Since(start).Seconds()
 			result.Cases = append(result.Cases, outcome)
 		}
 		if len(result.Cases) > 0 {
 			all.Suites = append(all.Suites, result)
-			all.Passed, all.Failed = all.Passed+len(result.Cases)-result.failed, all.Failed+result.failed
 		}
 	}
 	if r.Coverage != nil {
@@ -84,6 +96,10 @@ func (r Result) seconds() (sum float64) {
 func (r Report) Text() string {
 	var out strings.Builder
 	for _, s := range r.Suites {
+		if s.Skipped != "" {
+			fmt.Fprintf(&out, "skip\t%s\t%s\n", s.File, s.Skipped)
+			continue
+		}
 		for _, c := range s.Cases {
 			if c.Failure != "" {
 				fmt.Fprintf(&out, "--- FAIL: %s/%s (%.2fs)\n    %s: %s\n", s.Name, c.Name, c.Seconds, report.Where(c.Position), strings.ReplaceAll(c.Failure, "\n", "\n        "))
@@ -103,8 +119,18 @@ func (r Report) Text() string {
 		}
 		fmt.Fprintf(&out, "coverage: %d of %d rules tripped\n", r.Coverage.Rules-len(r.Coverage.Untripped), r.Coverage.Rules)
 	}
-	fmt.Fprintf(&out, "%d passed, %d failed\n", r.Passed, r.Failed)
-	return out.String()
+	return out.String() + r.summary()
+}
+
+func (r Report) summary() string {
+	text := fmt.Sprintf("%d passed, %d failed", r.Passed, r.Failed)
+	if r.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", r.Skipped)
+	}
+	if r.OtherDocuments > 0 {
+		text += fmt.Sprintf(" (documents that are no suites: %d)", r.OtherDocuments)
+	}
+	return text + report.OtherErrors(r.Errors) + "\n"
 }
 
 func (r Rule) summary() string {
@@ -129,6 +155,5 @@ func (r Report) Annotations() string {
 			out.WriteString(report.Annotation("notice", rule.Position, "no case trips this rule", rule.summary()))
 		}
 	}
-	fmt.Fprintf(&out, "%d passed, %d failed\n", r.Passed, r.Failed)
-	return out.String()
+	return out.String() + r.summary()
 }

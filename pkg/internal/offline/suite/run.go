@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 )
 
@@ -63,17 +65,32 @@ func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
 }
 
 // attempt makes a write. Unknown fields are pruned, as for a Go client, if the case has an expectation that would show
-// that. Otherwise they are refused, because a misspelt field would make the case pass for nothing.
+// that. Otherwise they are refused, because a misspelt field would make the case pass for nothing. A refusal is in the
+// words of a release that has the expected error, or else of the newest.
 func (r *Runner) attempt(s Suite, c Case, resource *admission.Resource, request write) (*admission.Object, error) {
 	result, refusal := request(resource)
 	if _, unknown := errors.AsType[*admission.UnknownFieldsError](refusal); unknown &&
 		(c.Expected != nil || c.expectsRefusal()) && !strings.Contains(c.ExpectedError+c.ExpectedStatusError, "unknown field") {
-		result, refusal = request(lenient(resource))
+		resource = lenient(resource)
+		result, refusal = request(resource)
+	}
+	if wanted := c.ExpectedError + c.ExpectedStatusError; refusal != nil && !strings.Contains(refusal.Error(), wanted) {
+		refusal = cmp.Or(refusalThatHolds(wanted, *resource, request), refusal)
 	}
 	if refusal != nil && r.Coverage != nil {
 		r.Coverage.replay(s.CRD, resource.Kind.Version, request)
 	}
 	return result, refusal
+}
+
+// refusalThatHolds returns a write's refusal in the words of an older release in which it holds some text, or nil.
+func refusalThatHolds(text string, resource admission.Resource, request write) error {
+	for resource.Wording = kube.Newest - 1; resource.Wording >= kube.Oldest; resource.Wording-- {
+		if _, refusal := request(&resource); refusal != nil && strings.Contains(refusal.Error(), text) {
+			return refusal
+		}
+	}
+	return nil
 }
 
 func lenient(resource *admission.Resource) *admission.Resource {

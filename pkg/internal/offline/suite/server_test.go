@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -21,12 +22,12 @@ func TestExampleSuitesOnARealServer(t *testing.T) {
 	testkit.Must(t, err)
 	judged, dirs := 0, append(dirs, filepath.Join(testkit.Root(), "testdata", "examples", "channels", "experimental", "tests"))
 	for _, dir := range dirs {
-		catalog, problems := admission.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, nil)
-		suites, mistakes := Load(catalog, []string{dir}, nil)
+		catalog, problems := admission.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, admission.Options{})
+		found, mistakes := Load(catalog, manifest.Input{}.Read([]string{dir}), nil)
 		if problems = append(problems, mistakes...); len(problems) > 0 {
 			t.Fatal(problems)
 		}
-		for _, s := range suites {
+		for _, s := range found.Suites {
 			trials := make([]testkit.Trial, len(s.Cases))
 			for i, c := range s.Cases {
 				if trials[i].New = c.Initial.Object; c.Updated != nil {

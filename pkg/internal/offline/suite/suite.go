@@ -4,7 +4,7 @@ package suite
 import (
 	"cmp"
 	"fmt"
-	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -25,6 +25,8 @@ type Suite struct {
 	File  string
 	CRD   *schema.CRD
 	Cases []Case
+	// Skip says which feature gates do not hold. If it is set, there may be no CRD, and the cases have only their names.
+	Skip string
 }
 
 // Case is a create, or with Updated an update. Its objects have their apiVersion and kind.
@@ -40,21 +42,38 @@ type Case struct {
 	ExpectedError, ExpectedStatusError, ExpectedField string
 }
 
-// Load reads the suites in files and folders. One that has a mistake is reported and left out.
-func Load(catalog *admission.Catalog, paths []string, stdin io.Reader) ([]Suite, report.List) {
-	var suites []Suite
+// Found is what Load found.
+type Found struct {
+	Suites []Suite
+	// Others counts the documents in folders that are no suites.
+	Others int
+}
+
+// Load reads suites. One that has a mistake is reported and left out. With nil for gates, none is skipped.
+func Load(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifest.Error], gates schema.Gates) (Found, report.List) {
+	var found Found
 	var problems report.List
-	for text, err := range manifest.Read(paths, stdin) {
+	for text, err := range texts {
 		for _, document := range manifest.Documents(text, err, &problems) {
+			if document.InFolder && !looksLikeSuite(document.Object) {
+				found.Others++
+				continue
+			}
 			r := &reader{document: document}
-			if s := r.suite(catalog); len(r.problems) == 0 {
+			if s := r.suite(catalog, gates); len(r.problems) == 0 {
 				s.File = text.File
-				suites = append(suites, s)
+				found.Suites = append(found.Suites, s)
 			}
 			problems = append(problems, r.problems...)
 		}
 	}
-	return suites, problems
+	return found, problems
+}
+
+// looksLikeSuite takes any one sign, so that a misspelt key is reported.
+func looksLikeSuite(document map[string]any) bool {
+	tests, _ := document["tests"].(map[string]any)
+	return document["crdName"] != nil || tests["onCreate"] != nil || tests["onUpdate"] != nil
 }
 
 type reader struct {
@@ -94,14 +113,40 @@ var (
 	updateKeys = slices.Concat(createKeys, []string{"updated", "stored", "initialCRDPatches", "expectedStatusError"})
 )
 
-func (r *reader) suite(catalog *admission.Catalog) Suite {
+// unmetGates names the terms of featureGates that do not hold. A term is a gate that must be on, or after a - off.
+func (r *reader) unmetGates(top section, gates schema.Gates) string {
+	if gates == nil {
+		return ""
+	}
+	var unmet []string
+	for i, item := range get[[]any](r, top, "featureGates", "a list such as [A, -B]") {
+		term, _ := item.(string)
+		name, off := strings.CutPrefix(term, "-")
+		switch err := schema.CheckGateName(name); {
+		case err != nil:
+			r.failf(fmt.Sprintf("featureGates[%d]", i), "featureGates: %v", err)
+		case off && gates.IsOn(name):
+			unmet = append(unmet, name+" is on")
+		case !off && !gates.IsOn(name):
+			unmet = append(unmet, name+" is off")
+		}
+	}
+	return strings.Join(unmet, ", ")
+}
+
+func (r *reader) suite(catalog *admission.Catalog, gates schema.Gates) Suite {
 	top := section{values: r.document.Object}
 	crdName, version := get[string](r, top, "crdName", "a string"), get[string](r, top, "version", "a string")
-	s := Suite{Name: cmp.Or(get[string](r, top, "name", "a string"), crdName), CRD: catalog.Named(crdName)}
+	s := Suite{Name: cmp.Or(get[string](r, top, "name", "a string"), crdName), CRD: catalog.Named(crdName), Skip: r.unmetGates(top, gates)}
 	tests := section{"tests", get[map[string]any](r, top, "tests", "a mapping with onCreate and onUpdate")}
 	switch {
 	case crdName == "" || len(tests.values) == 0:
 		r.failf("", "a suite needs crdName, and tests with onCreate or onUpdate")
+		return s
+	case s.Skip != "":
+		for c := range r.caseSections(tests) {
+			s.Cases = append(s.Cases, Case{Name: get[string](r, c, "name", "a string; put it in quotes"), Pos: r.document.Pos(c.path)})
+		}
 		return s
 	case s.CRD == nil:
 		names := make([]string, len(catalog.CRDs))
@@ -118,14 +163,26 @@ func (r *reader) suite(catalog *admission.Catalog) Suite {
 	}
 	implied := map[string]any{"apiVersion": s.CRD.Definition.Spec.Group + "/" + version, "kind": s.CRD.Definition.Spec.Names.Kind}
 
-	r.checkKeys(tests, []string{"onCreate", "onUpdate"})
-	for _, list := range []string{"onCreate", "onUpdate"} {
-		for i, item := range get[[]any](r, tests, list, "a list of cases") {
-			values, _ := item.(map[string]any)
-			s.Cases = append(s.Cases, r.testCase(section{fmt.Sprintf("tests.%s[%d]", list, i), values}, list == "onUpdate", implied))
-		}
+	for c, update := range r.caseSections(tests) {
+		s.Cases = append(s.Cases, r.testCase(c, update, implied))
 	}
 	return s
+}
+
+// caseSections visits each case, with whether it is an update.
+func (r *reader) caseSections(tests section) iter.Seq2[section, bool] {
+	return func(yield func(section, bool) bool) {
+		lists := []string{"onCreate", "onUpdate"}
+		r.checkKeys(tests, lists)
+		for _, list := range lists {
+			for i, item := range get[[]any](r, tests, list, "a list of cases") {
+				values, _ := item.(map[string]any)
+				if !yield(section{fmt.Sprintf("tests.%s[%d]", list, i), values}, list == "onUpdate") {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (r *reader) testCase(s section, update bool, implied map[string]any) Case {

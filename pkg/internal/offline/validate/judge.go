@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,8 +55,14 @@ func ReadOld(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifes
 func resolve(catalog *admission.Catalog, document manifest.Document, result *Result) *admission.Resource {
 	obj := &admission.Object{Object: document.Object}
 	kind := obj.GroupVersionKind()
+	group, _, _ := strings.Cut(obj.GetAPIVersion(), "/")
 	switch {
 	case kind.Kind == "" || kind.Version == "":
+		// One that names a group or kind of the CRDs was meant to be an object.
+		if document.InFolder && !catalog.HasGroup(group) && !catalog.HasKind(obj.GetKind()) {
+			result.Skipped++
+			return nil
+		}
 		result.Problems.Errorf(document.Pos(""), diag.CodeUnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
 		return nil
 	case kind.Group == "" && catalog.HasGroup(kind.Version):

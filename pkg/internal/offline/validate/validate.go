@@ -32,7 +32,7 @@ type Counts struct {
 	Locked  int `json:"locked"`
 	// Updates counts the valid and invalid objects that were paired with an old one.
 	Updates int `json:"updates"`
-	// Skipped objects belong to other groups.
+	// Skipped objects belong to other groups, or are documents in a folder that are no objects.
 	Skipped int `json:"skipped"`
 }
 
@@ -48,6 +48,8 @@ func (c *Counts) Add(other Counts) {
 // Summary is the result of crdcel validate.
 type Summary struct {
 	Counts
+	// Errors counts those that are no verdict on an object, such as a file that cannot be read.
+	Errors int `json:"errors"`
 	// Audit and Pairs say that the objects were stored ones, or had old ones to be paired with.
 	Audit, Pairs bool `json:"-"`
 }
@@ -61,7 +63,7 @@ func (s Summary) Text() string {
 	if s.Pairs {
 		text += fmt.Sprintf(" (%d judged as updates)", s.Updates)
 	}
-	return fmt.Sprintf("%s, %d skipped\n", text, s.Skipped)
+	return fmt.Sprintf("%s, %d skipped%s\n", text, s.Skipped, report.OtherErrors(s.Errors))
 }
 
 // Annotations implements report.Result. The diagnostics have been the annotations.
@@ -102,7 +104,11 @@ func (v *Validator) Run(ctx context.Context, texts iter.Seq2[manifest.Text, *man
 		for {
 			select {
 			case done, more := <-pending:
-				if !more || !yield(<-done) {
+				if !more {
+					return
+				}
+				// A rule that was interrupted looks like a refusal.
+				if result := <-done; ctx.Err() != nil || !yield(result) {
 					return
 				}
 			case <-ctx.Done():
@@ -134,7 +140,9 @@ func (v *Validator) judgeBatch(ctx context.Context, batch []piece) Result {
 	var result Result
 	for _, p := range batch {
 		for _, document := range manifest.Documents(p.text, p.err, &result.Problems) {
-			v.judge(ctx, document, &result)
+			if ctx.Err() == nil {
+				v.judge(ctx, document, &result)
+			}
 		}
 	}
 	return result

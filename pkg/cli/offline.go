@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+)
+
+// inputOptions are the flags that validate and test share.
+type inputOptions struct{ crds, exclude []string }
+
+func (o *inputOptions) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&o.crds, "crds", nil, "a file or folder of CRDs, or - for standard input (repeatable)")
+	flags.StringArrayVar(&o.exclude, "exclude", nil, "a glob, such as '**/templates/**', for what to leave out of folders (repeatable)")
+	cobra.CheckErr(command.MarkFlagRequired("crds"))
+}
+
+// input returns how to read the CRDs and the command's other paths.
+func (a *app) input(options inputOptions, paths []string) (manifest.Input, error) {
+	in, paths := manifest.Input{Stdin: a.stdin}, slices.Concat(options.crds, paths)
+	if first := slices.Index(paths, manifest.Stdin); first >= 0 && slices.Contains(paths[first+1:], manifest.Stdin) {
+		return in, usageError{errors.New("- is given twice, but standard input can be read only once")}
+	}
+	for _, pattern := range options.exclude {
+		glob, err := manifest.ParseGlob(pattern)
+		if err != nil {
+			return in, usageError{fmt.Errorf("--exclude: %w", err)}
+		}
+		in.Exclude = append(in.Exclude, glob)
+	}
+	return in, nil
+}
+
+func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*admission.Catalog, report.List) {
+	catalog, problems := admission.Load(ctx, options.crds, admission.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
+	return catalog, problems.Finalize(a.policy)
+}
+
+// interruptible lets a command end soon after its context, even while it waits for a pipe or parses a large document.
+func interruptible(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	const timeToTidyUp = 300 * time.Millisecond
+	return func(command *cobra.Command, args []string) error {
+		ctx, done := command.Context(), make(chan error, 1)
+		go func() { done <- run(ctx, args) }()
+		select {
+		case err := <-done:
+			return err
+		case <-ctx.Done():
+		}
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(timeToTidyUp):
+			return ctx.Err()
+		}
+	}
+}
