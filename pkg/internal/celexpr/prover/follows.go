@@ -1,7 +1,6 @@
 package prover
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
@@ -73,7 +72,7 @@ func (p *Premises) on(n *rule.Node) []premise {
 func (p *Premises) wasChecked(n *rule.Node) bool {
 	for step := n; step != nil; step = step.Parent {
 		old := p.Before[step]
-		if old == nil || old.Kind != step.Kind || old.Schema.Nullable != step.Schema.Nullable || !reflect.DeepEqual(old.Schema.Default, step.Schema.Default) {
+		if old == nil || old.Kind != step.Kind || old.Schema.Nullable != step.Schema.Nullable || p.DefaultsDifferently(step) {
 			return false
 		}
 	}
@@ -104,6 +103,9 @@ func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 		return false
 	}
 	inputs := celexpr.Inputs{n: celexpr.Whole}
+	if n.Elem != nil && onlyCounts(keywords) {
+		inputs[n] = celexpr.Counted
+	}
 	return p.follows(n, inputs, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
 }
 
@@ -126,6 +128,8 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 		if ev.fatal != nil || ev.exhausted() {
 			return false
 		}
+		// Most goals follow from nothing, so the premises get little more work than the goal took.
+		ev.budget = min(ev.budget, 20*len(ev.chosen)+mostSteps/20)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
 		for _, old := range p.on(host) {
 			if old.IsTransition() && reach.takes(old.inputs, inputs) {
@@ -188,10 +192,11 @@ func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula 
 
 // keepsItsKeywords reports whether the old keywords of a list, map or struct still hold for what it holds now.
 func (p *Premises) keepsItsKeywords(n *rule.Node) bool {
-	s := p.Before[n].Schema
-	onlyCounts := n.Elem != nil && s.Not == nil && len(s.Enum)+len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) == 0
-	return onlyCounts || p.holdsTheSame(n)
+	return n.Elem != nil && onlyCounts(p.Before[n].Schema) || p.holdsTheSame(n)
 }
+
+// onlyCounts reports whether the keywords of a list or map say nothing about its entries.
+func onlyCounts(s *rule.Schema) bool { return len(s.Enum)+len(schema.JunctorParts(s)) == 0 }
 
 // descend returns the value that stands for all at a node, from the root down.
 func (ev *evaluator) descend(n *rule.Node) value {

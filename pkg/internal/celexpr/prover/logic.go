@@ -37,17 +37,22 @@ type logic struct {
 	chosen   map[[3]formula]formula
 	atoms    map[string]int
 	names    []string
+	// budget is the most steps to take.
+	budget int
 	// abandoned says that a user of the formulas has given up.
 	abandoned bool
 }
 
 func newLogic() *logic {
 	leaf := branch{atom: math.MaxInt}
-	return &logic{branches: []branch{leaf, leaf}, interned: map[branch]formula{}, chosen: map[[3]formula]formula{}, atoms: map[string]int{}}
+	return &logic{
+		branches: []branch{leaf, leaf}, interned: map[branch]formula{}, chosen: map[[3]formula]formula{}, atoms: map[string]int{},
+		budget: mostSteps,
+	}
 }
 
 // exhausted says that the work ran out, and that no formula since then means anything.
-func (l *logic) exhausted() bool { return l.abandoned || len(l.chosen) > mostSteps }
+func (l *logic) exhausted() bool { return l.abandoned || len(l.chosen) > l.budget }
 
 // proves reports whether f is true whatever its atoms are.
 func (l *logic) proves(f formula) bool { return f == always && !l.exhausted() }

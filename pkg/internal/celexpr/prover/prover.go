@@ -69,9 +69,19 @@ func (s Stored) neverStored(field *rule.Node) bool {
 // underNewDefault reports whether a value at a node may come from a default that the old schema did not have.
 func (s Stored) underNewDefault(n *rule.Node) bool {
 	for ; n != nil; n = n.Parent {
-		if old := s.Before[n]; n.Schema.Default != nil && (old == nil || !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)) {
+		if n.Schema.Default != nil && s.DefaultsDifferently(n) {
 			return true
 		}
 	}
 	return false
+}
+
+// DefaultsDifferently reports whether an object that the old schema accepted can now get another default, or none.
+func (s Stored) DefaultsDifferently(n *rule.Node) bool {
+	old := s.Before[n]
+	if old == nil {
+		return n.Schema.Default != nil
+	}
+	alwaysGiven := old.Required && old.Schema.Default == nil && (!old.Schema.Nullable || n.Schema.Nullable)
+	return !alwaysGiven && !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)
 }

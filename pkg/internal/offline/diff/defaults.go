@@ -15,10 +15,10 @@ func defaultOf(n *rule.Node) string {
 
 // compareDefault compares a node with its old one, which may be nil.
 func (c *comparison) compareDefault(old, n *rule.Node) {
-	was, is := defaultOf(old), defaultOf(n)
-	if was == is {
+	if !c.DefaultsDifferently(n) {
 		return
 	}
+	was, is := defaultOf(old), defaultOf(n)
 	if is != "" {
 		c.checkDefault(n)
 	}

@@ -114,6 +114,8 @@ var changes = []change{
 	{"removed field", "extra", "", "properties: {a: {type: integer}}", "safe", ""},
 	{"default under a rule", "spec", "properties: {note: {type: string}, a: {type: integer}, b: {type: integer}}, " + rules(ordered),
 		"properties: {note: {type: string}, a: {type: integer, default: 5}, b: {type: integer}}, " + rules(ordered), "siblings status-1.32", "{spec: {b: 1}}"},
+	{"default of what was required", "spec", "required: [a], properties: {a: {type: integer}, b: {type: integer}}, " + rules(ordered),
+		"properties: {a: {type: integer, default: 5}, b: {type: integer}}, " + rules(ordered), "", ""},
 	{"default by itself", "spec.a", "", "default: 5", "", ""},
 	{"format under a rule", "spec.text", rules("self == oldSelf"), "format: date-time, " + rules("self == oldSelf"), everything, "{spec: {text: soon}}"},
 

@@ -45,6 +45,8 @@ type editor struct {
 	random *rand.Rand
 	clues  []clues
 	pools  map[*rule.Node]*pool
+	// approach leads from the root to the last node that holds all that the search is about. One way along it is enough.
+	approach []*rule.Node
 	// serial, unless it is 0, sets the fresh values of an entry apart from those of the others.
 	serial int
 }
@@ -144,7 +146,7 @@ func (e *editor) editAt(v value, n *rule.Node, path []*rule.Node) value {
 	if next.Name == "" && n.Kind != rule.Map {
 		list, _ := v.(items)
 		i := e.random.IntN(max(len(list), 1))
-		if len(list) == 0 || e.oneIn(6) {
+		if len(list) == 0 || !slices.Contains(e.approach, next) && e.oneIn(6) {
 			i, list = len(list), append(slices.Clip(list), absent{})
 			if i > 0 && e.oneIn(2) {
 				list[i] = list[i-1]

@@ -55,6 +55,7 @@ func (f *Finder) RefusedBy(ctx context.Context, other *apiextensionsv1.CustomRes
 			s.focus = append(s.focus, own)
 		}
 	}
+	s.approach = approachTo(s.focus)
 	found := s.run(ctx)
 	if found == nil {
 		return nil, ctx.Err()

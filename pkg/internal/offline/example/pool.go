@@ -6,7 +6,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -21,9 +20,9 @@ import (
 
 // pool holds what is worth trying at a node.
 type pool struct {
-	// values pass the node's own keywords, if any do. The first ones come from clues.
-	values   []value
-	fromClue int
+	// tiers hold values that pass the node's own keywords, if any do: the constants of the clues, what is made from the
+	// clues, and common values. None is empty.
+	tiers [][]value
 	// sizes are for a list or map, and keys for a map.
 	sizes  []int
 	keys   []string
@@ -65,9 +64,9 @@ func newPool(n *rule.Node, c clue) *pool {
 		p.sizes = slices.DeleteFunc(sortedSet(p.sizes), func(size int) bool { return size > 0 && int64(size) > most })
 		return p
 	}
-	var special, common []value
+	var constants, special, common []value
 	if n.Kind != rule.Integer && n.Kind != rule.Number && n.Kind != rule.Boolean {
-		special, common = asValues(c.textsFor(n.Schema.Pattern)), asValues(commonTexts)
+		constants, special, common = asValues(c.texts), asValues(c.textsFor(n.Schema.Pattern)), asValues(commonTexts)
 	}
 	for _, number := range c.numbers {
 		if math.Abs(number) < math.MaxInt64/2 {
@@ -81,11 +80,13 @@ func newPool(n *rule.Node, c clue) *pool {
 	}
 
 	p := &pool{passes: keywordTest(n)}
-	fails := func(v value) bool { return !p.passes(v) }
-	p.values = slices.DeleteFunc(special, fails)
-	p.fromClue = len(p.values)
-	if p.values = append(p.values, slices.DeleteFunc(common, fails)...); len(p.values) == 0 {
-		p.values = []value{""}
+	for _, tier := range [][]value{constants, special, common} {
+		if tier = slices.DeleteFunc(tier, func(v value) bool { return !p.passes(v) }); len(tier) > 0 {
+			p.tiers = append(p.tiers, tier)
+		}
+	}
+	if p.tiers == nil {
+		p.tiers = [][]value{{""}}
 	}
 	return p
 }
@@ -150,15 +151,12 @@ func (c clue) textsFor(own string) []string {
 // draw returns a value for a node that holds no others.
 func (e *editor) draw(n *rule.Node) value {
 	p := e.poolOf(n)
-	v := pick(e.random, p.values)
-	if p.fromClue > 0 && e.oneIn(2) {
-		v = pick(e.random, p.values[:p.fromClue])
-	}
+	v := pick(e.random, pick(e.random, p.tiers))
 	varied := v
 	switch plain := v.(type) {
 	case string:
-		if other, isText := pick(e.random, p.values).(string); e.serial > 0 {
-			varied = plain + strconv.Itoa(e.serial)
+		if other, isText := pick(e.random, pick(e.random, p.tiers)).(string); e.serial > 0 {
+			varied = fmt.Sprintf("%.20s%04d", plain, e.serial)
 		} else if isText && e.oneIn(4) {
 			varied = plain + other
 		}

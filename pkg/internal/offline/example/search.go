@@ -2,11 +2,14 @@ package example
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -23,6 +26,8 @@ type search struct {
 type candidate struct {
 	content fields
 	refused bool
+	// arrives says that it has a value at the end of the approach.
+	arrives bool
 	// faults is 0 if the accepting CRD accepts it.
 	faults   int
 	suspects []*rule.Node
@@ -32,10 +37,14 @@ func (c *candidate) isExample() bool { return c.refused && c.faults == 0 }
 
 // distance is lower for a candidate that seems nearer to an example.
 func (c *candidate) distance() int {
-	if c.refused {
+	switch {
+	case c.refused:
 		return 2 * c.faults
+	case c.arrives:
+		return 2*c.faults + 3
 	}
-	return 2*c.faults + 3
+	// Taking out what the search is about mends most faults, so it has to cost more than several.
+	return 2*c.faults + 12
 }
 
 func (s *search) object(content fields) *admission.Object {
@@ -51,7 +60,7 @@ func (s *search) judge(ctx context.Context, content fields) *candidate {
 	const valuesPerVerdict = 30
 	s.work += 1 + countValues(content)/valuesPerVerdict
 	obj := s.object(content)
-	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil}
+	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
 	c.faults, c.suspects = s.blame(Refusal(ctx, s.server, obj))
 	return c
 }
@@ -62,17 +71,24 @@ func (s *search) goesOn(ctx context.Context) bool { return s.work < mostWork && 
 func (s *search) run(ctx context.Context) fields {
 	// Objects grow with each step, so the walk starts over now and then.
 	const steps, mostEdits = 12, 4
+	var start *candidate
 	for s.goesOn(ctx) {
-		valid := s.mend(ctx, s.freshObject())
+		valid := start
+		if start == nil || s.oneIn(4) {
+			valid = s.mend(ctx, s.freshObject())
+		}
 		for range steps {
 			if valid.isExample() || len(s.focus) == 0 || !s.goesOn(ctx) {
 				break
+			}
+			if start == nil && valid.faults == 0 && valid.arrives {
+				start = valid
 			}
 			content := valid.content
 			for range 1 + s.random.IntN(mostEdits) {
 				content = s.edit(content, pick(s.random, s.focus))
 			}
-			if next := s.mend(ctx, content); next.faults <= valid.faults {
+			if next := s.mend(ctx, content); next.faults <= valid.faults && (next.arrives || !valid.arrives) {
 				valid = next
 			}
 		}
@@ -97,6 +113,32 @@ func (s *search) mend(ctx context.Context, content fields) *candidate {
 		}
 	}
 	return best
+}
+
+// approachTo returns the steps that the paths to some nodes share, without the root and the nodes themselves.
+func approachTo(nodes []*rule.Node) []*rule.Node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	last := nodes[0].Parent
+	for slices.ContainsFunc(nodes, func(n *rule.Node) bool { return !schema.Contains(last, n.Parent) }) {
+		last = last.Parent
+	}
+	return last.Below(nil)[1:]
+}
+
+// holds reports whether a value has another at the end of a path.
+func holds(v value, path []*rule.Node) bool {
+	if len(path) == 0 {
+		return v != nil
+	}
+	inner, _ := v.(items)
+	if entries, isObject := v.(fields); isObject && path[0].IsField() {
+		inner = items{entries[path[0].Name]}
+	} else if isObject {
+		inner = slices.Collect(maps.Values(entries))
+	}
+	return slices.ContainsFunc(inner, func(v value) bool { return holds(v, path[1:]) })
 }
 
 func pick[T any](random *rand.Rand, among []T) T { return among[random.IntN(len(among))] }
