@@ -128,8 +128,8 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 		if ev.fatal != nil || ev.exhausted() {
 			return false
 		}
-		// Most goals follow from nothing, so the premises get little more work than the goal took.
-		ev.budget = min(ev.budget, 20*len(ev.chosen)+mostSteps/20)
+		// Most goals follow from nothing, so the premises of a small one do not get all the work.
+		ev.budget = min(ev.budget, 20*len(ev.chosen)+mostSteps/4)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
 		for _, old := range p.on(host) {
 			if old.IsTransition() && reach.takes(old.inputs, inputs) {
@@ -138,6 +138,9 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 		}
 		if ev.proves(ev.implies(ev.and(ev.withFacts(p.known(ev, reach, inputs)), exists), claim)) {
 			return true
+		}
+		if ev.exhausted() {
+			break
 		}
 	}
 	return false

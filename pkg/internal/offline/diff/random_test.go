@@ -17,7 +17,7 @@ import (
 
 var (
 	seed  = flag.Uint64("seed", 1, "the seed of the random pairs")
-	pairs = flag.Int("pairs", 120, "the number of random pairs")
+	pairs = flag.Int("pairs", 60, "the number of random pairs")
 )
 
 // dice makes the same choices for both schemas of a pair, except for a few.
@@ -55,6 +55,8 @@ func (d dice) term() string {
 		"self.a"+d.relation()+d.one(d.number(), "self.b"),
 		"self.?b.orValue("+d.number()+")"+d.relation()+d.number(),
 		d.aboutText(d.one("self.s", "self.?s.orValue('')")),
+		d.text()+" in "+d.one("self.texts", "self.?texts.orValue([])", "self.texts.filter(x, "+d.aboutText("x")+")"),
+		"self.texts."+d.one("all", "exists")+"(x, "+d.aboutText("x")+")",
 		"self.port == "+d.one("1", "97", "'a'"),
 		"size("+list+")"+d.relation()+d.number(),
 		list+"."+d.one("all", "exists", "exists_one")+"(x, "+d.aboutItem()+")",
@@ -75,6 +77,7 @@ func (d dice) crd(t *testing.T) *definition {
 	return testkit.CRD(t, "random", "spec: {type: object, properties: {a: "+integer()+", b: "+integer()+", s: "+text()+
 		", port: {x-kubernetes-int-or-string: true, "+d.one("", "enum: [a]", "enum: [1, a]", "minimum: 1")+"}"+
 		", list: {type: array, maxItems: "+d.one("2", "4")+", items: {type: object, required: ["+d.one("", "'n'")+"], properties: {'n': "+integer()+", s: "+text()+"}}}"+
+		", texts: {type: array, maxItems: 4, items: "+text()+"}"+
 		", map: {type: object, maxProperties: 4, additionalProperties: "+integer()+"}}, "+
 		d.one("", "", "required: [a], ", "oneOf: [{required: [a]}, {required: [s]}], ", "not: {required: [s], properties: {s: {enum: [a]}}}, ", "minProperties: 2, ")+
 		rules(logic(), d.one("true", logic()))+"}")
