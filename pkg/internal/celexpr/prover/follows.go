@@ -3,6 +3,8 @@ package prover
 import (
 	"slices"
 
+	"github.com/google/cel-go/common/ast"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -93,7 +95,25 @@ func (p *Premises) holdsTheSame(n *rule.Node) bool {
 
 // RuleFollows reports whether a rule passes on every write that the old schema accepts.
 func (p *Premises) RuleFollows(r celexpr.Rule) bool {
-	return r.Tree != nil && p.follows(r.Node, r.Inputs(), func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
+	if r.Tree == nil {
+		return false
+	}
+	return p.addsAlternatives(r) || p.follows(r.Node, r.Inputs(), func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
+}
+
+// addsAlternatives reports whether a rule is an old one with more operands of ||, such as a guard. That holds however
+// hard the old rule is to analyse.
+func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
+	alternatives := celexpr.Disjuncts(r.Tree.Root())
+	isLost := func(old ast.Expr) bool {
+		return !slices.ContainsFunc(alternatives, func(e ast.Expr) bool { return celexpr.Same(e, old) })
+	}
+	if !slices.ContainsFunc(p.Rules(r.Node), func(old celexpr.Rule) bool { return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost) }) {
+		return false
+	}
+	ev := newEvaluator(p.Stored, r.Node, Edit{})
+	ev.run(r)
+	return ev.fatal == nil && !ev.exhausted()
 }
 
 // KeywordsFollow reports whether each value that the old schema accepts at a node passes some OpenAPI keywords.
@@ -129,7 +149,7 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 			return false
 		}
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
-		ev.budget = min(ev.budget, 20*len(ev.chosen)+mostSteps/4)
+		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
 		for _, old := range p.on(host) {
 			if old.IsTransition() && reach.takes(old.inputs, inputs) {

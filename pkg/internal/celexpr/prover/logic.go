@@ -37,8 +37,8 @@ type logic struct {
 	chosen   map[[3]formula]formula
 	atoms    map[string]int
 	names    []string
-	// budget is the most steps to take.
-	budget int
+	// spent counts the steps taken, and budget is the most to take.
+	spent, budget int
 	// abandoned says that a user of the formulas has given up.
 	abandoned bool
 }
@@ -52,7 +52,7 @@ func newLogic() *logic {
 }
 
 // exhausted says that the work ran out, and that no formula since then means anything.
-func (l *logic) exhausted() bool { return l.abandoned || len(l.chosen) > l.budget }
+func (l *logic) exhausted() bool { return l.abandoned || l.spent > l.budget }
 
 // proves reports whether f is true whatever its atoms are.
 func (l *logic) proves(f formula) bool { return f == always && !l.exhausted() }
@@ -91,6 +91,7 @@ func (l *logic) choose(test, then, otherwise formula) formula {
 	if f, known := l.chosen[operands]; known {
 		return f
 	}
+	l.spent++
 	first := min(l.branches[test].atom, l.branches[then].atom, l.branches[otherwise].atom)
 	high, low := operands, operands
 	for i, f := range operands {
@@ -115,9 +116,10 @@ func (l *logic) forAll(variable string, f formula) formula {
 	done := map[formula]formula{never: never, always: always}
 	var visit func(formula) formula
 	visit = func(f formula) formula {
-		if result, known := done[f]; known {
+		if result, known := done[f]; known || l.exhausted() {
 			return result
 		}
+		l.spent++
 		b := l.branches[f]
 		b.then, b.otherwise = visit(b.then), visit(b.otherwise)
 		if strings.Contains(l.names[b.atom], variable) {

@@ -1,6 +1,8 @@
 package diff_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -53,6 +55,21 @@ func TestLooseningsAreNoFindings(t *testing.T) {
 				t.Error("the reverse is no finding either")
 			}
 		})
+	}
+}
+
+func TestAnyRuleMayGainAGuard(t *testing.T) {
+	terms := make([]string, 16)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("(size(self) > %d ? self[%[1]d].a : 0)", i)
+	}
+	sum, c := strings.Join(terms, " + ")+" <= 128", change{at: "spec.list"}
+	bare, guarded := c.crd(t, rules(sum)), c.crd(t, rules("oldSelf.hasValue() || "+sum, "self == oldSelf || "+sum))
+	if findings := compare(t, bare, guarded, kube.Oldest); len(findings) > 0 {
+		t.Errorf("got %v", findings)
+	}
+	if findings := compare(t, guarded, bare, kube.Oldest); len(findings) != 1 || !strings.HasSuffix(findings[0].Change, "loses its guard") {
+		t.Errorf("got %v", findings)
 	}
 }
 

@@ -65,7 +65,12 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		}
 		f := Finding{Position: c.version.StockRules(n)[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if was, found := c.predecessor(r, old); found {
-			f.Code, f.Old = ChangedRule, withoutGuard(was, c.oldRules[old]).Text
+			unguarded := withoutGuard(was, c.oldRules[old])
+			f.Code, f.Old = ChangedRule, unguarded.Text
+			// Without its guard a rule refuses the same new objects, so there is no example, and the guard is the news.
+			if r.Tree != nil && was.IsTransition() && unguarded.Text == celexpr.Text(r.Tree.Root()) {
+				f.Change, f.Old, f.trial = "the rule "+label(r)+" loses its guard", was.Text, nil
+			}
 		}
 		c.add(n, "", f, j)
 	}

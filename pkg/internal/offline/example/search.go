@@ -57,8 +57,8 @@ func (s *search) object(content fields) *admission.Object {
 }
 
 func (s *search) judge(ctx context.Context, content fields) *candidate {
-	const valuesPerVerdict = 30
-	s.work += 1 + countValues(content)/valuesPerVerdict
+	const weightOfVerdict = 30
+	s.work += 1 + weight(content)/weightOfVerdict
 	obj := s.object(content)
 	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
 	c.faults, c.suspects = s.blame(Refusal(ctx, s.server, obj))
@@ -143,7 +143,8 @@ func holds(v value, path []*rule.Node) bool {
 
 func pick[T any](random *rand.Rand, among []T) T { return among[random.IntN(len(among))] }
 
-func countValues(v value) int {
+// weight counts the values in a value, and the pairs of objects in a list, which rules often compare.
+func weight(v value) int {
 	const bytesPerValue = 100
 	count := 1
 	switch v := v.(type) {
@@ -151,11 +152,14 @@ func countValues(v value) int {
 		count += len(v) / bytesPerValue
 	case items:
 		for _, item := range v {
-			count += countValues(item)
+			count += weight(item)
+			if _, isObject := item.(fields); isObject {
+				count += len(v) / 2
+			}
 		}
 	case fields:
 		for _, field := range v {
-			count += countValues(field)
+			count += weight(field)
 		}
 	}
 	return count

@@ -11,8 +11,8 @@ import (
 func (s *search) shrink(ctx context.Context, content fields) fields {
 	s.work = 0
 	isExample := func(v value) bool { return s.goesOn(ctx) && s.judge(ctx, v.(fields)).isExample() }
-	for size := math.MaxInt; countValues(content) < size; {
-		size = countValues(content)
+	for size := math.MaxInt; weight(content) < size; {
+		size = weight(content)
 		content = shrunk(content, isExample).(fields)
 	}
 	return content
