@@ -1,6 +1,7 @@
 package example
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/google/cel-go/common/types"
@@ -19,6 +20,8 @@ type clue struct {
 	texts, patterns []string
 	// numbers are limits of values and of lengths.
 	numbers []float64
+	// longest are the keywords that limit a length. Only those of the refusing CRD are worth a value that long.
+	longest []float64
 }
 
 func cluesOf(v *schema.Version) clues {
@@ -56,10 +59,11 @@ func addKeywords(n *rule.Node, s *rule.Schema, at func(*rule.Node) *clue) {
 			c.add(*limit)
 		}
 	}
-	for _, limit := range []*int64{s.MinLength, s.MaxLength, s.MinItems, s.MaxItems, s.MinProperties, s.MaxProperties} {
-		if limit != nil {
-			c.add(*limit)
-		}
+	if limit := cmp.Or(s.MinLength, s.MinItems, s.MinProperties); limit != nil {
+		c.add(*limit)
+	}
+	if limit := cmp.Or(s.MaxLength, s.MaxItems, s.MaxProperties); limit != nil {
+		c.longest = append(c.longest, float64(*limit))
 	}
 	if s.Pattern != "" {
 		c.patterns = append(c.patterns, s.Pattern)

@@ -43,16 +43,17 @@ func withItem(v items, i int, inner value) items {
 type editor struct {
 	root   *rule.Node
 	random *rand.Rand
-	clues  []clues
-	pools  map[*rule.Node]*pool
+	// accepted and refused are the clues of the two CRDs.
+	accepted, refused clues
+	pools             map[*rule.Node]*pool
 	// approach leads from the root to the last node that holds all that the search is about. One way along it is enough.
 	approach []*rule.Node
 	// serial, unless it is 0, sets the fresh values of an entry apart from those of the others.
 	serial int
 }
 
-func newEditor(v *schema.Version, clues ...clues) *editor {
-	return &editor{root: v.Root, random: rand.New(rand.NewPCG(1, 1)), clues: clues, pools: map[*rule.Node]*pool{}}
+func newEditor(v *schema.Version, accepted, refused clues) *editor {
+	return &editor{root: v.Root, random: rand.New(rand.NewPCG(1, 1)), accepted: accepted, refused: refused, pools: map[*rule.Node]*pool{}}
 }
 
 func (e *editor) oneIn(n int) bool { return e.random.IntN(n) == 0 }

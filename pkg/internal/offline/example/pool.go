@@ -44,18 +44,17 @@ var commonTexts = []string{
 
 func (e *editor) poolOf(n *rule.Node) *pool {
 	if e.pools[n] == nil {
-		var all clue
-		for _, clues := range e.clues {
-			if c := clues[n.String()]; c != nil {
-				all = clue{append(all.texts, c.texts...), append(all.patterns, c.patterns...), append(all.numbers, c.numbers...)}
-			}
-		}
-		e.pools[n] = newPool(n, clue{sortedSet(all.texts), sortedSet(all.patterns), sortedSet(all.numbers)})
+		a, r := ptr.Deref(e.accepted[n.String()], clue{}), ptr.Deref(e.refused[n.String()], clue{})
+		e.pools[n] = newPool(n, clue{
+			texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: sortedSet(a.numbers, r.numbers, r.longest),
+		})
 	}
 	return e.pools[n]
 }
 
-func sortedSet[T cmp.Ordered](all []T) []T { return slices.Compact(slices.Sorted(slices.Values(all))) }
+func sortedSet[T cmp.Ordered](lists ...[]T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
 
 func newPool(n *rule.Node, c clue) *pool {
 	if n.Elem != nil {
