@@ -157,3 +157,17 @@ func TestItemsComeBeforeAListHasEnded(t *testing.T) {
 		}
 	}
 }
+
+// Cutting a List that can be parsed whole gives the same objects, or at worst an error.
+func FuzzCut(f *testing.F) {
+	for _, seed := range []string{blockList, flowList, `{"items":[` + jsonItems + `],"kind":"List"}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		whole, problems := decodeAll(text)
+		items, itemProblems := decodeWithin(text, 0, maxBytes)
+		if problems == nil && itemProblems == nil && !slices.EqualFunc(whole, items, func(a, b Document) bool { return reflect.DeepEqual(a.Object, b.Object) }) {
+			t.Errorf("got %v, want %v", items, whole)
+		}
+	})
+}
