@@ -59,14 +59,16 @@ func (r Rule) CreateHalf(sameNode []Rule) (Rule, bool) {
 	if !r.IsTransition() || r.OptionalOldSelf {
 		return Rule{}, false
 	}
-	own := r.Unguarded()
-	for _, other := range sameNode {
-		if !other.OnlyOnCreate() || other.Unguarded() == nil {
-			continue
-		}
-		follows := other.Index == r.Index-1 && other.refusal == r.refusal && r.refusal != [2]string{}
-		if follows || own != nil && Same(own, other.Unguarded()) {
-			return other, true
+	isCreateHalf := func(other Rule) bool { return other.OnlyOnCreate() && other.Unguarded() != nil }
+	before := slices.IndexFunc(sameNode, func(other Rule) bool { return other.Index == r.Index-1 })
+	if before >= 0 && isCreateHalf(sameNode[before]) && sameNode[before].refusal == r.refusal && r.refusal != [2]string{} {
+		return sameNode[before], true
+	}
+	if own := r.Unguarded(); own != nil {
+		for _, other := range sameNode {
+			if isCreateHalf(other) && Same(own, other.Unguarded()) {
+				return other, true
+			}
 		}
 	}
 	return Rule{}, false

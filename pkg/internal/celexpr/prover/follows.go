@@ -16,7 +16,9 @@ type Premises struct {
 	Stored
 	// after is the reverse of Before.
 	after map[*rule.Node]*rule.Node
-	rules map[*rule.Node][]premise
+	// rules and intact remember what on and holdsTheSame have found.
+	rules  map[*rule.Node][]premise
+	intact map[*rule.Node]bool
 }
 
 // premise is an old rule that sees under the new schema what it saw under the old one.
@@ -28,7 +30,7 @@ type premise struct {
 
 // NewPremises returns the constraints of the old schema, as far as they still say something about stored objects.
 func NewPremises(s Stored) *Premises {
-	p := &Premises{Stored: s, after: map[*rule.Node]*rule.Node{}, rules: map[*rule.Node][]premise{}}
+	p := &Premises{Stored: s, after: map[*rule.Node]*rule.Node{}, rules: map[*rule.Node][]premise{}, intact: map[*rule.Node]bool{}}
 	for n, old := range s.Before {
 		if n.Name == old.Name {
 			p.after[old] = n
@@ -83,7 +85,10 @@ func (p *Premises) wasChecked(n *rule.Node) bool {
 
 // holdsTheSame reports whether nothing comes or goes in a stored value when it is read under the new schema.
 func (p *Premises) holdsTheSame(n *rule.Node) bool {
-	return !schema.Any(n, func(below *rule.Node) bool {
+	if intact, known := p.intact[n]; known {
+		return intact
+	}
+	p.intact[n] = !schema.Any(n, func(below *rule.Node) bool {
 		old := p.Before[below]
 		if old == nil {
 			return below.Schema.Default != nil && p.Before[below.Parent] != nil
@@ -91,6 +96,7 @@ func (p *Premises) holdsTheSame(n *rule.Node) bool {
 		return !p.wasChecked(below) || schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) ||
 			slices.ContainsFunc(old.Fields, func(field *rule.Node) bool { return below.Field(field.Name) == nil })
 	})
+	return p.intact[n]
 }
 
 // RuleFollows reports whether a rule passes on every write that the old schema accepts.
@@ -193,15 +199,19 @@ const mostPremises = 32
 
 // known returns what the old schema says about the places that the evaluation has met, or meets meanwhile.
 func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula {
+	var onlyCompared []value
 	known, taken := always, 0
 	for i := 0; i < len(ev.notes.places) && !ev.exhausted(); i++ {
 		place := ev.notes.places[i]
 		if !p.wasChecked(place.node) {
 			continue
 		}
-		holds := always
+		holds, keywords := always, *p.Before[place.node].Schema
+		if len(keywords.Enum) > 0 && ev.isOnlyCompared(place) {
+			onlyCompared, keywords.Enum = append(onlyCompared, place), nil
+		}
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
-			holds = ev.meets(place, p.Before[place.node].Schema, false)
+			holds = ev.meets(place, &keywords, false)
 		}
 		for _, old := range p.on(place.node) {
 			if !place.old && !old.IsTransition() && taken < mostPremises && r.takes(old.inputs, inputs) {
@@ -209,6 +219,9 @@ func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula 
 			}
 		}
 		known = ev.and(known, ev.implies(ev.notes.exists[place.key], holds))
+	}
+	for _, place := range onlyCompared {
+		known = ev.and(known, ev.implies(ev.notes.exists[place.key], ev.meetsEnumAsTested(place, p.Before[place.node].Schema.Enum)))
 	}
 	return known
 }

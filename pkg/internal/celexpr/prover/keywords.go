@@ -78,27 +78,53 @@ func (ev *evaluator) between(size value, least, most *int64) formula {
 }
 
 func (ev *evaluator) meetsEnum(v value, enum []apiextensionsv1.JSON) formula {
-	found := truth(len(enum) == 0)
+	if len(enum) == 0 {
+		return always
+	}
+	var terms []formula
 	for _, member := range enum {
 		var name string
 		var number int64
 		switch {
 		case string(member.Raw) == "null":
 		case (v.kind == rule.String || v.kind == rule.IntOrString) && json.Unmarshal(member.Raw, &name) == nil:
-			found = ev.or(found, ev.equal(v, text(name)))
+			terms = append(terms, ev.equal(v, text(name)))
 			// The server takes an integer for the character that it is the code point of.
 			if letters := []rune(name); v.kind == rule.IntOrString && len(letters) == 1 {
-				found = ev.or(found, ev.equal(v, integer(int64(letters[0]))))
+				terms = append(terms, ev.equal(v, integer(int64(letters[0]))))
 			}
 		case (v.kind == rule.Integer || v.kind == rule.IntOrString) && json.Unmarshal(member.Raw, &number) == nil:
-			found = ev.or(found, ev.equal(v, integer(number)))
+			terms = append(terms, ev.equal(v, integer(number)))
 		case v.kind == rule.Boolean:
-			found = ev.or(found, ev.same(v.truth, truth(string(member.Raw) == "true")))
+			terms = append(terms, ev.same(v.truth, truth(string(member.Raw) == "true")))
 		default:
-			found = ev.or(found, ev.opaque(v, rule.Schema{Enum: []apiextensionsv1.JSON{member}}))
+			terms = append(terms, ev.opaque(v, rule.Schema{Enum: []apiextensionsv1.JSON{member}}))
 		}
 	}
-	return found
+	return ev.atLeast(1, terms)
+}
+
+// meetsEnumAsTested is what an enum says about the literals that a string has been compared with. It takes no work
+// for the other members, of which there can be hundreds.
+func (ev *evaluator) meetsEnumAsTested(v value, enum []apiextensionsv1.JSON) formula {
+	tested, members := ev.noteText(v).literals, map[string]bool{}
+	for _, member := range enum {
+		var name string
+		if json.Unmarshal(member.Raw, &name) != nil {
+			return always
+		}
+		members[name] = true
+	}
+	var others []formula
+	for _, literal := range tested {
+		if !members[literal] {
+			others = append(others, ev.isLiteral(v, literal))
+		}
+	}
+	if len(tested)-len(others) == len(members) {
+		return ev.meetsEnum(v, enum)
+	}
+	return ev.not(ev.atLeast(1, others))
 }
 
 func (ev *evaluator) meetsAsNumber(v value, s *rule.Schema) formula {

@@ -144,11 +144,11 @@ func (ev *evaluator) less(a, b value) formula {
 func (ev *evaluator) contains(e ast.Expr, container, v value) formula {
 	switch {
 	case container.items != nil:
-		found := never
-		for _, item := range container.items {
-			found = ev.or(found, ev.equal(v, item))
+		terms := make([]formula, len(container.items))
+		for i, item := range container.items {
+			terms[i] = ev.equal(v, item)
 		}
-		return found
+		return ev.atLeast(1, terms)
 	case container.kind == rule.Map:
 		return ev.entry(e, container, v).present
 	case ev.cameFrom(v, container) && !v.source.locates && !v.irreflexive:

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/regex"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // textTests are the literals and patterns that a string has been compared with.
@@ -21,6 +22,11 @@ func (ev *evaluator) isLiteral(v value, literal string) formula {
 		tests.literals = append(tests.literals, literal)
 	}
 	return ev.atom(callKey("is", v, text(literal)))
+}
+
+// isOnlyCompared reports whether a value is a string of which no pattern and no length has been tested so far.
+func (ev *evaluator) isOnlyCompared(v value) bool {
+	return v.kind == rule.String && len(ev.noteText(v).patterns) == 0 && len(ev.notes.cutsOf(sizeOf(v))) == 0
 }
 
 func (ev *evaluator) matches(v value, pattern string) formula {

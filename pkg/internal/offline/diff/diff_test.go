@@ -294,3 +294,37 @@ func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
 		t.Errorf("got %v", findings)
 	}
 }
+
+// TestServersAgreeWithExamples demands an example for each change that has an object, and holds it against both CRDs.
+func TestServersAgreeWithExamples(t *testing.T) {
+	server := testkit.Start(t)
+	for _, c := range changes {
+		if c.stored == "" || strings.Contains(c.old+c.new, "oldSelf") {
+			continue
+		}
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			older, newer := c.crd(t, c.old), c.crd(t, c.new)
+			findings := compare(t, older, newer, kube.Oldest)
+			testkit.Must(t, diff.AddExamples(t.Context(), findings))
+			var trials []testkit.Trial
+			for _, f := range findings {
+				if f.Example == nil {
+					t.Fatalf("no example: %s", f)
+				}
+				trials = append(trials, testkit.Trial{New: testkit.Object(t, string(f.Example))})
+			}
+			for i, crd := range []*definition{withoutStatus(older), withoutStatus(newer)} {
+				crd.Spec.Group = fmt.Sprint("side", i, ".", crd.Spec.Group)
+				crd.Name = "things." + crd.Spec.Group
+				verdicts, err := server.Judge(t.Context(), crd, trials)
+				testkit.Must(t, err)
+				for j, v := range verdicts {
+					if v.Accepted != (i == 0) {
+						t.Errorf("side %d: %s: %s", i, findings[j].Example, v)
+					}
+				}
+			}
+		})
+	}
+}

@@ -30,19 +30,17 @@ type trial struct {
 	reads func(*rule.Node) bool
 }
 
-// versionPair has the offline servers for one version, which start when they are first needed.
+// versionPair has what the trials of one version share. The finder starts when it is first needed.
 type versionPair struct {
 	after  *schema.CRD
 	newer  *schema.Version
 	finder func() (*example.Finder, error)
-	server func() (*admission.Resource, error)
 }
 
 func newVersionPair(before, after *schema.CRD, older, newer *schema.Version) *versionPair {
 	return &versionPair{
 		after: after, newer: newer,
 		finder: sync.OnceValues(func() (*example.Finder, error) { return example.NewFinder(before, older) }),
-		server: sync.OnceValues(func() (*admission.Resource, error) { return admission.New(after.Definition, newer.Name) }),
 	}
 }
 
@@ -67,11 +65,11 @@ func (t *trial) example(ctx context.Context) json.RawMessage {
 	if err != nil {
 		return nil
 	}
-	obj, err := finder.RefusedBy(ctx, t.alone())
+	obj, err := finder.RefusedBy(ctx, t.crd(t.outline))
 	if obj == nil || err != nil {
 		return nil
 	}
-	if server, err := t.versions.server(); err != nil || example.Refusal(ctx, server, obj) == nil {
+	if server, err := admission.New(t.crd(t.withoutOtherRules), t.versions.newer.Name); err != nil || example.Refusal(ctx, server, obj) == nil {
 		return nil
 	}
 	encoded, err := report.Marshal(obj.Object)
@@ -81,12 +79,12 @@ func (t *trial) example(ctx context.Context) json.RawMessage {
 	return encoded
 }
 
-// alone returns the new CRD with this constraint and no other, so that an example shows this one.
-func (t *trial) alone() *apiextensionsv1.CustomResourceDefinition {
+// crd returns the new version by itself, with the schema that a function makes of its root.
+func (t *trial) crd(schemaOf func(*rule.Node) *rule.Schema) *apiextensionsv1.CustomResourceDefinition {
 	spec, version := t.versions.after.Definition.Spec, t.versions.newer
 	only := versionSpec{
 		Name: version.Name, Served: true, Storage: true,
-		Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: t.outline(version.Root)},
+		Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemaOf(version.Root)},
 	}
 	if version.HasStatus() {
 		only.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: version.Subresources.Status}
@@ -96,7 +94,8 @@ func (t *trial) alone() *apiextensionsv1.CustomResourceDefinition {
 	}}
 }
 
-// outline returns what decides how the server reads the values on the way to the constraint, and those that it reads.
+// outline returns this constraint and no other, so that an example shows this one, and what decides how the server reads
+// the values on the way to it and those that it reads.
 func (t *trial) outline(n *rule.Node) *rule.Schema {
 	s := &rule.Schema{}
 	if n == t.node {
@@ -107,20 +106,35 @@ func (t *trial) outline(n *rule.Node) *rule.Schema {
 	if schema.IsDecoded(n.Schema.Format) {
 		s.Format = n.Schema.Format
 	}
-	for _, field := range n.Fields {
-		if schema.Contains(field, t.node) || schema.Contains(t.node, n) && t.reads(field) {
-			if s.Properties == nil {
-				s.Properties = map[string]rule.Schema{}
-			}
-			s.Properties[field.Name] = *t.outline(field)
-		}
+	return withChildren(s, n, t.outline, func(field *rule.Node) bool {
+		return schema.Contains(field, t.node) || schema.Contains(t.node, n) && t.reads(field)
+	})
+}
+
+// withoutOtherRules returns the whole new schema but for the other rules. They can only refuse more, and to run them all
+// for each example would take quadratic time.
+func (t *trial) withoutOtherRules(n *rule.Node) *rule.Schema {
+	s := *n.Schema
+	if s.XValidations = nil; n == t.node {
+		s.XValidations = t.keywords.XValidations
 	}
+	return withChildren(&s, n, t.withoutOtherRules, func(*rule.Node) bool { return true })
+}
+
+// withChildren gives a schema what a function makes of a node's entries, and of those fields that it keeps.
+func withChildren(s *rule.Schema, n *rule.Node, schemaOf func(*rule.Node) *rule.Schema, keeps func(*rule.Node) bool) *rule.Schema {
 	switch n.Kind {
 	case rule.List:
-		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: t.outline(n.Elem)}
+		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: schemaOf(n.Elem)}
 	case rule.Map:
-		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: t.outline(n.Elem)}
+		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: schemaOf(n.Elem)}
 	default:
+		s.Properties = map[string]rule.Schema{}
+		for _, field := range n.Fields {
+			if keeps(field) {
+				s.Properties[field.Name] = *schemaOf(field)
+			}
+		}
 	}
 	return s
 }

@@ -54,6 +54,10 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 			}
 		}
 	}
+	if len(judgements) == 0 {
+		return
+	}
+	sources := c.version.StockRules(n)
 	for _, r := range fresh {
 		j, matters := judgements[r.Index]
 		if !matters || paired[r.Index] {
@@ -63,7 +67,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		if j.verdict() == Safe {
 			shown = withoutGuard(r, c.newRules[n])
 		}
-		f := Finding{Position: c.version.StockRules(n)[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
+		f := Finding{Position: sources[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if was, found := c.predecessor(r, old); found {
 			unguarded := withoutGuard(was, c.oldRules[old])
 			f.Code, f.Old = ChangedRule, unguarded.Text

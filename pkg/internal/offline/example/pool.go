@@ -45,9 +45,8 @@ var commonTexts = []string{
 func (e *editor) poolOf(n *rule.Node) *pool {
 	if e.pools[n] == nil {
 		a, r := ptr.Deref(e.accepted[n.String()], clue{}), ptr.Deref(e.refused[n.String()], clue{})
-		e.pools[n] = newPool(n, clue{
-			texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: sortedSet(a.numbers, r.numbers, r.longest),
-		})
+		all := clue{texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: sortedSet(a.numbers, r.numbers, r.longest)}
+		e.pools[n] = newPool(n, all, sortedSet(r.texts))
 	}
 	return e.pools[n]
 }
@@ -56,7 +55,7 @@ func sortedSet[T cmp.Ordered](lists ...[]T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-func newPool(n *rule.Node, c clue) *pool {
+func newPool(n *rule.Node, c clue, refused []string) *pool {
 	if n.Elem != nil {
 		p := &pool{keys: append(c.textsFor(""), commonTexts...), sizes: append(c.lengths(mostEntries), 0, 1, 2, 3)}
 		most := ptr.Deref(cmp.Or(n.Schema.MaxItems, n.Schema.MaxProperties), math.MaxInt64)
@@ -64,7 +63,11 @@ func newPool(n *rule.Node, c clue) *pool {
 		return p
 	}
 	var constants, special, common []value
-	if n.Kind != rule.Integer && n.Kind != rule.Number && n.Kind != rule.Boolean {
+	switch {
+	case n.Kind == rule.Integer, n.Kind == rule.Number, n.Kind == rule.Boolean:
+	case len(n.Schema.Enum) > 0:
+		constants, special = asValues(refused), asValues(c.texts)
+	default:
 		constants, special, common = asValues(c.texts), asValues(c.textsFor(n.Schema.Pattern)), asValues(commonTexts)
 	}
 	for _, number := range c.numbers {
