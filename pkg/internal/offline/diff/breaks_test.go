@@ -2,6 +2,8 @@ package diff_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -152,6 +154,16 @@ func TestNewVersions(t *testing.T) {
 	} {
 		if got := victims(compare(t, released(t, "a"), released(t, "a", c.edits...), kube.Oldest)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestManualExplainsEachCode(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "diff.md"))
+	testkit.Must(t, err)
+	for _, code := range diff.CodeNames() {
+		if !strings.Contains(string(manual), "`"+code+"`") {
+			t.Errorf("docs/diff.md lacks %s", code)
 		}
 	}
 }
