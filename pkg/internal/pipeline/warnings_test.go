@@ -18,7 +18,7 @@ func TestGeneratedRulesPassLint(t *testing.T) {
 			sources[c.File()] = c.Source
 		}
 	}
-	outcome := testkit.Generate(t, testkit.Module(t, sources))
+	outcome := testkit.Generate(t, testkit.Module(t, sources), "*")
 	if len(outcome.Files) != len(sources) {
 		t.Fatalf("%d CRDs from %d cases", len(outcome.Files), len(sources))
 	}
