@@ -3,6 +3,8 @@ package schema
 import (
 	"cmp"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -18,7 +20,7 @@ func pair(before map[*rule.Node]*rule.Node, old, n *rule.Node) {
 	before[n] = old
 	// Where anything could be stored, each new node tightens a schema that allowed all.
 	anything := &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{XPreserveUnknownFields: new(true), Nullable: true}}
-	if !KeepsUnknown(old) && old.Kind != rule.Opaque {
+	if !KeepsUnknown(old) && !PreservesUnknown(old) && old.Kind != rule.Opaque {
 		anything = nil
 	}
 	for _, field := range n.Fields {
@@ -26,9 +28,8 @@ func pair(before map[*rule.Node]*rule.Node, old, n *rule.Node) {
 		if old.Kind == rule.Map {
 			value = old.Elem
 		}
-		// The server keeps these at the root, whatever the schema says.
-		if IsMetadata(n) && old.Field(field.Name) == nil || n.Parent == nil && IsBuiltIn(field.Name) {
-			value = &rule.Node{Kind: field.Kind, Schema: &rule.Schema{Type: field.Schema.Type}}
+		if IsResource(old) && IsBuiltIn(field.Name) || n.Name == "metadata" && n.Parent != nil && IsResource(before[n.Parent]) {
+			value = &rule.Node{Parent: old, Kind: field.Kind, Schema: &rule.Schema{Type: field.Schema.Type}}
 		}
 		if was := cmp.Or(old.Field(field.Name), value, anything); was != nil {
 			pair(before, was, field)
@@ -41,6 +42,17 @@ func pair(before map[*rule.Node]*rule.Node, old, n *rule.Node) {
 	case anything != nil, old.Kind == rule.Struct && n.Kind == rule.Map:
 		pair(before, cmp.Or(anything, &rule.Node{Kind: rule.Opaque, Schema: &rule.Schema{}}), n.Elem)
 	}
+}
+
+// IsResource reports whether the server keeps apiVersion, kind and metadata at a node, whatever the schema says.
+func IsResource(n *rule.Node) bool {
+	return n.Kind == rule.Struct && (n.Parent == nil || n.Schema.XEmbeddedResource)
+}
+
+// PreservesUnknown reports whether the server keeps undeclared fields of a node with all that they hold. A list passes
+// that on to its items.
+func PreservesUnknown(n *rule.Node) bool {
+	return ptr.Deref(n.Schema.XPreserveUnknownFields, false) || n.Parent != nil && n.Parent.Kind == rule.List && PreservesUnknown(n.Parent)
 }
 
 // Unstored returns the outermost fields of a version that the storage version has no place for.
@@ -60,7 +72,7 @@ func (v *Version) Prunes(n *rule.Node) bool {
 	for _, step := range PathTo(n) {
 		next := cmp.Or(found.Elem, found.Field(step.Node.Name))
 		if next == nil {
-			kept := KeepsUnknown(found) || (found.Parent == nil || found.Schema.XEmbeddedResource) && IsBuiltIn(step.Node.Name)
+			kept := KeepsUnknown(found) || PreservesUnknown(found) || IsResource(found) && IsBuiltIn(step.Node.Name)
 			return found.Kind == rule.Struct && !kept
 		}
 		found = next

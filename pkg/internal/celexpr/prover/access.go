@@ -47,9 +47,13 @@ func (ev *evaluator) access(e ast.Expr, args []value) value {
 	return v
 }
 
+func fieldKey(container value, name string) string {
+	return container.key + "[" + strconv.Quote(name) + "]"
+}
+
 // member returns a field, or the entry of a constant key, as an optional.
 func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
-	key := operand.key + "[" + strconv.Quote(name) + "]"
+	key := fieldKey(operand, name)
 	var field *rule.Node
 	if operand.node != nil {
 		field = operand.node.Field(name)
@@ -68,6 +72,9 @@ func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
 	v := ev.place(key, field, operand.old, operand.defined)
 	if kube.IsUnreadable(field, nil) {
 		v.defined = ev.and(v.defined, ev.needs(e, ev.atom("decodes "+v.key)))
+	}
+	if ev.notes != nil && ev.swapsConstant(field) {
+		return ev.defaulted(operand, v)
 	}
 	present := ev.presence(v)
 	ev.notePlace(operand, v, present)

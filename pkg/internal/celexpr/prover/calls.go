@@ -81,6 +81,15 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		sum := ev.computed(function, rule.Integer, args)
 		sum.terms = slices.Concat(termsOf(args[0]), termsOf(args[1]))
 		return sum
+	case function == "sum" && len(held.items) > 0 && !slices.ContainsFunc(held.items, func(item value) bool { return termsOf(item) == nil }):
+		sum := ev.computed(function, rule.Integer, args)
+		for _, item := range held.items {
+			sum.terms = append(sum.terms, termsOf(item)...)
+		}
+		return sum
+	case function == "contains" && held.key == "sets" && len(args) == 3 && args[1].items != nil && ev.canCount(args[2]):
+		outside := ev.someItem(args[2], func(item value) formula { return ev.not(ev.contains(e, args[1], item)) })
+		return boolean(key, ev.and(args[1].defined, args[2].defined), ev.not(outside))
 	case function == "size" && held.kind == rule.Map && held.node != nil && held.node != ev.edit.Entries && ev.edit.Kept[held.node] >= celexpr.Counted:
 		held.edited = false // Its values may change, but not its keys.
 		return ev.library(e, []value{held})

@@ -45,6 +45,19 @@ func (ev *evaluator) some(l loop, test formula) formula {
 	return ev.less(integer(0), ev.count(l, test))
 }
 
+// canCount reports whether a value is a list of the object, about whose items facts are drawn.
+func (ev *evaluator) canCount(list value) bool {
+	return ev.notes != nil && list.kind == rule.List && list.node != nil && list.size == nil && list.choice == nil
+}
+
+// someItem is true when a test is for an item of a list.
+func (ev *evaluator) someItem(list value, test func(item value) formula) formula {
+	position, item := ev.anyEntry(list)
+	l := loop{list, position.key, item}
+	ev.count(l, always)
+	return ev.some(l, test(item))
+}
+
 // byCounting returns the result of a macro in terms of counts, so that facts can relate it to other macros.
 func (ev *evaluator) byCounting(function, key string, l loop, eachDefined formula, body value) value {
 	ev.count(l, always)

@@ -27,6 +27,8 @@ type evaluator struct {
 	example *example
 	// notes, if set, collect what facts can be drawn from.
 	notes *notes
+	// inPremise says that the rule in hand is an old one, which saw the old defaults.
+	inPremise bool
 	// variables numbers the variables of macros, by container. nested counts the macros in hand over each.
 	variables, nested map[string]int
 	// steps and keyBytes measure the work so far.

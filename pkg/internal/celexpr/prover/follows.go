@@ -26,6 +26,8 @@ type premise struct {
 	celexpr.Rule
 	// inputs are the new nodes that it reads.
 	inputs celexpr.Inputs
+	// seesOldDefault says that this is so only for an evaluator that keeps the two defaults of an input apart.
+	seesOldDefault bool
 }
 
 // NewPremises returns the constraints of the old schema, as far as they still say something about stored objects.
@@ -43,7 +45,7 @@ func NewPremises(s Stored) *Premises {
 func (p *Premises) Rules(n *rule.Node) []celexpr.Rule {
 	var rules []celexpr.Rule
 	for _, old := range p.on(n) {
-		if !old.IsTransition() {
+		if !old.IsTransition() && !old.seesOldDefault {
 			rules = append(rules, old.Rule)
 		}
 	}
@@ -52,20 +54,23 @@ func (p *Premises) Rules(n *rule.Node) []celexpr.Rule {
 
 func (p *Premises) on(n *rule.Node) []premise {
 	premises, known := p.rules[n]
-	if known || !p.wasChecked(n) {
+	if known || !p.wasChecked(n, n) {
 		return premises
 	}
 	for _, old := range celexpr.RulesOf(p.Before[n]) {
 		if old.Tree == nil {
 			continue
 		}
-		inputs, same := celexpr.Inputs{}, true
+		kept, same := premise{Rule: old, inputs: celexpr.Inputs{}}, true
 		for was, access := range old.Inputs() {
 			is := p.after[was]
-			inputs[is], same = access, same && p.wasChecked(is) && (access != celexpr.Whole || p.holdsTheSame(is))
+			if same = p.wasChecked(is, n) && (access != celexpr.Whole || p.holdsTheSame(is)); !same {
+				break
+			}
+			kept.inputs[is], kept.seesOldDefault = access, kept.seesOldDefault || is != n && p.swapsConstant(is)
 		}
 		if same {
-			premises = append(premises, premise{old, inputs})
+			premises = append(premises, kept)
 		}
 	}
 	p.rules[n] = premises
@@ -73,14 +78,19 @@ func (p *Premises) on(n *rule.Node) []premise {
 }
 
 // wasChecked reports whether each value that a stored object now has at a node was there when the object was checked.
-func (p *Premises) wasChecked(n *rule.Node) bool {
+// The defaults at and above a constraint's host do not count: the server holds them to it when the CRD is installed.
+func (p *Premises) wasChecked(n, host *rule.Node) bool {
 	for step := n; step != nil; step = step.Parent {
-		old := p.Before[step]
-		if old == nil || old.Kind != step.Kind || old.Schema.Nullable != step.Schema.Nullable || p.DefaultsDifferently(step) {
+		if !p.keepsType(step) || p.DefaultsDifferently(step) && !p.swapsConstant(step) && !schema.Contains(step, host) {
 			return false
 		}
 	}
 	return n != nil
+}
+
+func (p *Premises) keepsType(n *rule.Node) bool {
+	old := p.Before[n]
+	return old != nil && old.Kind == n.Kind && old.Schema.Nullable == n.Schema.Nullable
 }
 
 // holdsTheSame reports whether nothing comes or goes in a stored value when it is read under the new schema.
@@ -93,7 +103,7 @@ func (p *Premises) holdsTheSame(n *rule.Node) bool {
 		if old == nil {
 			return below.Schema.Default != nil && p.Before[below.Parent] != nil
 		}
-		return !p.wasChecked(below) || schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) ||
+		return !p.keepsType(below) || below != n && p.DefaultsDifferently(below) || schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) ||
 			slices.ContainsFunc(old.Fields, func(field *rule.Node) bool { return below.Field(field.Name) == nil })
 	})
 	return p.intact[n]
@@ -125,11 +135,11 @@ func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
 // KeywordsFollow reports whether each value that the old schema accepts at a node passes some OpenAPI keywords.
 func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 	// Some keywords refuse null.
-	if !p.wasChecked(n) || n.Schema.Nullable || n.Kind == rule.Opaque {
+	if !p.wasChecked(n, n) || n.Schema.Nullable && (!schema.IsScalar(n.Kind) || !isShallow(keywords)) || n.Kind == rule.Opaque {
 		return false
 	}
 	inputs := celexpr.Inputs{n: celexpr.Whole}
-	if n.Elem != nil && onlyCounts(keywords) {
+	if n.Elem != nil && isShallow(keywords) {
 		inputs[n] = celexpr.Counted
 	}
 	return p.follows(n, inputs, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
@@ -159,10 +169,10 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
 		for _, old := range p.on(host) {
 			if old.IsTransition() && reach.takes(old.inputs, inputs) {
-				exists = ev.and(exists, ev.passesAt(old.Rule, self))
+				exists = ev.and(exists, ev.passed(old, self))
 			}
 		}
-		if ev.proves(ev.implies(ev.and(ev.withFacts(p.known(ev, reach, inputs)), exists), claim)) {
+		if ev.proves(ev.implies(ev.and(ev.withFacts(p.known(ev, host, reach, inputs)), exists), claim)) {
 			return true
 		}
 		if ev.exhausted() {
@@ -198,12 +208,12 @@ func (r reach) takes(premise, goal celexpr.Inputs) bool {
 const mostPremises = 32
 
 // known returns what the old schema says about the places that the evaluation has met, or meets meanwhile.
-func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula {
+func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr.Inputs) formula {
 	var onlyCompared []value
 	known, taken := always, 0
 	for i := 0; i < len(ev.notes.places) && !ev.exhausted(); i++ {
 		place := ev.notes.places[i]
-		if !p.wasChecked(place.node) {
+		if !p.wasChecked(place.node, host) {
 			continue
 		}
 		holds, keywords := always, *p.Before[place.node].Schema
@@ -215,7 +225,7 @@ func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula 
 		}
 		for _, old := range p.on(place.node) {
 			if !place.old && !old.IsTransition() && taken < mostPremises && r.takes(old.inputs, inputs) {
-				taken, holds = taken+1, ev.and(holds, ev.passesAt(old.Rule, place))
+				taken, holds = taken+1, ev.and(holds, ev.passed(old, place))
 			}
 		}
 		known = ev.and(known, ev.implies(ev.notes.exists[place.key], holds))
@@ -228,11 +238,11 @@ func (p *Premises) known(ev *evaluator, r reach, inputs celexpr.Inputs) formula 
 
 // keepsItsKeywords reports whether the old keywords of a list, map or struct still hold for what it holds now.
 func (p *Premises) keepsItsKeywords(n *rule.Node) bool {
-	return n.Elem != nil && onlyCounts(p.Before[n].Schema) || p.holdsTheSame(n)
+	return n.Elem != nil && isShallow(p.Before[n].Schema) || p.holdsTheSame(n)
 }
 
-// onlyCounts reports whether the keywords of a list or map say nothing about its entries.
-func onlyCounts(s *rule.Schema) bool { return len(s.Enum)+len(schema.JunctorParts(s)) == 0 }
+// isShallow reports whether keywords say nothing about null, or about the entries of a list or map.
+func isShallow(s *rule.Schema) bool { return len(s.Enum)+len(schema.JunctorParts(s)) == 0 }
 
 // descend returns the value that stands for all at a node, from the root down.
 func (ev *evaluator) descend(n *rule.Node) value {
@@ -247,8 +257,18 @@ func (ev *evaluator) descend(n *rule.Node) value {
 		return item
 	}
 	field := ev.member(nil, parent, n.Name)
+	if ev.swapsConstant(n) {
+		return ev.place(fieldKey(parent, n.Name), n, false, always)
+	}
 	field.optional, field.defined = false, always
 	return field
+}
+
+// passed is passesAt for an old rule.
+func (ev *evaluator) passed(old premise, self value) formula {
+	ev.inPremise = true
+	defer func() { ev.inPremise = false }()
+	return ev.passesAt(old.Rule, self)
 }
 
 // passesAt is true when a rule lets a value through, whatever the old value is, and whether or not there is one.

@@ -28,6 +28,8 @@ func (ev *evaluator) macro(e ast.Expr, over value, s scope) value {
 		return ev.unrolled(function, over, variables[0], bodies[0], s)
 	case over.items != nil && len(variables) == 1 && (function == "filter" || function == "exists_one"):
 		return ev.unrolledCount(function, over, variables[0], bodies[0], s)
+	case over.items != nil && len(variables) == 1 && len(bodies) == 1 && function == "map":
+		return ev.unrolledMap(over, variables[0], bodies[0], s)
 	}
 
 	// The body runs once, on an entry that stands for all.
@@ -166,6 +168,17 @@ func (ev *evaluator) unrolledCount(function string, list value, variable string,
 		return value{key: key, kind: rule.List, defined: defined, terms: terms, irreflexive: list.irreflexive}
 	}
 	return boolean(key, defined, ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
+}
+
+func (ev *evaluator) unrolledMap(list value, variable string, body ast.Expr, s scope) value {
+	results := make([]value, len(list.items))
+	for i, item := range list.items {
+		item.defined = always
+		results[i] = ev.eval(body, s.with(variable, item))
+	}
+	v := ev.computed("list", rule.List, results)
+	v.items, v.defined = results, ev.and(v.defined, list.defined)
+	return v
 }
 
 // itemsOf returns the variables in scope that are items of a list.

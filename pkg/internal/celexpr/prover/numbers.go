@@ -97,6 +97,10 @@ func amountOf(function, constant string) *big.Rat {
 		if d, err := time.ParseDuration(constant); err == nil {
 			return big.NewRat(int64(d), 1)
 		}
+	case "timestamp":
+		if t, err := time.Parse(time.RFC3339, constant); err == nil {
+			return new(big.Rat).Add(big.NewRat(t.Unix(), 1), big.NewRat(int64(t.Nanosecond()), int64(time.Second)))
+		}
 	case "quantity":
 		// A long exponent takes long to expand.
 		if hasLongExponent.MatchString(constant) {

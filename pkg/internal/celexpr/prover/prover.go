@@ -5,8 +5,6 @@
 package prover
 
 import (
-	"reflect"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -64,24 +62,4 @@ func (s Stored) alwaysStored(field *rule.Node) bool {
 // neverStored reports whether no stored object has a field.
 func (s Stored) neverStored(field *rule.Node) bool {
 	return s.Before[field] == nil && s.Before[field.Parent] != nil && !s.underNewDefault(field)
-}
-
-// underNewDefault reports whether a value at a node may come from a default that the old schema did not have.
-func (s Stored) underNewDefault(n *rule.Node) bool {
-	for ; n != nil; n = n.Parent {
-		if n.Schema.Default != nil && s.DefaultsDifferently(n) {
-			return true
-		}
-	}
-	return false
-}
-
-// DefaultsDifferently reports whether an object that the old schema accepted can now get another default, or none.
-func (s Stored) DefaultsDifferently(n *rule.Node) bool {
-	old := s.Before[n]
-	if old == nil {
-		return n.Schema.Default != nil
-	}
-	alwaysGiven := old.Required && old.Schema.Default == nil && (!old.Schema.Nullable || n.Schema.Nullable)
-	return !alwaysGiven && !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)
 }

@@ -153,11 +153,8 @@ func (ev *evaluator) contains(e ast.Expr, container, v value) formula {
 		return ev.entry(e, container, v).present
 	case ev.cameFrom(v, container) && !v.source.locates && !v.irreflexive:
 		return always
-	case ev.notes != nil && v.literal && container.kind == rule.List && container.node != nil && container.size == nil && container.choice == nil:
-		position, item := ev.anyEntry(container)
-		l := loop{container, position.key, item}
-		ev.count(l, always)
-		return ev.some(l, ev.equal(item, v))
+	case v.literal && ev.canCount(container):
+		return ev.someItem(container, func(item value) formula { return ev.equal(item, v) })
 	}
 	return ev.atom(callKey("in", v, container))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 type versionSpec = apiextensionsv1.CustomResourceDefinitionVersion
@@ -110,7 +111,7 @@ func (c *crdComparison) compareEndpoints(old, now versionSpec) {
 	switch {
 	case was.Status != nil && is.Status == nil:
 		add(ChangedSubresource, "the status subresource is removed", "requests to /status fail")
-	case was.Status == nil && is.Status != nil && c.before.Version(old.Name).Root.Field("status") != nil:
+	case was.Status == nil && is.Status != nil && hasRoomForStatus(c.before.Version(old.Name).Root):
 		add(ChangedSubresource, "the status subresource is added", "a write to the object no longer sets its status")
 	}
 	switch {
@@ -126,4 +127,8 @@ func (c *crdComparison) compareEndpoints(old, now versionSpec) {
 			add(RemovedSelectableField, field.JSONPath+" is no longer selectable", "a list or watch with this field selector fails")
 		}
 	}
+}
+
+func hasRoomForStatus(root *rule.Node) bool {
+	return root.Field("status") != nil || schema.KeepsUnknown(root)
 }

@@ -1,7 +1,10 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -19,9 +22,7 @@ func (c *comparison) compareDefault(old, n *rule.Node) {
 		return
 	}
 	was, is := defaultOf(old), defaultOf(n)
-	if is != "" {
-		c.checkDefault(n)
-	}
+	c.checkDefault(n)
 	if was == "" {
 		return
 	}
@@ -36,11 +37,19 @@ func (c *comparison) compareDefault(old, n *rule.Node) {
 	c.add(n, "default", f, j)
 }
 
-// checkDefault reports the constraints that stored objects met without a default, and may fail with it. The server
+// checkDefault reports the constraints that objects met with the old default or none, and may now fail. The server
 // checks a default only against the constraints at and below its own node.
 func (c *comparison) checkDefault(n *rule.Node) {
 	change := "the new default " + abridged(defaultOf(n)) + " can fail "
+	if n.Schema.Default == nil {
+		change = "without its default, it can fail "
+	}
 	for above := n.Parent; above != nil; above = above.Parent {
+		if s := above.Schema; c.Before[n] != nil && (schema.IsSet(above) || above == n.Parent.Parent && slices.Contains(s.XListMapKeys, n.Name)) {
+			trial := c.keywordTrial(above, rule.Schema{XListType: s.XListType, XListMapKeys: s.XListMapKeys})
+			c.add(n, "default", Finding{Code: FailingDefault, Change: change + "the uniqueness of " + above.String(), trial: trial},
+				judgement{reason: "the server does not look for duplicates in an object that was stored with some"})
+		}
 		if s := above.Schema; countsOrNames(s, n.Name) {
 			keywords := rule.Schema{Enum: s.Enum, MaxProperties: s.MaxProperties, AllOf: s.AllOf, AnyOf: s.AnyOf, OneOf: s.OneOf, Not: s.Not}
 			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: c.keywordTrial(above, keywords)}

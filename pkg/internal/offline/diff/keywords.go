@@ -12,6 +12,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -94,6 +95,12 @@ var keywords = []keyword{
 }
 
 func (c *comparison) compareKeywords(old, n *rule.Node) {
+	if name := kube.UnusableBound(n.Schema); name != "" && kube.UnusableBound(old.Schema) == "" {
+		bounds := rule.Schema{Format: n.Schema.Format, Minimum: n.Schema.Minimum, Maximum: n.Schema.Maximum, MultipleOf: n.Schema.MultipleOf}
+		j := c.judgeKeyword(n, name)
+		j.breaks, j.fix = Clients, "use a bound that the type and format can hold"
+		c.add(n, name, Finding{Code: TighterBound, Change: "the " + name + " is outside the type or format, so servers can refuse every value", New: spelt(bounds), trial: c.keywordTrial(n, bounds)}, j)
+	}
 	for _, k := range keywords {
 		change := k.tightening(old.Schema, n.Schema)
 		// A keyword that only moves out of an allOf is not new.

@@ -74,7 +74,7 @@ func (f Finding) String() string {
 func (f Finding) lines() []string {
 	subject := slices.DeleteFunc([]string{f.CRD, f.Version, f.Path}, func(part string) bool { return part == "" })
 	lines := []string{strings.Join(subject, " ") + ": " + f.Change + " [" + string(f.Code) + "]"}
-	if f.Code == ChangedRule {
+	if f.Code == ChangedRule && f.Old != f.New {
 		lines = append(lines, "was: "+f.Old, "now: "+f.New)
 	}
 	if len(f.Blocks) > 0 {

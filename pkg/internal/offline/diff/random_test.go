@@ -5,11 +5,13 @@ import (
 	"flag"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/offline/example"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -57,21 +59,22 @@ func (d dice) term() string {
 		d.aboutText(d.one("self.s", "self.?s.orValue('')")),
 		d.text()+" in "+d.one("self.texts", "self.?texts.orValue([])", "self.texts.filter(x, "+d.aboutText("x")+")"),
 		"self.texts."+d.one("all", "exists")+"(x, "+d.aboutText("x")+")",
+		"sets.contains(["+d.text()+", "+d.text()+"], self.texts)",
 		"self.port == "+d.one("1", "97", "'a'"),
 		"size("+list+")"+d.relation()+d.number(),
 		list+"."+d.one("all", "exists", "exists_one")+"(x, "+d.aboutItem()+")",
 		list+".filter(x, "+d.aboutItem()+").size()"+d.relation()+d.number(),
 		"self.map."+d.one("all", "exists")+"(k, "+d.one(d.aboutText("k"), "self.map[k]"+d.relation()+d.number())+")",
-		d.one("[has(self.a), has(self.b), has(self.s)].filter(x, x).size()", "(has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) + (has(self.s) ? 1 : 0)")+d.relation()+d.number(),
+		d.one("[has(self.a), has(self.b), has(self.s)].filter(x, x).size()", "[has(self.a), has(self.s)].map(x, x ? 1 : 0).sum()", "(has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) + (has(self.s) ? 1 : 0)")+d.relation()+d.number(),
 	) + ")"
 }
 
 func (d dice) crd(t *testing.T) *definition {
 	integer := func() string {
-		return "{type: integer, " + d.one("", "", "minimum: "+d.number(), "maximum: "+d.number(), "enum: [1, "+d.number()+"]", "default: 1", rules("self"+d.relation()+d.number())) + "}"
+		return "{type: integer, " + d.one("", "", "minimum: "+d.number(), "maximum: "+d.number(), "enum: [1, "+d.number()+"]", "default: "+d.number(), "minimum: 0, default: "+d.number(), rules("self"+d.relation()+d.number())) + "}"
 	}
 	text := func() string {
-		return "{type: string, maxLength: 9, " + d.one("", "", "enum: [a, "+d.text()+"]", "pattern: '"+d.pattern()+"'", "minLength: "+d.number(), rules(d.aboutText("self"))) + "}"
+		return "{type: string, maxLength: 9, " + d.one("", "", "enum: [a, "+d.text()+"]", "default: "+d.text(), "pattern: '"+d.pattern()+"'", "minLength: "+d.number(), rules(d.aboutText("self"))) + "}"
 	}
 	logic := func() string { return d.term() + d.one(" || ", " || ", " && ") + d.term() }
 	return testkit.CRD(t, "random", "spec: {type: object, properties: {a: "+integer()+", b: "+integer()+", s: "+text()+
@@ -102,7 +105,7 @@ func TestNothingHarmlessHasAnExample(t *testing.T) {
 				found, err := finder.RefusedBy(t.Context(), newer)
 				testkit.Must(t, err)
 				switch findings := compare(t, older, newer, kube.Newest); {
-				case len(findings) > 0:
+				case slices.ContainsFunc(findings, func(f diff.Finding) bool { return f.Code != diff.ChangedDefault }):
 					if tightened.Add(1); found != nil {
 						shown.Add(1)
 					}

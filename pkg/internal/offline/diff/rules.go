@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -41,8 +42,18 @@ func (c *comparison) existed(r celexpr.Rule) bool {
 	})
 }
 
+// retypedInput returns a value that a rule reads, and that CEL sees as another type because its schema got looser.
+func (c *comparison) retypedInput(r celexpr.Rule) *rule.Node {
+	for _, n := range c.retyped {
+		if schema.Contains(r.Node, n) && reads(r, n, celexpr.Counted) {
+			return n
+		}
+	}
+	return nil
+}
+
 func (c *comparison) compareRules(old, n *rule.Node) {
-	fresh := slices.DeleteFunc(slices.Clone(c.newRules[n]), c.existed)
+	fresh := slices.DeleteFunc(slices.Clone(c.newRules[n]), func(r celexpr.Rule) bool { return c.existed(r) && c.retypedInput(r) == nil })
 	// A pair is one constraint, so it is reported once: at the rule that meets stored objects.
 	paired := map[int]bool{}
 	judgements := map[int]judgement{}
@@ -68,13 +79,15 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 			shown = withoutGuard(r, c.newRules[n])
 		}
 		f := Finding{Position: sources[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
-		if was, found := c.predecessor(r, old); found {
-			unguarded := withoutGuard(was, c.oldRules[old])
-			f.Code, f.Old = ChangedRule, unguarded.Text
-			// Without its guard a rule refuses the same new objects, so there is no example, and the guard is the news.
-			if r.Tree != nil && was.IsTransition() && unguarded.Text == celexpr.Text(r.Tree.Root()) {
-				f.Change, f.Old, f.trial = "the rule "+label(r)+" loses its guard", was.Text, nil
-			}
+		if c.existed(r) {
+			input := c.retypedInput(r)
+			f.Code, f.Old = ChangedRule, f.New
+			f.Change = fmt.Sprintf("the rule %s now reads %s as %s, not %s", label(shown), input, input.Kind, c.Before[input].Kind)
+		} else if guarded, found := c.guardedForm(r, old); found {
+			// It refuses the same new objects, so there is no example.
+			f.Code, f.Change, f.Old, f.trial = ChangedRule, "the rule "+label(r)+" loses its guard", guarded.Text, nil
+		} else if was, found := c.predecessor(r, old); found {
+			f.Code, f.Old = ChangedRule, withoutGuard(was, c.oldRules[old]).Text
 		}
 		c.add(n, "", f, j)
 	}
@@ -89,6 +102,20 @@ func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
 		r.Text = celexpr.Text(r.Unguarded())
 	}
 	return r
+}
+
+// guardedForm returns an old rule that is a new one with a guard.
+func (c *comparison) guardedForm(r celexpr.Rule, old *rule.Node) (celexpr.Rule, bool) {
+	if r.Tree == nil || r.IsTransition() {
+		return celexpr.Rule{}, false
+	}
+	// Of a pair, the second rule is the one that holds the guard.
+	for _, was := range slices.Backward(c.oldRules[old]) {
+		if was.IsTransition() && was.Unguarded() != nil && slices.EqualFunc(celexpr.Disjuncts(was.Unguarded()), celexpr.Disjuncts(r.Tree.Root()), celexpr.Same) {
+			return was, true
+		}
+	}
+	return celexpr.Rule{}, false
 }
 
 // predecessor returns the rule that a new one has replaced: of those that are gone, the one with its message, or else

@@ -20,7 +20,9 @@ type comparison struct {
 	versions *versionPair
 	*prover.Premises
 	oldRules, newRules map[*rule.Node][]celexpr.Rule
-	findings           []Finding
+	// retyped are the nodes whose looser type or format changes what CEL makes of their values.
+	retyped  []*rule.Node
+	findings []Finding
 }
 
 func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding {
@@ -28,6 +30,11 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 	c := &comparison{
 		crd: crd.after.Definition.Name, version: newer, versions: newVersionPair(crd.before, crd.after, older, newer),
 		Premises: prover.NewPremises(stored), oldRules: rulesOf(older), newRules: rulesOf(newer),
+	}
+	for n := range newer.Nodes() {
+		if old := c.Before[n]; old != nil && schema.IsScalar(old.Kind) && old.Kind != n.Kind && includesType(typeOf(n), typeOf(old)) && !schema.IsDecoded(n.Schema.Format) {
+			c.retyped = append(c.retyped, n)
+		}
 	}
 	for n := range newer.Nodes() {
 		old := c.Before[n]
@@ -38,6 +45,7 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 			c.compareType(old, n)
 			c.compareMerging(old, n)
 			c.compareKeywords(old, n)
+			c.compareRequired(old, n)
 			c.compareFields(old, n)
 			c.compareRules(old, n)
 		}
@@ -58,26 +66,42 @@ func typeOf(n *rule.Node) string {
 	return n.Schema.Type
 }
 
+// includesType reports whether each value of one type is also of another.
+func includesType(is, was string) bool {
+	return is == was || is == "" || was == "integer" && is == "number" || is == "int-or-string" && (was == "integer" || was == "string")
+}
+
 func (c *comparison) compareType(old, n *rule.Node) {
-	was, is := typeOf(old), typeOf(n)
-	widened := is == "" || was == "integer" && is == "number" || is == "int-or-string" && (was == "integer" || was == "string")
-	if was != is && !widened {
+	if was, is := typeOf(old), typeOf(n); !includesType(is, was) {
 		j := c.judgeDecoding(n, "keep the type, and add a new field")
 		j.breaks = Clients
 		c.add(n, "type", Finding{Code: ChangedType, Change: fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is), trial: c.keywordTrial(n, rule.Schema{})}, j)
-	} else if old.Schema.Nullable && !n.Schema.Nullable && old.Kind != rule.Opaque {
-		f, j := Finding{Code: ChangedType, Change: "no longer nullable"}, judgement{reason: "the server drops a stored null when it reads the object"}
-		if n.Parent != nil && n.Parent.Kind == rule.List {
-			f.trial, j = c.keywordTrial(n, rule.Schema{}), c.judgeDecoding(n, "keep +nullable")
-		} else if n.Required && n.Schema.Default == nil {
-			f.trial, j = c.keywordTrial(n.Parent, rule.Schema{Required: []string{n.Name}}), c.judgeRequired(n)
-		}
-		c.add(n, "nullable", f, j)
+	} else if old.Parent != nil && old.Schema.Nullable != n.Schema.Nullable {
+		c.compareNullable(n)
 	}
 	if n.Schema.XEmbeddedResource && !old.Schema.XEmbeddedResource {
 		c.add(n, "x-kubernetes-embedded-resource", Finding{Code: ChangedType, Change: "now an embedded resource", trial: c.keywordTrial(n, rule.Schema{XEmbeddedResource: true})},
 			judgement{unknown: true, reason: "a stored value may lack a valid apiVersion, kind or metadata"})
 	}
+}
+
+// compareNullable judges a node that has come to be nullable, or ceased to.
+func (c *comparison) compareNullable(n *rule.Node) {
+	if n.Schema.Nullable {
+		refusesNull := len(n.Schema.Enum) > 0 && !slices.Contains(enumValues(n.Schema.Enum), "null")
+		if old := c.Before[n]; old.Schema.Default != nil || refusesNull && old.IsField() && !old.Required {
+			c.add(n, "nullable", Finding{Code: ChangedType, Change: "now nullable", onlyBreaks: true},
+				judgement{breaks: Clients, reason: "a null in a request no longer counts as leaving the field out"})
+		}
+		return
+	}
+	f, j := Finding{Code: ChangedType, Change: "no longer nullable"}, judgement{reason: "the server drops a stored null when it reads the object"}
+	if n.Parent.Kind == rule.List {
+		f.trial, j = c.keywordTrial(n, rule.Schema{}), c.judgeDecoding(n, "keep +nullable")
+	} else if n.Required && n.Schema.Default == nil {
+		f.trial, j = c.keywordTrial(n.Parent, rule.Schema{Required: []string{n.Name}}), c.judgeRequired(n)
+	}
+	c.add(n, "nullable", f, j)
 }
 
 // mergeType says how server-side apply merges a list, map or struct.
@@ -123,7 +147,7 @@ func isSubset[T comparable](few, many []T) bool {
 	return !slices.ContainsFunc(few, func(item T) bool { return !slices.Contains(many, item) })
 }
 
-func (c *comparison) compareFields(old, n *rule.Node) {
+func (c *comparison) compareRequired(old, n *rule.Node) {
 	for _, name := range n.Schema.Required {
 		field := n.Field(name)
 		if field == nil {
@@ -135,7 +159,11 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 			c.add(field, "", Finding{Code: NowRequired, Change: "now required", trial: c.keywordTrial(n, required)}, c.judgeRequired(field))
 		}
 	}
-	if n.Kind != rule.Struct || schema.KeepsUnknown(n) || schema.IsMetadata(n) {
+}
+
+// compareFields reports what the server kept in an object, and now prunes.
+func (c *comparison) compareFields(old, n *rule.Node) {
+	if n.Kind != rule.Struct || schema.PreservesUnknown(n) || n.Name == "metadata" && schema.IsResource(n.Parent) {
 		return
 	}
 	dropped := judgement{reason: "no update is refused for it, but the server drops what is stored there"}
@@ -144,11 +172,14 @@ func (c *comparison) compareFields(old, n *rule.Node) {
 	}
 	dropped.breaks = Data
 	for _, field := range old.Fields {
-		if n.Field(field.Name) == nil && (n.Parent != nil || !schema.IsBuiltIn(field.Name)) {
+		if n.Field(field.Name) == nil && !schema.KeepsUnknown(n) && (!schema.IsResource(n) || !schema.IsBuiltIn(field.Name)) {
 			c.add(&rule.Node{Name: field.Name, Parent: n}, "", Finding{Code: RemovedField, Change: "the field is removed"}, dropped)
 		}
 	}
-	if schema.KeepsUnknown(old) || old.Kind == rule.Map {
+	switch {
+	case schema.PreservesUnknown(old), !schema.KeepsUnknown(n) && (schema.KeepsUnknown(old) || old.Kind == rule.Map):
 		c.add(n, "", Finding{Code: RemovedField, Change: "unknown fields are no longer kept"}, dropped)
+	case old.Schema.XEmbeddedResource && !n.Schema.XEmbeddedResource:
+		c.add(n, "", Finding{Code: RemovedField, Change: "no longer an embedded resource, whose type and metadata are always kept"}, dropped)
 	}
 }

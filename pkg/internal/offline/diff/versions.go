@@ -10,19 +10,20 @@ import (
 
 const webhookFix = "if a conversion webhook is patched in later, compare the patched CRDs"
 
-// compareNewVersions holds each new version against the old ones, whose objects are served through it.
+// compareNewVersions holds a version against the old ones if their objects come to be served through it as they are.
 func (c *crdComparison) compareNewVersions() {
 	for _, v := range c.after.Versions {
-		if !v.Served || c.after.HasWebhook() || specOf(c.before, v.Name) != nil {
+		was := specOf(c.before, v.Name)
+		if !v.Served || c.after.HasWebhook() || was != nil && was.Served && !c.before.HasWebhook() {
 			continue
 		}
 		seen := map[[2]string]bool{}
 		for _, old := range c.before.Versions {
-			if !old.Served && !old.Storage {
+			if old.Name == v.Name || !old.Storage && (!old.Served || c.before.HasWebhook()) {
 				continue
 			}
 			for _, f := range c.compareSchemas(old, v) {
-				// A new version has no clients yet.
+				// Its clients were never promised the other version's schema.
 				if f.Breaks == Clients {
 					f.Breaks = ""
 				}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 )
 
 // ReadBaseline reads the findings that an earlier run wrote as JSON.
@@ -41,10 +43,17 @@ func (f Finding) place() [3]string { return [3]string{f.CRD, f.Version, f.Path} 
 func (f Finding) isCoveredBy(known Finding) bool {
 	same := f.Change == known.Change
 	if known.New != "" {
-		same = f.New == known.New
+		same = f.Code == known.Code && spellsTheSame(f.New, known.New)
 	}
 	noWorse := f.Verdict == Safe || f.Verdict == known.Verdict && !slices.ContainsFunc(f.Blocks, func(b Block) bool {
 		return !slices.Contains(known.Blocks, b) && !slices.Contains(known.Blocks, Block{Update: b.Update})
 	})
 	return same && noWorse
+}
+
+// spellsTheSame reports whether two texts are equal, or are one rule in two layouts.
+func spellsTheSame(a, b string) bool {
+	treeA, errA := celexpr.Parse(a)
+	treeB, errB := celexpr.Parse(b)
+	return a == b || errA == nil && errB == nil && celexpr.Same(treeA.Root(), treeB.Root())
 }

@@ -70,7 +70,7 @@ func (e *editor) counterpart(other *rule.Node) *rule.Node {
 		return parent.Field(other.Name)
 	case parent.Kind == other.Parent.Kind && parent.Elem != nil:
 		return parent.Elem
-	case parent.Kind == rule.Opaque, other.IsField() && schema.KeepsUnknown(parent):
+	case parent.Kind == rule.Opaque, other.IsField() && (schema.KeepsUnknown(parent) || schema.IsResource(parent) && schema.IsBuiltIn(other.Name)):
 		return &rule.Node{Name: other.Name, Kind: rule.Opaque, Parent: parent, Schema: &rule.Schema{}}
 	}
 	return nil
