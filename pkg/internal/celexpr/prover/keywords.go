@@ -30,7 +30,12 @@ func (ev *evaluator) meets(v value, s *rule.Schema, inJunctor bool) formula {
 	default:
 	}
 	if s.Format != "" {
-		also(ev.opaque(v, rule.Schema{Format: s.Format}))
+		// Not every server holds a value to int32, so the range implies the format, but not the reverse.
+		fits := never
+		if s.Format == "int32" && v.kind == rule.Integer {
+			fits = ev.between(v, new(int64(math.MinInt32)), new(int64(math.MaxInt32)))
+		}
+		also(ev.or(fits, ev.opaque(v, rule.Schema{Format: s.Format})))
 	}
 	if s.Items != nil && inJunctor {
 		also(ev.opaque(v, rule.Schema{Items: s.Items}))

@@ -48,6 +48,8 @@ versions:
             b: {type: integer}
             list: {type: array, items: {type: integer}, x-kubernetes-list-type: set}
             map: {type: object, additionalProperties: {type: integer}}
+            raw: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object}}
+            pod: {type: object, x-kubernetes-embedded-resource: true, properties: {x: {type: integer}}}
 - name: v2
   served: true
   storage: false
@@ -65,12 +67,28 @@ var breakages = []breakage{
 	{"removed field", []string{"b: {type: integer}", ""}, "removed-field v1 spec.b: data", []string{readStored}, `"b":2`, `"spec":{"a":1}`},
 	{
 		"storage moves", []string{"storage: true", "storage: false", "storage: false", "storage: true"},
-		"never-stored v1 spec.b: data, never-stored v1 spec.list: data, never-stored v1 spec.map: data",
+		"never-stored v1 spec.b: data, never-stored v1 spec.list: data, never-stored v1 spec.map: data, never-stored v1 spec.pod: data, never-stored v1 spec.raw: data",
 		[]string{"PATCH v1/things/stored {spec: {b: 3}}", readStored}, `"b":3`, `"spec":{"a":1}`,
 	},
 	{
 		"field that storage lacks", []string{"{spec: {type: object, properties: {", "{spec: {type: object, properties: {c: {type: integer}, "}, "never-stored v2 spec.c: data",
 		[]string{"PATCH v2/things/stored?fieldValidation=Strict {spec: {c: 3}}"}, `unknown field`, `"spec":{"a":1}`,
+	},
+	{
+		"unknown fields in a list", []string{"x-kubernetes-preserve-unknown-fields: true, ", ""}, "removed-field v1 spec.raw[*]: data",
+		[]string{"PATCH v1/things/stored {spec: {raw: [{z: 1}]}}"}, `"raw":\[{"z":1}\]`, `"raw":\[{}\]`,
+	},
+	{
+		"embedded resource", []string{"x-kubernetes-embedded-resource: true, ", ""}, "removed-field v1 spec.pod: data",
+		[]string{"PATCH v1/things/stored {spec: {pod: {apiVersion: v1, kind: Pod}}}"}, `"kind":"Pod"`, `"pod":{}`,
+	},
+	{
+		"nullable", []string{"default: 1", "default: 1, nullable: true"}, "changed-type v1 spec.a: clients",
+		[]string{"POST v1/things?dryRun=All {metadata: {name: new}, spec: {a: null}}"}, `"spec":{"a":1}`, "spec.a accessor error",
+	},
+	{
+		"unusable bound", []string{"b: {type: integer}", "b: {type: integer, maximum: 1e19}"}, "tighter-bound v1 spec.b: clients, tighter-bound v1 spec.b: ",
+		[]string{"POST v1/things?dryRun=All {metadata: {name: new}, spec: {b: 1}}"}, `"b":1`, "is invalid.*spec.b",
 	},
 	{"changed default", []string{"default: 1", "default: 5"}, "changed-default v1 spec.a: clients", []string{createEmpty}, `"spec":{"a":1}`, `"spec":{"a":5}`},
 	{"removed default", []string{", default: 1", ""}, "changed-default v1 spec.a: clients", []string{createEmpty}, `"spec":{"a":1}`, `"spec":{}`},
@@ -140,7 +158,9 @@ func TestNewVersions(t *testing.T) {
 	v3 := func(fields string) []string {
 		return []string{"- name: v2", "- {name: v3, served: true, storage: false, schema: {openAPIV3Schema: {type: object, properties: {" +
 			"status: {type: object, properties: {a: {type: integer}}}, spec: {type: object, properties: {" + fields +
-			", list: {type: array, items: {type: integer}}, map: {type: object, additionalProperties: {type: integer}}}}}}}}\n- name: v2"}
+			", list: {type: array, items: {type: integer}}, map: {type: object, additionalProperties: {type: integer}}" +
+			", raw: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object}}" +
+			", pod: {type: object, x-kubernetes-embedded-resource: true, properties: {x: {type: integer}}}}}}}}}\n- name: v2"}
 	}
 	for name, c := range map[string]struct {
 		edits []string
@@ -154,6 +174,17 @@ func TestNewVersions(t *testing.T) {
 	} {
 		if got := victims(compare(t, released(t, "a"), released(t, "a", c.edits...), kube.Oldest)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestVersionThatComesToServeStoredObjects(t *testing.T) {
+	for _, edits := range [][]string{
+		{"served: true\n  storage: false", "served: false\n  storage: false"},
+		{"scope: Cluster", "scope: Cluster\nconversion: {strategy: Webhook}"},
+	} {
+		if got := victims(compare(t, released(t, "a", edits...), released(t, "a"), kube.Oldest)); !strings.Contains(got, "new-version v2 spec.b: data") {
+			t.Errorf("from %q: got %q", edits[1], got)
 		}
 	}
 }

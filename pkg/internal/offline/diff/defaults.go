@@ -58,7 +58,8 @@ func (c *comparison) checkDefault(n *rule.Node) {
 		for _, r := range c.newRules[above] {
 			// A new rule is judged anyway, and one that is only for creating never meets a stored object.
 			if c.existed(r) && reads(r, n, celexpr.Tested) && !r.OnlyOnCreate() {
-				if j, matters := c.judgeRule(r); matters {
+				// A rule for updates alone sees the default on both sides.
+				if j, matters := c.judgeRule(r); matters && (j.verdict() != Safe || c.ruleTrial(r) != nil) {
 					c.add(n, "default", Finding{Code: FailingDefault, Change: change + "the rule " + label(r), trial: c.ruleTrial(r)}, j)
 				}
 			}

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -82,7 +81,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		if c.existed(r) {
 			input := c.retypedInput(r)
 			f.Code, f.Old = ChangedRule, f.New
-			f.Change = fmt.Sprintf("the rule %s now reads %s as %s, not %s", label(shown), input, input.Kind, c.Before[input].Kind)
+			f.Change = "the rule " + label(shown) + " now sees another type at " + input.String()
 		} else if guarded, found := c.guardedForm(r, old); found {
 			// It refuses the same new objects, so there is no example.
 			f.Code, f.Change, f.Old, f.trial = ChangedRule, "the rule "+label(r)+" loses its guard", guarded.Text, nil
