@@ -147,7 +147,7 @@ func victims(findings []diff.Finding) string {
 
 func TestBreakages(t *testing.T) {
 	for _, b := range breakages {
-		if got := victims(compare(t, released(t, "a"), released(t, "a", b.edits...), kube.Oldest)); got != b.want {
+		if got := victims(compare(t, released(t, b.name), released(t, b.name, b.edits...), kube.Oldest)); got != b.want {
 			t.Errorf("%s: got %q, want %q", b.name, got, b.want)
 		}
 	}
