@@ -61,6 +61,10 @@ func (c change) hasPlainRule() bool {
 // breaksKeyword reports whether it is a keyword that refuses a value which violates a mark. Some marks become both a
 // keyword and a rule, and a node with a rule may have the keyword of another mark.
 func (c change) breaksKeyword(m *mark) bool {
+	// With no room for its regex, the string side is a keyword beside the rule for the integer side.
+	if _, isString := c.new.(string); isString && m.is("intOrString") && m.when != nil && m.over == "" {
+		return hasPatternFor(c.name, *c.holder.schema, false)
+	}
 	if m.when != nil || m.where != nil || m.over != "" {
 		return false
 	}
@@ -90,4 +94,10 @@ func (c change) breaksKeyword(m *mark) bool {
 		}
 		return false
 	})
+}
+
+// hasPatternFor reports whether an allOf or anyOf of a struct holds a pattern for one of its fields.
+func hasPatternFor(name string, s apiextensionsv1.JSONSchemaProps, inJunctor bool) bool {
+	return inJunctor && s.Properties[name].Pattern != "" ||
+		slices.ContainsFunc(slices.Concat(s.AllOf, s.AnyOf), func(part apiextensionsv1.JSONSchemaProps) bool { return hasPatternFor(name, part, true) })
 }
