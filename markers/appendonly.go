@@ -9,6 +9,7 @@ func init() {
 		Example: "+cel:appendOnly",
 		Role:    OnUpdate,
 		Kinds:   []rule.Kind{rule.List, rule.Map},
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			message, keeps := "items can only be added at the end, not changed, moved or removed", keepsPrefix
 			if listType := s.Node.Schema.XListType; s.Node.Kind == rule.Map {

@@ -25,8 +25,9 @@ func init() {
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
 			Example: "+cel:" + c.name + "=other",
 			Role:    OnField, Kinds: ordered,
-			Args:  []Arg{{Type: Text, Required: true, Help: "The sibling."}, asArgument},
-			Build: c.build,
+			Args:    []Arg{{Type: Text, Required: true, Help: "The sibling."}, asArgument},
+			Build:   c.build,
+			Propose: func(h Hint) []Arguments { return h.asAnyKind(oneByOne(h.members(h.Node.Parent))) },
 		})
 	}
 }

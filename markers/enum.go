@@ -12,6 +12,7 @@ func init() {
 		Effect:  LimitsValues,
 		Kinds:   listable,
 		Args:    []Arg{{Type: Texts, Help: "The values. With no list, the constants of the Go type, in its package."}},
+		Propose: listingValues,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			values, err := s.enumValues()
 			if err != nil {
@@ -33,6 +34,7 @@ func init() {
 		Example: "+cel:notIn=default;kube-system",
 		Kinds:   listable,
 		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
+		Propose: listingValues,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			values, err := s.Constants(s.Node, s.Literals(""))
 			if err != nil {

@@ -18,13 +18,15 @@ func init() {
 			Name: "only", Type: Text,
 			Help: "With presence, the value may change. With value, it may be set and removed, but not changed from one value to another.",
 		}},
-		Build: buildImmutable,
+		Build:   buildImmutable,
+		Propose: func(h Hint) []Arguments { return orWith(bare(h), "only", "value", "presence") },
 	})
 	registerBuiltIn(Marker{
 		Name:    "writeOnce",
 		Summary: "May be set later; then it is never changed or removed.",
 		Example: "+cel:writeOnce",
 		Role:    OnUpdate,
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			if s.Node.Schema.Default != nil {
 				s.Pointless(fmt.Sprintf("%s has a default, so it cannot be set later; +cel:immutable says so", s.Node))
@@ -39,6 +41,7 @@ func init() {
 		Summary: "May change; once set, it is never removed.",
 		Example: "+cel:noRemove",
 		Role:    OnUpdate,
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			if !s.Node.IsField() {
 				return nil, fmt.Errorf("applies to a field, and %s is not one; +cel:appendOnly keeps the entries of a list or map", s.Node)

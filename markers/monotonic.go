@@ -11,6 +11,7 @@ func init() {
 		Kinds:   ordered,
 		Args:    []Arg{asArgument},
 		Build:   buildMonotonic,
+		Propose: func(h Hint) []Arguments { return h.asAnyKind(bare(h)) },
 	})
 }
 

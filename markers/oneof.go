@@ -58,9 +58,19 @@ func init() {
 				{Type: Texts, Help: "The fields. With no list, all optional fields."},
 				{Name: "nonZero", Type: Bool, Help: `Counts false, 0, "", [] and an empty map as unset.`},
 			},
-			Build: c.build,
+			Build:   c.build,
+			Propose: c.propose,
 		})
 	}
+}
+
+func (counting) propose(h Hint) []Arguments {
+	h.Fields = slices.DeleteFunc(slices.Clone(h.Fields), (*rule.Node).AlwaysSet)
+	// With one field, +cel:required says it better.
+	if fields := h.members(h.Node); len(fields) > 1 {
+		return orWith(listing(fields), "nonZero", "true")
+	}
+	return nil
 }
 
 func count(set []rule.Expr) rule.Expr {

@@ -14,6 +14,7 @@ func init() {
 		Summary: "Is set wherever its struct is. Unlike +required it ratchets, so it can be added to a released API.",
 		Example: "+cel:required:when=mode,is=Range;List",
 		Role:    OnField,
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			s.warnIfAlwaysSet(s.Node)
 			return one(mustBeSet(s.Node))
@@ -24,6 +25,7 @@ func init() {
 		Summary: "Is not set.",
 		Example: "+cel:forbidden:when=mode,isNot=Range;List",
 		Role:    OnField,
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			if s.Node.Required && !s.Conditional() {
 				return nil, fmt.Errorf("%s is required, so no value is valid; add omitempty or +optional", s.Node)

@@ -17,6 +17,7 @@ func init() {
 		Kinds:   []rule.Kind{rule.Integer, rule.Number, rule.Quantity, rule.Duration},
 		Args:    []Arg{{Name: "min", Type: Text, Help: "The smallest value."}, {Name: "max", Type: Text, Help: "The largest value."}, asArgument},
 		Build:   buildRange,
+		Propose: func(h Hint) []Arguments { return h.asAnyKind(bounding(h.Values)) },
 	})
 }
 

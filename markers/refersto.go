@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,6 +17,9 @@ func init() {
 		Kinds:   listable,
 		Args:    []Arg{{Type: Text, Required: true, Help: "The path."}},
 		Build:   buildRefersTo,
+		Propose: func(h Hint) []Arguments {
+			return oneByOne(words(each(h.Fields, func(field *rule.Node) string { return strings.ReplaceAll(field.PathFrom(h.Home), "[*]", "") })...))
+		},
 	})
 }
 

@@ -30,6 +30,9 @@ type Marker struct {
 	Args []Arg
 	// Build returns the constraints of one use. It is called for each place in a CRD that the use reaches.
 	Build func(Site) ([]rule.Constraint, error)
+	// Propose returns the uses that might say what a hand-written rule does. It may be nil. It can guess freely, because
+	// crdcel migrate keeps only what it shows to be equivalent.
+	Propose func(Hint) []Arguments
 
 	builtIn bool
 }

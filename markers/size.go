@@ -20,7 +20,8 @@ func init() {
 			{Name: "min", Type: Text, Help: "The least length: an integer, or a sibling that is a number, list or map. An unset sibling bounds nothing."},
 			{Name: "max", Type: Text, Help: "The greatest length, in the same way."},
 		},
-		Build: buildSize,
+		Build:   buildSize,
+		Propose: func(h Hint) []Arguments { return append(bounding(h.Values), bounding(h.siblings())...) },
 	})
 }
 

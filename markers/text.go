@@ -21,7 +21,10 @@ func init() {
 // registerTextTest registers a marker and its opposite. The test's Message completes "must" and "must not".
 func registerTextTest(name, opposite, what, example string, value Arg, test func(Site) (rule.Constraint, error)) {
 	value.Required = true
-	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}}
+	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}, Propose: proposeTexts}
+	if value.Type == Text {
+		marker.Propose = proposePatterns
+	}
 
 	marker.Name, marker.Summary, marker.Example = name, "Matches "+what+".", "+cel:"+name+"="+example
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
@@ -41,6 +44,13 @@ func registerTextTest(name, opposite, what, example string, value Arg, test func
 		}}, err
 	}
 	registerBuiltIn(marker)
+}
+
+func proposeTexts(h Hint) []Arguments { return listing(h.Values) }
+
+// proposePatterns leaves plain text to +cel:contains.
+func proposePatterns(h Hint) []Arguments {
+	return oneByOne(slices.DeleteFunc(slices.Clone(h.Values), func(value rule.Literal) bool { return value.Text == regexp.QuoteMeta(value.Text) }))
 }
 
 func patternTest(s Site) (rule.Constraint, error) {

@@ -13,6 +13,7 @@ func init() {
 		Example: "+cel:unique",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List},
+		Propose: bare,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			if listType := s.Node.Schema.XListType; listType != nil && *listType == "map" {
 				s.Pointless(fmt.Sprintf("the items of %s already differ in their keys", s.Node))

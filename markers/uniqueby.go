@@ -14,6 +14,7 @@ func init() {
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List},
 		Args:    []Arg{{Type: Texts, Required: true, Help: "The fields of the items."}},
+		Propose: func(h Hint) []Arguments { return listing(h.members(h.Node.Elem)) },
 		Build: func(s Site) ([]rule.Constraint, error) {
 			item := s.Node.Elem
 			if item.Kind != rule.Struct {

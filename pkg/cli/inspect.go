@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -21,20 +22,36 @@ const markdown report.Format = "markdown"
 const inputHelp = "INPUT is generator arguments if one of them is paths=, and otherwise CRD files and folders, or - for standard input."
 
 func (a *app) lintCommand() *cobra.Command {
-	return &cobra.Command{
+	var fix, tighten bool
+	command := &cobra.Command{
 		Use:     "lint INPUT...",
-		Short:   "Run the generator's checks, and write nothing",
+		Short:   "Run the generator's checks, and with --fix mend the markers",
 		Long:    "lint reports what the server would refuse, and rules that install but misbehave.\n" + inputHelp,
-		Example: "  crdcel lint paths=./...\n  crdcel lint --strict config/crd/bases",
-		Args:    checkInput,
-		RunE: func(command *cobra.Command, args []string) error {
-			if namesPackages(args) {
-				return a.conclude(command.Context(), run.Lint(command.Context(), a.request(run.WithCRDGenerator(args))))
+		Example: "  crdcel lint paths=./...\n  crdcel lint --fix paths=./...\n  crdcel lint --strict config/crd/bases",
+		Args: func(command *cobra.Command, args []string) error {
+			switch {
+			case fix:
+				return checkPackages(command, args)
+			case tighten:
+				return errors.New("--tighten needs --fix")
 			}
-			_, problems := a.inspect(command.Context(), args)
-			return a.conclude(command.Context(), problems)
+			return checkInput(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			switch {
+			case fix:
+				return a.fix(ctx, a.request(run.WithCRDGenerator(args)), tighten)
+			case namesPackages(args):
+				return a.conclude(ctx, run.Lint(ctx, a.request(run.WithCRDGenerator(args))).Problems)
+			}
+			_, problems := a.inspect(ctx, args)
+			return a.conclude(ctx, problems)
 		},
 	}
+	command.Flags().BoolVar(&fix, "fix", false, "make the edits that leave every verdict as it is")
+	command.Flags().BoolVar(&tighten, "tighten", false, "with --fix, "+tightenHelp)
+	return command
 }
 
 func (a *app) explainCommand() *cobra.Command {

@@ -44,6 +44,25 @@ type Diagnostic struct {
 	Fix string `json:"fix,omitempty"`
 	// Caret is the exact spot of the mistake, when that is known.
 	Caret Position `json:"caret,omitzero"`
+	// End is just after the marker that the problem is about, when that is known.
+	End Position `json:"end,omitzero"`
+	// SuggestedFix is Fix as edits, where no choice is left to the author. It may be nil.
+	SuggestedFix *SuggestedFix `json:"suggestedFix,omitempty"`
+}
+
+// SuggestedFix is some edits that belong together.
+type SuggestedFix struct {
+	Edits []TextEdit `json:"edits"`
+	// Tightens says that the CRD may refuse more afterwards. Any other fix leaves every verdict as it is.
+	Tightens bool `json:"tightens,omitempty"`
+}
+
+// TextEdit replaces the text from Start to just before End.
+type TextEdit struct {
+	Start Position `json:"start"`
+	End   Position `json:"end"`
+	// NewText ends its lines with \n, whatever the file does.
+	NewText string `json:"newText"`
 }
 
 // String returns the diagnostic's one-line form.

@@ -40,11 +40,7 @@ func AST(e rule.Expr) ast.Expr {
 	if len(operands) == 0 {
 		return tree.Root()
 	}
-	filled := factory.CopyExpr(tree.Root())
-	for _, self := range uses(filled, "self") {
-		self.SetKindCase(operands[0])
-	}
-	return filled
+	return Substitute(tree.Root(), "self", operands[0])
 }
 
 // AnyOf joins expressions with ||. It is nil for none.
@@ -60,4 +56,29 @@ func chain(operator string, operands []ast.Expr) ast.Expr {
 	}
 	middle := (len(operands) + 1) / 2
 	return factory.NewCall(0, operator, chain(operator, operands[:middle]), chain(operator, operands[middle:]))
+}
+
+// AllOf joins expressions with &&. It is nil for none.
+func AllOf(terms []ast.Expr) ast.Expr { return chain(operators.LogicalAnd, terms) }
+
+// Not returns the opposite of a test.
+func Not(e ast.Expr) ast.Expr {
+	switch Function(e) {
+	case operators.LogicalNot:
+		return Children(e)[0]
+	case operators.Equals:
+		return factory.NewCall(0, operators.NotEquals, Children(e)...)
+	case operators.NotEquals:
+		return factory.NewCall(0, operators.Equals, Children(e)...)
+	}
+	return factory.NewCall(0, operators.LogicalNot, e)
+}
+
+// Substitute returns an expression with another in the place of a variable.
+func Substitute(e ast.Expr, variable string, value ast.Expr) ast.Expr {
+	filled := factory.CopyExpr(e)
+	for _, use := range uses(filled, variable) {
+		use.SetKindCase(value)
+	}
+	return filled
 }

@@ -35,6 +35,12 @@ func RulesOf(n *rule.Node) []Rule {
 	return rules
 }
 
+// RuleOn returns a rule that is not in the schema.
+func RuleOn(n *rule.Node, text string) Rule {
+	tree, _ := Parse(text)
+	return Rule{Node: n, Text: text, Tree: tree}
+}
+
 // Inputs returns what a rule that parses reads.
 func (r Rule) Inputs() Inputs { return On(r.Node).Inputs(r.Tree.Root()) }
 

@@ -100,6 +100,9 @@ func Text(e ast.Expr) string {
 // Disjuncts returns the operands of a chain of ||.
 func Disjuncts(e ast.Expr) []ast.Expr { return operands(e, operators.LogicalOr) }
 
+// Conjuncts returns the operands of a chain of &&.
+func Conjuncts(e ast.Expr) []ast.Expr { return operands(e, operators.LogicalAnd) }
+
 func operands(e ast.Expr, operator string) []ast.Expr {
 	if Function(e) != operator {
 		return []ast.Expr{e}

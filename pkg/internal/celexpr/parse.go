@@ -59,7 +59,10 @@ func (t *Tree) Offset(e ast.Expr) int {
 }
 
 // Mentions reports whether the rule reads a variable.
-func (t *Tree) Mentions(variable string) bool { return len(uses(t.Root(), variable)) > 0 }
+func (t *Tree) Mentions(variable string) bool { return Mentions(t.Root(), variable) }
+
+// Mentions reports whether an expression reads a variable.
+func Mentions(e ast.Expr, variable string) bool { return len(uses(e, variable)) > 0 }
 
 // uses returns the places where an expression reads a variable that no macro has rebound.
 func uses(e ast.Expr, variable string) []ast.Expr {

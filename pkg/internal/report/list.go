@@ -82,8 +82,7 @@ func (l List) Finalize(policy Policy) List {
 	kept := l.Filter(policy)
 	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
 		return cmp.Or(
-			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
+			ComparePositions(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
 			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
 	})
 	return slices.CompactFunc(kept, sameCause)
@@ -95,4 +94,9 @@ func sameCause(a, b diag.Diagnostic) bool {
 		return false
 	}
 	return a.Message == b.Message || a.Line > 0 && a.Code != diag.CodeLoad && a.Code != diag.CodeInvalidCRD
+}
+
+// ComparePositions orders positions by file, line and column.
+func ComparePositions(a, b diag.Position) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 }

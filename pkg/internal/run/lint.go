@@ -9,11 +9,11 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// Lint returns the problems of a run. If the request sets no gates, it adds those that come only with all gates on.
-func Lint(ctx context.Context, request Request) report.List {
+// Lint is Generate. If the request sets no gates, it adds the problems that come only with all gates on.
+func Lint(ctx context.Context, request Request) Outcome {
 	outcome := Generate(ctx, request)
 	if request.Gates != nil || !outcome.HasGates {
-		return outcome.Problems
+		return outcome
 	}
 	request.Gates = schema.Gates{schema.AllGates: true}
 	problems := slices.Clone(outcome.Problems)
@@ -23,5 +23,6 @@ func Lint(ctx context.Context, request Request) report.List {
 			problems = append(problems, d)
 		}
 	}
-	return problems.Finalize(report.Policy{})
+	outcome.Problems = problems.Finalize(report.Policy{})
+	return outcome
 }

@@ -2,7 +2,9 @@ package run
 
 import (
 	"context"
+	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,7 +35,33 @@ func load(ctx context.Context, request Request, fset *token.FileSet, withCgo boo
 			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(file string) bool { return irrelevant(pkg.PkgPath, filepath.Base(file)) })
 		}
 	}
+	for _, root := range roots {
+		if err := parseOverlay(root, fset, request.Overlay); err != nil {
+			return nil, err
+		}
+	}
 	return runtime, nil
+}
+
+// parseOverlay gives a package with edited files its syntax, which controller-tools would read from disk.
+func parseOverlay(pkg *packages.Package, fset *token.FileSet, overlay map[string][]byte) error {
+	if !slices.ContainsFunc(pkg.CompiledGoFiles, func(path string) bool { return overlay[path] != nil }) {
+		return nil
+	}
+	for _, path := range pkg.CompiledGoFiles {
+		content, err := overlay[path], error(nil)
+		if content == nil {
+			if content, err = os.ReadFile(path); err != nil {
+				return err
+			}
+		}
+		file, err := parser.ParseFile(fset, path, content, parser.ParseComments)
+		if err != nil {
+			return err
+		}
+		pkg.Syntax = append(pkg.Syntax, file)
+	}
+	return nil
 }
 
 // irrelevant reports whether a file of an imported package is known to hold nothing that a generator reads.

@@ -32,6 +32,8 @@ type Request struct {
 	MinKube   kube.Release
 	Gates     schema.Gates
 	Policy    report.Policy
+	// Overlay holds, by path, content to read in the place of some Go files. It may differ only in comments.
+	Overlay map[string][]byte
 }
 
 // Outcome is what a run produced. After an error, only Problems is whole.
@@ -40,6 +42,9 @@ type Outcome struct {
 	Stdout    []byte
 	CRDFolder files.CRDFolder
 	CRDs      []pipeline.Result
+	// GoFiles are those of the packages in paths=, and Validations the stock markers in them that write a rule.
+	GoFiles     []string
+	Validations []*schema.Validation
 	// HasGates says that some package declares feature gates.
 	HasGates bool
 	// Problems have been finalized by the request's policy.
@@ -81,6 +86,10 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		return
 	}
 
+	for _, root := range r.Roots {
+		r.outcome.GoFiles = append(r.outcome.GoFiles, root.CompiledGoFiles...)
+	}
+
 	outputs := make([]*memoryOutput, len(r.Generators))
 	// The generators of CRDs read the comments first, while each line is still where it was written.
 	for _, writesCRDs := range []bool{true, false} {
@@ -101,6 +110,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 	for _, reader := range r.readers {
 		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(request.Gates))
 		r.outcome.HasGates = r.outcome.HasGates || reader.HasGates()
+		r.outcome.Validations = append(r.outcome.Validations, reader.Validations...)
 	}
 	// The server's refusals of a schema with holes in it would only hide the cause.
 	for _, result := range r.outcome.CRDs {

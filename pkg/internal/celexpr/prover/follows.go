@@ -19,6 +19,8 @@ type Premises struct {
 	// rules and intact remember what on and holdsTheSame have found.
 	rules  map[*rule.Node][]premise
 	intact map[*rule.Node]bool
+	// spent is the work of all proofs so far.
+	spent int
 }
 
 // premise is an old rule that sees under the new schema what it saw under the old one.
@@ -114,7 +116,7 @@ func (p *Premises) RuleFollows(r celexpr.Rule) bool {
 	if r.Tree == nil {
 		return false
 	}
-	return p.addsAlternatives(r) || p.follows(r.Node, r.Inputs(), func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
+	return p.addsAlternatives(r) || p.follows(r.Node, r.Inputs(), everyReach, func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
 }
 
 // addsAlternatives reports whether a rule is an old one with more operands of ||, such as a guard. That holds however
@@ -142,16 +144,17 @@ func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 	if n.Elem != nil && isShallow(keywords) {
 		inputs[n] = celexpr.Counted
 	}
-	return p.follows(n, inputs, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
+	return p.follows(n, inputs, everyReach, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
 }
 
 // follows reports whether a goal is true for each value of a node. It tries with the nearest premises first, because
 // each further one can make the diagram too large.
-func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*evaluator, value) formula) bool {
+func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []reach, goal func(*evaluator, value) formula) bool {
 	root := host.Below(nil)[0]
-	for _, reach := range []reach{keywordsOnly, sameInputs, sharedInput} {
+	for _, reach := range reaches {
 		ev := newEvaluator(p.Stored, root, Edit{})
 		ev.notes = newNotes()
+		defer func() { p.spent += ev.spent + ev.steps }()
 		self := ev.descend(host)
 		if self.node != host {
 			return false // An entry on the way may be null.
@@ -186,12 +189,17 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, goal func(*ev
 type reach int
 
 const (
-	keywordsOnly reach = iota
+	// typesOnly takes no keyword either, but for those that make a field always be set.
+	typesOnly reach = iota
+	keywordsButEnums
+	keywordsOnly
 	// sameInputs are the rules that read nothing that the goal does not.
 	sameInputs
 	// sharedInput are the rules that read something that the goal does.
 	sharedInput
 )
+
+var everyReach = []reach{keywordsOnly, sameInputs, sharedInput}
 
 func (r reach) takes(premise, goal celexpr.Inputs) bool {
 	shared, other := false, false
@@ -211,13 +219,15 @@ const mostPremises = 32
 func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr.Inputs) formula {
 	var onlyCompared []value
 	known, taken := always, 0
-	for i := 0; i < len(ev.notes.places) && !ev.exhausted(); i++ {
+	for i := 0; r != typesOnly && i < len(ev.notes.places) && !ev.exhausted(); i++ {
 		place := ev.notes.places[i]
 		if !p.wasChecked(place.node, host) {
 			continue
 		}
 		holds, keywords := always, *p.Before[place.node].Schema
-		if len(keywords.Enum) > 0 && ev.isOnlyCompared(place) {
+		if r == keywordsButEnums {
+			keywords.Enum = nil
+		} else if len(keywords.Enum) > 0 && ev.isOnlyCompared(place) {
 			onlyCompared, keywords.Enum = append(onlyCompared, place), nil
 		}
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {

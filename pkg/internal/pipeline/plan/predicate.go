@@ -6,6 +6,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,6 +17,12 @@ func (p *placement) holds(v rule.Value) rule.Expr { return p.holdsAlong(p.Path.F
 // holdsAlong is holds, given the steps that are left.
 func (p *placement) holdsAlong(path schema.Path, v rule.Value) rule.Expr {
 	return along(path, v, p.Holds)
+}
+
+// Holds is true when a check of values holds for the self of a node on its path, at or above all of its filters. It is
+// the check's plain meaning, with no guard.
+func Holds(c *resolve.Check, self *rule.Node) rule.Expr {
+	return along(c.Path.From(self), rule.Bind(self, rule.Term("self")), c.Holds)
 }
 
 // predicate is true for a valid value, which is set.

@@ -78,7 +78,9 @@ type resolver struct {
 func Version(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) (Result, report.List) {
 	r := &resolver{Result: Result{Version: v, Floor: floor}, compiler: compiler, sites: map[*rule.Node][]*site{}}
 	sites := r.locateAll()
-	r.enums = r.findEnums(sites)
+	if len(sites) > 0 {
+		r.enums = r.findEnums(sites)
+	}
 	var marked []*Check
 	for _, s := range sites {
 		marked = append(marked, r.checksOf(s)...)

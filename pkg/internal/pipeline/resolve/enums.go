@@ -22,9 +22,6 @@ type enum struct {
 // findEnums returns the stock and +cel: enums by the node that they limit.
 func (r *resolver) findEnums(sites []*site) map[*rule.Node][]enum {
 	enums := map[*rule.Node][]enum{}
-	if len(sites) == 0 {
-		return enums
-	}
 	for n := range r.Version.Nodes() {
 		for decl, k := range r.Version.Origin(n).Keywords() {
 			if k.Enum != nil {

@@ -27,6 +27,8 @@ import (
 // Reader reads each package that a crd.Parser loads.
 type Reader struct {
 	Problems report.List
+	// Validations are the stock markers that write a rule, in the packages that the user named.
+	Validations []*schema.Validation
 
 	parser *crd.Parser
 	// stock holds the definitions of the markers that the parser's owner registered.

@@ -58,7 +58,10 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	marker, forSchema := value.(crd.SchemaMarker)
 	effect, fields := effectOf(marker)
 	if len(effect.XValidations) > 0 {
-		decl.Validations = append(decl.Validations, &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields, Compose: composer(marker)})
+		validation := &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields, Compose: composer(marker)}
+		if decl.Validations = append(decl.Validations, validation); !p.decl.Imported {
+			p.Validations = append(p.Validations, validation)
+		}
 	} else {
 		keyword.Enum = effect.Enum
 		p.checkQuotes(keyword)

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/files"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/rewrite"
+	"github.com/crdcel/crdcel/pkg/internal/rewrite/migrate"
+	"github.com/crdcel/crdcel/pkg/internal/run"
+)
+
+const tightenHelp = "also make the edits after which the CRD refuses more"
+
+func (a *app) migrateCommand() *cobra.Command {
+	var write, tighten bool
+	command := &cobra.Command{
+		Use:   "migrate paths=PACKAGES",
+		Short: "Turn XValidation markers into named +cel: markers",
+		Long: "migrate prints a diff, and counts the rules that are left. It rewrites a rule only if the markers accept the same\n" +
+			"new objects, and it keeps the rule's message.",
+		Example: "  crdcel migrate paths=./api/...\n  crdcel migrate --write paths=./api/...",
+		Args:    checkPackages,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.migrate(command.Context(), a.request(run.WithCRDGenerator(args)), write, tighten)
+		},
+	}
+	command.Flags().BoolVar(&write, "write", false, "apply the diff")
+	command.Flags().BoolVar(&tighten, "tighten", false, tightenHelp)
+	return command
+}
+
+func checkPackages(command *cobra.Command, args []string) error {
+	if !namesPackages(args) {
+		return errors.New("only Go sources can be edited; name them with paths=./...")
+	}
+	return checkInput(command, args)
+}
+
+func (a *app) migrate(ctx context.Context, request run.Request, write, tighten bool) error {
+	result, err := migrate.Packages(ctx, request, tighten)
+	if err != nil {
+		return err
+	}
+	if result.Problems.HasErrors() {
+		return a.conclude(ctx, result.Problems)
+	}
+	edited, err := result.Sources.Files()
+	if err != nil {
+		return err
+	}
+	differences, err := files.Compare(edited, files.CRDFolder{})
+	if err != nil {
+		return err
+	}
+	var diff strings.Builder
+	for _, difference := range differences {
+		diff.WriteString(difference.Diff)
+	}
+	if write {
+		if problems := writeSources(ctx, edited); problems != nil {
+			return a.conclude(ctx, problems)
+		}
+	}
+	if err := report.Write(a.stdout, a.format, result.Summary(diff.String(), write)); err != nil {
+		return err
+	}
+	return a.conclude(ctx, nil)
+}
+
+func writeSources(ctx context.Context, edited []files.File) (problems report.List) {
+	if err := files.Write(ctx, edited); err != nil {
+		problems.Errorf(diag.Position{}, diag.CodeOutput, "%v", err)
+	}
+	return problems
+}
+
+// fix is lint --fix.
+func (a *app) fix(ctx context.Context, request run.Request, tighten bool) error {
+	fixed, err := rewrite.Fix(ctx, request, tighten)
+	if err != nil {
+		return err
+	}
+	edited, err := fixed.Sources.Files()
+	if err != nil {
+		return err
+	}
+	if problems := writeSources(ctx, edited); problems != nil {
+		return a.conclude(ctx, problems)
+	}
+	if a.format == report.Text {
+		if _, err := fmt.Fprint(a.stdout, fixed.Text()); err != nil {
+			return err
+		}
+	}
+	return a.conclude(ctx, fixed.Problems)
+}

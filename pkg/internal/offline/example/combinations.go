@@ -1,0 +1,186 @@
+package example
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+const (
+	// mostItems is enough for a rule that looks at two items, and asks whether there is one more like them.
+	mostItems        = 3
+	mostCombinations = 6000
+)
+
+// AgreeOnAll reports whether the offline server gives two rules on a node the same verdict on every combination that
+// matters. That is known only where few do: the rules must only test what is set, and what is equal.
+func AgreeOnAll(ctx context.Context, a, b celexpr.Rule) (agree, known bool) {
+	t := table{inputs: a.Inputs()}
+	t.inputs.Add(b.Inputs())
+	if !t.covers(a.Tree.Root(), celexpr.Scope{"self": a.Node}, 0) || !t.covers(b.Tree.Root(), celexpr.Scope{"self": b.Node}, 0) {
+		return false, false
+	}
+	values := t.valuesOf(a.Node)
+	first, errA := t.server(a)
+	second, errB := t.server(b)
+	if values == nil || errA != nil || errB != nil {
+		return false, false
+	}
+	return !slices.ContainsFunc(values, func(v value) bool {
+		obj := &admission.Object{Object: fields{"spec": v}}
+		obj.SetGroupVersionKind(first.Kind)
+		obj.SetName("example")
+		return ctx.Err() != nil || (Refusal(ctx, first, obj) == nil) != (Refusal(ctx, second, obj) == nil)
+	}), true
+}
+
+// table is what decides the verdict of some rules.
+type table struct {
+	inputs celexpr.Inputs
+	// constants are those that each node is compared with.
+	constants map[*rule.Node][]value
+}
+
+// covers reports whether an expression tells values apart only as the table does. It notes the constants in it.
+func (t *table) covers(e ast.Expr, scope celexpr.Scope, loops int) bool {
+	args := celexpr.Children(e)
+	if variables, bodies := celexpr.Macro(e); bodies != nil {
+		over := scope.Node(args[0])
+		return slices.Contains([]string{"all", "exists", "exists_one", "filter"}, celexpr.Function(e)) && len(variables) == 1 && loops < 2 &&
+			over != nil && over.Kind == rule.List && t.covers(args[0], scope, loops) && t.covers(bodies[0], scope.Body(e), loops+1)
+	}
+	if operand, _, selects := celexpr.Selection(e); selects {
+		return scope.Node(e) != nil && scope.Node(e).IsField() && t.covers(operand, scope, loops)
+	}
+	switch celexpr.Function(e) {
+	case operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		return t.coversComparison(celexpr.Function(e), args[0], args[1], scope, loops)
+	case operators.LogicalNot, operators.LogicalAnd, operators.LogicalOr, operators.Conditional, operators.Has:
+		return !slices.ContainsFunc(args, func(arg ast.Expr) bool { return !t.covers(arg, scope, loops) })
+	}
+	_, isBool := e.AsLiteral().(types.Bool)
+	return isBool || scope[e.AsIdent()] != nil
+}
+
+func (t *table) coversComparison(operator string, a, b ast.Expr, scope celexpr.Scope, loops int) bool {
+	isOneItem := func(e ast.Expr) bool { return e.Kind() == ast.ListKind && len(celexpr.Children(e)) == 1 }
+	switch n := scope.Node(a); {
+	case a.Kind() == ast.LiteralKind:
+		return b.Kind() != ast.LiteralKind && t.coversComparison(operator, b, a, scope, loops)
+	case celexpr.Function(a) == "size":
+		count, isInt := b.AsLiteral().(types.Int)
+		counted := celexpr.Children(a)[0]
+		return isInt && count < mostItems && celexpr.Function(counted) == "filter" && t.covers(counted, scope, loops)
+	case operator != operators.Equals && operator != operators.NotEquals:
+		return false
+	case isOneItem(a) && isOneItem(b):
+		return t.coversComparison(operator, celexpr.Children(a)[0], celexpr.Children(b)[0], scope, loops)
+	case n != nil && b.Kind() == ast.LiteralKind:
+		if t.constants == nil {
+			t.constants = map[*rule.Node][]value{}
+		}
+		if !slices.Contains(t.constants[n], b.AsLiteral().Value()) {
+			t.constants[n] = append(t.constants[n], b.AsLiteral().Value())
+		}
+		return (n.Kind == rule.String || n.Kind == rule.Integer || n.Kind == rule.Boolean) && t.covers(a, scope, loops)
+	default:
+		return n == scope.Node(b) && t.covers(a, scope, loops) && t.covers(b, scope, loops)
+	}
+}
+
+func (t *table) reads(n *rule.Node) bool { return t.inputs.Reach(n, celexpr.Crossed) }
+
+// valuesOf returns the values of a node that matter, or nil if those are too many or not known.
+func (t *table) valuesOf(n *rule.Node) []value {
+	switch {
+	case n.Schema.Nullable, schema.KeepsUnknown(n):
+		return nil
+	case n.Kind == rule.String:
+		return t.constantsOr(n, "\x00a", "\x00b")
+	case n.Kind == rule.Integer:
+		return t.constantsOr(n, int64(-1_000_003), int64(-1_000_033))
+	case n.Kind == rule.Boolean:
+		return []value{false, true}
+	case n.Kind == rule.List:
+		return listsOf(t.valuesOf(n.Elem))
+	case n.Kind != rule.Struct:
+		return nil
+	}
+	all := []value{fields{}}
+	for _, field := range n.Fields {
+		if !t.reads(field) {
+			continue
+		}
+		options := t.valuesOf(field)
+		if options == nil || len(all)*len(options) > mostCombinations {
+			return nil
+		}
+		if !field.AlwaysSet() {
+			options = append(options, absent{})
+		}
+		var longer []value
+		for _, v := range all {
+			for _, option := range options {
+				longer = append(longer, withField(v.(fields), field.Name, option))
+			}
+		}
+		all = longer
+	}
+	return all
+}
+
+// constantsOr returns the constants that a node can hold, and values that stand for all others.
+func (t *table) constantsOr(n *rule.Node, others ...value) []value {
+	passes := keywordTest(n)
+	return append(slices.DeleteFunc(slices.Clone(t.constants[n]), func(v value) bool { return !passes(v) }), others...)
+}
+
+// listsOf returns each list of a few items in one order, the shortest first.
+func listsOf(options []value) []value {
+	if options == nil {
+		return nil
+	}
+	lists, least := []value{items{}}, []int{0}
+	for i := 0; i < len(lists) && len(lists[i].(items)) < mostItems; i++ {
+		for next := least[i]; next < len(options); next++ {
+			lists, least = append(lists, append(slices.Clip(lists[i].(items)), options[next])), append(least, next)
+		}
+		if len(lists) > mostCombinations {
+			return nil
+		}
+	}
+	return lists
+}
+
+// server returns one whose spec is the rule's node, with no limit but that rule.
+func (t *table) server(r celexpr.Rule) (*admission.Resource, error) {
+	spec := t.outline(r.Node)
+	spec.XValidations = apiextensionsv1.ValidationRules{{Rule: r.Text}}
+	root := &rule.Schema{Type: "object", Properties: map[string]rule.Schema{"spec": spec}}
+	return admission.New(&apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+		Group: "example.com", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Example"},
+		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}},
+	}}, "v1")
+}
+
+func (t *table) outline(n *rule.Node) rule.Schema {
+	s := rule.Schema{Type: n.Schema.Type, Properties: map[string]rule.Schema{}}
+	if n.Kind == rule.List {
+		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(t.outline(n.Elem))}
+	}
+	for _, field := range n.Fields {
+		if t.reads(field) {
+			s.Properties[field.Name] = t.outline(field)
+		}
+	}
+	return s
+}

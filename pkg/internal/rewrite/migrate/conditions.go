@@ -1,0 +1,142 @@
+package migrate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// condition is some modifiers, or none.
+type condition struct {
+	args markers.Arguments
+	// reads are the fields that are only there for the condition's sake.
+	reads []*rule.Node
+}
+
+// conditions returns those under which a rule may demand something of a node.
+func (p *proposer) conditions(m markers.Marker, n *rule.Node) []condition {
+	all := append([]condition{{}}, p.whens(m, n)...)
+	for _, d := range p.demands {
+		if !slices.ContainsFunc(d.operands(), func(operand *rule.Node) bool { return schema.Contains(n, operand) }) {
+			continue
+		}
+		picks := [][]test{nil}
+		if m.Effect == markers.CountsEntries {
+			picks = append(picks, p.filtersOver(n, d.test)...)
+		}
+		for _, picked := range picks {
+			if c := p.inCEL(m, n, slices.Concat(d.while, picked)); len(c.args) > 0 {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// whens returns each when= that names another input.
+func (p *proposer) whens(m markers.Marker, n *rule.Node) []condition {
+	scope := n
+	if m.Role != markers.OnMembers {
+		for scope.Parent != nil && !scope.IsField() {
+			scope = scope.Parent
+		}
+		scope = scope.Parent
+	}
+	var all []condition
+	for _, field := range p.nodes {
+		if scope == nil || field == scope || schema.Contains(field, n) || !schema.Contains(scope, field) || !field.IsField() {
+			continue
+		}
+		when := word(field.PathFrom(scope))
+		all = append(all, condition{markers.Arguments{"when": when}, []*rule.Node{field}})
+		for _, values := range p.valuesOf(field) {
+			if len(values) > 0 && schema.IsScalar(field.Kind) {
+				all = append(all,
+					condition{markers.Arguments{"when": when, "is": values}, []*rule.Node{field}},
+					condition{markers.Arguments{"when": when, "isNot": values}, []*rule.Node{field}})
+			}
+		}
+	}
+	return all
+}
+
+// filtersOver returns the ways in which a test picks the entries of a list or map.
+func (p *proposer) filtersOver(container *rule.Node, t test) (picks [][]test) {
+	t.scope.Walk(t.expr, func(e ast.Expr, scope celexpr.Scope) {
+		if _, bodies := celexpr.Macro(e); bodies != nil && scope.Node(e.AsCall().Target()) == container && celexpr.Function(e) != "all" {
+			picks = append(picks, test{bodies[0], scope.Body(e)}.conjuncts())
+		}
+	})
+	return picks
+}
+
+// inCEL returns the if= and where= that hold some tests. It leaves out what a marker about the node says by itself, and
+// what neither can say. If that mattered, the marker is not equivalent.
+func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition {
+	entry := n.Elem
+	if m.Effect != markers.CountsEntries || entry == nil {
+		for entry = n; entry != p.start && entry.IsField(); entry = entry.Parent {
+		}
+	}
+	self, stored := rule.Bind(p.home(), rule.Term("self")), "self"
+	if p.isTransition() {
+		stored = "oldSelf"
+	}
+	var c condition
+	var ifs, wheres []ast.Expr
+	for _, t := range tests {
+		variables := t.variables()
+		switch {
+		case len(variables) != 1, t.guards(n), m.Role == markers.OnMembers && isAboutMember(t, n):
+		case t.scope[variables[0]] == entry && entry != p.start && (entry == n.Elem || entry == n || !t.reads(n)):
+			if variables[0] != "oldSelf" && (entry != n || m.Role == markers.OnMembers) {
+				wheres = append(wheres, celexpr.Substitute(t.expr, variables[0], celexpr.AST(self.Expr)))
+			}
+		case variables[0] == stored && p.Subject == p.start && (m.Role == markers.OnMembers || !t.reads(n)):
+			subject := self.At(p.Subject)
+			if ifs == nil && !subject.Set.Is(rule.True) {
+				ifs = append(ifs, celexpr.AST(subject.Set))
+			}
+			ifs, c.reads = append(ifs, celexpr.Substitute(t.expr, stored, celexpr.AST(subject.Expr))), append(c.reads, t.operands()...)
+		}
+	}
+	c.args = markers.Arguments{}
+	for name, terms := range map[string][]ast.Expr{"if": ifs, "where": wheres} {
+		if terms != nil {
+			c.args[name] = word(singleQuoted(celexpr.Text(celexpr.AllOf(terms))))
+		}
+	}
+	return c
+}
+
+// isAboutMember reports whether a test is of the presence of a struct's field.
+func isAboutMember(t test, of *rule.Node) bool {
+	e, _ := t.unsigned()
+	if celexpr.Function(e) != operators.Has {
+		return false
+	}
+	field := t.scope.Node(celexpr.Children(e)[0])
+	return field != nil && field.Parent == of
+}
+
+// singleQuoted respells the strings in CEL that cel-go has printed, so that they need no escapes in a marker.
+func singleQuoted(text string) string {
+	before, _, found := strings.Cut(text, `"`)
+	quoted, err := strconv.QuotedPrefix(text[len(before):])
+	if !found || err != nil {
+		return text
+	}
+	rest := singleQuoted(text[len(before)+len(quoted):])
+	if value, _ := strconv.Unquote(quoted); value != "" && !strings.HasSuffix(before, "b") {
+		quoted = rule.Quote(value).String()
+	}
+	return before + quoted + rest
+}

@@ -1,0 +1,160 @@
+// Package migrate turns XValidation markers into named ones that accept the same new objects.
+//
+// From the inputs and constants of a rule, each marker proposes some uses of itself. A proposal is resolved as if it
+// stood in the source, and kept only if the prover shows that it is equivalent to the rule, or if the two agree on
+// every combination of values that matters.
+package migrate
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/utils/ptr"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/rewrite"
+	"github.com/crdcel/crdcel/pkg/internal/run"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Result is a migration that has not been written.
+type Result struct {
+	Sources rewrite.Sources
+	Rules   []Rule
+	// Problems are the errors that stopped it.
+	Problems report.List
+	// NewWarnings counts, by code, how many more the edited sources get.
+	NewWarnings map[diag.Code]int
+}
+
+// translation is a rule on its way to markers.
+type translation struct {
+	*Rule
+	// use is the first of the rule's uses.
+	use     use
+	markers []proposal
+	fix     *diag.SuggestedFix
+}
+
+// Packages migrates the packages of a request. With tighten, it also uses update markers that refuse more than the rule.
+func Packages(ctx context.Context, request run.Request, tighten bool) (Result, error) {
+	request.Policy.Strict = false
+	before := run.Lint(ctx, request)
+	if before.Problems.HasErrors() {
+		return Result{Problems: before.Problems}, nil
+	}
+	widest := before
+	if allOn := request; request.Gates == nil && before.HasGates {
+		allOn.Gates = schema.Gates{schema.AllGates: true}
+		widest = run.Generate(ctx, allOn)
+	}
+	rules, translations := translateAll(ctx, widest, tighten)
+	result := Result{Rules: rules}
+	if len(translations) == 0 {
+		return result, ctx.Err()
+	}
+	after, err := rewrite.Apply(ctx, request, fixesOf(translations))
+	for _, t := range translations {
+		if cause, refused := after.Refused[t.fix]; refused {
+			t.Left, t.Detail = Refused, cause.Message
+		}
+	}
+	result.Sources, result.NewWarnings = after.Sources, added(before.Problems, after.Problems)
+	return result, err
+}
+
+// translateAll returns each XValidation marker, and the translations that are to be made.
+func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation) {
+	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) })
+	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
+	uses := usesOf(outcome.CRDs)
+	rules, translations := make([]Rule, len(sources)), make([]*translation, len(sources))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, source := range sources {
+		rules[i] = Rule{Position: source.Pos, Rule: source.Rule}
+		translations[i] = &translation{Rule: &rules[i]}
+		group.Go(func() error {
+			translations[i].find(ctx, uses[source.Span], tighten)
+			return nil
+		})
+	}
+	_ = group.Wait() // None fails.
+	return rules, slices.DeleteFunc(translations, func(t *translation) bool { return t.Left != "" })
+}
+
+// find gives a translation its markers, or the reason to leave the rule.
+func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
+	if len(uses) == 0 {
+		t.Left = Unused
+		return
+	}
+	t.use = uses[0]
+	written := t.use.CEL
+	if written.MessageExpression != "" {
+		t.Left = MessageExpression
+		return
+	}
+	var chosen []meaning
+	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) {
+		chosen = translate(ctx, uses)
+	}
+	if chosen == nil {
+		t.Left = NoMarker
+	}
+	for _, m := range chosen {
+		if m.reachesFurther && !tighten {
+			t.Left = Tightens
+		}
+		t.Markers = append(t.Markers, m.String())
+		if message := strings.TrimSpace(written.Message); message != "" {
+			m.proposal = m.with(markers.Arguments{"message": word(message)})
+		}
+		t.markers = append(t.markers, m.proposal)
+	}
+}
+
+// fixesOf gives each translation its fix, and returns those. The rules of a union share one.
+func fixesOf(translations []*translation) (fixes []*diag.SuggestedFix) {
+	byDecl := map[*schema.Decl][]*translation{}
+	for _, t := range translations {
+		t.fix, byDecl[t.use.decl] = &diag.SuggestedFix{}, append(byDecl[t.use.decl], t)
+	}
+	for _, ofStruct := range byDecl {
+		union := joinUnion(ofStruct)
+		for _, t := range union {
+			t.fix = union[0].fix
+		}
+	}
+	for _, t := range translations {
+		var inPlace []string
+		t.Markers = nil
+		for _, p := range t.markers {
+			if t.Markers = appendNew(t.Markers, p.String()); p.field == "" {
+				inPlace = append(inPlace, p.String())
+			} else {
+				t.fix.Edits = appendNew(t.fix.Edits, t.use.ownField(t.use.start.Field(p.field)).Insert(p.String()))
+			}
+		}
+		t.fix.Edits, fixes = append(t.fix.Edits, t.use.Source.Replace(inPlace...)), appendNew(fixes, t.fix)
+	}
+	return fixes
+}
+
+func added(before, after report.List) map[diag.Code]int {
+	counts := map[diag.Code]int{}
+	for _, d := range after {
+		counts[d.Code]++
+	}
+	for _, d := range before {
+		counts[d.Code]--
+	}
+	maps.DeleteFunc(counts, func(_ diag.Code, count int) bool { return count <= 0 })
+	return counts
+}

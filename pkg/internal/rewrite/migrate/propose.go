@@ -1,0 +1,167 @@
+package migrate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// proposer guesses markers from the inputs and constants of a rule.
+type proposer struct {
+	use
+	demands []demand
+	// nodes are those that a marker may be about, in the rule's order. fields are the innermost fields that it reads.
+	nodes, fields []*rule.Node
+}
+
+// mostProposals bounds the work on a rule.
+const mostProposals = 2000
+
+// propose returns the markers to try for a rule, the best to read first.
+func propose(u use) []proposal {
+	p := &proposer{use: u, demands: demandsOf(u.version, u.Subject, u.Written.Root())}
+	p.findNodes()
+	type ranked struct {
+		proposal
+		rank []int
+	}
+	var all []ranked
+	seen := map[string]bool{}
+	for _, m := range markers.All() {
+		if m.Propose == nil || (m.Role == markers.OnUpdate) != u.isTransition() {
+			continue
+		}
+		for i, n := range p.nodes {
+			for _, one := range p.at(m, n) {
+				if text := one.String(); !seen[one.field+text] {
+					seen[one.field+text] = true
+					all = append(all, ranked{one, []int{conditionRank(one.args), slices.Index(bestRoles, m.Role), i, len(text)}})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b ranked) int { return slices.Compare(a.rank, b.rank) })
+	proposals := make([]proposal, min(len(all), mostProposals))
+	for i := range proposals {
+		proposals[i] = all[i].proposal
+	}
+	return proposals
+}
+
+// bestRoles come first: "port must be set when mode is A" is clearer than "mode must not be A unless port is set".
+var bestRoles = []markers.Role{markers.OnMembers, markers.OnField, markers.OnValue}
+
+func conditionRank(args markers.Arguments) int {
+	return len(args["when"]) + 2*len(args["where"]) + 3*len(args["if"])
+}
+
+func (p *proposer) findNodes() {
+	var all []*rule.Node
+	for _, d := range p.demands {
+		for _, n := range d.operands() {
+			p.nodes = appendNew(p.nodes, n.Below(p.Subject.Parent)...)
+		}
+		d.scope.Walk(d.expr, func(e ast.Expr, scope celexpr.Scope) { all = appendNew(all, scope.Node(e)) })
+	}
+	for _, n := range all {
+		if n != nil && n.IsField() && !slices.ContainsFunc(all, func(other *rule.Node) bool { return other != nil && other.Parent == n && other.IsField() }) {
+			p.fields = append(p.fields, n)
+		}
+	}
+}
+
+func appendNew[T comparable](list []T, more ...T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// at returns the proposals of one marker about one node.
+func (p *proposer) at(m markers.Marker, n *rule.Node) []proposal {
+	if len(m.Kinds) > 0 && !slices.Contains(m.Kinds, n.Kind) && (!m.ReadsText() || n.Kind != rule.String) {
+		return nil
+	}
+	var all []proposal
+	for _, c := range p.conditions(m, n) {
+		fields := slices.DeleteFunc(slices.Clone(p.fields), func(field *rule.Node) bool { return field == n || slices.Contains(c.reads, field) })
+		for _, values := range p.valuesOf(n) {
+			for _, args := range m.Propose(markers.Hint{Node: n, Home: p.home(), Values: values, Fields: fields}) {
+				for _, place := range p.placesOf(n) {
+					place.name = m.Name
+					all = append(all, place.with(args).with(c.args))
+				}
+			}
+		}
+	}
+	return all
+}
+
+// valuesOf returns the constants that a node is held against, in a group for each function that does it. One group has none.
+func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
+	functions, groups := []string{"none"}, [][]rule.Literal{nil}
+	for _, d := range p.demands {
+		if !slices.Contains(d.operands(), n) {
+			continue
+		}
+		e, _ := d.unsigned()
+		function, values := celexpr.Function(e), constants(e)
+		switch _, isOperator := operators.FindReverse(function); {
+		case celexpr.Anywhere(e, func(inner ast.Expr) bool { return celexpr.Function(inner) == "size" }):
+			function = "size"
+		case strings.HasPrefix(function, "exists"):
+			function, values = "size", append(word("0"), word("1")...)
+		case isOperator:
+			function = operators.Equals
+		case function == "" && n.Kind == rule.Boolean:
+			function, values = operators.Equals, word("true")
+		}
+		if functions = appendNew(functions, function); len(groups) < len(functions) {
+			groups = append(groups, nil)
+		}
+		i := slices.Index(functions, function)
+		groups[i] = appendNew(groups[i], values...)
+	}
+	return groups
+}
+
+// placesOf returns the ways to write a marker about a node, as proposals with no name.
+func (p *proposer) placesOf(n *rule.Node) []proposal {
+	var place proposal
+	steps := n.Below(p.start)
+	if len(steps) > 0 && p.ownField(steps[0]) != nil {
+		place.field, steps = steps[0].Name, steps[1:]
+	}
+	var path []string
+	for _, step := range steps {
+		switch {
+		case step.IsField():
+			path, place.prefixes = append(path, step.Name), nil
+		case schema.IsKey(step):
+			place.prefixes = append(place.prefixes, markers.Keys)
+		case step.Parent.Kind == rule.Map:
+			place.prefixes = append(place.prefixes, markers.Values)
+		default:
+			place.prefixes = append(place.prefixes, markers.Items)
+		}
+	}
+	if path != nil {
+		place.args = markers.Arguments{"path": word(strings.Join(path, "."))}
+	}
+	last := len(place.prefixes) - 1
+	if last < 0 || place.prefixes[last] != markers.Items {
+		return []proposal{place}
+	}
+	some := place
+	some.prefixes = append(slices.Clone(place.prefixes[:last]), markers.Some)
+	return []proposal{place, some}
+}

@@ -1,0 +1,197 @@
+package migrate
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"sync"
+
+	"github.com/google/cel-go/common/ast"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/offline/example"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// mostMarkers is how many markers may stand for one rule. More would be harder to read than the rule.
+const mostMarkers = 3
+
+// candidate is a proposal that is resolved when it is first needed.
+type candidate struct {
+	proposal
+	meaning func() (meaning, bool)
+}
+
+// translate returns markers that say the same as a rule at each of its uses, or nil.
+func translate(ctx context.Context, uses []use) []meaning {
+	first := uses[0]
+	written := first.written()
+	var candidates []candidate
+	for _, p := range propose(first) {
+		candidates = append(candidates, candidate{p, sync.OnceValues(func() (meaning, bool) {
+			m, valid := first.meaningOf(p, written.Node)
+			return m, valid && !first.overrulesRuleAbove(m)
+		})})
+	}
+	chosen := choose(ctx, written, candidates)
+	for _, other := range uses[1:] {
+		if chosen == nil || !other.agrees(ctx, chosen) {
+			return nil
+		}
+	}
+	return chosen
+}
+
+// choose returns the candidates that say best what a rule does, or nil.
+func choose(ctx context.Context, written celexpr.Rule, candidates []candidate) []meaning {
+	comparers := comparersFor(written)
+	strongest := comparers[len(comparers)-1]
+	single := firstEquivalent(ctx, strongest, written, candidates)
+	if single != nil && single[0].args["if"] == nil || comparesPairs(written) {
+		return single
+	}
+	// Two markers with when= read better than one with CEL in it.
+	withoutCEL := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.args["if"] != nil || c.args["where"] != nil })
+	for _, comparer := range comparers {
+		if parts := cover(ctx, comparer, written, withoutCEL); parts != nil {
+			return parts
+		}
+	}
+	if single != nil || len(withoutCEL) == len(candidates) {
+		return single
+	}
+	return cover(ctx, strongest, written, candidates)
+}
+
+// firstEquivalent returns the first candidate that says all that a rule does, or nil. Proofs are slow, so it tries only
+// those that read the same nodes.
+func firstEquivalent(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
+	inputs, pairwise := innermostInputs(written), comparesPairs(written)
+	for _, c := range candidates {
+		m, valid := c.meaning()
+		if !valid || ctx.Err() != nil || pairwise != comparesPairs(m.plain) || !maps.Equal(inputs, innermostInputs(m.plain)) {
+			continue
+		}
+		if equivalent(ctx, comparer, written, []meaning{m}) {
+			return []meaning{m}
+		}
+	}
+	return nil
+}
+
+// equivalent reports whether some markers together let the same values through as a rule.
+func equivalent(ctx context.Context, c prover.Comparer, written celexpr.Rule, parts []meaning) bool {
+	if len(parts) == 1 && comparesPairs(written) {
+		// The prover does not know that == is transitive.
+		if agree, known := example.AgreeOnAll(ctx, written, parts[0].plain); known {
+			return agree
+		}
+	}
+	return !slices.ContainsFunc(parts, func(m meaning) bool { return !c.Follows(m.plain, written) }) && c.Follows(written, plainRules(parts)...)
+}
+
+func innermostInputs(r celexpr.Rule) map[*rule.Node]bool {
+	inputs, innermost := r.Inputs(), map[*rule.Node]bool{}
+	for n := range inputs {
+		innermost[n] = true
+	}
+	for n := range inputs {
+		delete(innermost, n.Parent)
+	}
+	return innermost
+}
+
+// comparesPairs reports whether a rule runs over a list inside a run over the same list.
+func comparesPairs(r celexpr.Rule) (found bool) {
+	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
+		if _, bodies := celexpr.Macro(e); bodies != nil {
+			over := scope.Node(e.AsCall().Target())
+			found = found || over != nil && over.Elem != nil && slices.Contains(slices.Collect(maps.Values(scope)), over.Elem)
+		}
+	})
+	return found
+}
+
+// comparersFor returns the comparers to try, the one that assumes least first. Enums grow, so a marker that relies on
+// one may not be what the author meant. And where the keywords imply the rule, any marker that they imply would do.
+func comparersFor(written celexpr.Rule) []prover.Comparer {
+	base := prover.NewComparer(written.Node)
+	switch limits, keywords := base.WithLimits(), base.WithKeywords(); {
+	case limits.Follows(written):
+		return []prover.Comparer{base}
+	case keywords.Follows(written), !readsEnum(written):
+		return []prover.Comparer{limits}
+	default:
+		return []prover.Comparer{limits, keywords}
+	}
+}
+
+func readsEnum(r celexpr.Rule) bool {
+	for n, access := range r.Inputs() {
+		if access == celexpr.Whole && len(n.Schema.Enum) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// cover returns the first candidate that is equivalent to a rule, or else some that are so together.
+func cover(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
+	var parts []meaning
+	for _, c := range candidates {
+		if ctx.Err() != nil || comparer.Exhausted() {
+			return nil
+		}
+		switch m, valid := c.meaning(); {
+		case !valid, !comparer.Follows(m.plain, written):
+		case comparer.Follows(written, m.plain):
+			return []meaning{m}
+		case !comparer.Follows(m.plain, plainRules(parts)...):
+			parts = append(parts, m)
+		}
+	}
+	if len(parts) == 0 || !comparer.Follows(written, plainRules(parts)...) {
+		return nil
+	}
+	for i := range slices.Backward(parts) {
+		if fewer := slices.Delete(slices.Clone(parts), i, i+1); comparer.Follows(written, plainRules(fewer)...) {
+			parts = fewer
+		}
+	}
+	if len(parts) > mostMarkers {
+		return nil
+	}
+	return parts
+}
+
+func plainRules(meanings []meaning) []celexpr.Rule {
+	rules := make([]celexpr.Rule, len(meanings))
+	for i, m := range meanings {
+		rules[i] = m.plain
+	}
+	return rules
+}
+
+// agrees reports whether markers that were chosen for another use of the rule are right for this one too. It notes in
+// them if they reach further here.
+func (u use) agrees(ctx context.Context, chosen []meaning) bool {
+	written := u.written()
+	here := make([]meaning, len(chosen))
+	for i := range chosen {
+		var valid bool
+		if here[i], valid = u.meaningOf(chosen[i].proposal, written.Node); !valid {
+			return false
+		}
+		chosen[i].reachesFurther = chosen[i].reachesFurther || here[i].reachesFurther
+	}
+	return slices.ContainsFunc(comparersFor(written), func(c prover.Comparer) bool { return equivalent(ctx, c, written, here) })
+}
+
+// overrulesRuleAbove reports whether a marker fixes a field's presence although a rule on its struct says how that may change.
+func (u use) overrulesRuleAbove(m meaning) bool {
+	return m.fixedAtCreation && u.Subject.IsField() && slices.ContainsFunc(celexpr.RulesOf(u.Subject.Parent), func(r celexpr.Rule) bool {
+		return r.IsTransition() && r.Inputs()[u.Subject] == celexpr.Tested
+	})
+}
