@@ -21,10 +21,6 @@ func init() {
 			{Name: "max", Type: Text, Help: "The greatest total, in the same way."},
 		},
 		Build: buildSum,
-		Propose: func(h Hint) []Arguments {
-			fields := each(h.members(h.Node.Elem), func(field rule.Literal) string { return field.Text })
-			return orWith(append(bounding(h.Values), bounding(h.siblings())...), "", fields...)
-		},
 	})
 }
 

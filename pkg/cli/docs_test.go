@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -82,8 +83,12 @@ func TestGoExamples(t *testing.T) {
 		}
 	}
 	got := map[string][]diag.Code{}
-	for _, d := range testkit.Generate(t, testkit.Module(t, sources)).Problems {
+	optIn := testkit.OptInCodes(t)
+	for _, d := range testkit.GenerateWith(t, testkit.Module(t, sources), run.Request{Enabled: optIn}).Problems {
 		folder := filepath.Base(filepath.Dir(d.File))
+		if slices.Contains(optIn, d.Code) && d.Code != byFolder[folder].code {
+			continue
+		}
 		if got[folder] = append(got[folder], d.Code); d.Code != byFolder[folder].code {
 			t.Errorf("%s:\n%s%s", byFolder[folder].page, byFolder[folder].text, d)
 		}

@@ -90,7 +90,7 @@ func completeGeneratorArgs(*cobra.Command, []string, string) ([]cobra.Completion
 }
 
 func (a *app) request(args []string) run.Request {
-	return run.Request{Args: args, BuildTags: a.buildTags, MinKube: a.minKube, Gates: a.gates, Policy: a.policy}
+	return run.Request{Args: args, BuildTags: a.buildTags, MinKube: a.minKube, Gates: a.gates, Enabled: a.enabled, Policy: a.policy}
 }
 
 func (a *app) generate(ctx context.Context, args []string) run.Outcome {

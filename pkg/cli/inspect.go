@@ -55,22 +55,34 @@ func (a *app) lintCommand() *cobra.Command {
 }
 
 func (a *app) explainCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:         "explain INPUT...",
-		Short:       "List every constraint: its source, what was emitted, its cost, and how it ratchets",
-		Long:        "explain lists the costliest constraints first. With --format markdown it prints tables for API docs.\n" + inputHelp,
-		Example:     "  crdcel explain paths=./api/...\n  crdcel explain --format markdown config/crd/bases",
+	var field string
+	command := &cobra.Command{
+		Use:   "explain INPUT...",
+		Short: "List every constraint: its source, what was emitted, its cost, and how it ratchets",
+		Long: "explain sums up each CRD, and then lists the costliest constraints first. With --format markdown it prints\n" +
+			"tables for API docs.\n" + inputHelp,
+		Example:     "  crdcel explain paths=./api/...\n  crdcel explain --field spec.ports paths=./api/...\n  crdcel explain --format markdown config/crd/bases",
 		Args:        checkInput,
 		Annotations: map[string]string{extraFormat: string(markdown)},
 		RunE: func(command *cobra.Command, args []string) error {
 			// A CRD that is over budget is the one that most needs explaining, so errors do not stop this.
 			results, problems := a.inspect(command.Context(), args)
-			if err := a.printExplanation(explain.CRDs(results)); err != nil {
+			explained := explain.CRDs(results)
+			if field != "" {
+				var err error
+				if explained, err = explained.At(field); err != nil {
+					problems.Errorf(diag.Position{}, diag.CodeLoad, "--field: no CRD has %s: %v", field, err)
+					return a.conclude(command.Context(), problems)
+				}
+			}
+			if err := a.printExplanation(explained); err != nil {
 				return err
 			}
 			return a.conclude(command.Context(), problems)
 		},
 	}
+	command.Flags().StringVar(&field, "field", "", "list only the constraints that concern this field, such as spec.ports.name")
+	return command
 }
 
 func (a *app) printExplanation(explained explain.Report) error {
@@ -102,7 +114,7 @@ func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, re
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
 	}
-	processor := &pipeline.Processor{MinKube: a.minKube, AsWritten: true}
+	processor := &pipeline.Processor{MinKube: a.minKube, Enabled: a.enabled, AsWritten: true}
 	results := make([]pipeline.Result, len(crds))
 	for i, crd := range crds {
 		results[i] = processor.CRD(ctx, crd)

@@ -38,7 +38,7 @@ func (a *app) migrateCommand() *cobra.Command {
 
 func checkPackages(command *cobra.Command, args []string) error {
 	if !namesPackages(args) {
-		return errors.New("only Go sources can be edited; name them with paths=./...")
+		return errors.New("only Go sources can be edited; name their packages, as paths=./... does")
 	}
 	return checkInput(command, args)
 }
@@ -51,10 +51,7 @@ func (a *app) migrate(ctx context.Context, request run.Request, write, tighten b
 	if result.Problems.HasErrors() {
 		return a.conclude(ctx, result.Problems)
 	}
-	edited, err := result.Sources.Files()
-	if err != nil {
-		return err
-	}
+	edited := result.Sources.Files()
 	differences, err := files.Compare(edited, files.CRDFolder{})
 	if err != nil {
 		return err
@@ -87,11 +84,7 @@ func (a *app) fix(ctx context.Context, request run.Request, tighten bool) error 
 	if err != nil {
 		return err
 	}
-	edited, err := fixed.Sources.Files()
-	if err != nil {
-		return err
-	}
-	if problems := writeSources(ctx, edited); problems != nil {
+	if problems := writeSources(ctx, fixed.Sources.Files()); problems != nil {
 		return a.conclude(ctx, problems)
 	}
 	if a.format == report.Text {

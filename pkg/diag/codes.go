@@ -37,6 +37,22 @@ const (
 	CodeUnknownKind          Code = "unknown-kind"
 	CodeStoredInvalid        Code = "stored-invalid"
 	CodeStoredLocked         Code = "stored-locked"
+	CodeLostZero             Code = "lost-zero"
+	CodeAlwaysWritten        Code = "always-written"
+	CodeNeverWritten         Code = "never-written"
+	CodeBoundOutsideFormat   Code = "bound-outside-format"
+	CodePrunedContent        Code = "pruned-content"
+	CodeShadowedField        Code = "shadowed-field"
+	CodeWrongFieldType       Code = "wrong-field-type"
+	CodeUnknownFormat        Code = "unknown-format"
+	CodeIgnoredOnFloor       Code = "ignored-on-floor"
+	CodeIgnoredTag           Code = "ignored-tag"
+	CodeJoinedText           Code = "joined-text"
+	CodeSkippedOnCreate      Code = "skipped-on-create"
+	CodeUndecodable          Code = "undecodable"
+	CodeZeroRefused          Code = "zero-refused"
+	CodeRoundTrip            Code = "round-trip"
+	CodeUncheckedIntegers    Code = "unchecked-integers"
 )
 
 // Codes returns every code. Later releases add some.
@@ -49,5 +65,9 @@ func Codes() []Code {
 		CodeMessageLost, CodeVersionBypass, CodeUnguardedRead, CodeBypassableTransition, CodeQuantityOfInt,
 		CodeUnreadableBytes, CodeFlawedEquality, CodeUnknownGate, CodeMissingField, CodeNeverStored,
 		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeStoredInvalid, CodeStoredLocked,
+		CodeLostZero, CodeAlwaysWritten, CodeNeverWritten, CodeBoundOutsideFormat,
+		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
+		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
+		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
 	}
 }

@@ -53,7 +53,7 @@ type Diagnostic struct {
 // SuggestedFix is some edits that belong together.
 type SuggestedFix struct {
 	Edits []TextEdit `json:"edits"`
-	// Tightens says that the CRD may refuse more afterwards. Any other fix leaves every verdict as it is.
+	// Tightens says that verdicts change, mostly because a constraint comes into force. Any other fix leaves every verdict as it is.
 	Tightens bool `json:"tightens,omitempty"`
 }
 

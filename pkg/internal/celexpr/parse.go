@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/antlr4-go/antlr/v4"
 	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/parser"
@@ -91,7 +90,7 @@ func (t *Tree) cut() syntax.Template {
 	}
 	var pieces []string
 	var piece strings.Builder
-	for _, token := range gen.NewCELLexer(antlr.NewInputStream(t.text)).GetAllTokens() {
+	for _, token := range tokensOf(t.text) {
 		switch {
 		case isSelf[token.GetStart()]:
 			pieces = append(pieces, piece.String())

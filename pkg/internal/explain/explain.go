@@ -26,6 +26,10 @@ type Schema struct {
 	Budget      uint64       `json:"budget"`
 	Constraints []Constraint `json:"constraints"`
 	Repairs     []Repair     `json:"repairs"`
+
+	root *rule.Node
+	// total counts the constraints that Cost is for, also those that At has left out.
+	total int
 }
 
 // Constraint is what one marker, keyword or rule became at one path.
@@ -49,6 +53,8 @@ type Constraint struct {
 	Limits []string `json:"limits,omitempty"`
 	// PlainMessageWith are the bounds with which a rule that tells Meaning would take the place of Keywords.
 	PlainMessageWith []string `json:"plainMessageWith,omitempty"`
+
+	host *rule.Node
 }
 
 // Repair is a place where the schema differs from controller-gen's although no +cel: marker asks for that.
@@ -76,6 +82,7 @@ func CRDs(results []pipeline.Result) Report {
 				}
 			}
 			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path)) })
+			s.root, s.total = v.Root, len(s.Constraints)
 			all = append(all, s)
 		}
 	}
@@ -92,7 +99,7 @@ func path(n *rule.Node) string { return cmp.Or(n.PathFrom(nil), ".") }
 func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 	c := Constraint{
 		Position: short(e.Check.Source.Pos), Path: path(e.Check.Field()), EmittedAt: path(e.Host), Meaning: e.Meaning,
-		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: e.Release.String(), Ratchet: e.Ratchet,
+		Keywords: e.Keywords, Cost: e.Cost, MinKubeVersion: e.Release.String(), Ratchet: e.Ratchet, host: e.Host,
 	}
 	if c.Gate = gateOf(v.Version, e.Check); v.Package != nil {
 		c.Marker = e.Check.Source.Text

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -48,6 +49,7 @@ func (r Report) Text() string {
 	line := func(label, text string) {
 		fmt.Fprintf(&out, "%19s  %s\n", label, strings.Join(strings.Fields(text), " "))
 	}
+	out.WriteString(r.summary())
 	for _, s := range r {
 		fmt.Fprintf(&out, "%s %s\n", s.CRD, s.Version)
 		for _, c := range s.Constraints {
@@ -78,9 +80,33 @@ func (r Report) Text() string {
 		for _, repair := range s.Repairs {
 			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", repair.Path, repair.What, report.Where(repair.Position))
 		}
-		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, in %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, len(s.Constraints))
+		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, in %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
 	}
 	return out.String()
+}
+
+// summary returns a line for each version.
+func (r Report) summary() string {
+	if len(r) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "CRD\tVERSION\tCONSTRAINTS\tIN CEL\tNEVER FORGIVEN\tBUDGET USED\tCOSTLIEST")
+	for _, s := range r {
+		inCEL, never, costliest := 0, 0, "-"
+		for _, c := range s.Constraints {
+			if inCEL += min(len(c.Rules), 1); c.Ratchet == plan.Never {
+				never++
+			}
+		}
+		if inCEL > 0 {
+			costliest = s.Constraints[0].Path
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", s.CRD, s.Version, len(s.Constraints), inCEL, never, share(s.Cost, s.Budget), costliest)
+	}
+	_ = table.Flush() // A Builder takes everything.
+	return out.String() + "\n"
 }
 
 var markdownText = strings.NewReplacer(

@@ -81,6 +81,8 @@ var (
 	FormatChecks = Feature{Since: 31}
 	// OptionalTypeName takes optional_type as the name of a type.
 	OptionalTypeName = Feature{Since: 31}
+	// SelectableFields keeps a version's selectableFields, and takes them in field selectors.
+	SelectableFields = Feature{Since: 31}
 	// ComputedFormats takes a format string that is no literal. Without it, FormatChecks panics on one.
 	ComputedFormats = Feature{Since: 32}
 	// BareReservedWords takes self.namespace for self.__namespace__.
@@ -100,6 +102,8 @@ var (
 	NullEquality = Feature{Since: 34}
 	// IntOrStringLength counts maxLength in the estimated cost of an int-or-string.
 	IntOrStringLength = Feature{Since: 34}
+	// NumberFormats holds numbers, and their bounds, to the formats int32 and float.
+	NumberFormats = Feature{Since: 36}
 	// SetEquality compares sets by the values of their items. 1.35 and 1.36 were not tried.
 	SetEquality = Feature{Since: 37}
 	// BoundedName estimates metadata.name at 253 characters.

@@ -27,7 +27,7 @@ func TestPastingTheOfferedMarkersMendsTheFault(t *testing.T) {
 		// after is a warning that may be left.
 		after string
 	}{
-		{fields: `Jobs []batchv1.JobTemplateSpec 'json:"jobs,omitempty"'`, want: "error: oldSelf cannot be used below spec.jobs"},
+		{fields: `Jobs []batchv1.JobTemplateSpec 'json:"jobs,omitempty"'`, want: "error: oldSelf cannot be used below spec.jobs", after: "none of ObjectMeta's fields"},
 		{fields: pods(2), want: "warning: .* kubectl apply refuses"},
 		{fields: pods(8), want: "warning: .* etcd by default stores", after: "kubectl apply refuses"},
 		{fields: pods(14), want: "error: .* more than 3 MiB", after: "kubectl apply refuses"},

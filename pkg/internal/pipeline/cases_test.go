@@ -111,7 +111,7 @@ func TestEveryMarkerHasACase(t *testing.T) {
 }
 
 func TestCasesAreWellFormed(t *testing.T) {
-	verbs := []string{"accept", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved"}
+	verbs := []string{"accept", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved", "enable", "option", "then"}
 	for _, c := range testkit.Cases(t) {
 		if len(c.Lines) == 0 {
 			t.Errorf("%s expects nothing", c.Name)

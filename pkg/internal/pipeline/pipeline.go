@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
@@ -25,6 +26,8 @@ type Processor struct {
 	// MinKube overrides the packages' version floor, unless it is 0.
 	MinKube kube.Release
 	Gates   schema.Gates
+	// Enabled are the warnings that are off by default, and were asked for.
+	Enabled []diag.Code
 	// AsWritten is for CRDs that are only looked at: rules are priced with the bounds where they are.
 	AsWritten bool
 	compiler  compile.Compiler
@@ -64,6 +67,7 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
 	}
 	result.Definition = emit.CRD(crd, plans)
-	result.Problems = slices.Concat(result.Problems, verify.CRD(ctx, crd, result.Definition), lint.CRD(crd, plans, result.Definition))
+	warnings := lint.CRD(ctx, crd, plans, result.Definition, lint.Options{MinKube: p.MinKube, Enabled: p.Enabled})
+	result.Problems = slices.Concat(result.Problems, verify.CRD(ctx, crd, result.Definition), warnings)
 	return result
 }

@@ -14,7 +14,7 @@ import (
 func TestGeneratedRulesPassLint(t *testing.T) {
 	sources := map[string]string{}
 	for _, c := range testkit.Cases(t) {
-		if len(c.With("error"))+len(c.With("warning")) == 0 && !slices.ContainsFunc(c.With("package"), func(line string) bool { return strings.Contains(line, "minKubeVersion") }) {
+		if len(c.With("error"))+len(c.With("warning"))+len(c.With("option")) == 0 && !slices.ContainsFunc(c.With("package"), func(line string) bool { return strings.Contains(line, "minKubeVersion") }) {
 			sources[c.File()] = c.Source
 		}
 	}

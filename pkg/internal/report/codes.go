@@ -28,10 +28,37 @@ func ParseCodes(names []string, more ...string) ([]diag.Code, error) {
 	return codes, nil
 }
 
+// optIn are the warnings that also fire on idiomatic code, and so are off until they are asked for.
+var optIn = []diag.Code{diag.CodeUndecodable, diag.CodeZeroRefused, diag.CodeRoundTrip, diag.CodeUncheckedIntegers}
+
+const allOptIn = "all"
+
+// ParseEnabled reads the codes that a user asks to turn on. One that is on by default is taken too, so that a later
+// release can turn a warning on without breaking those who name it.
+func ParseEnabled(names []string) ([]diag.Code, error) {
+	var codes []diag.Code
+	for _, name := range names {
+		switch {
+		case name == allOptIn:
+			codes = append(codes, optIn...)
+		case slices.Contains(CodeNames(), name):
+			codes = append(codes, diag.Code(name))
+		default:
+			return nil, fmt.Errorf("%q is not %s%s", name, rule.Words(OptInNames(), "or"), rule.DidYouMean(name, OptInNames()))
+		}
+	}
+	return codes, nil
+}
+
+// OptInNames returns the words that turn warnings on.
+func OptInNames() []string { return append(words(optIn), allOptIn) }
+
 // CodeNames returns every code as a word.
-func CodeNames() []string {
+func CodeNames() []string { return words(diag.Codes()) }
+
+func words(codes []diag.Code) []string {
 	var names []string
-	for _, c := range diag.Codes() {
+	for _, c := range codes {
 		names = append(names, string(c))
 	}
 	return names

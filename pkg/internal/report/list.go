@@ -79,13 +79,13 @@ func (l List) Filter(policy Policy) List {
 
 // Finalize returns the diagnostics that the policy leaves, sorted, and once for each cause.
 func (l List) Finalize(policy Policy) List {
-	kept := l.Filter(policy)
+	kept := l.Filter(Policy{Ignore: policy.Ignore, Waived: policy.Waived})
 	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
 		return cmp.Or(
 			ComparePositions(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
 			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
 	})
-	return slices.CompactFunc(kept, sameCause)
+	return foldFloorWarnings(slices.CompactFunc(kept, sameCause)).Filter(Policy{Strict: policy.Strict})
 }
 
 // sameCause folds the reports that one marker causes at each use of its type.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -47,7 +48,7 @@ func NewStream(w io.Writer, format Format) *Stream {
 
 // Print prints a diagnostic. An error in writing comes up in Flush and Close.
 func (s *Stream) Print(d diag.Diagnostic) {
-	d.File, d.Caret.File = ShortPath(d.File), ShortPath(d.Caret.File)
+	d = withShortPaths(d)
 	var text string
 	switch s.format {
 	case JSON:
@@ -60,6 +61,20 @@ func (s *Stream) Print(d diag.Diagnostic) {
 		text = s.text.render(d)
 	}
 	_, _ = s.out.WriteString(text)
+}
+
+func withShortPaths(d diag.Diagnostic) diag.Diagnostic {
+	positions := []*diag.Position{&d.Position, &d.Caret, &d.End}
+	if d.SuggestedFix != nil {
+		d.SuggestedFix = &diag.SuggestedFix{Edits: slices.Clone(d.SuggestedFix.Edits), Tightens: d.SuggestedFix.Tightens}
+		for i := range d.SuggestedFix.Edits {
+			positions = append(positions, &d.SuggestedFix.Edits[i].Start, &d.SuggestedFix.Edits[i].End)
+		}
+	}
+	for _, at := range positions {
+		at.File = ShortPath(at.File)
+	}
+	return d
 }
 
 // Flush writes what has been printed so far.

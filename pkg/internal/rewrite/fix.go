@@ -21,34 +21,41 @@ type Fixed struct {
 	// Problems are those that are left.
 	Problems report.List
 
-	tightened bool
+	// blocked says that there is an error which no edit mends.
+	tightened, blocked bool
 }
 
 // Fix makes the edits that the diagnostics of a run suggest, inside the request's packages. It makes none unless the
 // packages then generate.
 func Fix(ctx context.Context, request run.Request, tighten bool) (Fixed, error) {
+	strict := report.Policy{Strict: request.Policy.Strict}
+	request.Policy.Strict = false
 	outcome := run.Lint(ctx, request)
-	fixed := Fixed{Problems: outcome.Problems, tightened: tighten}
+	fixed, problems := Fixed{tightened: tighten}, outcome.Problems
 	for range mostRounds {
 		var fixes []*diag.SuggestedFix
-		for _, d := range fixed.Problems {
-			fix := d.SuggestedFix
-			if fix != nil && (tighten || !fix.Tightens) && liesIn(fix, outcome.GoFiles) &&
-				!slices.ContainsFunc(fixes, func(earlier *diag.SuggestedFix) bool { return shareALine(earlier, fix) }) {
+		for _, d := range problems {
+			switch fix := d.SuggestedFix; {
+			case fix == nil, fix.Tightens && !tighten, !liesIn(fix, outcome.GoFiles):
+				fixed.blocked = fixed.blocked || d.Severity == diag.Error
+			case !slices.ContainsFunc(fixes, func(earlier *diag.SuggestedFix) bool { return shareALine(earlier, fix) }):
 				fixes = append(fixes, fix)
 			}
 		}
-		if len(fixes) == 0 {
+		if len(fixes) == 0 || fixed.blocked {
 			break
 		}
-		result, err := Apply(ctx, request, fixes)
-		if err != nil || len(result.Refused) == len(fixes) {
+		result, err := Apply(ctx, request, fixes, nil)
+		if err != nil {
 			return fixed, err
 		}
-		request.Overlay = result.Sources
+		if len(result.Refused) == len(fixes) {
+			break
+		}
+		request.Overlay, problems = result.Sources, result.Problems
 		fixed.Sources, fixed.Count = result.Sources, fixed.Count+len(fixes)-len(result.Refused)
-		fixed.Problems = result.Problems.Filter(report.Policy{Strict: request.Policy.Strict})
 	}
+	fixed.Problems = problems.Filter(strict)
 	return fixed, nil
 }
 
@@ -67,13 +74,13 @@ func shareALine(a, b *diag.SuggestedFix) bool {
 // Text returns the counts, and the places of the fixes that were not made because they refuse more.
 func (f Fixed) Text() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Fixed %d of %d problems.\n", f.Count, f.Count+len(f.Problems))
-	if f.Problems.HasErrors() && f.Count == 0 {
+	fmt.Fprintf(&out, "Problems fixed: %d of %d.\n", f.Count, f.Count+len(f.Problems))
+	if f.blocked {
 		out.WriteString("No file is changed while there are errors.\n")
 	}
 	for _, d := range f.Problems {
 		if d.SuggestedFix != nil && d.SuggestedFix.Tightens && !f.tightened {
-			fmt.Fprintf(&out, "  %s: --tighten fixes this %s; the CRD then refuses more\n", report.Where(d.Position), d.Code)
+			fmt.Fprintf(&out, "  %s: --tighten fixes this %s, and so changes what the CRD accepts\n", report.Where(d.Position), d.Code)
 		}
 	}
 	return out.String()

@@ -22,14 +22,16 @@ type Result struct {
 	Refused map[*diag.SuggestedFix]diag.Diagnostic
 }
 
-// Apply makes those of the fixes with which the request's packages generate, and lose no message. No two of the fixes
-// may overlap.
-func Apply(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix) (Result, error) {
-	request.Policy.Strict = false
+// Objections returns what is wrong with the outcome of edited sources, although they generate.
+type Objections func(run.Outcome) report.List
+
+// Apply makes those of the fixes with which the request's packages generate, lose no message, and meet no objection.
+// No two of the fixes may overlap, and the request must not be strict. objections may be nil.
+func Apply(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix, objections Objections) (Result, error) {
 	refused := map[*diag.SuggestedFix]diag.Diagnostic{}
 	for {
 		fixes = slices.DeleteFunc(slices.Clone(fixes), func(fix *diag.SuggestedFix) bool { _, left := refused[fix]; return left })
-		all, err := try(ctx, request, fixes)
+		all, err := try(ctx, request, fixes, objections)
 		if err != nil || len(all.faults) == 0 || len(fixes) == 0 {
 			return Result{Sources: all.sources, Problems: all.problems, Refused: refused}, err
 		}
@@ -45,7 +47,7 @@ func Apply(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix)
 		// The fault shows elsewhere, as when all rules together cost too much.
 		cause := all.faults[0]
 		first := sort.Search(len(fixes)-1, func(last int) bool {
-			some, failure := try(ctx, request, fixes[:last+1])
+			some, failure := try(ctx, request, fixes[:last+1], objections)
 			if err = cmp.Or(err, failure); len(some.faults) > 0 {
 				cause = some.faults[0]
 			}
@@ -67,16 +69,20 @@ type attempt struct {
 	faults report.List
 }
 
-func try(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix) (a attempt, err error) {
+func try(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix, objections Objections) (a attempt, err error) {
 	if a.sources, a.authors, err = Sources(request.Overlay).with(fixes); err != nil {
 		return a, err
 	}
 	request.Overlay = a.sources
-	a.problems = run.Lint(ctx, request).Problems
+	outcome := run.Lint(ctx, request)
+	a.problems = outcome.Problems
 	for _, d := range a.problems {
 		if d.Severity == diag.Error || d.Code == diag.CodeMessageLost && a.authors.of(d) != nil {
 			a.faults = append(a.faults, d)
 		}
+	}
+	if len(a.faults) == 0 && objections != nil {
+		a.faults = objections(outcome)
 	}
 	return a, ctx.Err()
 }

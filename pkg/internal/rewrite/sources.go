@@ -17,22 +17,13 @@ import (
 // Sources holds the content of edited files by their paths. Any other file is as it is on disk.
 type Sources map[string][]byte
 
-// Files returns the edited files. One that gofmt would have left alone before the edits is formatted again, since a
-// comment can change how the fields around it are aligned.
-func (s Sources) Files() ([]files.File, error) {
+// Files returns the edited files.
+func (s Sources) Files() []files.File {
 	var edited []files.File
 	for _, path := range slices.Sorted(maps.Keys(s)) {
-		before, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		file := files.File{Path: path, Content: s[path]}
-		if bytes.Equal(formatted(before), before) {
-			file.Content = formatted(file.Content)
-		}
-		edited = append(edited, file)
+		edited = append(edited, files.File{Path: path, Content: s[path]})
 	}
-	return edited, nil
+	return edited
 }
 
 // formatted is gofmt, but keeps the line ends. What does not parse stays as it is.
@@ -78,7 +69,10 @@ func (s Sources) with(fixes []*diag.SuggestedFix) (Sources, authors, error) {
 				return nil, nil, err
 			}
 		}
-		edited[path] = apply(content, edits, written)
+		// A comment can change how gofmt aligns the fields around it.
+		if edited[path] = apply(content, edits, written); bytes.Equal(formatted(content), content) {
+			edited[path] = formatted(edited[path])
+		}
 	}
 	return edited, written, nil
 }

@@ -9,20 +9,20 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// Lint is Generate. If the request sets no gates, it adds the problems that come only with all gates on.
+// Lint is Generate. If the request sets no gates, it adds the CRDs with all gates on, and the problems that only those have.
 func Lint(ctx context.Context, request Request) Outcome {
 	outcome := Generate(ctx, request)
 	if request.Gates != nil || !outcome.HasGates {
 		return outcome
 	}
 	request.Gates = schema.Gates{schema.AllGates: true}
-	problems := slices.Clone(outcome.Problems)
-	for _, d := range Generate(ctx, request).Problems {
+	problems, allOn := slices.Clone(outcome.Problems), Generate(ctx, request)
+	for _, d := range allOn.Problems {
 		if !slices.ContainsFunc(outcome.Problems, func(known diag.Diagnostic) bool { return known.Position == d.Position && known.Code == d.Code }) {
 			d.Message = "with all gates on, " + d.Message
 			problems = append(problems, d)
 		}
 	}
-	outcome.Problems = problems.Finalize(report.Policy{})
+	outcome.CRDs, outcome.Problems = append(outcome.CRDs, allOn.CRDs...), problems.Finalize(report.Policy{})
 	return outcome
 }

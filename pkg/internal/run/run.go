@@ -31,7 +31,9 @@ type Request struct {
 	BuildTags []string
 	MinKube   kube.Release
 	Gates     schema.Gates
-	Policy    report.Policy
+	// Enabled are the warnings that are off by default, and were asked for.
+	Enabled []diag.Code
+	Policy  report.Policy
 	// Overlay holds, by path, content to read in the place of some Go files. It may differ only in comments.
 	Overlay map[string][]byte
 }
@@ -60,7 +62,7 @@ type runner struct {
 
 // Generate loads the packages and runs the generators.
 func Generate(ctx context.Context, request Request) Outcome {
-	processor := &pipeline.Processor{MinKube: request.MinKube, Gates: request.Gates}
+	processor := &pipeline.Processor{MinKube: request.MinKube, Gates: request.Gates, Enabled: request.Enabled}
 	r := &runner{processor: processor}
 	if r.run(ctx, request, false); metCgo(r.outcome.Problems) {
 		r = &runner{processor: processor}
@@ -70,6 +72,9 @@ func Generate(ctx context.Context, request Request) Outcome {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
 	r.outcome.Problems = r.outcome.Problems.Finalize(request.Policy)
+	for _, reader := range r.readers {
+		reader.SetEnds(r.outcome.Problems)
+	}
 	return r.outcome
 }
 
@@ -107,6 +112,9 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 
 	loadErrors := source.LoadErrors(r.Roots)
 	*problems = append(*problems, loadErrors...)
+	for _, reader := range r.readers {
+		*problems = reader.TraceLoadErrors(*problems)
+	}
 	for _, reader := range r.readers {
 		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(request.Gates))
 		r.outcome.HasGates = r.outcome.HasGates || reader.HasGates()

@@ -22,6 +22,8 @@ type Decl struct {
 	Keywords    []*Keyword
 	Validations []*Validation
 	Repairs     []Repair
+	// Tags are the markers of Kubernetes' own generators that controller-tools does not read, such as +enum.
+	Tags []*Span
 
 	// Owner is the struct type that declares a field.
 	Owner   *Decl
@@ -123,6 +125,8 @@ type Origin struct {
 	InPointer bool
 	// WholeSeconds says that Go drops the fraction of this time.
 	WholeSeconds bool
+	// ObjectMeta and Unstructured say that the node has, or inlines, that Go type. controller-tools lists no field of either.
+	ObjectMeta, Unstructured bool
 }
 
 // Keywords visits the keywords of all the declarations, from the field's to the innermost type's.

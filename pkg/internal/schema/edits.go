@@ -6,8 +6,28 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 )
 
-// InGo reports whether the span is a comment in a Go file, and so can be edited.
-func (s *Span) InGo() bool { return len(s.Lines) > 0 && strings.HasSuffix(s.Pos.File, ".go") }
+// Editable reports whether the span is a comment that has its lines of a Go file to itself.
+func (s *Span) Editable() bool {
+	return len(s.Lines) > 0 && !s.Trailing && strings.HasSuffix(s.Pos.File, ".go")
+}
+
+// Correct makes a diagnostic's fix the comment lines that should take the place of a marker. The CRD changes with them.
+func (s *Span) Correct(d *diag.Diagnostic, lines ...string) {
+	if d.Fix = "write " + lines[0]; len(lines) > 1 {
+		d.Fix = "write each on a line of its own:\n" + strings.Join(lines, "\n")
+	}
+	if s.Editable() {
+		d.SuggestedFix = &diag.SuggestedFix{Edits: []diag.TextEdit{s.Replace(lines...)}, Tightens: true}
+	}
+}
+
+// Removal returns the fix for a marker that has no effect, or nil.
+func (s *Span) Removal() *diag.SuggestedFix {
+	if !s.Editable() {
+		return nil
+	}
+	return &diag.SuggestedFix{Edits: []diag.TextEdit{s.Replace()}}
+}
 
 // End returns the position just after the span.
 func (s *Span) End() diag.Position { return s.At(len(s.Text)) }
@@ -18,12 +38,6 @@ func (s *Span) Replace(markers ...string) diag.TextEdit {
 		return diag.TextEdit{Start: lineStart(s.Pos, 0), End: lineStart(s.End(), 1)}
 	}
 	return diag.TextEdit{Start: s.At(0), End: s.End(), NewText: strings.Join(markers, "\n"+commentStart(s.Pos))}
-}
-
-// ReplacePart returns the edit that replaces the first occurrence of some text in the span.
-func (s *Span) ReplacePart(old, replacement string) diag.TextEdit {
-	start := strings.Index(s.Text, old)
-	return diag.TextEdit{Start: s.At(start), End: s.At(start + len(old)), NewText: replacement}
 }
 
 // Insert returns the edit that adds a marker to a declaration that is the first thing on its line.

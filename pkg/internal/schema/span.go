@@ -15,6 +15,8 @@ type Span struct {
 	Text string
 	// Lines say where each line of Text stands.
 	Lines []Line
+	// Trailing says that code precedes it on its line. It is known only for a marker that no declaration took.
+	Trailing bool
 }
 
 // Line is the part of a span's text, from Offset on, that stands on one line.

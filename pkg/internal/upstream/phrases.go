@@ -132,6 +132,24 @@ func IsGenericType(message string) bool {
 	return strings.HasPrefix(message, "unsupported AST kind *ast.Index")
 }
 
+// IsUntaggedField reports whether an error is about a struct field with no JSON tag.
+func IsUntaggedField(message string) bool { return strings.Contains(message, "without JSON tag") }
+
+// IsInterfaceType reports whether an error is about an interface type.
+func IsInterfaceType(message string) bool {
+	return strings.Contains(message, "interface type is not supported")
+}
+
+// IsUnsupportedType reports whether an error is about a function, a channel or a complex number.
+func IsUnsupportedType(message string) bool { return unsupportedType.MatchString(message) }
+
+var unsupportedType = regexp.MustCompile(`^unsupported (AST kind \*ast\.(Func|Chan)Type|type ")`)
+
+// IsTypeConflict reports whether an error says that two schemas for one value have different types. It has no position.
+func IsTypeConflict(message string) bool {
+	return strings.HasPrefix(message, "conflicting types in allOf")
+}
+
 // IsUnlistedImport reports whether an error is about an import that go list did not report, such as "C".
 func IsUnlistedImport(message string) bool { return message == "no such package located" }
 

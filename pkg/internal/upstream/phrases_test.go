@@ -105,15 +105,23 @@ func TestRefusalsOfAnObject(t *testing.T) {
 
 func TestErrorsOfControllerTools(t *testing.T) {
 	module := testkit.Module(t, map[string]string{
-		"generic/types.go": "package v1\ntype Box[T any] struct{}\ntype T struct {\nA Box[int32] `json:\"a\"`\n}",
-		"cgo/types.go":     "package v1\nimport \"C\"\ntype T struct {\nA C.int `json:\"a\"`\n}",
+		"generic/types.go":  "package v1\ntype Box[T any] struct{}\ntype T struct {\nA Box[int32] `json:\"a\"`\n}",
+		"cgo/types.go":      "package v1\nimport \"C\"\ntype T struct {\nA C.int `json:\"a\"`\n}",
+		"tag/types.go":      "package v1\ntype T struct {\nA string\n}",
+		"any/types.go":      "package v1\ntype T struct {\nA any `json:\"a\"`\n}",
+		"func/types.go":     "package v1\ntype T struct {\nA func() `json:\"a\"`\n}",
+		"complex/types.go":  "package v1\ntype T struct {\nA complex64 `json:\"a\"`\n}",
+		"conflict/types.go": "package v1\ntype B []byte\ntype T struct {\nA B `json:\"a\"`\n}",
 	})
-	for folder, is := range map[string]func(string) bool{"generic": upstream.IsGenericType, "cgo": upstream.IsUnlistedImport} {
+	for folder, is := range map[string]func(string) bool{
+		"generic": upstream.IsGenericType, "cgo": upstream.IsUnlistedImport, "tag": upstream.IsUntaggedField, "any": upstream.IsInterfaceType,
+		"func": upstream.IsUnsupportedType, "complex": upstream.IsUnsupportedType, "conflict": upstream.IsTypeConflict,
+	} {
 		roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: module, Env: append(os.Environ(), "CGO_ENABLED=1"), BuildFlags: []string{"-compiled=false"}}, "example.com/api/"+folder)
 		testkit.Must(t, err)
 		parser := &crd.Parser{Collector: &toolmarkers.Collector{Registry: &toolmarkers.Registry{}}, Checker: &loader.TypeChecker{}}
 		parser.NeedPackage(roots[0])
-		parser.NeedSchemaFor(crd.TypeIdent{Package: roots[0], Name: "T"})
+		parser.NeedFlattenedSchemaFor(crd.TypeIdent{Package: roots[0], Name: "T"})
 		if !slices.ContainsFunc(roots[0].Errors, func(e packages.Error) bool { return is(e.Msg) }) {
 			t.Errorf("%s: %v", folder, roots[0].Errors)
 		}

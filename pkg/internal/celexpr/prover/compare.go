@@ -1,6 +1,10 @@
 package prover
 
 import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -28,12 +32,29 @@ func (c Comparer) WithLimits() Comparer { return Comparer{c.premises, keywordsBu
 
 // Follows reports whether a rule passes wherever some others on its node all do.
 func (c Comparer) Follows(r celexpr.Rule, from ...celexpr.Rule) bool {
-	return !c.Exhausted() && c.premises.follows(r.Node, nil, []reach{c.reach}, func(ev *evaluator, self value) formula {
+	claim := func(ev *evaluator, self value) formula {
 		given := always
 		for _, other := range from {
 			given = ev.and(given, ev.passesAt(other, self))
 		}
 		return ev.implies(given, ev.passesAt(r, self))
+	}
+	onSingleEntries := func(ev *evaluator, self value) formula {
+		ev.notes.single = new(always)
+		holds := claim(ev, self)
+		return ev.implies(*ev.notes.single, holds)
+	}
+	proves := func(goal func(*evaluator, value) formula) bool {
+		return !c.Exhausted() && c.premises.follows(r.Node, nil, []reach{c.reach}, goal)
+	}
+	// Counting is slow, and most claims already fail on lists of one item.
+	return (!slices.ContainsFunc(from, hasMacro) && !hasMacro(r) || proves(onSingleEntries)) && proves(claim)
+}
+
+func hasMacro(r celexpr.Rule) bool {
+	return celexpr.Anywhere(r.Tree.Root(), func(e ast.Expr) bool {
+		_, bodies := celexpr.Macro(e)
+		return bodies != nil
 	})
 }
 

@@ -31,6 +31,10 @@ func (ev *evaluator) count(l loop, test formula) value {
 		return integer(0)
 	}
 	number := sizeOf(l.over)
+	if single := ev.notes.single; single != nil {
+		*single = ev.and(*single, ev.and(ev.isEntry(l.item), ev.equal(number, integer(1))))
+		return value{key: fmt.Sprintf("one(%d)", test), kind: rule.Integer, defined: always, terms: []formula{test}}
+	}
 	if test != always {
 		outer := slices.DeleteFunc(ev.variablesOf(test), func(name string) bool { return name == l.variable })
 		number = sizeOf(value{key: fmt.Sprintf("where(%s,%d,%s)", l.over.id(), test, strings.Trim(l.variable, "\x00")) + strings.Join(outer, ",")})

@@ -12,6 +12,9 @@ type notes struct {
 	texts   []*textTests
 	ordered [][2]value
 	counts  []count
+	// single, if set, narrows the objects down to those in which each list or map that a macro runs over has one entry. It is
+	// true for those.
+	single *formula
 
 	scaleOf   map[string]*scale
 	testsOf   map[string]*textTests

@@ -153,7 +153,7 @@ func (ev *evaluator) contains(e ast.Expr, container, v value) formula {
 		return ev.entry(e, container, v).present
 	case ev.cameFrom(v, container) && !v.source.locates && !v.irreflexive:
 		return always
-	case v.literal && ev.canCount(container):
+	case (v.literal || v.kind == rule.String || v.kind == rule.Integer) && ev.canCount(container):
 		return ev.someItem(container, func(item value) formula { return ev.equal(item, v) })
 	}
 	return ev.atom(callKey("in", v, container))

@@ -21,6 +21,12 @@ const (
 	mostCombinations = 6000
 )
 
+// These stand for the values that no rule names. Two tell equal from unequal, and the third makes a third item unlike both.
+var (
+	otherTexts    = []value{"\x00a", "\x00b", "\x00c"}
+	otherIntegers = []value{int64(-1_000_003), int64(-1_000_033), int64(-1_000_037)}
+)
+
 // AgreeOnAll reports whether the offline server gives two rules on a node the same verdict on every combination that
 // matters. That is known only where few do: the rules must only test what is set, and what is equal.
 func AgreeOnAll(ctx context.Context, a, b celexpr.Rule) (agree, known bool) {
@@ -75,11 +81,13 @@ func (t *table) coversComparison(operator string, a, b ast.Expr, scope celexpr.S
 	isOneItem := func(e ast.Expr) bool { return e.Kind() == ast.ListKind && len(celexpr.Children(e)) == 1 }
 	switch n := scope.Node(a); {
 	case a.Kind() == ast.LiteralKind:
-		return b.Kind() != ast.LiteralKind && t.coversComparison(operator, b, a, scope, loops)
+		return b.Kind() != ast.LiteralKind && (operator == operators.Equals || operator == operators.NotEquals) && t.coversComparison(operator, b, a, scope, loops)
 	case celexpr.Function(a) == "size":
 		count, isInt := b.AsLiteral().(types.Int)
+		// A count may tell none from one from more, and nothing finer.
+		isCoarse := count < 2 || count == 2 && (operator == operators.Less || operator == operators.GreaterEquals)
 		counted := celexpr.Children(a)[0]
-		return isInt && count < mostItems && celexpr.Function(counted) == "filter" && t.covers(counted, scope, loops)
+		return isInt && isCoarse && celexpr.Function(counted) == "filter" && t.covers(counted, scope, loops)
 	case operator != operators.Equals && operator != operators.NotEquals:
 		return false
 	case isOneItem(a) && isOneItem(b):
@@ -105,9 +113,9 @@ func (t *table) valuesOf(n *rule.Node) []value {
 	case n.Schema.Nullable, schema.KeepsUnknown(n):
 		return nil
 	case n.Kind == rule.String:
-		return t.constantsOr(n, "\x00a", "\x00b")
+		return t.constantsOr(n, otherTexts[:2]...)
 	case n.Kind == rule.Integer:
-		return t.constantsOr(n, int64(-1_000_003), int64(-1_000_033))
+		return t.constantsOr(n, otherIntegers[:2]...)
 	case n.Kind == rule.Boolean:
 		return []value{false, true}
 	case n.Kind == rule.List:
@@ -158,7 +166,31 @@ func listsOf(options []value) []value {
 			return nil
 		}
 	}
+	for _, list := range lists {
+		if pair := list.(items); len(pair) == 2 {
+			lists = append(lists, items{pair[0], pair[1], unlike(pair[0])})
+		}
+	}
 	return lists
+}
+
+// unlike returns a value with the third of the unnamed values wherever another has one of the first two.
+func unlike(v value) value {
+	switch v := v.(type) {
+	case fields:
+		other := fields{}
+		for name, inner := range v {
+			other[name] = unlike(inner)
+		}
+		return other
+	case string, int64:
+		for _, others := range [][]value{otherTexts, otherIntegers} {
+			if slices.Contains(others, v) {
+				return others[2]
+			}
+		}
+	}
+	return v
 }
 
 // server returns one whose spec is the rule's node, with no limit but that rule.

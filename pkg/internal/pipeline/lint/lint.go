@@ -3,25 +3,40 @@
 package lint
 
 import (
-	"strings"
+	"context"
+	"slices"
 
 	"github.com/google/cel-go/common/ast"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
+// Options say what to check.
+type Options struct {
+	// MinKube overrides the packages' version floor, unless it is 0.
+	MinKube kube.Release
+	// Enabled are the warnings that are off by default, and were asked for.
+	Enabled []diag.Code
+}
+
 // CRD checks a CRD, given the plans of its versions and the definition that was emitted from them.
-func CRD(crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition) report.List {
+func CRD(ctx context.Context, crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition, options Options) report.List {
 	var problems report.List
 	for i, v := range crd.Versions {
 		checkVersion(v, plans[i], &problems)
-		checkPaths(v, &problems)
+		planned := plannedVersion{Version: v, Plan: plans[i], floor: resolve.Floor(v, options.MinKube), problems: &problems}
+		planned.check()
+		if len(options.Enabled) > 0 {
+			newProber(ctx, planned, emitted).check(options.Enabled)
+		}
 	}
 	checkVersionsAgree(crd, plans, &problems)
 	checkSize(crd, emitted, &problems)
@@ -38,6 +53,14 @@ type written struct {
 
 // caret returns where an expression of the rule stands in its source.
 func (w written) caret(e ast.Expr) diag.Position { return w.source.InString(w.Text, w.Tree.Offset(e)) }
+
+// among returns the rule with its message, as it is among those of its node.
+func (w written) among(rules []apiextensionsv1.ValidationRule) apiextensionsv1.ValidationRule {
+	if i := slices.IndexFunc(rules, func(r apiextensionsv1.ValidationRule) bool { return r.Rule == w.Text }); i >= 0 {
+		return rules[i]
+	}
+	return apiextensionsv1.ValidationRule{}
+}
 
 func (w written) walk(visit func(ast.Expr, celexpr.Scope)) {
 	celexpr.On(w.Node).Walk(w.Tree.Root(), visit)
@@ -63,39 +86,13 @@ func checkVersion(v *schema.Version, p plan.Plan, problems *report.List) {
 		checkScalarMarkers(v, n, problems)
 		for _, w := range byNode[n] {
 			checkReads(w, byNode[n], problems)
-			checkTransition(w, emitted, problems)
+			checkTransition(v, w, emitted, problems)
 			checkQuantities(w, problems)
+			checkCreate(w, emitted[n], problems)
 		}
 	}
 }
 
 func isOptional(r apiextensionsv1.ValidationRule) bool {
 	return r.OptionalOldSelf != nil && *r.OptionalOldSelf
-}
-
-// checkScalarMarkers warns about a keyword that is meant for the items of a list, but stands on the list.
-func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) {
-	if n.Elem == nil {
-		return
-	}
-	for _, k := range v.Origin(n).Keywords() {
-		var effect string
-		switch {
-		case k.Name == "enum" && len(n.Schema.Enum) > 0 && !strings.ContainsAny(string(n.Schema.Enum[0].Raw[:1]), "[{"):
-			effect = "so every value is refused"
-		case k.Name == "format" && n.Schema.Format != "":
-			effect = "so it checks nothing"
-		default:
-			continue
-		}
-		d := problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
-		switch {
-		case v.Package == nil:
-			d.Fix = "move it into the schema of the items or values"
-		case n.Kind == rule.List:
-			d.Fix = "write " + k.ForItems()
-		default:
-			d.Fix = "move it to the type of the values, or write +cel:values:" + k.Name
-		}
-	}
 }

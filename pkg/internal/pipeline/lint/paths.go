@@ -2,79 +2,80 @@ package lint
 
 import (
 	"cmp"
-	"errors"
-
-	"k8s.io/client-go/util/jsonpath"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// checkPaths warns about printer columns and scale paths that name no field. The server takes them, and finds nothing.
-func checkPaths(v *schema.Version, problems *report.List) {
-	check := func(keyword string, index int, what, path string) {
-		if _, err := followJSONPath(v.Root, path); errors.Is(err, rule.ErrRemoved) {
-			problems.Warnf(cmp.Or(v.KindMarkerPos(keyword, index), v.Decl(v.Root).Pos), diag.CodeMissingField, "%s is always empty: %v", what, err)
+// columnKinds are the kinds of value that a column of each type can show. One of the type string shows any.
+var columnKinds = map[string][]rule.Kind{
+	"integer": {rule.Integer, rule.Number, rule.IntOrString},
+	"number":  {rule.Integer, rule.Number, rule.IntOrString},
+	"boolean": {rule.Boolean},
+	"date":    {rule.Time, rule.String},
+}
+
+func (v plannedVersion) kindMarkerPos(keyword string, index int) diag.Position {
+	return cmp.Or(v.KindMarkerPos(keyword, index), v.Decl(v.Root).Pos)
+}
+
+// checkColumns warns about printer columns that show nothing. The server takes them without a word.
+func (v plannedVersion) checkColumns() {
+	for i, column := range v.AdditionalPrinterColumns {
+		at := v.kindMarkerPos("printcolumn", i)
+		n, err := followJSONPath(v.Root, column.JSONPath)
+		switch kinds := columnKinds[column.Type]; {
+		case !strings.HasPrefix(column.JSONPath, "."):
+			// The server refuses the CRD, and that has been reported.
+		case err != nil:
+			v.problems.Warnf(at, diag.CodeMissingField, "the column %s is always empty: %v", column.Name, err)
+		case n != nil && n.Kind != rule.Opaque && kinds != nil && !slices.Contains(kinds, n.Kind):
+			v.problems.Warnf(at, diag.CodeWrongFieldType, "the column %s has the type %s, so it cannot show %s, which is of type %s", column.Name, column.Type, n, n.Kind).
+				Fix = "give the column the type string, which shows any value"
 		}
 	}
-	for i, column := range v.AdditionalPrinterColumns {
-		check("printcolumn", i, "the column "+column.Name, column.JSONPath)
-	}
+}
+
+// checkScale warns about the paths of a scale subresource that lead to no value of the type that it needs.
+func (v plannedVersion) checkScale() {
 	if v.Subresources == nil || v.Subresources.Scale == nil {
 		return
 	}
-	scale := v.Subresources.Scale
-	for _, path := range []*string{&scale.SpecReplicasPath, &scale.StatusReplicasPath, scale.LabelSelectorPath} {
-		if path != nil {
-			check("scale", 0, "the scale subresource's "+*path, *path)
+	scale, at := v.Subresources.Scale, v.kindMarkerPos("scale", 0)
+	// One marker has all three paths, and a marker gets one warning of each code.
+	var missing, mistyped []string
+	check := func(path string, want rule.Kind) {
+		n, err := followFields(v.Root, path)
+		if err != nil {
+			missing = append(missing, fmt.Sprintf("%s is always empty: %v", path, err))
+		} else if n != nil && n.Kind != rule.Opaque && n.Kind != rule.IntOrString && n.Kind != want {
+			mistyped = append(mistyped, fmt.Sprintf("%s must be of type %s, and is of type %s", path, want, n.Kind))
 		}
+	}
+	check(scale.SpecReplicasPath, rule.Integer)
+	check(scale.StatusReplicasPath, rule.Integer)
+	if scale.LabelSelectorPath != nil {
+		check(*scale.LabelSelectorPath, rule.String)
+	}
+	if missing != nil {
+		v.problems.Warnf(at, diag.CodeMissingField, "the scale subresource's %s", strings.Join(missing, "; and "))
+	}
+	if mistyped != nil {
+		v.problems.Warnf(at, diag.CodeWrongFieldType, "the scale subresource's %s, so the server refuses objects that set it", strings.Join(mistyped, "; and ")).
+			Fix = "name an integer for the replicas, and for the selector a string such as metav1.FormatLabelSelector returns"
 	}
 }
 
-// followJSONPath returns the node that a path selects. That is nil, with no error, where the schema cannot tell.
-func followJSONPath(root *rule.Node, path string) (*rule.Node, error) {
-	parsed, err := jsonpath.Parse("", "{"+path+"}")
-	if err != nil {
-		return nil, nil //nolint:nilerr // The server's own check of the syntax is looser.
+// checkSelectableFields warns where a stated floor has no selectable fields. The server itself checks their paths.
+func (v plannedVersion) checkSelectableFields() {
+	if len(v.SelectableFields) == 0 || !v.floor.Stated || v.floor.Has(kube.SelectableFields) {
+		return
 	}
-	return follow(root, parsed.Root)
-}
-
-func follow(n *rule.Node, step jsonpath.Node) (*rule.Node, error) {
-	var err error
-	switch step := step.(type) {
-	case *jsonpath.ListNode:
-		for _, inner := range step.Nodes {
-			if n, err = follow(n, inner); n == nil {
-				break
-			}
-		}
-		return n, err
-	case *jsonpath.FieldNode:
-		return followField(n, step.Value)
-	case *jsonpath.ArrayNode, *jsonpath.WildcardNode:
-		return n.Elem, nil
-	case *jsonpath.FilterNode:
-		if n.Elem != nil {
-			_, err = follow(n.Elem, step.Left)
-		}
-		if err == nil {
-			return n.Elem, nil
-		}
-	}
-	return nil, err
-}
-
-func followField(n *rule.Node, name string) (*rule.Node, error) {
-	switch {
-	case name == "":
-		return n, nil
-	case n.Kind == rule.Map:
-		return n.Elem, nil
-	case n.Field(name) == nil && (schema.KeepsUnknown(n) || n.Kind == rule.Opaque || schema.IsMetadata(n) || n.Schema.XEmbeddedResource):
-		return nil, nil
-	}
-	return n.Find(name)
+	d := v.problems.Warnf(v.kindMarkerPos("selectablefield", 0), diag.CodeIgnoredOnFloor,
+		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one", kube.SelectableFields.Since, v.floor.Release)
+	d.Fix = fmt.Sprintf("raise the floor with +cel:minKubeVersion=%s on the package, or with --min-kube-version; or select by a label", kube.SelectableFields.Since)
 }

@@ -18,8 +18,37 @@ import (
 
 // checkReads warns about optional fields whose absence makes a rule fail with "no such key".
 func checkReads(w written, sameNode []written, problems *report.List) {
-	var fields []prover.Field
-	firstRead, handled := map[prover.Field]ast.Expr{}, map[prover.Field]bool{}
+	var texts, guards []string
+	reads := unguardedReads(w, sameNode)
+	for _, read := range reads {
+		if text := celexpr.Text(read); !slices.Contains(texts, text) {
+			texts, guards = append(texts, text), append(guards, "has("+text+") &&")
+		}
+	}
+	if len(reads) == 0 {
+		return
+	}
+	what, verb := "rule", "is"
+	if w.isCondition {
+		what, verb = "the condition", "can be"
+	}
+	d := problems.Warnf(w.source.Pos, diag.CodeUnguardedRead,
+		`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`, what, rule.Words(texts, "and"), verb)
+	d.Caret = w.caret(reads[0])
+	const alternatives = "make the field required, or give it a default"
+	if w.isCondition {
+		d.Fix = fmt.Sprintf("put %s before the test, or %s", strings.Join(guards, " "), alternatives)
+	} else if mended := guardReads(w, sameNode, reads); mended != nil {
+		d.Fix = fmt.Sprintf("write %s\nwhich refuses the same objects, with the rule's own message; or %s", mended.text(w), alternatives)
+		d.SuggestedFix = mended.fix(w)
+	} else {
+		d.Fix = "test has() where the rule needs the field, or " + alternatives
+	}
+}
+
+// unguardedReads returns each read of the fields whose absence can make a rule fail, in the order of the text.
+func unguardedReads(w written, sameNode []written) []ast.Expr {
+	readsOf, handled := map[prover.Field][]ast.Expr{}, map[prover.Field]bool{}
 	tested := map[int64]bool{}
 	w.walk(func(e ast.Expr, scope celexpr.Scope) {
 		name := celexpr.Function(e)
@@ -34,28 +63,18 @@ func checkReads(w written, sameNode []written, problems *report.List) {
 		case givesOptional(e):
 			// What orValue() makes of an absent field may be what guards the other reads.
 			handled[f] = true
-		case firstRead[f] == nil:
-			fields, firstRead[f] = append(fields, f), e
+		default:
+			readsOf[f] = append(readsOf[f], e)
 		}
 	})
-	fields = slices.DeleteFunc(fields, func(f prover.Field) bool { return handled[f] || !canFail(w, sameNode, f) })
-	if len(fields) == 0 {
-		return
+	var all []ast.Expr
+	for f, reads := range readsOf {
+		if !handled[f] && canFail(w, sameNode, f) {
+			all = append(all, reads...)
+		}
 	}
-	slices.SortFunc(fields, func(a, b prover.Field) int { return w.Tree.Offset(firstRead[a]) - w.Tree.Offset(firstRead[b]) })
-	what, verb, guard := "rule", "is", "!has(%s) ||"
-	if w.isCondition {
-		what, verb, guard = "the condition", "can be", "has(%s) &&"
-	}
-	var reads, guards []string
-	for _, f := range fields {
-		reads = append(reads, celexpr.Text(firstRead[f]))
-		guards = append(guards, fmt.Sprintf(guard, celexpr.Text(firstRead[f])))
-	}
-	d := problems.Warnf(w.source.Pos, diag.CodeUnguardedRead,
-		`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`, what, rule.Words(reads, "and"), verb)
-	d.Caret = w.caret(firstRead[fields[0]])
-	d.Fix = fmt.Sprintf("put %s before the test, or make the field required, or give it a default", strings.Join(guards, " "))
+	slices.SortFunc(all, func(a, b ast.Expr) int { return w.Tree.Offset(a) - w.Tree.Offset(b) })
+	return all
 }
 
 // fieldOf returns the field that an expression selects.

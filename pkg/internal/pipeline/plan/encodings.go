@@ -192,7 +192,8 @@ func (p *placement) asPlainRule(host *rule.Node) encoding {
 
 // asKeywords returns an encoding without keywords if OpenAPI cannot state the check.
 func (p *placement) asKeywords() encoding {
-	host := p.lowest
+	// A keyword cannot tell Go's zero from a new value, so it gains nothing from standing further up.
+	host := lowestHost(p.Check)
 	keywords := p.keywordsAlong(p.Path.From(host))
 	// With a status subresource, the server takes no anyOf or not at the root.
 	if keywords == nil || host == p.version.Root && p.version.HasStatus() && !reflect.DeepEqual(keywords, &rule.Schema{Required: keywords.Required}) {

@@ -74,10 +74,11 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 	case upstream.UndeclaredName(found.message) != "":
 		name := upstream.UndeclaredName(found.message)
 		d.Message += rule.DidYouMean(name, []string{"self", "oldSelf"})
-		for _, field := range w.self.Fields {
-			if escaped, ok := apiservercel.Escape(field.Name); ok && (field.Name == name || strings.HasSuffix(field.Name, "-"+name)) {
-				d.Fix = fmt.Sprintf("the field %s is self.%s in CEL", field.Name, escaped)
-			}
+	}
+	for _, field := range w.self.Fields {
+		escaped, ok := apiservercel.Escape(field.Name)
+		if ok && (field.Name == upstream.UndeclaredName(found.message) || strings.Contains(field.Name, "-") && strings.Contains(found.text, "."+field.Name)) {
+			d.Fix = fmt.Sprintf("the field %s is self.%s in CEL", field.Name, escaped)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,6 +46,8 @@ type packageReader struct {
 	values map[ast.Node]toolmarkers.MarkerValues
 	// placed holds the markers that were accepted, or reported, at a declaration.
 	placed map[*schema.Span]bool
+	// commentedOut holds the markers of fields and types that are themselves comments.
+	commentedOut map[*schema.Span]bool
 }
 
 func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.TypeSpec) {
@@ -90,6 +93,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 		f.omitEmpty, f.omitZero = slices.Contains(options[1:], "omitempty"), slices.Contains(options[1:], "omitzero")
 		f.schemaless = slices.ContainsFunc(f.Keywords, func(k *schema.Keyword) bool { return k.Name == "schemaless" })
 		noteImmutable(f)
+		p.checkOptionality(f)
 		t.fields = append(t.fields, f)
 	}
 }
@@ -119,6 +123,8 @@ func (p *packageReader) readMarkers(decl *schema.Decl, node ast.Node, target too
 	p.waive(decl, places)
 }
 
+var upstreamTag = regexp.MustCompile(`^\+(k8s:|(enum|union|unionDiscriminator)$)`)
+
 // place adds a marker to a declaration, and a stock marker's value to what the parser will see.
 func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, m *schema.Span, values toolmarkers.MarkerValues) {
 	if strings.HasPrefix(m.Text, "+cel:") {
@@ -129,6 +135,9 @@ func (p *packageReader) place(decl *schema.Decl, target toolmarkers.TargetType, 
 		return
 	}
 	definition := p.stock.Lookup(m.Text, target)
+	if definition == nil && upstreamTag.MatchString(m.Text) {
+		decl.Tags = append(decl.Tags, m)
+	}
 	if definition != nil && target != toolmarkers.DescribesPackage {
 		p.placeStock(decl, definition, m, values)
 	}
@@ -143,9 +152,14 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 		if syntax.Unknown {
 			code = diag.CodeUnknownMarker
 		}
-		p.Problems.Errorf(m.Pos, code, "%s", syntax.Message).Caret = m.At(syntax.Offset)
+		d := p.Problems.Errorf(m.Pos, code, "%s", syntax.Message)
+		d.Caret = m.At(syntax.Offset)
+		if !offerSeparated(m, d) {
+			correct(m, d, meantCEL(m.Text))
+		}
 		return nil
 	}
+	p.checkJoinedText(m)
 	marker, scope := &schema.Marker{Span: m, Use: use}, use.Marker.Scope
 	switch onPackage := target == toolmarkers.DescribesPackage; {
 	case scope == markers.PackageOnly && !onPackage:

@@ -29,7 +29,7 @@ func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) 
 		}
 		origin := &schema.Origin{}
 		v.SetOrigin(v.Root, origin)
-		describer{r, v}.named(v.Root, origin, kind)
+		describer{Reader: r, version: v, declared: map[*rule.Node]declaredField{}}.named(v.Root, origin, kind)
 		for n := range v.Nodes() {
 			r.checkDeferred(v, n)
 		}
@@ -53,6 +53,9 @@ func (r *Reader) kind(group, version, name string) *typeDecl {
 type describer struct {
 	*Reader
 	version *schema.Version
+	// inlineDepth counts the inlined structs between the node in hand and the fields that are being read.
+	inlineDepth int
+	declared    map[*rule.Node]declaredField
 }
 
 // expr follows a type expression, and returns the fields of n that it brings.
@@ -104,6 +107,9 @@ func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
 	case path == metav1Path && name.Name() == "Time":
 		origin.WholeSeconds = n.Kind == rule.Time
 	case path == metav1Path && name.Name() == "ObjectMeta":
+		origin.ObjectMeta = true
+	case path == metav1Path+"/unstructured" && name.Name() == "Unstructured":
+		origin.Unstructured = true
 	default:
 		return false
 	}
@@ -152,6 +158,7 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Package, f fieldDecl) []*rule.Node {
 	first := len(origin.Decls)
 	origin.Decls = append(origin.Decls, f.Decl)
+	d.inlineDepth++
 	fields := d.expr(n, origin, pkg, f.syntax.Type)
 	if n.Kind != rule.Struct {
 		return nil
@@ -173,6 +180,8 @@ func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Pack
 }
 
 func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
+	d.checkShadowing(n, f)
+	d.inlineDepth = 0
 	// A field that shadows an inlined one shares its node.
 	origin := &schema.Origin{Decls: append(slices.Clone(d.version.Origin(n).Decls), f.Decl)}
 	d.version.SetOrigin(n, origin)

@@ -31,8 +31,15 @@ func LoadErrors(roots []*loader.Package) report.List {
 				at.Column, _ = strconv.Atoi(parts[3])
 			}
 			d := problems.Errorf(at, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Msg), " "))
-			if upstream.IsGenericType(err.Msg) {
+			switch {
+			case upstream.IsGenericType(err.Msg):
 				d.Message, d.Fix = "a generic type has no schema", "declare a struct for this use, with concrete field types"
+			case upstream.IsUntaggedField(err.Msg):
+				d.Fix = `give the field a tag such as json:"name", or json:"-" to leave it out`
+			case upstream.IsInterfaceType(err.Msg):
+				d.Fix = anyJSONFix
+			case upstream.IsUnsupportedType(err.Msg):
+				d.Message, d.Fix = "JSON cannot hold a value of this type", `use another type, or leave the field out with json:"-"`
 			}
 		}
 	}

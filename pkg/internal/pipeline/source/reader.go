@@ -7,6 +7,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"maps"
@@ -38,6 +39,8 @@ type Reader struct {
 	types map[*types.TypeName]*typeDecl
 	// waivers holds the codes that +cel:ignore names, by line; line 0 is the whole file.
 	waivers map[diag.Position][]string
+	// ends holds where each marker of the user's packages ends, by where it starts.
+	ends map[diag.Position]diag.Position
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
 	undo     []func()
@@ -54,6 +57,7 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 	r := &Reader{
 		parser: parser, stock: parser.Collector.Registry, roots: map[string]bool{},
 		types: map[*types.TypeName]*typeDecl{}, waivers: map[diag.Position][]string{}, deferred: map[*schema.Keyword]bool{},
+		ends: map[diag.Position]diag.Position{},
 	}
 	for _, target := range targets {
 		if err := r.stock.Define(anchorName, target, anchor(0)); err != nil {
@@ -109,6 +113,13 @@ func (r *Reader) Waived(d diag.Diagnostic) bool {
 		slices.Contains(r.waivers[diag.Position{File: d.File}], string(d.Code))
 }
 
+// SetEnds gives the diagnostics that are about a marker their End.
+func (r *Reader) SetEnds(problems report.List) {
+	for i, d := range problems {
+		problems[i].End = cmp.Or(d.End, r.ends[d.Position])
+	}
+}
+
 func (r *Reader) read(pkg *loader.Package) {
 	r.parser.Checker.Check(pkg)
 	found := map[*ast.Comment]*schema.Span{}
@@ -120,6 +131,9 @@ func (r *Reader) read(pkg *loader.Package) {
 			if !c.Malformed {
 				found[c.First] = c.Span
 			}
+			if r.roots[c.Pos.File] {
+				r.ends[c.Pos] = c.End()
+			}
 		}
 	}
 	byNode, values := r.associate(pkg, found)
@@ -128,9 +142,12 @@ func (r *Reader) read(pkg *loader.Package) {
 	}
 	p := &packageReader{Reader: r, pkg: pkg, decl: &schema.Decl{Name: pkg.Name}, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
 	p.decl.Imported = len(pkg.CompiledGoFiles) > 0 && !r.roots[pkg.CompiledGoFiles[0]]
+	p.commentedOut = commentedOut(pkg.Syntax, found)
 	for _, file := range pkg.Syntax {
 		for _, m := range byNode[file] {
-			p.place(p.decl, toolmarkers.DescribesPackage, m, nil)
+			if !p.commentedOut[m] || p.onlyForPackages(m) {
+				p.place(p.decl, toolmarkers.DescribesPackage, m, nil)
+			}
 		}
 	}
 	loader.EachType(pkg, p.readType)

@@ -55,6 +55,7 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 		p.reportUnparsable(m, err)
 		return
 	}
+	p.checkJoinedText(m)
 	marker, forSchema := value.(crd.SchemaMarker)
 	effect, fields := effectOf(marker)
 	if len(effect.XValidations) > 0 {

@@ -2,12 +2,12 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/agnivade/levenshtein"
 	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/deepcopy"
@@ -82,18 +82,26 @@ var (
 // reportUnattached reports the comments that were meant as markers, and that no declaration took.
 func (p *packageReader) reportUnattached(found map[*ast.Comment]*schema.Span) {
 	for _, file := range p.pkg.Syntax {
+		inRoot := p.roots[position(p.pkg.Fset, file.Pos()).File]
 		for _, group := range file.Comments {
 			for _, c := range group.List {
 				text, _ := commentText(c)
-				switch m := found[c]; {
-				case m != nil && p.placed[m]:
+				m := found[c]
+				if m != nil && !p.placed[m] && inRoot {
+					m.Trailing = p.followsCode(file, c)
+				}
+				switch {
+				case m != nil && (p.placed[m] || p.commentedOut[m]):
 				case m != nil && strings.HasPrefix(text, "+cel:"):
 					p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "the marker is not above a field or type, so it cannot be honoured").Fix = moveAbove
 				case m != nil && celLike.MatchString(text):
-					p.Problems.Errorf(m.Pos, diag.CodeUnknownMarker, "crdcel's markers start with exactly +cel:")
+					correct(m, p.Problems.Errorf(m.Pos, diag.CodeUnknownMarker, "crdcel's markers start with exactly +cel:"), meantCEL(m.Text))
 				case plusOmitted.MatchString(text):
-					p.reportPlusOmitted(text, position(p.pkg.Fset, c.Slash))
-				case m != nil && p.roots[m.Pos.File]:
+					p.reportPlusOmitted(p.spanOf(file, c))
+				case !inRoot:
+				case m == nil:
+					p.checkProse(text, file, c)
+				case !p.checkSharedLine(m):
 					p.reportUnattachedStock(m)
 				}
 			}
@@ -101,10 +109,30 @@ func (p *packageReader) reportUnattached(found map[*ast.Comment]*schema.Span) {
 	}
 }
 
-func (p *packageReader) reportPlusOmitted(text string, at diag.Position) {
-	meant := "+" + strings.TrimLeft(text, "+ \t")
+// spanOf returns a comment of one line as a span.
+func (p *packageReader) spanOf(file *ast.File, c *ast.Comment) *schema.Span {
+	text, start := commentText(c)
+	return &schema.Span{Pos: position(p.pkg.Fset, c.Slash), Text: text, Lines: []schema.Line{{Pos: position(p.pkg.Fset, start)}}, Trailing: p.followsCode(file, c)}
+}
+
+// followsCode reports whether a comment is not the first thing on its line.
+func (p *packageReader) followsCode(file *ast.File, c *ast.Comment) bool {
+	lines := p.pkg.Fset.File(c.Slash)
+	onLine := func(pos token.Pos) bool {
+		return lines.LineStart(lines.PositionFor(c.Slash, false).Line) <= pos && pos < c.Slash
+	}
+	found := false
+	ast.Inspect(file, func(n ast.Node) bool {
+		found = found || n != nil && (onLine(n.Pos()) || onLine(n.End()-1))
+		return n != nil && n.Pos() < c.Slash && c.Slash < n.End()
+	})
+	return found
+}
+
+func (p *packageReader) reportPlusOmitted(m *schema.Span) {
+	meant := "+" + strings.TrimLeft(m.Text, "+ \t")
 	if _, err := markers.Parse(meant); err == nil || len(targetsOf(&schema.Span{Text: meant})) > 0 && !harmless.MatchString(meant) {
-		p.Problems.Warnf(at, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that")
+		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that"), meant)
 	}
 }
 
@@ -119,42 +147,11 @@ func (p *packageReader) reportUnattachedStock(m *schema.Span) {
 		return
 	}
 	name, _, _ := strings.Cut(m.Text[1:], "=")
-	if meant := nearestStock(name); meant != "" {
-		p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant)
+	if meant := meantCEL(m.Text); meant != "" {
+		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; crdcel's markers start with exactly +cel:", name), meant)
+	} else if meant, corrected := meantStock(m.Text); meant != "" {
+		correct(m, p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant), corrected)
 	} else if strings.HasPrefix(name, "kubebuilder:validation:") {
 		p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect", name).Fix = "crdcel crd -w lists the markers"
 	}
-}
-
-// nearestStock returns the stock marker that name is a slip for, or "". Comments hold many other tools' markers, so
-// the match must be close.
-func nearestStock(name string) string {
-	const longest = 80
-	name = strings.ToLower(strings.TrimSpace(name))
-	if len(name) > longest {
-		return ""
-	}
-	allowed := 1
-	switch {
-	case strings.HasPrefix(name, "k8s:"), len(name) < len("optional")-1:
-		allowed = 0
-	case strings.Contains(name, ":"):
-		allowed = 2
-	}
-	// What follows the last colon may be the first argument, or a value that lacks its "=".
-	spellings := []string{name, name[:max(strings.LastIndex(name, ":"), 0)], strings.Replace(name, ":validation:", ":", 1)}
-	if rest, ok := strings.CutPrefix(name, "kubebuilder:"); ok {
-		spellings = append(spellings, "kubebuilder:validation:"+rest, strings.TrimPrefix(rest, "validation:"))
-	}
-	for distance := range allowed + 1 {
-		for _, spelling := range spellings {
-			for _, known := range stockNames() {
-				if max(len(known)-len(spelling), len(spelling)-len(known)) <= distance &&
-					levenshtein.ComputeDistance(spelling, strings.ToLower(known)) == distance {
-					return known
-				}
-			}
-		}
-	}
-	return ""
 }

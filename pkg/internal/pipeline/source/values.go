@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/controller-tools/pkg/loader"
@@ -24,19 +25,23 @@ func (p *packageReader) reportUnparsable(m *schema.Span, err error) {
 	d := p.Problems.Errorf(m.Pos, diag.CodeMarkerSyntax, "cannot read %s: %s", name, message)
 	if strings.ContainsAny(m.Text, "“”") {
 		d.Fix = schema.CurlyQuotesFix
-	} else {
+	} else if !offerSeparated(m, d) {
 		d.Fix = "a value that holds , ; { } or a backslash goes between backticks"
 	}
 }
 
 // checkQuotes warns about quotes that become part of a stock marker's value.
 func (p *packageReader) checkQuotes(m *schema.Keyword) {
-	_, value, _ := strings.Cut(m.Text, "=")
+	name, value, _ := strings.Cut(m.Text, "=")
 	switch {
 	case !slices.Contains([]string{"pattern", "enum", "default", "format"}, m.Name):
 	case len(value) > 1 && strings.HasPrefix(value, "'") && strings.HasSuffix(value, "'"):
-		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Name).
-			Fix = "use backticks or double quotes"
+		d := p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Name)
+		if d.Fix = "use backticks or double quotes"; m.Name != "pattern" {
+			m.Correct(d, strings.ReplaceAll(m.Text, "'", `"`))
+		} else if pattern := value[1 : len(value)-1]; pattern != "" && strconv.CanBackquote(pattern) {
+			m.Correct(d, name+"=`"+pattern+"`")
+		}
 	case strings.HasPrefix(value, "“") || strings.HasPrefix(value, "”") || strings.HasSuffix(value, "”"):
 		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Name).
 			Fix = schema.CurlyQuotesFix

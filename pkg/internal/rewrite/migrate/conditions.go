@@ -2,8 +2,6 @@ package migrate
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -52,7 +50,7 @@ func (p *proposer) whens(m markers.Marker, n *rule.Node) []condition {
 	}
 	var all []condition
 	for _, field := range p.nodes {
-		if scope == nil || field == scope || schema.Contains(field, n) || !schema.Contains(scope, field) || !field.IsField() {
+		if scope == nil || field == scope || schema.Contains(field, n) || scope != n && schema.Contains(n, field) || !schema.Contains(scope, field) || !field.IsField() {
 			continue
 		}
 		when := word(field.PathFrom(scope))
@@ -81,40 +79,60 @@ func (p *proposer) filtersOver(container *rule.Node, t test) (picks [][]test) {
 // inCEL returns the if= and where= that hold some tests. It leaves out what a marker about the node says by itself, and
 // what neither can say. If that mattered, the marker is not equivalent.
 func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition {
-	entry := n.Elem
-	if m.Effect != markers.CountsEntries || entry == nil {
-		for entry = n; entry != p.start && entry.IsField(); entry = entry.Parent {
-		}
-	}
-	self, stored := rule.Bind(p.home(), rule.Term("self")), "self"
+	self, entry := rule.Bind(p.home(), rule.Term("self")), p.entryOf(m, n)
+	subject := self.At(p.start)
+	// The condition of an update marker reads the stored object.
+	whole := "self"
 	if p.isTransition() {
-		stored = "oldSelf"
+		whole = "oldSelf"
 	}
-	var c condition
+	c := condition{args: markers.Arguments{}}
 	var ifs, wheres []ast.Expr
 	for _, t := range tests {
-		variables := t.variables()
-		switch {
-		case len(variables) != 1, t.guards(n), m.Role == markers.OnMembers && isAboutMember(t, n):
-		case t.scope[variables[0]] == entry && entry != p.start && (entry == n.Elem || entry == n || !t.reads(n)):
-			if variables[0] != "oldSelf" && (entry != n || m.Role == markers.OnMembers) {
-				wheres = append(wheres, celexpr.Substitute(t.expr, variables[0], celexpr.AST(self.Expr)))
-			}
-		case variables[0] == stored && p.Subject == p.start && (m.Role == markers.OnMembers || !t.reads(n)):
-			subject := self.At(p.Subject)
+		switch variables := t.variables(); {
+		case len(variables) != 1 || isAboutSubject(m, n, t):
+		case entry != nil && t.scope[variables[0]] == entry && !p.isTransition():
+			wheres = append(wheres, celexpr.Substitute(t.expr, variables[0], celexpr.AST(self.Expr)))
+		case variables[0] == whole && p.Subject == p.start:
 			if ifs == nil && !subject.Set.Is(rule.True) {
 				ifs = append(ifs, celexpr.AST(subject.Set))
 			}
-			ifs, c.reads = append(ifs, celexpr.Substitute(t.expr, stored, celexpr.AST(subject.Expr))), append(c.reads, t.operands()...)
+			ifs, c.reads = append(ifs, celexpr.Substitute(t.expr, whole, celexpr.AST(subject.Expr))), append(c.reads, t.operands()...)
 		}
 	}
-	c.args = markers.Arguments{}
 	for name, terms := range map[string][]ast.Expr{"if": ifs, "where": wheres} {
 		if terms != nil {
-			c.args[name] = word(singleQuoted(celexpr.Text(celexpr.AllOf(terms))))
+			c.args[name] = word(celexpr.Source(celexpr.AllOf(terms)))
 		}
 	}
 	return c
+}
+
+// entryOf returns the item, key or value that the where= of a marker about a node picks, or nil.
+func (p *proposer) entryOf(m markers.Marker, n *rule.Node) *rule.Node {
+	if m.Effect == markers.CountsEntries && n.Elem != nil {
+		return n.Elem
+	}
+	for ; n != p.start; n = n.Parent {
+		if !n.IsField() {
+			return n
+		}
+	}
+	return nil
+}
+
+// isAboutSubject reports whether a test is of what a marker itself is about. As a condition, that would only move the
+// rule into the marker.
+func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
+	switch {
+	case t.guards(n):
+		return true
+	case m.Role == markers.OnMembers:
+		return isAboutMember(t, n)
+	case m.Effect == markers.CountsEntries && n.Elem != nil && t.scope[t.variables()[0]] == n.Elem:
+		return false
+	}
+	return t.reads(n)
 }
 
 // isAboutMember reports whether a test is of the presence of a struct's field.
@@ -125,18 +143,4 @@ func isAboutMember(t test, of *rule.Node) bool {
 	}
 	field := t.scope.Node(celexpr.Children(e)[0])
 	return field != nil && field.Parent == of
-}
-
-// singleQuoted respells the strings in CEL that cel-go has printed, so that they need no escapes in a marker.
-func singleQuoted(text string) string {
-	before, _, found := strings.Cut(text, `"`)
-	quoted, err := strconv.QuotedPrefix(text[len(before):])
-	if !found || err != nil {
-		return text
-	}
-	rest := singleQuoted(text[len(before)+len(quoted):])
-	if value, _ := strconv.Unquote(quoted); value != "" && !strings.HasSuffix(before, "b") {
-		quoted = rule.Quote(value).String()
-	}
-	return before + quoted + rest
 }

@@ -49,17 +49,12 @@ func Packages(ctx context.Context, request run.Request, tighten bool) (Result, e
 	if before.Problems.HasErrors() {
 		return Result{Problems: before.Problems}, nil
 	}
-	widest := before
-	if allOn := request; request.Gates == nil && before.HasGates {
-		allOn.Gates = schema.Gates{schema.AllGates: true}
-		widest = run.Generate(ctx, allOn)
-	}
-	rules, translations := translateAll(ctx, widest, tighten)
+	rules, translations := translateAll(ctx, before, tighten)
 	result := Result{Rules: rules}
 	if len(translations) == 0 {
 		return result, ctx.Err()
 	}
-	after, err := rewrite.Apply(ctx, request, fixesOf(translations))
+	after, err := rewrite.Apply(ctx, request, fixesOf(translations), func(after run.Outcome) report.List { return sideEffects(before, after) })
 	for _, t := range translations {
 		if cause, refused := after.Refused[t.fix]; refused {
 			t.Left, t.Detail = Refused, cause.Message
@@ -81,7 +76,7 @@ func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rul
 		rules[i] = Rule{Position: source.Pos, Rule: source.Rule}
 		translations[i] = &translation{Rule: &rules[i]}
 		group.Go(func() error {
-			translations[i].find(ctx, uses[source.Span], tighten)
+			translations[i].find(ctx, uses[source.Pos], tighten)
 			return nil
 		})
 	}
@@ -95,14 +90,17 @@ func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
 		t.Left = Unused
 		return
 	}
-	t.use = uses[0]
+	if t.use = uses[0]; slices.ContainsFunc(uses, func(u use) bool { return u.Check == nil }) {
+		t.Left = PartlyInForce
+		return
+	}
 	written := t.use.CEL
 	if written.MessageExpression != "" {
 		t.Left = MessageExpression
 		return
 	}
 	var chosen []meaning
-	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) {
+	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) && !t.use.readsBytes() {
 		chosen = translate(ctx, uses)
 	}
 	if chosen == nil {
@@ -135,8 +133,9 @@ func fixesOf(translations []*translation) (fixes []*diag.SuggestedFix) {
 	for _, t := range translations {
 		var inPlace []string
 		t.Markers = nil
-		for _, p := range t.markers {
-			if t.Markers = appendNew(t.Markers, p.String()); p.field == "" {
+		// Both halves of a member may have come from one rule.
+		for _, p := range slices.CompactFunc(t.markers, func(a, b proposal) bool { return a.field == b.field && a.String() == b.String() }) {
+			if t.Markers = append(t.Markers, p.String()); p.field == "" {
 				inPlace = append(inPlace, p.String())
 			} else {
 				t.fix.Edits = appendNew(t.fix.Edits, t.use.ownField(t.use.start.Field(p.field)).Insert(p.String()))

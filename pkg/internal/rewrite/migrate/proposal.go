@@ -18,6 +18,13 @@ type proposal struct {
 	prefixes []markers.Prefix
 	name     string
 	args     markers.Arguments
+	// counts says that a where= picks what the marker counts, which no other modifier can.
+	counts bool
+}
+
+// hasConditionInCEL reports whether the proposal has a modifier that when= might say more plainly.
+func (p proposal) hasConditionInCEL() bool {
+	return p.args["if"] != nil || p.args["where"] != nil && !p.counts
 }
 
 func word(text string) []rule.Literal { return []rule.Literal{{Text: text}} }
@@ -73,7 +80,7 @@ func spell(value rule.Literal, alwaysQuote bool) string {
 	switch {
 	case plainValue.MatchString(text) && !alwaysQuote && (notNumber != nil || !value.Quoted):
 		return text
-	case strings.ContainsAny(text, `"\`) && strconv.CanBackquote(text) && !strings.Contains(text, "''"):
+	case strings.ContainsAny(text, `"\`) && strconv.CanBackquote(text) && !strings.Contains(text, "''") && !strings.Contains(text, "\t"):
 		return "`" + text + "`"
 	}
 	return safeFromGofmt.Replace(strconv.Quote(text))

@@ -97,7 +97,7 @@ func (p *proposer) at(m markers.Marker, n *rule.Node) []proposal {
 		for _, values := range p.valuesOf(n) {
 			for _, args := range m.Propose(markers.Hint{Node: n, Home: p.home(), Values: values, Fields: fields}) {
 				for _, place := range p.placesOf(n) {
-					place.name = m.Name
+					place.name, place.counts = m.Name, m.Effect == markers.CountsEntries
 					all = append(all, place.with(args).with(c.args))
 				}
 			}
@@ -120,8 +120,10 @@ func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
 			function = "size"
 		case strings.HasPrefix(function, "exists"):
 			function, values = "size", append(word("0"), word("1")...)
-		case isOperator:
+		case function == operators.In || function == operators.NotEquals:
 			function = operators.Equals
+		case isOperator && function != operators.Equals:
+			function = operators.Less
 		case function == "" && n.Kind == rule.Boolean:
 			function, values = operators.Equals, word("true")
 		}

@@ -31,6 +31,7 @@ const (
 	Refused           Reason = "refused"
 	MessageExpression Reason = "message-expression"
 	Unused            Reason = "unused"
+	PartlyInForce     Reason = "partly-in-force"
 	NoMarker          Reason = "no-marker"
 )
 
@@ -38,10 +39,11 @@ var reasons = []struct {
 	Reason
 	words string
 }{
-	{Tightens, "a marker also refuses to remove or add the field, or a struct around it; --tighten rewrites these"},
-	{Refused, "the CRD does not generate with the markers"},
+	{Tightens, "a marker also refuses to add, remove or zero the field, or a struct around it; --tighten rewrites these"},
+	{Refused, "with the markers, the CRD does not generate or changes elsewhere"},
 	{MessageExpression, "a named marker cannot keep a messageExpression"},
 	{Unused, "no kind in paths= uses the type"},
+	{PartlyInForce, "a marker would also hold where the rule does not: on the keys of a map, or under +cel:loosen"},
 	{NoMarker, "no marker was shown to say the same"},
 }
 

@@ -4,15 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-
 	"sync"
-
-	"github.com/google/cel-go/common/ast"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
-	"github.com/crdcel/crdcel/pkg/internal/offline/example"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // mostMarkers is how many markers may stand for one rule. More would be harder to read than the rule.
@@ -49,11 +44,13 @@ func choose(ctx context.Context, written celexpr.Rule, candidates []candidate) [
 	comparers := comparersFor(written)
 	strongest := comparers[len(comparers)-1]
 	single := firstEquivalent(ctx, strongest, written, candidates)
-	if single != nil && single[0].args["if"] == nil || comparesPairs(written) {
+	if single != nil && !single[0].hasConditionInCEL() || comparesPairs(written) {
 		return single
 	}
 	// Two markers with when= read better than one with CEL in it.
-	withoutCEL := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.args["if"] != nil || c.args["where"] != nil })
+	withoutCEL := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.hasConditionInCEL() })
+	// As a part, what is said of one field is clearer than what is said of several.
+	slices.SortStableFunc(withoutCEL, func(a, b candidate) int { return len(a.args[""]) - len(b.args[""]) })
 	for _, comparer := range comparers {
 		if parts := cover(ctx, comparer, written, withoutCEL); parts != nil {
 			return parts
@@ -81,62 +78,6 @@ func firstEquivalent(ctx context.Context, comparer prover.Comparer, written cele
 	return nil
 }
 
-// equivalent reports whether some markers together let the same values through as a rule.
-func equivalent(ctx context.Context, c prover.Comparer, written celexpr.Rule, parts []meaning) bool {
-	if len(parts) == 1 && comparesPairs(written) {
-		// The prover does not know that == is transitive.
-		if agree, known := example.AgreeOnAll(ctx, written, parts[0].plain); known {
-			return agree
-		}
-	}
-	return !slices.ContainsFunc(parts, func(m meaning) bool { return !c.Follows(m.plain, written) }) && c.Follows(written, plainRules(parts)...)
-}
-
-func innermostInputs(r celexpr.Rule) map[*rule.Node]bool {
-	inputs, innermost := r.Inputs(), map[*rule.Node]bool{}
-	for n := range inputs {
-		innermost[n] = true
-	}
-	for n := range inputs {
-		delete(innermost, n.Parent)
-	}
-	return innermost
-}
-
-// comparesPairs reports whether a rule runs over a list inside a run over the same list.
-func comparesPairs(r celexpr.Rule) (found bool) {
-	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
-		if _, bodies := celexpr.Macro(e); bodies != nil {
-			over := scope.Node(e.AsCall().Target())
-			found = found || over != nil && over.Elem != nil && slices.Contains(slices.Collect(maps.Values(scope)), over.Elem)
-		}
-	})
-	return found
-}
-
-// comparersFor returns the comparers to try, the one that assumes least first. Enums grow, so a marker that relies on
-// one may not be what the author meant. And where the keywords imply the rule, any marker that they imply would do.
-func comparersFor(written celexpr.Rule) []prover.Comparer {
-	base := prover.NewComparer(written.Node)
-	switch limits, keywords := base.WithLimits(), base.WithKeywords(); {
-	case limits.Follows(written):
-		return []prover.Comparer{base}
-	case keywords.Follows(written), !readsEnum(written):
-		return []prover.Comparer{limits}
-	default:
-		return []prover.Comparer{limits, keywords}
-	}
-}
-
-func readsEnum(r celexpr.Rule) bool {
-	for n, access := range r.Inputs() {
-		if access == celexpr.Whole && len(n.Schema.Enum) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // cover returns the first candidate that is equivalent to a rule, or else some that are so together.
 func cover(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
 	var parts []meaning
@@ -148,8 +89,8 @@ func cover(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, 
 		case !valid, !comparer.Follows(m.plain, written):
 		case comparer.Follows(written, m.plain):
 			return []meaning{m}
-		case !comparer.Follows(m.plain, plainRules(parts)...):
-			parts = append(parts, m)
+		case !comparer.Follows(m.plain) && !slices.ContainsFunc(parts, func(part meaning) bool { return comparer.Follows(m.plain, part.plain) }):
+			parts = append(slices.DeleteFunc(parts, func(part meaning) bool { return comparer.Follows(part.plain, m.plain) }), m)
 		}
 	}
 	if len(parts) == 0 || !comparer.Follows(written, plainRules(parts)...) {
@@ -164,14 +105,6 @@ func cover(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, 
 		return nil
 	}
 	return parts
-}
-
-func plainRules(meanings []meaning) []celexpr.Rule {
-	rules := make([]celexpr.Rule, len(meanings))
-	for i, m := range meanings {
-		rules[i] = m.plain
-	}
-	return rules
 }
 
 // agrees reports whether markers that were chosen for another use of the rule are right for this one too. It notes in

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
@@ -25,23 +26,36 @@ type use struct {
 	start *rule.Node
 }
 
-// usesOf returns the uses of each stock marker that writes a rule.
-func usesOf(crds []pipeline.Result) map[*schema.Span][]use {
-	uses, compiler := map[*schema.Span][]use{}, &compile.Compiler{}
+// usesOf returns the uses of each stock marker that writes a rule, by its position. One that does not reach each place
+// that a +cel: marker would, such as the keys of a map, has a use with no Check there.
+func usesOf(crds []pipeline.Result) map[diag.Position][]use {
+	uses, compiler := map[diag.Position][]use{}, &compile.Compiler{}
 	for _, crd := range crds {
 		for _, v := range crd.Versions {
-			trial := resolve.NewTrial(v.Version, v.Floor, compiler)
+			trial, checks := resolve.NewTrial(v.Version, v.Floor, compiler), map[*rule.Node][]*resolve.Check{}
 			for _, entry := range v.Entries {
-				c := entry.Check
-				holds := func(d *schema.Decl) bool {
-					return d != nil && slices.ContainsFunc(d.Validations, func(source *schema.Validation) bool { return source.Span == c.Source })
-				}
-				for _, n := range []*rule.Node{c.Subject.Parent, c.Subject} {
-					decls := v.Origin(n).Decls
-					if i := slices.IndexFunc(decls, func(d *schema.Decl) bool { return n == c.Subject && holds(d) || n != c.Subject && holds(d.Items) }); i >= 0 {
-						uses[c.Source] = append(uses[c.Source], use{c, v.Version, trial, decls[i], n})
-						break
+				checks[entry.Check.Subject] = append(checks[entry.Check.Subject], entry.Check)
+			}
+			add := func(holder, decl *schema.Decl, start, subject *rule.Node) {
+				for _, source := range holder.Validations {
+					u := use{version: v.Version, trial: trial, decl: decl, start: start}
+					if i := slices.IndexFunc(checks[subject], func(c *resolve.Check) bool { return c.Source == source.Span }); i >= 0 {
+						u.Check = checks[subject][i]
 					}
+					uses[source.Pos] = append(uses[source.Pos], u)
+				}
+			}
+			for n := range v.Nodes() {
+				for _, decl := range v.Origin(n).Decls {
+					isForItems := func(outer *schema.Decl) bool { return outer.Items == decl }
+					if i := slices.IndexFunc(v.Origin(n.Parent).Decls, isForItems); i >= 0 {
+						add(decl, v.Origin(n.Parent).Decls[i], n.Parent, n)
+					} else {
+						add(decl, decl, n, n)
+					}
+				}
+				for _, decl := range v.Origin(n).Keys {
+					add(decl, decl, n, nil)
 				}
 			}
 		}
@@ -50,6 +64,12 @@ func usesOf(crds []pipeline.Result) map[*schema.Span][]use {
 }
 
 func (u use) isTransition() bool { return u.Holds == nil }
+
+// readsBytes reports whether the rule fails on some valid values of a []byte. A marker would accept those.
+func (u use) readsBytes() bool {
+	inputs := celexpr.On(u.Subject).Inputs(u.Written.Root())
+	return schema.Any(u.Subject, func(n *rule.Node) bool { return n.Kind == rule.Bytes && inputs.Reach(n, celexpr.Tested) })
+}
 
 // isOnField reports whether the marker stands on a field that is not inlined.
 func (u use) isOnField() bool {

@@ -10,6 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -20,6 +21,8 @@ type product struct {
 	errors, warnings []diag.Diagnostic
 	// unearned has the errors that random markers do not earn.
 	unearned []diag.Diagnostic
+	// needs is the oldest release that installs the CRD, as crdcel tells it.
+	needs kube.Release
 	// losses has what the warnings at each mark say is lost.
 	losses map[*mark]loss
 }
@@ -99,6 +102,9 @@ func generate(t *testing.T, designs []design) []*product {
 		for _, result := range outcome.CRDs {
 			if result.Definition.Spec.Group == group(i) {
 				p.crd = result.Definition
+				for _, e := range result.Versions[0].Entries {
+					p.needs = max(p.needs, e.Release)
+				}
 			}
 		}
 		for _, problem := range outcome.Problems {
@@ -118,6 +124,13 @@ func generate(t *testing.T, designs []design) []*product {
 		products[i] = p
 	}
 	return products
+}
+
+// skipIfTooOld counts an API as refused if crdcel has warned that a server does not install it.
+func (p *product) skipIfTooOld(server kube.Release) {
+	if i := slices.IndexFunc(p.warnings, func(d diag.Diagnostic) bool { return d.Code == diag.CodeCELVersion }); i >= 0 && p.needs > server {
+		p.errors = append(p.errors, p.warnings[i])
+	}
 }
 
 // earns reports whether an error at some marks may be right: random markers can cost too much, or contradict each other

@@ -37,6 +37,9 @@ func TestServerAgreesWithModel(t *testing.T) {
 		}
 	}
 	products := generate(t, designs)
+	for _, p := range products {
+		p.skipIfTooOld(h.server.Kube())
+	}
 	results, errs := h.compareAll(t, products, sequences)
 	for i, err := range errs {
 		if err != nil {

@@ -54,8 +54,13 @@ func schemaBelow(s *apiextensionsv1.JSONSchemaProps, name string) *apiextensions
 	return s.AdditionalProperties.Schema
 }
 
+// hasPlainRule also looks at the struct, where a field's rule stands if that is cheaper.
 func (c change) hasPlainRule() bool {
-	return slices.ContainsFunc(c.schema.XValidations, func(r apiextensionsv1.ValidationRule) bool { return !strings.Contains(r.Rule, "oldSelf") })
+	isPlain := func(r apiextensionsv1.ValidationRule) bool { return !strings.Contains(r.Rule, "oldSelf") }
+	return slices.ContainsFunc(c.schema.XValidations, isPlain) ||
+		c.kind == intOrString && c.name != "" && slices.ContainsFunc(c.holder.schema.XValidations, func(r apiextensionsv1.ValidationRule) bool {
+			return isPlain(r) && (r.FieldPath == "."+c.name || r.FieldPath == "['"+c.name+"']")
+		})
 }
 
 // breaksKeyword reports whether it is a keyword that refuses a value which violates a mark. Some marks become both a

@@ -22,6 +22,8 @@ type Case struct {
 	Source string
 	// Lines are the expectations, each split into its verb and the rest.
 	Lines [][2]string
+	// Follows is the name of the case whose advice this one has followed, or "".
+	Follows string
 }
 
 // Cases reads testdata/cases.
@@ -44,11 +46,35 @@ func Cases(t testing.TB) []Case {
 					c.Lines = append(c.Lines, [2]string{verb, rest})
 				}
 			}
-			c.Source = c.source(string(pair[0].Data))
-			cases = append(cases, c)
+			cases = append(cases, c.beforeAndAfter(string(pair[0].Data))...)
 		}
 	}
 	return cases
+}
+
+var (
+	removedLine = regexp.MustCompile(`(?m)^-(.*\n)`)
+	addedLine   = regexp.MustCompile(`(?m)^\+(.*\n)`)
+)
+
+// beforeAndAfter returns a case with its source, and if it has "then" lines also the case after its advice is followed.
+func (c Case) beforeAndAfter(declarations string) []Case {
+	after := Case{Name: c.Name + "-then", Follows: c.Name}
+	for _, line := range c.With("then") {
+		verb, rest, _ := strings.Cut(line, " ")
+		after.Lines = append(after.Lines, [2]string{verb, rest})
+	}
+	c.Source = c.source(addedLine.ReplaceAllString(removedLine.ReplaceAllString(declarations, "$1"), ""))
+	if after.Lines == nil {
+		return []Case{c}
+	}
+	for _, verb := range []string{"package", "kind", "enable"} {
+		if after.With(verb) == nil {
+			after.Lines = append(after.Lines, slices.DeleteFunc(slices.Clone(c.Lines), func(line [2]string) bool { return line[0] != verb })...)
+		}
+	}
+	after.Source = after.source(addedLine.ReplaceAllString(removedLine.ReplaceAllString(declarations, ""), "$1"))
+	return []Case{c, after}
 }
 
 // NewCase returns a case from the fields of Spec, or from whole declarations that include Spec. Single quotes around a
@@ -86,6 +112,11 @@ var imports = map[string]string{
 	"batchv1":         "k8s.io/api/batch/v1",
 	"corev1":          "k8s.io/api/core/v1",
 	"intstr":          "k8s.io/apimachinery/pkg/util/intstr",
+	"json":            "encoding/json",
+	"net":             "net",
+	"time":            "time",
+	"url":             "net/url",
+	"unstructured":    "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured",
 	"metav1":          "k8s.io/apimachinery/pkg/apis/meta/v1",
 	"resource":        "k8s.io/apimachinery/pkg/api/resource",
 	"runtime":         "k8s.io/apimachinery/pkg/runtime",

@@ -1,14 +1,18 @@
 package testkit
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/run"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Generated is what crdcel made of one case.
@@ -33,12 +37,21 @@ func (g Generated) MustHaveLoaded(t testing.TB) {
 // then each half is run by itself.
 func GenerateCases(t testing.TB, cases []Case) map[string]Generated {
 	t.Helper()
+	settings := func(c Case) string { return fmt.Sprint(c.With("enable"), c.With("option")) }
+	if like := func(c Case) bool { return settings(c) == settings(cases[0]) }; slices.ContainsFunc(cases, not(like)) {
+		all := GenerateCases(t, slices.DeleteFunc(slices.Clone(cases), not(like)))
+		maps.Copy(all, GenerateCases(t, slices.DeleteFunc(slices.Clone(cases), like)))
+		return all
+	}
 	sources := map[string]string{}
 	for _, c := range cases {
 		sources[c.File()] = c.Source
 	}
 	module := Module(t, sources)
-	outcome := Generate(t, module, "*")
+	enabled, err := report.ParseEnabled(cases[0].With("enable"))
+	Must(t, err)
+	generator := strings.Join(append([]string{"crd:allowDangerousTypes=true"}, cases[0].With("option")...), ",")
+	outcome := GenerateWith(t, module, run.Request{Args: []string{generator}, Gates: schema.Gates{schema.AllGates: true}, Enabled: enabled})
 	switch i := slices.IndexFunc(outcome.Problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad || d.File == "" }); {
 	case i >= 0 && len(cases) == 1:
 		return map[string]Generated{cases[0].Name: {Case: cases[0], loadError: &outcome.Problems[i]}}
@@ -64,6 +77,8 @@ func GenerateCases(t testing.TB, cases []Case) map[string]Generated {
 	}
 	return all
 }
+
+func not(test func(Case) bool) func(Case) bool { return func(c Case) bool { return !test(c) } }
 
 // SkipIfTooOld skips the test of a case that needs a newer server.
 func (g Generated) SkipIfTooOld(t testing.TB, server Server) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -65,7 +67,25 @@ func Generate(t testing.TB, module string, gatesOn ...string) run.Outcome {
 	t.Helper()
 	gates, err := schema.ParseGates(gatesOn)
 	Must(t, err)
-	return run.Generate(t.Context(), run.Request{Gates: gates, Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:dir=out"}})
+	return GenerateWith(t, module, run.Request{Gates: gates})
+}
+
+// GenerateWith is Generate with the settings of a request. Its arguments, if it has any, name the generator.
+func GenerateWith(t testing.TB, module string, request run.Request) run.Outcome {
+	t.Helper()
+	if request.Args == nil {
+		request.Args = []string{"crd:allowDangerousTypes=true"}
+	}
+	request.Args = append(request.Args, "paths="+filepath.Join(module, "..."), "output:dir=out")
+	return run.Generate(t.Context(), request)
+}
+
+// OptInCodes returns the warnings that are off by default.
+func OptInCodes(t testing.TB) []diag.Code {
+	t.Helper()
+	codes, err := report.ParseEnabled([]string{"all"})
+	Must(t, err)
+	return codes
 }
 
 // Must ends the test on an error.

@@ -127,8 +127,11 @@ func describe(stored *admission.Object, refusal error) string {
 	}
 	var causes []string
 	for _, cause := range verdictOf(refusal).Causes {
-		causes = append(causes, cause.Field+": "+namedKey.ReplaceAllString(cause.Message, "a key"))
+		causes = append(causes, cause.Field+": "+firstBadBytes.ReplaceAllString(namedKey.ReplaceAllString(cause.Message, "a key"), "bytes"))
 	}
 	slices.Sort(causes)
 	return "refused: " + strings.Join(causes, "\n")
 }
+
+// firstBadBytes matches the value that a rule met first, which in a map is any.
+var firstBadBytes = regexp.MustCompile(`byte formatted string \S+ illegal base64 data at input byte \d+`)

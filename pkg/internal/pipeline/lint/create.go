@@ -1,0 +1,156 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// checkCreate warns about a test of the new value inside a transition rule. The server skips such a rule where there is
+// no old value, so a new object is not held to the test.
+func checkCreate(w written, sameNode []apiextensionsv1.ValidationRule, problems *report.List) {
+	if !w.IsTransition() || slices.ContainsFunc(sameNode, isOptional) {
+		return
+	}
+	test, guarded := guardedTest(w), true
+	if test == nil {
+		test, guarded = joinedTest(w.Tree.Root()), false
+	}
+	if test == nil || slices.ContainsFunc(sameNode, func(other apiextensionsv1.ValidationRule) bool { return states(other, test) }) {
+		return
+	}
+	d := problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, celexpr.Text(test))
+	switch isMarker := strings.HasPrefix(w.source.Text, "+"); {
+	case !guarded:
+		d.Fix = "move " + celexpr.Text(test) + " into a rule of its own"
+	case !isMarker:
+		d.Fix = fmt.Sprintf("add the rule %q, with optionalOldSelf: true", "oldSelf.hasValue() || "+celexpr.Text(test))
+	default:
+		// +cel:rule lets an unchanged value through by itself.
+		if standsOnItsNode(w.source) {
+			w.source.Correct(d, fmt.Sprintf("+cel:rule=%q", celexpr.Source(test))+ruleArguments(w.among(sameNode)))
+		} else {
+			d.Fix = "state only " + celexpr.Text(test) + ", in a +cel:rule, which lets an unchanged value through by itself"
+		}
+	}
+}
+
+func ruleArguments(r apiextensionsv1.ValidationRule) string {
+	var text string
+	add := func(name, value string) {
+		if value != "" {
+			text += fmt.Sprintf(",%s=%q", name, value)
+		}
+	}
+	add("message", r.Message)
+	add("messageExpression", r.MessageExpression)
+	add("fieldPath", r.FieldPath)
+	if r.Reason != nil {
+		add("reason", string(*r.Reason))
+	}
+	return text
+}
+
+// standsOnItsNode reports whether a rule's marker has no prefix or modifier that moves it.
+func standsOnItsNode(source *schema.Span) bool {
+	if use, err := markers.Parse(source.Text); err == nil {
+		return !use.Moved() && len(use.Prefixes) == 0
+	}
+	return strings.HasPrefix(source.Text, "+kubebuilder:validation:XValidation")
+}
+
+// states reports whether a rule that runs on create holds a test.
+func states(r apiextensionsv1.ValidationRule, test ast.Expr) bool {
+	tree, err := celexpr.Parse(r.Rule)
+	return err == nil && !tree.Mentions("oldSelf") && celexpr.Anywhere(tree.Root(), func(e ast.Expr) bool { return celexpr.Same(e, test) })
+}
+
+// guardedTest returns TEST for a rule UNCHANGED || TEST, where that says which values are valid. It is nil where TEST
+// may say which changes are allowed: to a certain value, or while another field has one.
+func guardedTest(w written) ast.Expr {
+	scope := celexpr.On(w.Node)
+	var unchanged []*rule.Node
+	for _, term := range celexpr.Disjuncts(w.Tree.Root()) {
+		compared := comparedWithOld(term, scope)
+		if celexpr.ReadsOldSelf(term) && len(compared) == 0 {
+			if _, isTest := testedField(withoutNot(term), scope); !isTest {
+				return nil
+			}
+		}
+		unchanged = append(unchanged, compared...)
+	}
+	test := w.Unguarded()
+	if test == nil || len(unchanged) == 0 {
+		return nil
+	}
+	for input, access := range scope.Inputs(test) {
+		if access > celexpr.Crossed && !slices.ContainsFunc(unchanged, func(n *rule.Node) bool { return schema.Contains(n, input) }) {
+			return nil
+		}
+	}
+	terms := slices.DeleteFunc(celexpr.Disjuncts(test), func(term ast.Expr) bool {
+		_, isTest := testedField(withoutNot(term), scope)
+		return isTest
+	})
+	if !slices.ContainsFunc(terms, func(term ast.Expr) bool { return !namesAState(term, scope) }) {
+		return nil
+	}
+	return test
+}
+
+func withoutNot(e ast.Expr) ast.Expr {
+	for celexpr.Function(e) == operators.LogicalNot {
+		e = celexpr.Children(e)[0]
+	}
+	return e
+}
+
+// namesAState reports whether a term picks out one value, or some of an enum, as the target of a transition does.
+func namesAState(term ast.Expr, scope celexpr.Scope) bool {
+	switch name, args := celexpr.Function(term), celexpr.Children(term); name {
+	case operators.Equals:
+		return celexpr.Function(args[0]) != operators.Modulo
+	case operators.In:
+		n := scope.Node(args[0])
+		return n == nil || n.Enum != nil
+	case operators.LogicalAnd:
+		return namesAState(args[0], scope) || namesAState(args[1], scope)
+	}
+	return scope.Node(withoutNot(term)) != nil
+}
+
+// comparedWithOld returns the nodes that a term, or the operands of its &&, compare with their old values by ==.
+func comparedWithOld(term ast.Expr, scope celexpr.Scope) []*rule.Node {
+	switch name, args := celexpr.Function(term), celexpr.Children(term); {
+	case name == operators.LogicalAnd:
+		return append(comparedWithOld(args[0], scope), comparedWithOld(args[1], scope)...)
+	case name == operators.Equals && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]) &&
+		celexpr.ReadsOldSelf(args[0]) != celexpr.ReadsOldSelf(args[1]):
+		return []*rule.Node{scope.Node(args[0])}
+	}
+	return nil
+}
+
+// joinedTest returns an operand of a rule's outermost && that is about the new value alone, or nil. A has() is there
+// to guard the rest.
+func joinedTest(e ast.Expr) ast.Expr {
+	switch name := celexpr.Function(e); {
+	case name == operators.LogicalAnd:
+		return cmp.Or(joinedTest(celexpr.Children(e)[0]), joinedTest(celexpr.Children(e)[1]))
+	case name == operators.Has, name == "hasValue", celexpr.ReadsOldSelf(e):
+		return nil
+	}
+	return e
+}

@@ -1,0 +1,147 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+)
+
+// guard is text to put around some characters of a rule.
+type guard struct {
+	start, end    int
+	before, after string
+}
+
+// guards are in the order of their reads, so that has(a) comes before has(a.b).
+type guards []guard
+
+const (
+	// mostReads bounds the search for guards, in which each takes several proofs.
+	mostReads = 8
+	// mostGuards is how many a rule can take and stay readable. Past that, the field should be required.
+	mostGuards = 3
+)
+
+// guardReads returns the has() tests with which a rule has no unguarded read and gives the same verdicts, or nil.
+// Where the rule failed with an error it is then false, so an object that it refused is not let through.
+func guardReads(w written, sameNode []written, reads []ast.Expr) guards {
+	if len(reads) > mostReads {
+		return nil
+	}
+	comparer := prover.NewComparer(w.Node)
+	others := slices.DeleteFunc(slices.Clone(sameNode), func(other written) bool { return other.Text == w.Text })
+	keepsVerdicts := func(g guards) bool { return g.on(w).Tree != nil && comparer.Equivalent(g.on(w).Rule, w.Rule) }
+	mends := func(g guards) bool { return keepsVerdicts(g) && len(unguardedReads(g.on(w), others)) == 0 }
+
+	var all guards
+	for _, read := range reads {
+		for _, option := range guardsFor(w, read) {
+			if more := append(slices.Clone(all), option); keepsVerdicts(more) {
+				all = more
+				break
+			}
+		}
+	}
+	if !mends(all) {
+		return nil
+	}
+	for i := range slices.Backward(all) {
+		if fewer := slices.Delete(slices.Clone(all), i, i+1); mends(fewer) {
+			all = fewer
+		}
+	}
+	if len(all) > mostGuards {
+		return nil
+	}
+	return all
+}
+
+// guardsFor returns the ways to guard a read, the nearest to it first.
+func guardsFor(w written, read ast.Expr) []guard {
+	from, to, found := w.Tree.Range(read)
+	if !found || read.Kind() != ast.SelectKind {
+		return nil
+	}
+	has := "has(" + string([]rune(w.Text)[from:to]) + ")"
+	var options []guard
+	for _, test := range slices.Backward(testsAround(w.Tree.Root(), read, true)) {
+		start, end, found := w.Tree.Range(test)
+		if !found {
+			continue
+		}
+		and, or := guard{start, end, has + " && ", ""}, guard{start, end, "!" + has + " || ", ""}
+		if name := celexpr.Function(test); name == operators.Conditional || name == operators.LogicalOr {
+			and.before, and.after = and.before+"(", ")"
+		}
+		options = append(options, and, or, guard{start, end, "(" + and.before, and.after + ")"}, guard{start, end, "(" + or.before, ")"})
+	}
+	return options
+}
+
+// testsAround returns the expressions that hold a read and are true or false, the outermost first.
+func testsAround(e, read ast.Expr, isTest bool) []ast.Expr {
+	var tests []ast.Expr
+	if isTest {
+		tests = append(tests, e)
+	}
+	name := celexpr.Function(e)
+	for i, child := range celexpr.Children(e) {
+		if celexpr.Anywhere(child, func(inner ast.Expr) bool { return inner == read }) {
+			// A guard goes before a lone !, and not between that and its operand.
+			holdsTests := name == operators.LogicalAnd || name == operators.LogicalOr || name == operators.Conditional && (isTest || i == 0) ||
+				i > 0 && slices.Contains([]string{"all", "exists", "exists_one", "filter"}, name)
+			return append(tests, testsAround(child, read, holdsTests)...)
+		}
+	}
+	return tests
+}
+
+// insertion is text to put before a character of a rule.
+type insertion struct {
+	at   int
+	text string
+}
+
+func (g guards) insertions() []insertion {
+	var all []insertion
+	// Of those that start together, the widest opens first.
+	for _, one := range slices.SortedStableFunc(slices.Values(g), func(a, b guard) int { return b.end - a.end }) {
+		all = append(all, insertion{one.start, one.before}, insertion{one.end, one.after})
+	}
+	slices.SortStableFunc(all, func(a, b insertion) int { return a.at - b.at })
+	return slices.DeleteFunc(all, func(one insertion) bool { return one.text == "" })
+}
+
+func (g guards) text(w written) string {
+	text := []rune(w.Text)
+	for _, one := range slices.Backward(g.insertions()) {
+		text = slices.Insert(text, one.at, []rune(one.text)...)
+	}
+	return string(text)
+}
+
+// on returns a rule with the guards.
+func (g guards) on(w written) written {
+	w.Text = g.text(w)
+	w.Tree, _ = celexpr.Parse(w.Text)
+	return w
+}
+
+// fix returns the guards as edits of the rule's marker, or nil if they would need escapes there.
+func (g guards) fix(w written) *diag.SuggestedFix {
+	fix := &diag.SuggestedFix{}
+	for _, one := range g.insertions() {
+		at := w.source.InString(w.Text, one.at)
+		if !w.source.Editable() || at.Line == 0 || strings.ContainsAny(one.text, "\"\\`\n") {
+			return nil
+		}
+		fix.Edits = append(fix.Edits, diag.TextEdit{Start: at, End: at, NewText: one.text})
+	}
+	return fix
+}

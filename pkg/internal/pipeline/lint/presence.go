@@ -1,0 +1,160 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// effect says what it can do to a check when an expression becomes true, or larger.
+type effect struct{ passes, fails bool }
+
+var (
+	passes = effect{passes: true}
+	either = effect{passes: true, fails: true}
+)
+
+func (e effect) inverse() effect { return effect{passes: e.fails, fails: e.passes} }
+
+// expression is a check's predicate, or one of its conditions.
+type expression struct {
+	ast.Expr
+	scope celexpr.Scope
+	effect
+}
+
+// expressionsOf returns a check's predicate and conditions. That of an update marker is left out, because it knows of
+// Go's zeros.
+func expressionsOf(c *resolve.Check) []expression {
+	var all []expression
+	add := func(n *rule.Node, holds func(rule.Value) rule.Expr, e effect) {
+		all = append(all, expression{celexpr.AST(holds(rule.Bind(n, rule.Term("self")))), celexpr.On(n), e})
+	}
+	if c.Written != nil {
+		all = append(all, expression{c.Written.Root(), celexpr.On(c.Subject), passes})
+	} else if c.Holds != nil {
+		add(c.Subject, c.Holds, passes)
+	}
+	for _, step := range c.Path {
+		if step.Narrows() {
+			add(step.Node, step.Condition.Holds, passes)
+		} else if step.Kind == schema.Filter {
+			add(step.Node, step.Condition.Holds, passes.inverse())
+		}
+	}
+	return all
+}
+
+// presenceTest is a has() or hasValue() of a field.
+type presenceTest struct {
+	field *rule.Node
+	// old says that it reads the stored object.
+	old bool
+	effect
+}
+
+// presenceTests returns a check's tests of the fields that a filter picks, and of which it reads nothing else. A test
+// that only guards a read is left out that way.
+func presenceTests(c *resolve.Check, picks func(*rule.Node) bool) []presenceTest {
+	var tests []presenceTest
+	expressions := expressionsOf(c)
+	for _, e := range expressions {
+		e.walk(func(inner expression) {
+			if f, isTest := testedField(inner.Expr, inner.scope); isTest && picks(f) && !schema.Contains(f, c.Subject) {
+				tests = append(tests, presenceTest{f, celexpr.ReadsOldSelf(inner.Expr), inner.effect})
+			}
+		})
+	}
+	if len(tests) == 0 {
+		return nil
+	}
+	inputs := inputsOf(expressions)
+	return slices.DeleteFunc(tests, func(t presenceTest) bool {
+		for input, access := range inputs {
+			if schema.Contains(t.field, input) && (input != t.field || access > celexpr.Tested) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func inputsOf(expressions []expression) celexpr.Inputs {
+	inputs := celexpr.Inputs{}
+	for _, e := range expressions {
+		inputs.Add(e.scope.Inputs(e.Expr))
+	}
+	return inputs
+}
+
+// readsOnly reports whether a check depends on no field but one.
+func readsOnly(c *resolve.Check, field *rule.Node) bool {
+	for input := range inputsOf(expressionsOf(c)) {
+		if !schema.Contains(input, field) {
+			return false
+		}
+	}
+	return schema.Contains(c.Subject, field)
+}
+
+func testedField(e ast.Expr, scope celexpr.Scope) (*rule.Node, bool) {
+	if name := celexpr.Function(e); name != operators.Has && name != "hasValue" || len(celexpr.Children(e)) != 1 {
+		return nil, false
+	}
+	f, isField := fieldOf(celexpr.Children(e)[0], scope)
+	return f.Node, isField
+}
+
+// walk visits an expression and all inside it, each with its effect on the check.
+func (e expression) walk(visit func(expression)) {
+	visit(e)
+	_, bodies := celexpr.Macro(e.Expr)
+	for i, child := range celexpr.Children(e.Expr) {
+		inner := expression{child, e.scope, e.effectOf(i)}
+		if slices.Contains(bodies, child) {
+			inner.scope = e.scope.Body(e.Expr)
+		}
+		inner.walk(visit)
+	}
+}
+
+// effectOf returns the effect of one of an expression's children. It follows the ways in which rules count set fields.
+func (e expression) effectOf(child int) effect {
+	children := celexpr.Children(e.Expr)
+	switch name := celexpr.Function(e.Expr); name {
+	case operators.LogicalAnd, operators.LogicalOr, operators.Add, "all", "exists", "filter", "size":
+		return e.effect
+	case operators.LogicalNot:
+		return e.inverse()
+	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		if (child == 0) == (name == operators.Less || name == operators.LessEquals) {
+			return e.inverse()
+		}
+		return e.effect
+	case operators.Conditional:
+		then, otherwise := children[1].AsLiteral(), children[2].AsLiteral()
+		switch {
+		case child > 0, then == types.True, otherwise == types.False, then == types.IntOne && otherwise == types.IntZero:
+			return e.effect
+		case then == types.False, otherwise == types.True:
+			return e.inverse()
+		}
+	case operators.Equals:
+		if other := children[1-child].AsLiteral(); other == types.True {
+			return e.effect
+		} else if other == types.False {
+			return e.inverse()
+		}
+	}
+	if e.Kind() == ast.ListKind {
+		return e.effect
+	}
+	return either
+}

@@ -1,0 +1,86 @@
+package lint
+
+import (
+	"fmt"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// checkComparisons warns about a hand-written self == oldSelf that is false after an update which changes nothing.
+func (p prober) checkComparisons(c *resolve.Check) {
+	if c.Written == nil {
+		return
+	}
+	// Beside an alternative about the new value, the comparison only lets stored objects off.
+	if guardedTest(written{Rule: celexpr.Rule{Node: c.Subject, Tree: c.Written}}) != nil {
+		return
+	}
+	celexpr.On(c.Subject).Walk(c.Written.Root(), func(e ast.Expr, scope celexpr.Scope) {
+		if celexpr.Function(e) != operators.Equals {
+			return
+		}
+		for _, n := range comparedWithOld(e, scope) {
+			if why := p.whyUnequal(n); why != "" {
+				d := p.problems.Warnf(c.Source.Pos, diag.CodeRoundTrip, "%s can be false after an update that changes nothing: %s", celexpr.Text(e), why)
+				d.Fix = fmt.Sprintf("put +cel:immutable on %s in its place, or +cel:writeOnce if it may be set later; they compare by value", n)
+			}
+		}
+	})
+}
+
+// whyUnequal returns a way in which a value can differ from itself once a Go client has read and written it, or "".
+func (p prober) whyUnequal(n *rule.Node) string {
+	for _, flaw := range kube.FlawsOf(n, p.Keywords, p.floor.Release) {
+		if flaw.Kind == kube.HoldsNull {
+			return flaw.String()
+		}
+	}
+	var dropped string
+	for below := range schema.Subtree(n) {
+		switch {
+		case below.Kind == rule.Quantity:
+			return fmt.Sprintf("a Go client rewrites 2048Mi in %s as 2Gi", below)
+		case below.Kind == rule.Duration && below.GoType == "Duration" && below.Schema.Format == "":
+			return fmt.Sprintf("a Go client rewrites 2h in %s as 2h0m0s", below)
+		case p.Origin(below).WholeSeconds:
+			return fmt.Sprintf("a Go client drops the fraction of a second in %s", below)
+		case below != n && p.alwaysWrites(below):
+			return fmt.Sprintf("a Go client adds %s where it is absent", below)
+		case below != n && dropped == "" && p.dropsValidZero(below):
+			dropped = fmt.Sprintf("a Go client drops %s where it is %s", below, zeroJSON[below.Kind])
+		}
+	}
+	return dropped
+}
+
+// dropsValidZero reports whether the server stores a zero that Go leaves out, and puts no default in its place.
+func (p prober) dropsValidZero(n *rule.Node) bool {
+	var zero any
+	return p.omitsZero(n) && n.Schema.Default == nil && json.Unmarshal([]byte(zeroJSON[n.Kind]), &zero) == nil && p.accepts(n, zero)
+}
+
+// checkItemPresence warns about a marker inside an atomic list that counts a zero as set. A Go client drops the zero,
+// and no guard can match the item with the stored one.
+func (p prober) checkItemPresence(e plan.Entry) {
+	if e.Check.Marker == nil || e.Ratchet != plan.ByList {
+		return
+	}
+	for _, test := range presenceTests(e.Check, func(n *rule.Node) bool { return !p.omitsChoice(n) && p.dropsValidZero(n) }) {
+		if test.passes {
+			p.problems.Warnf(e.Check.Source.Pos, diag.CodeRoundTrip, "%s counts %s in %s as set, but a Go client drops it, and inside the list %s that update can be refused",
+				e.Check.Marker.Name(), zeroJSON[test.field.Kind], test.field, schema.AtomicListAbove(test.field)).
+				Fix = "make the field a pointer, or refuse its zero, as with +cel:size:min=1"
+			return
+		}
+	}
+}

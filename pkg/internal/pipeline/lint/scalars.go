@@ -1,0 +1,60 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// checkScalarMarkers warns about a keyword that is meant for the items of a list, but stands on the list.
+func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) {
+	if n.Elem == nil {
+		return
+	}
+	decls := v.Origin(n).Decls
+	for decl, k := range v.Origin(n).Keywords() {
+		var effect string
+		switch {
+		case k.Name == "enum" && len(n.Schema.Enum) > 0 && !strings.ContainsAny(string(n.Schema.Enum[0].Raw[:1]), "[{"):
+			effect = "so every value is refused"
+		case k.Name == "format" && n.Schema.Format != "":
+			effect = "so it checks nothing"
+		default:
+			continue
+		}
+		d := problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
+		if v.Package == nil {
+			d.Fix = "move it into the schema of the items or values"
+		} else if marker := forEntries(n, k, decl == decls[len(decls)-1]); marker != "" {
+			k.Correct(d, marker)
+		} else {
+			d.Fix = "give the entries a named type, and move it there"
+		}
+	}
+}
+
+// forEntries returns the marker that does for the items or values of n what a keyword would for a scalar, or "".
+// onDefinition says that the keyword stands where the list is spelt out: a stock items: marker reaches no further.
+func forEntries(n *rule.Node, k *schema.Keyword, onDefinition bool) string {
+	prefix, known := "+cel:items:", k.Name == "enum" || knowsFormat(kube.Oldest, n.Schema.Format)
+	if n.Kind == rule.Map {
+		prefix = "+cel:values:"
+	}
+	_, value, _ := strings.Cut(k.Text, "=")
+	switch format := formatSynonyms[plainName(n.Schema.Format)]; {
+	case n.Elem.Elem != nil:
+	case n.Kind == rule.List && onDefinition && known:
+		return k.ForItems() + "=" + value
+	case k.Name == "enum":
+		return prefix + "enum=" + value
+	case format != "":
+		return prefix + "format=" + format
+	case n.Kind == rule.List && onDefinition:
+		return formatMarker(n.Schema.Format, true)
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+package migrate_test
+
+import (
+	"fmt"
+	"go/format"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/crdcel/crdcel/pkg/internal/rewrite/migrate"
+	"github.com/crdcel/crdcel/pkg/internal/run"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+const declarations = `
+ON_SPEC
+type Spec struct {
+	// +kubebuilder:validation:Enum=Git;Image;None
+	Type string 'json:"type"'
+	// +kubebuilder:validation:MaxLength=32
+	Git *string 'json:"git,omitempty"'
+	Image *string 'json:"image,omitempty"'
+	Dry *bool 'json:"dry,omitempty"'
+	ON_LOW
+	Low *int32 'json:"low,omitempty"'
+	High *int32 'json:"high,omitempty"'
+	// +kubebuilder:validation:MaxLength=32
+	ON_NAME
+	Name string 'json:"name"'
+	// +kubebuilder:validation:MaxItems=8
+	ON_STEPS
+	Steps []Step 'json:"steps,omitempty"'
+	// +kubebuilder:validation:MaxItems=8
+	ON_PORTS
+	Ports []int32 'json:"ports,omitempty"'
+	// +kubebuilder:validation:MaxProperties=8
+	ON_TAGS
+	Tags map[string]int32 'json:"tags,omitempty"'
+	Key []byte 'json:"key,omitempty"'
+	ON_FIRST
+	First *Step 'json:"first,omitempty"'
+}
+
+ON_STEP
+type Step struct {
+	// +kubebuilder:validation:MaxLength=16
+	Name string 'json:"name"'
+	Wait *int32 'json:"wait,omitempty"'
+	Port *int32 'json:"port,omitempty"'
+}`
+
+func request(module string) run.Request {
+	return run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}
+}
+
+func TestTranslations(t *testing.T) {
+	rows := []struct{ on, rule, want string }{
+		// One meaning in four spellings.
+		{"SPEC", "self.type == 'Git' ? has(self.git) : true", "+cel:required:when=type,is=Git"},
+		{"SPEC", "!(!has(self.git) && self.type == 'Git')", "+cel:required:when=type,is=Git"},
+		{"SPEC", "self.?git.hasValue() || !(self.type in ['Git'])", "+cel:required:when=type,is=Git"},
+		{"SPEC", "has(self.git) == true || 'Git' != self.type", "+cel:required:when=type,is=Git"},
+		{"SPEC", "has(self.git) == (self.type == 'Git')", "+cel:member=Git +cel:discriminator"},
+		{"SPEC", "[has(self.git), has(self.image)].filter(x, x).size() <= 1", "+cel:atMostOneOf=git;image"},
+		{"SPEC", "has(self.git) != has(self.image)", "+cel:exactlyOneOf=git;image"},
+		{"SPEC", "!self.?dry.orValue(false) || !has(self.git)", "+cel:forbidden:when=dry"},
+		{"SPEC", "!has(self.low) || !has(self.high) || !(self.high <= self.low)", "+cel:lessThan=high"},
+		// The rule refuses an object without them, and so must the markers.
+		{"SPEC", "self.low <= self.high", "+cel:required +cel:required +cel:atMost=high"},
+		{"SPEC", "has(self.git) || self.name.size() % 2 == 0", `+cel:required:if="self.name.size() % 2 != 0"`},
+		{"SPEC", "!has(self.low) || self.low * self.low != 49", "no-marker"},
+		{"SPEC", "!has(self.ports) || !has(self.high) || size(self.ports) <= self.high", "+cel:size:max=high"},
+		// The rule fails on a key with + or / in it, and the marker would not.
+		{"SPEC", "has(self.key) || has(self.git)", "no-marker"},
+		{"LOW", "self > 0 && self < 10", "+cel:range:min=1,max=9"},
+		{"LOW", "self > 0 && self < 10 && self != 5", "+cel:range:min=1,max=9 +cel:notIn=5"},
+		{"SPEC", "!has(self.low) || has(self.ports) && self.low in self.ports", "+cel:refersTo=ports"},
+		{"LOW", "self % 1000 != 999", "no-marker"},
+		{"NAME", "!(self in ['a,b', '1', ''])", `+cel:notIn="a,b";"1";""`},
+		{"NAME", `self.matches(r'^\d"$')`, "+cel:pattern=`^\\d\"$`"},
+		{"NAME", "self.startsWith('a') || self.startsWith('b')", "+cel:prefix=a;b"},
+		{"NAME", "self.startsWith('a') && !self.endsWith('b')", "+cel:prefix=a +cel:notSuffix=b"},
+		{"STEPS", "self.all(s, !has(s.wait) || s.wait >= 0)", "+cel:range:min=0,path=wait"},
+		{"STEPS", "!self.exists(s, s.name == 'a' && has(s.wait))", "+cel:forbidden:path=wait,when=name,is=a"},
+		{"STEPS", "self.exists(s, s.name == 'a')", `+cel:size:min=1,where="self.name == 'a'"`},
+		{"STEPS", "self.all(a, self.filter(b, b.name == a.name).size() < 2)", "+cel:uniqueBy=name"},
+		{"STEPS", "self.all(a, self.exists_one(b, a.?port == b.?port))", "+cel:uniqueBy=port"},
+		// Two items without a port agree for the marker, and not for the rule.
+		{"STEPS", "self.all(a, !has(a.port) || self.exists_one(b, has(b.port) && a.port == b.port))", `+cel:uniqueBy=port,where="has(self.port)"`},
+		{"STEPS", "self.all(a, self.filter(b, b.name == a.name).size() <= 2)", "no-marker"},
+		{"STEPS", "self.all(a, self.exists_one(b, b.name == a.name) && self.filter(b, b.name != a.name).size() <= 1)", "no-marker"},
+		{"STEPS", "size(self) == 0 || self[0].name == 'a'", "no-marker"},
+		{"PORTS", "!(22 in self)", "+cel:items:notIn=22"},
+		{"PORTS", "self.exists(p, p > 1024)", "+cel:some:range:min=1025"},
+		{"PORTS", "size(self.filter(i, size(self.filter(j, j == i)) > 1)) == 0", "+cel:unique"},
+		{"TAGS", "self.all(k, self[k] != 0)", "+cel:values:notIn=0"},
+		{"TAGS", "self.all(k, k != 'a')", "+cel:keys:notIn=a"},
+		{"FIRST", "has(self.wait) || has(self.port)", "+cel:atLeastOneOf=wait;port"},
+		{"STEP", "self.name != 'a' || has(self.port)", "+cel:required:when=name,is=a"},
+		{"SPEC", "!has(oldSelf.low) || !has(self.low) || self.low == oldSelf.low", "+cel:immutable:only=value"},
+		{"LOW", "self == oldSelf", "tightens +cel:immutable"},
+		// A stored object may lack it.
+		{"NAME", "self == oldSelf", "tightens +cel:immutable"},
+		{"TAGS", "oldSelf.all(k, k in self && self[k] == oldSelf[k])", "tightens +cel:appendOnly"},
+		{"LOW", "self >= oldSelf", "tightens +cel:monotonic"},
+		{"SPEC", "!has(oldSelf.low) || has(self.low)", "tightens +cel:noRemove"},
+		{"SPEC", "oldSelf.type != 'Git' || self.?low == oldSelf.?low", "tightens +cel:immutable:when=type,is=Git"},
+		// An update marker's condition reads the stored object.
+		{"SPEC", "self.type != 'Git' || self.?low == oldSelf.?low", "no-marker"},
+		{"LOW", "self == oldSelf || self > 0", "no-marker"},
+	}
+	sources := map[string]string{}
+	for i, row := range rows {
+		text := strings.Replace(declarations, "ON_"+row.on+"\n", fmt.Sprintf("// +kubebuilder:validation:XValidation:rule=%q\n", row.rule), 1)
+		lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "ON_") })
+		c := testkit.NewCase(fmt.Sprintf("row%02d", i), "", strings.Join(lines, "\n"))
+		sources[c.File()] = c.Source
+	}
+	result, err := migrate.Packages(t.Context(), request(testkit.Module(t, sources)), false)
+	testkit.Must(t, err)
+	if len(result.Rules) != len(rows) {
+		t.Fatalf("%d rules for %d rows: %v", len(result.Rules), len(rows), result.Problems)
+	}
+	for i, r := range result.Rules {
+		if got := strings.TrimSpace(string(r.Left) + " " + strings.Join(r.Markers, " ")); got != rows[i].want {
+			t.Errorf("%s\n got %s %s\nwant %s", rows[i].rule, got, r.Detail, rows[i].want)
+		}
+	}
+}
+
+// These are right for the rule as it stands, and wrong for the package.
+func TestRulesThatMustStay(t *testing.T) {
+	const rule = "// +kubebuilder:validation:XValidation:rule="
+	const inner = "struct {\n\tA *int32 'json:\"a,omitempty\"'\n}\n"
+	const useInner = "type Spec struct {\n\tX *Inner 'json:\"x,omitempty\"'\n}\n"
+	for name, row := range map[string]struct {
+		header, declarations string
+		want                 migrate.Reason
+	}{
+		"keys": {"", rule + `"self != 'b'"
+			type Key string
+			type Spec struct {
+				M map[Key]int32 'json:"m,omitempty"'
+				K Key 'json:"k,omitempty"'
+			}`, migrate.PartlyInForce},
+		"loosened": {"", rule + `"self > 0"
+			type Count int32
+			type Spec struct {
+				// +cel:loosen=rules
+				N *Count 'json:"n,omitempty"'
+				M *Count 'json:"m,omitempty"'
+			}`, migrate.PartlyInForce},
+		"gated": {"// +cel:gates=G", rule + `"self.a > 0"
+			type Inner struct {
+				A int32 'json:"a"'
+			}
+			type Spec struct {
+				// +cel:loosen=required,path=a,gate=G
+				X *Inner 'json:"x,omitempty"'
+			}`, migrate.NoMarker},
+		"zero": {"", "type Spec struct {\n// +required\nX Inner 'json:\"x\"'\n}\n" + rule + `"!has(oldSelf.b) || has(self.b)"
+			type Inner struct {
+				B bool 'json:"b,omitempty"'
+			}`, migrate.Tightens},
+		"block":       {"", "// +kubebuilder:validation:MinProperties=2\n\n" + rule + "\"has(self.a)\"\n\ntype Inner " + inner + useInner, migrate.Refused},
+		"description": {"", "// Inner is.\n//   - item\n//\n" + rule + "\"has(self.a)\"\n//   - other\ntype Inner " + inner + useInner, migrate.Refused},
+	} {
+		c := testkit.NewCase(name, row.header, row.declarations)
+		source, err := format.Source([]byte(strings.Replace(c.Source, `Spec   Spec   `+"`json:\"spec,omitempty", "Spec Spec `json:\"spec", 1)))
+		testkit.Must(t, err)
+		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): string(source)})), false)
+		testkit.Must(t, err)
+		if len(result.Rules) != 1 || result.Rules[0].Left != row.want || len(result.Sources) > 0 {
+			t.Errorf("%s: got %+v %v", name, result.Rules, result.Problems)
+		}
+	}
+}

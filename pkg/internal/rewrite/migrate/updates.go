@@ -1,0 +1,68 @@
+package migrate
+
+import (
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// allows is true when an update marker allows a change. It compares with a plain ==, as the hand-written rule does, and
+// is false where the marker lies inside a list or map.
+func (u use) allows(c *resolve.Check, now, old rule.Value) rule.Expr {
+	var exempt []rule.Expr
+	for _, step := range c.Path.From(now.Node) {
+		switch step.Kind {
+		case schema.Filter:
+			exempt = append(exempt, rule.Not(step.Condition.Holds(old)))
+		case schema.Field:
+			now, old = now.At(step.Node), old.At(step.Node)
+		default:
+			return rule.False
+		}
+	}
+	return rule.Or(append(exempt, c.Update(u.plainChange(now, old)))...)
+}
+
+func (u use) plainChange(now, old rule.Value) rule.Change {
+	return rule.Change{
+		Old: old, New: now,
+		Same: func(a, b rule.Value) rule.Expr {
+			return rule.If(a.Set, rule.And(b.Set, rule.Compare(a.Expr, "==", b.Expr)), rule.Not(b.Set))
+		},
+		Untouched: func(rule.Value, rule.Value) rule.Expr { return rule.False },
+		Present:   func(v rule.Value) rule.Expr { return v.Set },
+		Filled:    func(rule.Value) rule.Expr { return rule.False },
+		Blank: func(v rule.Value) rule.Expr {
+			// With omitempty, the zero is how Go says "absent". Without, a marker must not let it through where the rule does not.
+			if origin := u.version.Origin(v.Node); origin.Zeroable && !origin.OmitEmpty && v.Node.Schema.Default == nil {
+				return rule.Not(v.NonZero())
+			}
+			return rule.Not(v.Set)
+		},
+		Contains:  func(list, item rule.Value) rule.Expr { return rule.Compare(item.Expr, "in", list.Expr) },
+		EachIndex: func(rule.Value, func(rule.Expr) rule.Expr) rule.Expr { return rule.False },
+	}
+}
+
+// constrainsAbsence reports whether an update marker can refuse an update that adds or removes the rule's own node. A
+// stored object may lack even a required field.
+func (u use) constrainsAbsence(c *resolve.Check, now, old rule.Value) bool {
+	gone, notYet := now, old
+	for n := now.Node; n.IsField(); n = n.Parent {
+		if notYet.Set = rule.False; !schema.AlwaysPresent(n) {
+			gone.Set = rule.False
+		}
+	}
+	return !gone.Set.Is(rule.True) && !u.allows(c, gone, old).Is(rule.True) || !notYet.Set.Is(rule.True) && !u.allows(c, now, notYet).Is(rule.True)
+}
+
+// takesZeroForRemoval reports whether an update marker can refuse the zero of a field that is no pointer, where has() is true.
+func (u use) takesZeroForRemoval(c *resolve.Check) (asks bool) {
+	change := u.plainChange(rule.Bind(c.Subject, rule.Term("self")), rule.Bind(c.Subject, rule.Term("oldSelf")))
+	change.Present = func(v rule.Value) rule.Expr {
+		asks = true
+		return v.Set
+	}
+	c.Update(change)
+	return asks && u.version.Origin(c.Subject).Zeroable
+}
