@@ -76,8 +76,10 @@ func try(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix, o
 	request.Overlay = a.sources
 	outcome := run.Lint(ctx, request)
 	a.problems = outcome.Problems
-	for _, d := range a.problems {
-		if d.Severity == diag.Error || d.Code == diag.CodeMessageLost && a.authors.of(d) != nil {
+	a.faults = slices.DeleteFunc(slices.Clone(a.problems), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
+	// A marker whose error is waived is left out, so no waiver covers a line that a fix has written.
+	for _, d := range outcome.Unfiltered {
+		if a.authors.of(d) != nil && (d.Severity == diag.Error || d.Code == diag.CodeMessageLost) {
 			a.faults = append(a.faults, d)
 		}
 	}

@@ -34,7 +34,9 @@ func TestApplyLeavesOutTheFixesThatDoHarm(t *testing.T) {
 	}
 	fixes := slices.Concat([]*diag.SuggestedFix{add("Port", "+cel:range:min=1")}, slices.Collect(maps.Keys(harm)), []*diag.SuggestedFix{add("Size", "+cel:notIn=3")})
 
-	result, err := Apply(t.Context(), run.Request{Args: []string{"crd", "paths=" + filepath.Join(module, "..."), "output:none"}}, fixes, nil)
+	request := run.Request{Args: []string{"crd", "paths=" + filepath.Join(module, "..."), "output:none"}}
+	request.Policy.Ignore = []diag.Code{diag.CodeInvalidMarker}
+	result, err := Apply(t.Context(), request, fixes, nil)
 	testkit.Must(t, err)
 	if !maps.EqualFunc(harm, result.Refused, func(want diag.Code, got diag.Diagnostic) bool { return got.Code == want }) {
 		t.Errorf("refused: %v", result.Refused)

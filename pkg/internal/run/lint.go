@@ -23,6 +23,7 @@ func Lint(ctx context.Context, request Request) Outcome {
 			problems = append(problems, d)
 		}
 	}
-	outcome.CRDs, outcome.Problems = append(outcome.CRDs, allOn.CRDs...), problems.Finalize(report.Policy{})
+	outcome.CRDs, outcome.Unfiltered = append(outcome.CRDs, allOn.CRDs...), append(outcome.Unfiltered, allOn.Unfiltered...)
+	outcome.Problems = problems.Finalize(report.Policy{})
 	return outcome
 }

@@ -51,6 +51,8 @@ type Outcome struct {
 	HasGates bool
 	// Problems have been finalized by the request's policy.
 	Problems report.List
+	// Unfiltered are the problems before that, with those that are waived.
+	Unfiltered report.List
 }
 
 type runner struct {
@@ -71,7 +73,7 @@ func Generate(ctx context.Context, request Request) Outcome {
 	request.Policy.Waived = func(d diag.Diagnostic) bool {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
-	r.outcome.Problems = r.outcome.Problems.Finalize(request.Policy)
+	r.outcome.Unfiltered, r.outcome.Problems = r.outcome.Problems, r.outcome.Problems.Finalize(request.Policy)
 	for _, reader := range r.readers {
 		reader.SetEnds(r.outcome.Problems)
 	}

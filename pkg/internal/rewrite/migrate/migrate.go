@@ -68,6 +68,8 @@ func Packages(ctx context.Context, request run.Request, tighten bool) (Result, e
 func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation) {
 	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) })
 	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
+	// Each generator of CRDs reads the packages for itself.
+	sources = slices.CompactFunc(sources, func(a, b *schema.Validation) bool { return a.Pos == b.Pos })
 	uses := usesOf(outcome.CRDs)
 	rules, translations := make([]Rule, len(sources)), make([]*translation, len(sources))
 	var group errgroup.Group
