@@ -19,7 +19,23 @@ if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
   run "$(cd "$KUBEBUILDER_ASSETS" && pwd)" "$@"
   exit
 fi
-for version in ${KUBE_VERSIONS:-1.30 1.34 1.37}; do
-  assets=$(hack/server.sh "$version")
-  run "$assets" "$@"
+
+# A run spends much of its time waiting for its server, so two go at once. Each line starts with its release.
+read -ra versions <<<"${KUBE_VERSIONS:-1.30 1.34 1.37}"
+folders=()
+for version in "${versions[@]}"; do
+  folder=$(hack/server.sh "$version")
+  folders+=("$folder")
 done
+status=0
+for ((first = 0; first < ${#versions[@]}; first += 2)); do
+  jobs=()
+  for ((i = first; i < first + 2 && i < ${#versions[@]}; i++)); do
+    (run "${folders[i]}" "$@" 2>&1 | while IFS= read -r line; do echo "${versions[i]}: $line"; done) &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do
+    wait "$job" || status=1
+  done
+done
+exit $status
