@@ -71,11 +71,11 @@ func (h Hint) asAnyKind(proposals []Arguments) []Arguments {
 
 // members returns the paths of those fields that have one value in a struct.
 func (h Hint) members(of *rule.Node) []rule.Literal {
+	if of == nil {
+		return nil
+	}
 	var paths []string
 	for _, field := range h.Fields {
-		if of == nil {
-			break
-		}
 		if found, err := of.Member(field.PathFrom(of)); err == nil && found == field {
 			paths = append(paths, field.PathFrom(of))
 		}

@@ -97,6 +97,14 @@ func Text(e ast.Expr) string {
 	return text
 }
 
+// WithoutNot returns an expression without the ! before it, and whether that leaves its opposite.
+func WithoutNot(e ast.Expr) (inner ast.Expr, negated bool) {
+	for Function(e) == operators.LogicalNot {
+		e, negated = Children(e)[0], !negated
+	}
+	return e, negated
+}
+
 // Disjuncts returns the operands of a chain of ||.
 func Disjuncts(e ast.Expr) []ast.Expr { return operands(e, operators.LogicalOr) }
 

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,10 +83,8 @@ func guardedTest(w written) ast.Expr {
 	var unchanged []*rule.Node
 	for _, term := range celexpr.Disjuncts(w.Tree.Root()) {
 		compared := comparedWithOld(term, scope)
-		if celexpr.ReadsOldSelf(term) && len(compared) == 0 {
-			if _, isTest := testedField(withoutNot(term), scope); !isTest {
-				return nil
-			}
+		if celexpr.ReadsOldSelf(term) && len(compared) == 0 && !testsPresence(term, scope) {
+			return nil
 		}
 		unchanged = append(unchanged, compared...)
 	}
@@ -100,21 +97,18 @@ func guardedTest(w written) ast.Expr {
 			return nil
 		}
 	}
-	terms := slices.DeleteFunc(celexpr.Disjuncts(test), func(term ast.Expr) bool {
-		_, isTest := testedField(withoutNot(term), scope)
-		return isTest
-	})
+	terms := slices.DeleteFunc(celexpr.Disjuncts(test), func(term ast.Expr) bool { return testsPresence(term, scope) })
 	if !slices.ContainsFunc(terms, func(term ast.Expr) bool { return !namesAState(term, scope) }) {
 		return nil
 	}
 	return test
 }
 
-func withoutNot(e ast.Expr) ast.Expr {
-	for celexpr.Function(e) == operators.LogicalNot {
-		e = celexpr.Children(e)[0]
-	}
-	return e
+// testsPresence reports whether a term says only that a field is set, or that it is not.
+func testsPresence(term ast.Expr, scope celexpr.Scope) bool {
+	inner, _ := celexpr.WithoutNot(term)
+	_, isTest := testedField(inner, scope)
+	return isTest
 }
 
 // namesAState reports whether a term picks out one value, or some of an enum, as the target of a transition does.
@@ -128,7 +122,8 @@ func namesAState(term ast.Expr, scope celexpr.Scope) bool {
 	case operators.LogicalAnd:
 		return namesAState(args[0], scope) || namesAState(args[1], scope)
 	}
-	return scope.Node(withoutNot(term)) != nil
+	inner, _ := celexpr.WithoutNot(term)
+	return scope.Node(inner) != nil
 }
 
 // comparedWithOld returns the nodes that a term, or the operands of its &&, compare with their old values by ==.
@@ -146,11 +141,10 @@ func comparedWithOld(term ast.Expr, scope celexpr.Scope) []*rule.Node {
 // joinedTest returns an operand of a rule's outermost && that is about the new value alone, or nil. A has() is there
 // to guard the rest.
 func joinedTest(e ast.Expr) ast.Expr {
-	switch name := celexpr.Function(e); {
-	case name == operators.LogicalAnd:
-		return cmp.Or(joinedTest(celexpr.Children(e)[0]), joinedTest(celexpr.Children(e)[1]))
-	case name == operators.Has, name == "hasValue", celexpr.ReadsOldSelf(e):
-		return nil
+	for _, term := range celexpr.Conjuncts(e) {
+		if name := celexpr.Function(term); name != operators.Has && name != "hasValue" && !celexpr.ReadsOldSelf(term) {
+			return term
+		}
 	}
-	return e
+	return nil
 }

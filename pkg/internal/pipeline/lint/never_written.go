@@ -40,30 +40,23 @@ func (v plannedVersion) checkNeverWritten(c *resolve.Check) {
 
 // setToZero returns x if an expression has the form has(x) && x == ZERO, or is the negation !has(x) || x != ZERO.
 func setToZero(e expression) *rule.Node {
-	operator := celexpr.Function(e.Expr)
-	if operator != operators.LogicalAnd && operator != operators.LogicalOr {
+	isAnd := celexpr.Function(e.Expr) == operators.LogicalAnd
+	terms := celexpr.Disjuncts(e.Expr)
+	if isAnd {
+		terms = celexpr.Conjuncts(e.Expr)
+	}
+	if len(terms) == 1 || celexpr.ReadsOldSelf(e.Expr) {
 		return nil
 	}
 	var set, zero []*rule.Node
-	var collect func(term ast.Expr)
-	collect = func(term ast.Expr) {
-		if celexpr.Function(term) == operator {
-			collect(celexpr.Children(term)[0])
-			collect(celexpr.Children(term)[1])
-			return
-		}
-		holds := operator == operators.LogicalAnd
-		for celexpr.Function(term) == operators.LogicalNot {
-			term, holds = celexpr.Children(term)[0], !holds
-		}
-		if field, isTest := testedField(term, e.scope); isTest && holds {
+	for _, term := range terms {
+		inner, negated := celexpr.WithoutNot(term)
+		holds := isAnd != negated
+		if field, isTest := testedField(inner, e.scope); isTest && holds {
 			set = append(set, field)
-		} else if field := comparedWithZero(term, holds, e.scope); field != nil {
+		} else if field := comparedWithZero(inner, holds, e.scope); field != nil {
 			zero = append(zero, field)
 		}
-	}
-	if !celexpr.ReadsOldSelf(e.Expr) {
-		collect(e.Expr)
 	}
 	if i := slices.IndexFunc(set, func(n *rule.Node) bool { return slices.Contains(zero, n) }); i >= 0 {
 		return set[i]

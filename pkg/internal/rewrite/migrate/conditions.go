@@ -137,7 +137,7 @@ func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
 
 // isAboutMember reports whether a test is of the presence of a struct's field.
 func isAboutMember(t test, of *rule.Node) bool {
-	e, _ := t.unsigned()
+	e, _ := celexpr.WithoutNot(t.expr)
 	if celexpr.Function(e) != operators.Has {
 		return false
 	}

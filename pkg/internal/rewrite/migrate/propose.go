@@ -92,11 +92,12 @@ func (p *proposer) at(m markers.Marker, n *rule.Node) []proposal {
 		return nil
 	}
 	var all []proposal
+	groups, places := p.valuesOf(n), p.placesOf(n)
 	for _, c := range p.conditions(m, n) {
 		fields := slices.DeleteFunc(slices.Clone(p.fields), func(field *rule.Node) bool { return field == n || slices.Contains(c.reads, field) })
-		for _, values := range p.valuesOf(n) {
+		for _, values := range groups {
 			for _, args := range m.Propose(markers.Hint{Node: n, Home: p.home(), Values: values, Fields: fields}) {
-				for _, place := range p.placesOf(n) {
+				for _, place := range places {
 					place.name, place.counts = m.Name, m.Effect == markers.CountsEntries
 					all = append(all, place.with(args).with(c.args))
 				}
@@ -113,7 +114,7 @@ func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
 		if !slices.Contains(d.operands(), n) {
 			continue
 		}
-		e, _ := d.unsigned()
+		e, _ := celexpr.WithoutNot(d.expr)
 		function, values := celexpr.Function(e), constants(e)
 		switch _, isOperator := operators.FindReverse(function); {
 		case celexpr.Anywhere(e, func(inner ast.Expr) bool { return celexpr.Function(inner) == "size" }):

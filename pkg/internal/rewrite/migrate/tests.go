@@ -24,17 +24,9 @@ func (t test) of(e ast.Expr) test { return test{e, t.scope} }
 
 func (t test) not() test { return t.of(celexpr.Not(t.expr)) }
 
-// unsigned returns the expression without the ! before it, and whether there is one.
-func (t test) unsigned() (e ast.Expr, negated bool) {
-	for e = t.expr; celexpr.Function(e) == operators.LogicalNot; e = celexpr.Children(e)[0] {
-		negated = !negated
-	}
-	return e, negated
-}
-
 // conjuncts returns tests that are all true exactly when this one is.
 func (t test) conjuncts() []test {
-	e, negated := t.unsigned()
+	e, negated := celexpr.WithoutNot(t.expr)
 	parts := celexpr.Conjuncts(e)
 	if negated {
 		parts = celexpr.Disjuncts(e)
@@ -133,7 +125,7 @@ func demandsOf(v *schema.Version, n *rule.Node, root ast.Expr) []demand {
 	var visit func(t test, while []test)
 	given := func(t, condition test, while []test) { visit(t, slices.Concat(while, condition.conjuncts())) }
 	visit = func(t test, while []test) {
-		e, negated := t.unsigned()
+		e, negated := celexpr.WithoutNot(t.expr)
 		signed := func(part ast.Expr) test {
 			if negated {
 				return t.of(part).not()
