@@ -157,20 +157,3 @@ func Compare(a Expr, op string, b Expr) Expr {
 	operator, _ := operators.Find(op)
 	return operation(operator, relation, a.within(sum)+" "+op+" "+b.within(sum), a, b)
 }
-
-// Macro returns e.name(variable, body), for all, exists, exists_one, map and filter. The variable is named after
-// hint, and captures nothing that the body uses.
-func (e Expr) Macro(name, hint string, body func(variable Expr) Expr) Expr {
-	taken := strings.FieldsFunc(e.text+" "+body(Term("_")).text, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	})
-	variable := Term(hint)
-	for n := int64(2); slices.Contains(taken, variable.text); n++ {
-		variable = Term(hint + Int(n).text)
-	}
-	inner := body(variable)
-	if name == operators.All && inner.Is(True) {
-		return True
-	}
-	return e.Method(name, variable, inner)
-}

@@ -33,6 +33,23 @@ func TestPrinting(t *testing.T) {
 	}
 }
 
+func TestNestedMacrosBuildEachBodyOnce(t *testing.T) {
+	built := 0
+	var nest func(list rule.Expr, depth int) rule.Expr
+	nest = func(list rule.Expr, depth int) rule.Expr {
+		return list.Macro("all", "x", func(item rule.Expr) rule.Expr {
+			if built++; depth == 1 {
+				return rule.Compare(item, "!=", rule.Quote("x2 \xff1\xfe"))
+			}
+			return nest(item, depth-1)
+		})
+	}
+	const want = `m.all(x4, x4.all(x3, x3.all(x, x != 'x2 \xff1\xfe')))`
+	if got := nest(rule.Term("m"), 3); got.String() != want || built != 3 {
+		t.Errorf("got %s from %d bodies, want %s", got, built, want)
+	}
+}
+
 // sample is an expression, and the same in CEL with every parenthesis and no simplification.
 type sample struct {
 	expr rule.Expr

@@ -41,6 +41,19 @@ func (v *Version) ArrivalWithSiblings(field *rule.Node) any {
 	return fields
 }
 
+// Arrives reports whether a field has an Arrival, without building it.
+func (v *Version) Arrives(field *rule.Node) bool {
+	if v.Origin(field).InPointer {
+		return Default(field) != nil
+	}
+	return v.ArrivesWithSiblings(field)
+}
+
+// ArrivesWithSiblings is Arrives for ArrivalWithSiblings.
+func (v *Version) ArrivesWithSiblings(field *rule.Node) bool {
+	return field.Kind == rule.Struct && v.Origin(field).WritesZero || v.ArrivalWithSiblings(field) != nil
+}
+
 // ArrivesAsNull reports whether the server stores a null in a field when a Go client writes the zero of its struct.
 func (v *Version) ArrivesAsNull(field *rule.Node) bool {
 	origin := v.Origin(field)

@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"maps"
+	"cmp"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -27,29 +27,56 @@ func (o Overlay) SetFormat(n *rule.Node, format string) {
 }
 
 // Bound returns a node's maxItems, maxProperties or maxLength, or nil.
-func (o Overlay) Bound(n *rule.Node) *int64 { return *boundIn(o.Of(n), n.Kind) }
+func (o Overlay) Bound(n *rule.Node) *int64 {
+	switch keywords := o.Of(n); n.Kind {
+	case rule.List:
+		return keywords.MaxItems
+	case rule.Map:
+		return keywords.MaxProperties
+	default:
+		return keywords.MaxLength
+	}
+}
+
+// LeastSize returns a node's minItems, minProperties or minLength, or 0.
+func (o Overlay) LeastSize(n *rule.Node) int64 {
+	keywords := o.Of(n)
+	return *cmp.Or(keywords.MinItems, keywords.MinProperties, keywords.MinLength, new(int64))
+}
 
 // Bounds holds a maxItems, maxProperties or maxLength for some nodes.
 type Bounds map[*rule.Node]int64
 
-// With returns an overlay in which some nodes have other bounds.
-func (o Overlay) With(bounds Bounds) Overlay {
-	changed := make(Overlay, len(o)+len(bounds))
-	maps.Copy(changed, o)
-	for n, bound := range bounds {
-		changed[n] = new(*o.Of(n))
-		*boundIn(changed[n], n.Kind) = &bound
-	}
-	return changed
+// Bounded is an overlay on which other bounds can be tried out, at no cost for its size. Only Bound sees them.
+type Bounded struct {
+	Overlay
+	tried func(*rule.Node) *int64
 }
 
-func boundIn(s *rule.Schema, kind rule.Kind) **int64 {
-	switch kind {
-	case rule.List:
-		return &s.MaxItems
-	case rule.Map:
-		return &s.MaxProperties
-	default:
-		return &s.MaxLength
+// Bound returns a node's bound, or nil.
+func (b Bounded) Bound(n *rule.Node) *int64 {
+	if b.tried != nil {
+		return b.tried(n)
 	}
+	return b.Overlay.Bound(n)
+}
+
+// With gives some nodes other bounds. They must not change while the result is in use.
+func (b Bounded) With(bounds Bounds) Bounded {
+	return Bounded{Overlay: b.Overlay, tried: func(n *rule.Node) *int64 {
+		if bound, tried := bounds[n]; tried {
+			return &bound
+		}
+		return b.Bound(n)
+	}}
+}
+
+// Assuming gives a bound to all that could have one, and has none.
+func (b Bounded) Assuming(assumed func(*rule.Node) int64) Bounded {
+	return Bounded{Overlay: b.Overlay, tried: func(n *rule.Node) *int64 {
+		if bound := b.Bound(n); bound != nil || n.Kind == rule.Struct {
+			return bound
+		}
+		return new(assumed(n))
+	}}
 }

@@ -1,61 +1,76 @@
 package compile
 
 import (
+	"cmp"
+
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/overloads"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/library"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
-// costOptions make the newest estimator give a release's estimates. It has no versions, so what it has learnt since is
-// overridden, or hidden from it by an edit of the checked rule.
-func costOptions(release kube.Release) []cel.EnvOption {
-	var overrides []checker.CostOption
-	var edits editor
-	if !release.Has(kube.GlobalMatchesCost) {
-		overrides = append(overrides, checker.OverloadCostEstimate(overloads.Matches, nominalCost))
-	}
-	if !release.Has(kube.TrackedSizes) {
-		overrides = append(overrides, checker.OverloadCostEstimate(untracked, sizeInSchema), checker.OverloadCostEstimate(sizedAs, sizeOfSecond))
-		edits = append(edits, untrackSizes)
-	}
-	if !release.Has(kube.LibraryEquality) {
-		overrides = append(overrides, checker.OverloadCostEstimate("string_to_url", urlOfUnknownSize))
-		edits = append(edits, hideEquality)
-	}
-	return []cel.EnvOption{cel.CostEstimatorOptions(overrides...), cel.ASTValidators(edits)}
+// unscaled is a result that lacks its Cost.
+type unscaled struct {
+	Result
+	// fitInRequest is how many values the server assumes below a list or map with no bound.
+	fitInRequest uint64
 }
 
-func nominalCost(checker.CostEstimator, *checker.AstNode, []checker.AstNode) *checker.CallEstimate {
-	return &checker.CallEstimate{CostEstimate: checker.FixedCostEstimate(1)}
-}
-
-func urlOfUnknownSize(server checker.CostEstimator, target *checker.AstNode, args []checker.AstNode) *checker.CallEstimate {
-	return &checker.CallEstimate{CostEstimate: server.EstimateCallCost("url", "string_to_url", target, args).CostEstimate}
-}
-
-// editor edits a checked rule. It is the last validator, because no other hook lies between the server's checking of a
-// rule and its estimate.
-type editor []func(*ast.AST)
-
-func (editor) Name() string { return "crdcel.editor" }
-
-func (edits editor) Validate(_ *cel.Env, _ cel.ValidatorConfig, checked *ast.AST, _ *cel.Issues) {
-	for _, edit := range edits {
-		edit(checked)
-	}
-}
-
-var factory = ast.NewExprFactory()
-
-// hideEquality turns == into !=, which Kubernetes' estimator leaves to cel-go's, where the two cost the same.
-func hideEquality(checked *ast.AST) {
-	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if call := e.AsCall(); call.FunctionName() == operators.Equals {
-			e.SetKindCase(factory.NewCall(e.ID(), operators.NotEquals, call.Args()...))
+// estimate prices a rule as a release does, with the sizes that the type of self has.
+func (c *checked) estimate(release kube.Release, self *apiservercel.DeclType) unscaled {
+	estimator := &library.CostEstimator{SizeEstimator: declaredSizes{self}}
+	price := func(e *checkedExpression) (cost uint64, refusal string) {
+		if e.tree == nil {
+			return 0, e.refusal
 		}
-	}))
+		tree := once(&e.edited, release, func() *cel.Ast { return edited(e.tree, release) })
+		estimate, err := libraryOf(c.release).NewExpressionsEnv().EstimateCost(tree, estimator, costOptions(release)...)
+		if err != nil {
+			return 0, cmp.Or(e.refusal, err.Error())
+		}
+		return estimate.Max, e.refusal
+	}
+	var result unscaled
+	result.OnceCost, result.Error = price(&c.rule)
+	result.MessageCost, result.MessageError = price(&c.message)
+	if self != nil {
+		result.fitInRequest = uint64(celconfig.MaxRequestSizeBytes / (self.MinSerializedSize + int64(len(",")))) //nolint:gosec // Sizes are positive.
+	}
+	return result
+}
+
+// declaredSizes gives the estimator the size of a value at a path.
+type declaredSizes struct{ self *apiservercel.DeclType }
+
+// EstimateSize takes every path to start at self, whichever variable it names, because the server does.
+func (d declaredSizes) EstimateSize(value checker.AstNode) *checker.SizeEstimate {
+	path, declared := value.Path(), d.self
+	if len(path) == 0 {
+		return nil
+	}
+	for _, step := range path[1:] {
+		if declared = stepInto(declared, step); declared == nil {
+			return nil
+		}
+	}
+	return &checker.SizeEstimate{Max: uint64(declared.MaxElements)} //nolint:gosec // Sizes are positive.
+}
+
+func (declaredSizes) EstimateCallCost(string, string, *checker.AstNode, []checker.AstNode) *checker.CallEstimate {
+	return nil
+}
+
+func stepInto(declared *apiservercel.DeclType, step string) *apiservercel.DeclType {
+	switch field := declared.Fields[step]; {
+	case step == "@keys":
+		return declared.KeyType
+	case step == "@items", step == "@values":
+		return declared.ElemType
+	case field != nil:
+		return field.Type
+	}
+	return nil
 }

@@ -28,8 +28,7 @@ var libraries = func() map[kube.Release]func() *environment.EnvSet {
 	all := map[kube.Release]func() *environment.EnvSet{}
 	for _, release := range kube.Oldest.Onward() {
 		all[release] = sync.OnceValue(func() *environment.EnvSet {
-			options := slices.Concat(languageOptions(release), costOptions(release))
-			library, err := baseLibrary(release).Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: options})
+			library, err := baseLibrary(release).Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: languageOptions(release)})
 			if err != nil {
 				panic(err) // The options are constant.
 			}
@@ -39,8 +38,8 @@ var libraries = func() map[kube.Release]func() *environment.EnvSet {
 	return all
 }()
 
-// libraryOf also undoes what has changed since a release without a version to ask for. It gives the release's verdict
-// and estimate, but programs that must not be run.
+// libraryOf also undoes what has changed since a release without a version to ask for. It gives the release's verdict,
+// but programs that must not be run.
 func libraryOf(release kube.Release) *environment.EnvSet { return libraries[release]() }
 
 // languageOptions make cel-go take the rules that a release's own cel-go does.

@@ -3,6 +3,7 @@ package compile
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,14 +16,16 @@ var tightenings = []struct {
 	kube.Feature
 	// mayApply errs toward true, which costs only a compilation.
 	mayApply func(text string) bool
+	// refuses says that it is not only the estimate that changes.
+	refuses bool
 }{
-	{kube.FormatChecks, func(text string) bool { return strings.Contains(text, "format") }},
+	{kube.FormatChecks, func(text string) bool { return strings.Contains(text, "format") }, true},
 	// Before, a macro's variable or an item of a computed list could be given another value's size, and a lower one.
-	{kube.TrackedSizes, regexp.MustCompile(`\(\s*\w+\s*,|[)\]}]\s*\[|//`).MatchString},
+	{kube.TrackedSizes, regexp.MustCompile(`\(\s*\w+\s*,|[)\]}]\s*\[|//`).MatchString, false},
 	{kube.GlobalMatchesCost, func(text string) bool {
 		return strings.Contains(text, "matches") && strings.Count(text, "matches") > len(memberMatches.FindAllStringIndex(text, -1))
-	}},
-	{kube.NoIntToDuration, func(text string) bool { return strings.Contains(text, "duration") }},
+	}, false},
+	{kube.NoIntToDuration, func(text string) bool { return strings.Contains(text, "duration") }, true},
 }
 
 var memberMatches = regexp.MustCompile(`[\w)\]]\.matches`)
@@ -30,16 +33,46 @@ var memberMatches = regexp.MustCompile(`[\w)\]]\.matches`)
 // CompileOnward returns the worst of a rule's results on the target's release and all later ones: the first error,
 // and the highest costs.
 func (c *Compiler) CompileOnward(at Target, r apiextensionsv1.ValidationRule) Result {
-	worst := c.Compile(at, r)
+	return c.AnyOnward(at, []apiextensionsv1.ValidationRule{r})
+}
+
+// AnyOnward is to Any what CompileOnward is to Compile.
+func (c *Compiler) AnyOnward(at Target, terms []apiextensionsv1.ValidationRule) Result {
+	if c.steps == nil {
+		c = c.ForTrials()
+	}
+	at.CheckedOn = cmp.Or(at.CheckedOn, at.Release)
+	worst := c.Any(at, terms)
 	for _, t := range tightenings {
-		if at.Release.Has(t.Feature) || !t.mayApply(r.Rule) && !t.mayApply(r.MessageExpression) {
+		mayApply := func(r apiextensionsv1.ValidationRule) bool {
+			return t.mayApply(r.Rule) || t.mayApply(r.MessageExpression)
+		}
+		if at.Release.Has(t.Feature) || !slices.ContainsFunc(terms, mayApply) {
 			continue
 		}
-		at.Release = t.Since
-		later := c.Compile(at, r)
-		worst.Error, worst.MessageError = cmp.Or(worst.Error, later.Error), cmp.Or(worst.MessageError, later.MessageError)
-		worst.Cost, worst.OnceCost = max(worst.Cost, later.Cost), max(worst.OnceCost, later.OnceCost)
-		worst.MessageCost = max(worst.MessageCost, later.MessageCost)
+		if at.Release = t.Since; t.refuses {
+			at.CheckedOn = t.Since
+		}
+		worst = combine(worst, c.Any(at, terms), func(a, b uint64) uint64 { return max(a, b) })
 	}
 	return worst
+}
+
+// Any is Compile for the rule that joins some terms with ||, whose cost is the sum of theirs. That is faster, because
+// checking a rule takes the square of its length, and long rules often have a term in common. It cannot tell whether
+// the whole is nested too deeply for the parser.
+func (c *Compiler) Any(at Target, terms []apiextensionsv1.ValidationRule) Result {
+	var sum Result
+	for _, term := range terms {
+		sum = combine(sum, c.Compile(at, term), Add)
+	}
+	return sum
+}
+
+// combine returns the first error of two results, and a function of each of their costs.
+func combine(a, b Result, cost func(a, b uint64) uint64) Result {
+	return Result{
+		Error: cmp.Or(a.Error, b.Error), MessageError: cmp.Or(a.MessageError, b.MessageError),
+		Cost: cost(a.Cost, b.Cost), MessageCost: cost(a.MessageCost, b.MessageCost), OnceCost: cost(a.OnceCost, b.OnceCost),
+	}
 }

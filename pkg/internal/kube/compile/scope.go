@@ -2,10 +2,14 @@ package compile
 
 import (
 	"encoding/json"
-	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -13,62 +17,141 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// scope builds the type of self for a rule. It leaves out the fields that the rule does not name and that do not
-// count toward the least size of a value, so that a rule on a large struct compiles fast, and is compiled only once.
+// scope is the part of a schema that bears on a rule: the fields that the rule names, and those that count toward the
+// least size of an entry of a list or map. So a rule on a large struct compiles fast, and only once for all its uses.
 type scope struct {
 	Target
-	text string
-	// signature is equal for scopes that give the same result.
-	signature strings.Builder
+	// names are the words of the rule, sorted, as the fields that they may stand for.
+	names []string
 }
 
-func (s *scope) structural(n *rule.Node) structuralschema.Structural {
+func namesIn(texts ...string) []string {
+	var names []string
+	for _, text := range texts {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if strings.Contains(word, "__") {
+				word, _ = apiservercel.Unescape(word)
+			}
+			if i, known := slices.BinarySearch(names, word); !known {
+				names = slices.Insert(names, i, word)
+			}
+		}
+	}
+	return names
+}
+
+// fields returns those of a struct that are in scope.
+func (s scope) fields(n *rule.Node) []*rule.Node {
+	var fields []*rule.Node
+	if isInEntry(n) || n.Parent == nil || schema.IsMetadata(n) {
+		for _, field := range n.Fields {
+			objectMeta := n.Parent == nil && schema.IsBuiltIn(field.Name) || schema.IsMetadata(n)
+			if _, named := slices.BinarySearch(s.names, field.Name); named || objectMeta || field.Required && isInEntry(n) {
+				fields = append(fields, field)
+			}
+		}
+		return fields
+	}
+	for _, name := range s.names {
+		if field := n.Field(name); field != nil {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// isInEntry reports whether a node is an entry of a list or map, or lies in one.
+func isInEntry(n *rule.Node) bool {
+	for n.IsField() {
+		n = n.Parent
+	}
+	return n.Parent != nil
+}
+
+func (s scope) bound(n *rule.Node) *int64 {
+	if n.Schema.XIntOrString && !s.Release.Has(kube.IntOrStringLength) {
+		return nil
+	}
+	return s.Overlay.Bound(n)
+}
+
+// signature returns two texts. The first is equal for scopes with the same types, and both for those with the same
+// sizes too. They hold all that structural reads.
+func (s scope) signature() (types, sizes string) {
+	var typeText, sizeText []byte
+	var add func(n *rule.Node)
+	add = func(n *rule.Node) {
+		keywords := s.Overlay.Of(n)
+		typeText = append(append(append(typeText, '('), n.Schema.Type...), ' ')
+		typeText = strconv.AppendBool(strconv.AppendBool(strconv.AppendQuote(typeText, keywords.Format), n.Schema.XIntOrString), n.Schema.XEmbeddedResource)
+		sizeText = strconv.AppendBool(strconv.AppendBool(append(sizeText, '('), n.Required && n != s.Node), n.Schema.Default != nil)
+		if bound := s.bound(n); bound != nil {
+			sizeText = strconv.AppendInt(sizeText, *bound, 10)
+		} else if n.Schema.Type == "string" && len(keywords.Enum) > 0 {
+			sizeText = strconv.AppendInt(append(sizeText, '='), int64(len(longestMember(keywords.Enum))), 10)
+		}
+		if n.Elem != nil {
+			typeText = append(typeText, '*')
+			add(n.Elem)
+		}
+		for _, field := range s.fields(n) {
+			typeText = strconv.AppendQuote(typeText, field.Name)
+			add(field)
+		}
+		typeText = append(typeText, ')')
+	}
+	add(s.Node)
+	return string(typeText), string(sizeText)
+}
+
+// longestMember returns the member of an enum that gives a string with no bound its size.
+func longestMember(enum []apiextensionsv1.JSON) string {
+	var longest string
+	for _, member := range enum {
+		var text string
+		// Decoding is slow, and never makes a text longer.
+		if len(member.Raw) > len(longest)+len(`""`) && json.Unmarshal(member.Raw, &text) == nil && len(text) > len(longest) {
+			longest = text
+		}
+	}
+	return longest
+}
+
+// declType returns the type of self, or nil if CEL cannot see the value.
+func (s scope) declType() *apiservercel.DeclType {
+	return model.SchemaDeclType(new(s.structural(s.Node)), s.Node.Parent == nil || s.Node.Schema.XEmbeddedResource)
+}
+
+func (s scope) structural(n *rule.Node) structuralschema.Structural {
+	keywords := s.Overlay.Of(n)
 	out := structuralschema.Structural{
 		Generic:         structuralschema.Generic{Type: n.Schema.Type},
-		ValueValidation: &structuralschema.ValueValidation{Format: s.Overlay.Of(n).Format},
+		ValueValidation: &structuralschema.ValueValidation{Format: keywords.Format},
 		Extensions:      structuralschema.Extensions{XIntOrString: n.Schema.XIntOrString, XEmbeddedResource: n.Schema.XEmbeddedResource},
-	}
-	fmt.Fprintf(&s.signature, "(%s %s %t %t", out.Type, s.Overlay.Of(n).Format, out.XIntOrString, out.XEmbeddedResource)
-	bound := s.Overlay.Bound(n)
-	if out.XIntOrString && !s.Release.Has(kube.IntOrStringLength) {
-		bound = nil
-	}
-	if bound != nil {
-		fmt.Fprintf(&s.signature, " max %d", *bound)
 	}
 	if n.Schema.Default != nil {
 		out.Default.Object = true // Only its presence counts.
-		s.signature.WriteString(" default")
 	}
 	switch n.Kind {
 	case rule.List:
-		out.ValueValidation.MaxItems, out.Items = bound, new(s.structural(n.Elem))
+		out.ValueValidation.MaxItems, out.Items = s.bound(n), new(s.structural(n.Elem))
 	case rule.Map:
-		out.ValueValidation.MaxProperties = bound
+		out.ValueValidation.MaxProperties = s.bound(n)
 		out.AdditionalProperties = &structuralschema.StructuralOrBool{Bool: true, Structural: new(s.structural(n.Elem))}
 	case rule.Struct:
 		s.addFields(n, &out)
 	default:
-		out.ValueValidation.MaxLength = bound
-		for _, member := range s.Overlay.Of(n).Enum {
-			var text string
-			_ = json.Unmarshal(member.Raw, &text) // Only the length of a string member counts.
-			out.ValueValidation.Enum = append(out.ValueValidation.Enum, structuralschema.JSON{Object: text})
-			fmt.Fprintf(&s.signature, " %d", len(text))
+		out.ValueValidation.MaxLength = s.bound(n)
+		if len(keywords.Enum) > 0 {
+			out.ValueValidation.Enum = []structuralschema.JSON{{Object: longestMember(keywords.Enum)}}
 		}
 	}
-	s.signature.WriteByte(')')
 	return out
 }
 
-func (s *scope) addFields(n *rule.Node, out *structuralschema.Structural) {
+func (s scope) addFields(n *rule.Node, out *structuralschema.Structural) {
 	out.Properties = map[string]structuralschema.Structural{}
-	for _, field := range n.Fields {
-		objectMeta := n.Parent == nil && schema.IsBuiltIn(field.Name) || schema.IsMetadata(n)
-		if !field.Required && !objectMeta && !s.names(field) {
-			continue
-		}
-		fmt.Fprintf(&s.signature, " %q %t", field.Name, field.Required)
+	for _, field := range s.fields(n) {
 		out.Properties[field.Name] = s.structural(field)
 		if field.Required {
 			out.ValueValidation.Required = append(out.ValueValidation.Required, field.Name)
@@ -91,12 +174,4 @@ func unboundName(properties map[string]structuralschema.Structural) {
 	properties["metadata"] = structuralschema.Structural{
 		Generic: structuralschema.Generic{Type: "object"}, Properties: map[string]structuralschema.Structural{"name": text, "generateName": text},
 	}
-}
-
-func (s *scope) names(field *rule.Node) bool {
-	if strings.Contains(s.text, field.Name) {
-		return true
-	}
-	escaped, escapable := apiservercel.Escape(field.Name)
-	return escapable && strings.Contains(s.text, escaped)
 }

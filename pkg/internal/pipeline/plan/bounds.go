@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -24,161 +23,146 @@ var scales = []scale{
 	{256, 1024}, {128, 256}, {64, 256}, {32, 256}, {32, 64}, {16, 256}, {16, 64}, {8, 64}, {4, 64}, {2, 32}, {1, 16},
 }
 
-// mostCostInputs is more bounds than anyone would add for the sake of one rule.
-const mostCostInputs = 32
-
-// costInputs returns the lists, maps and strings whose size may count toward a check's cost.
-func (p *placement) costInputs(overlay schema.Overlay) []*rule.Node {
-	inputs := celexpr.Inputs{p.Subject: celexpr.Whole}
-	switch {
-	case p.PerItem != nil:
-		inputs = celexpr.Inputs{p.PerItem: celexpr.Whole}
-	case p.Holds != nil:
-		inputs = inputsOf(p.holds(self(p.lowest)), p.lowest)
-	case p.Written != nil:
-		inputs = celexpr.On(p.Subject).Inputs(p.Written.Root())
-	}
-	if p.CEL != nil && p.CEL.MessageExpression != "" {
-		inputs.Add(inputsOf(rule.Source(p.CEL.MessageExpression, ""), p.Subject))
-	}
-	for _, condition := range p.Conditions {
-		inputs.Add(condition.Inputs())
-	}
-	if p.Outer != nil {
-		inputs.Add(inputsOf(p.holds(self(p.lowest)), p.lowest))
-	}
-	nodes := p.Subject.Below(nil)
-	for n := range schema.Subtree(p.lowest) {
-		switch inputs[n] {
-		case celexpr.Whole:
-			nodes = slices.AppendSeq(nodes, schema.Subtree(n))
-		case celexpr.Counted, celexpr.Iterated:
-			nodes = append(nodes, n)
-		default:
-		}
-	}
-	seen := map[*rule.Node]bool{}
-	return slices.DeleteFunc(nodes, func(n *rule.Node) bool {
-		sized := n.Elem != nil || n.Schema.Type == "string" && n.Kind != rule.Time && len(overlay.Of(n).Enum) == 0 || n.Schema.XIntOrString
-		repeated := seen[n]
-		seen[n] = true
-		// No marker bounds the bytes inside an imported type, and a generated rule needs no bound on them.
-		return !sized || repeated || schema.IsKey(n) || n.Kind == rule.Bytes && p.CEL == nil
-	})
-}
-
-// boundSearch tries bounds out on the whole schema.
+// boundSearch looks for bounds under which some checks get a good encoding. Planning the whole schema is slow, so it
+// does that for a few scales and for its answer. In between, it keeps the encodings and only estimates their cost.
 type boundSearch struct {
 	budget
 	all []*placement
-	// wanted holds the checks that the bounds are for, with their cost inputs.
+	// wanted holds the checks that the bounds are for, with the nodes whose bounds may change for them.
 	wanted map[*placement][]*rule.Node
 	// isGood reports whether a choice is what is wanted.
 	isGood func(choice) bool
+}
 
-	// bounds are the best so far, and good the wanted choices that they give.
+// trial is the outcome of planning the whole schema with some bounds.
+type trial struct {
 	bounds schema.Bounds
-	good   []choice
+	chosen selection
+	// good are the wanted checks that got a good encoding. There are none if the bounds break another check.
+	good []choice
 }
 
 // suggestBounds returns, for those of some checks that bounds can give a good encoding, the bounds that each depends
-// on. They all come from one set, so that following every fix gives a schema that fits.
+// on. They all come from one set that has been tried, so that following every fix gives a schema that fits.
 func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) bool) map[*placement]schema.Bounds {
 	if len(checks) == 0 {
 		return nil
 	}
-	search := &boundSearch{
-		budget: b, all: s.placements(),
-		wanted: map[*placement][]*rule.Node{}, isGood: isGood,
-	}
-	counts, reachable := map[*rule.Node]bool{}, 0
+	search := &boundSearch{budget: b, all: s.placements(), wanted: map[*placement][]*rule.Node{}, isGood: isGood}
+	counts := map[*rule.Node]bool{}
 	for _, c := range checks {
-		search.wanted[c.placement] = nil
-		if inputs := c.costInputs(b.overlay); len(inputs) <= mostCostInputs {
-			search.wanted[c.placement] = inputs
-			reachable++
-			for _, n := range inputs {
-				counts[n] = true
-			}
+		inputs := c.worthBounding(b.overlay)
+		search.wanted[c.placement] = inputs
+		for _, n := range inputs {
+			counts[n] = true
 		}
 	}
 	nodes := slices.DeleteFunc(slices.Collect(checks[0].version.Nodes()), func(n *rule.Node) bool { return !counts[n] })
-	search.tryScales(nodes, reachable)
-	search.raise(nodes)
-
+	found := search.tryScales(nodes)
+	// The estimates can be wrong, because other bounds can give other encodings.
+	for _, bounds := range []schema.Bounds{search.raise(found, nodes), found.bounds} {
+		needed, all := search.needed(found.good, bounds), schema.Bounds{}
+		for _, some := range needed {
+			maps.Copy(all, some)
+		}
+		if maps.Equal(all, found.bounds) || len(search.try(all).good) >= len(found.good) {
+			return needed
+		}
+	}
 	suggested := map[*placement]schema.Bounds{}
-	for _, c := range search.good {
-		suggested[c.placement] = search.neededBy(c)
+	for _, c := range found.good {
+		suggested[c.placement] = only(found.bounds, search.wanted[c.placement])
 	}
 	return suggested
 }
 
-// tryScales bounds the nodes that have no bound, and failing that also lowers those of lists and maps, until enough
-// checks are good.
-func (s *boundSearch) tryScales(nodes []*rule.Node, enough int) {
-	for _, lowering := range []bool{false, true} {
-		for _, sc := range scales {
-			trial := schema.Bounds{}
-			for _, n := range nodes {
-				if has := s.overlay.Bound(n); has == nil || lowering && *has > sc.of(n) && n.Elem != nil {
-					trial[n] = sc.of(n)
-				}
-			}
-			if len(trial) > 0 && len(s.good) < enough {
-				s.try(trial, len(s.good)+1)
-			}
+func only(bounds schema.Bounds, nodes []*rule.Node) schema.Bounds {
+	some := schema.Bounds{}
+	for _, n := range nodes {
+		if bound, has := bounds[n]; has {
+			some[n] = bound
 		}
 	}
+	return some
 }
 
-// raise doubles each bound in turn, for as long as that fits. One tight place must not make all bounds tiny.
-func (s *boundSearch) raise(nodes []*rule.Node) {
-	const mostTrials = 64
-	queue := slices.DeleteFunc(slices.Clone(nodes), func(n *rule.Node) bool { return s.bounds[n] == 0 })
-	for trials := 0; len(queue) > 0 && trials < mostTrials; queue = queue[1:] {
-		n, raised := queue[0], maps.Clone(s.bounds)
-		if raised[n] *= 2; raised[n] > scales[0].of(n) {
-			continue
-		}
-		if has := s.overlay.Bound(n); has != nil && raised[n] >= *has {
-			delete(raised, n)
-		}
-		if trials++; s.try(raised, len(s.good)) && raised[n] > 0 {
-			queue = append(queue, n)
-		}
-	}
-}
-
-// try keeps bounds that make at least some number of checks good, and break no other.
-func (s *boundSearch) try(bounds schema.Bounds, least int) bool {
-	chosen := s.with(bounds).choose(s.all)
-	var good []choice
-	for _, c := range chosen.choices {
+func (s *boundSearch) try(bounds schema.Bounds) trial {
+	t := trial{bounds: bounds, chosen: s.with(bounds).choose(s.all)}
+	for _, c := range t.chosen.choices {
 		switch _, isWanted := s.wanted[c.placement]; {
-		case chosen.overBudget(), !isWanted && c.fails():
-			return false
+		case t.chosen.overBudget(), !isWanted && c.fails():
+			return trial{}
 		case isWanted && s.isGood(c):
-			good = append(good, c)
+			t.good = append(t.good, c)
 		}
 	}
-	if len(good) >= least {
-		s.bounds, s.good = bounds, good
-	}
-	return len(good) >= least
+	return t
 }
 
-// neededBy returns those of the bounds that make a difference to a choice.
-func (s *boundSearch) neededBy(c choice) schema.Bounds {
-	kept, needed := maps.Clone(s.bounds), schema.Bounds{}
-	for _, n := range s.wanted[c.placement] {
-		bound, tried := kept[n]
-		if !tried {
+// tryScales bounds the nodes that have no bound. While that leaves checks without a good encoding, it also lowers the
+// bounds of lists and maps, and then those of strings.
+func (s *boundSearch) tryScales(nodes []*rule.Node) trial {
+	var best trial
+	var tightest schema.Bounds
+	for _, mayLower := range []func(*rule.Node) bool{
+		func(*rule.Node) bool { return false },
+		func(n *rule.Node) bool { return n.Elem != nil },
+		func(*rule.Node) bool { return true },
+	} {
+		candidates := slices.CompactFunc(each(scales, func(sc scale) schema.Bounds { return s.scaled(nodes, sc, mayLower) }), maps.Equal)
+		candidates = slices.DeleteFunc(candidates, func(bounds schema.Bounds) bool { return len(bounds) == 0 })
+		if len(candidates) == 0 || len(best.good) == len(s.wanted) || maps.Equal(tightest, candidates[len(candidates)-1]) {
 			continue
 		}
-		delete(kept, n)
-		if without := s.with(kept).best(c.placement); without.rank != c.rank || without.total != c.total || !without.fits {
-			kept[n], needed[n] = bound, bound
+		tightest = candidates[len(candidates)-1]
+		if t := s.mostGenerous(candidates, len(best.good)); len(t.good) > len(best.good) {
+			best = t
 		}
+	}
+	return best
+}
+
+func (s *boundSearch) scaled(nodes []*rule.Node, sc scale, mayLower func(*rule.Node) bool) schema.Bounds {
+	bounds := schema.Bounds{}
+	for _, n := range nodes {
+		bound := max(sc.of(n), s.overlay.LeastSize(n))
+		if has := s.overlay.Bound(n); has == nil || *has > bound && mayLower(n) {
+			bounds[n] = bound
+		}
+	}
+	return bounds
+}
+
+// mostGenerous returns the first of some ever tighter bounds that does as well as the last, if that beats a count.
+func (s *boundSearch) mostGenerous(candidates []schema.Bounds, toBeat int) trial {
+	best := s.try(candidates[len(candidates)-1])
+	if len(best.good) <= toBeat {
+		return best
+	}
+	// The most generous often does, so the bisection starts there.
+	for low, high, next := 0, len(candidates)-1, 0; low < high; next = (low + high) / 2 {
+		if t := s.try(candidates[next]); len(t.good) >= len(best.good) {
+			best, high = t, next
+		} else {
+			low = next + 1
+		}
+	}
+	return best
+}
+
+// needed returns for each choice those of the bounds that make a difference to it.
+func (s *boundSearch) needed(choices []choice, bounds schema.Bounds) map[*placement]schema.Bounds {
+	needed := map[*placement]schema.Bounds{}
+	for _, c := range choices {
+		kept := only(bounds, s.wanted[c.placement])
+		want := s.with(kept).price(c.placement, c.encoding).total
+		for _, n := range s.wanted[c.placement] {
+			bound, tried := kept[n]
+			if delete(kept, n); tried && (s.with(kept).price(c.placement, c.encoding).total != want) {
+				kept[n] = bound
+			}
+		}
+		needed[c.placement] = kept
 	}
 	return needed
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -12,11 +13,25 @@ import (
 // budget prices encodings as the server would, under some bounds.
 type budget struct {
 	compiler *compile.Compiler
-	overlay  schema.Overlay
+	overlay  schema.Bounded
+	encoders map[*placement]*encoder
+	items    itemComparisons
+}
+
+func newBudget(compiler *compile.Compiler, overlay schema.Bounded) budget {
+	return budget{compiler: compiler, overlay: overlay, encoders: map[*placement]*encoder{}, items: itemComparisons{}}
 }
 
 func (b budget) with(bounds schema.Bounds) budget {
-	return budget{compiler: b.compiler, overlay: b.overlay.With(bounds)}
+	return newBudget(b.compiler, b.overlay.With(bounds))
+}
+
+// encodings lists the ways to enforce a check, the best first.
+func (b budget) encodings(p *placement) iter.Seq[encoding] {
+	if b.encoders[p] == nil {
+		b.encoders[p] = p.encoder(b.overlay, b.items)
+	}
+	return b.encoders[p].encodings
 }
 
 // price is what an encoding costs.
@@ -40,8 +55,6 @@ type choice struct {
 	*placement
 	encoding
 	price
-	// rank is the encoding's place among those of the check.
-	rank int
 }
 
 // fails reports whether no encoding fits. A hand-written rule that does not compile has been reported already.
@@ -61,6 +74,16 @@ type selection struct {
 	total uint64
 }
 
+func newSelection(choices []choice) selection {
+	s := selection{choices: choices}
+	for _, c := range choices {
+		if c.fits {
+			s.total += c.total
+		}
+	}
+	return s
+}
+
 func (s selection) placements() []*placement {
 	return each(s.choices, func(c choice) *placement { return c.placement })
 }
@@ -75,21 +98,25 @@ func (b budget) price(p *placement, e encoding) price {
 	if p.IsBroken() || e.unusable {
 		return price{}
 	}
-	result := b.priceAt(p.Release, e)
+	result := b.priceAt(p.Release, p, e)
 	if !result.fits && !p.floor.Stated {
 		if newer := b.releaseNeeded(p); newer > p.Release {
-			result = b.priceAt(newer, e)
+			result = b.priceAt(newer, p, e)
 			result.fitsFrom = newer
 		}
 	}
 	return result
 }
 
+func (b budget) target(release kube.Release, p *placement, e encoding) compile.Target {
+	return compile.Target{Node: e.host, Release: release, CheckedOn: p.Release, Overlay: b.overlay}
+}
+
 // priceAt returns the worst price on a release and all later ones.
-func (b budget) priceAt(release kube.Release, e encoding) price {
+func (b budget) priceAt(release kube.Release, p *placement, e encoding) price {
 	var result price
-	for _, r := range e.rules {
-		compiled := b.compiler.CompileOnward(compile.Target{Node: e.host, Release: release, Overlay: b.overlay}, r)
+	for i := range e.rules {
+		compiled := b.compiler.AnyOnward(b.target(release, p, e), e.parts(i))
 		result.total = compile.Add(result.total, compiled.Total())
 		result.costliest = max(result.costliest, compiled.Cost, compiled.MessageCost)
 		result.once = max(result.once, compiled.OnceCost)
@@ -100,39 +127,76 @@ func (b budget) priceAt(release kube.Release, e encoding) price {
 	return result
 }
 
-// first returns the best encoding that fits, is cheaper than limit and, if asked, gives nothing up.
-func (b budget) first(p *placement, lossless bool, limit uint64) (choice, bool) {
-	rank := -1
-	for e := range p.encodings(b.overlay) {
-		if rank++; lossless && !e.lossless() {
+// choiceOf prices an encoding, for what it can cost at run time too.
+func (b budget) choiceOf(p *placement, e encoding) choice {
+	c := choice{placement: p, encoding: e, price: b.price(p, e)}
+	if c.fits && c.mayAbort() {
+		c.once = b.runTimePrice(p, e).once
+	}
+	return c
+}
+
+// mayFit reports whether an encoding can fit and be cheaper than limit. It stops at the first rule that says no, and
+// asks only the oldest release, so that most encodings are ruled out by a rule that they share.
+func (b budget) mayFit(p *placement, e encoding, limit uint64) bool {
+	if p.IsBroken() || e.unusable {
+		return false
+	}
+	if p.CEL != nil && !p.floor.Stated {
+		return true // It may be priced from a later release on.
+	}
+	var total uint64
+	for i := range e.rules {
+		for _, part := range e.parts(i) {
+			compiled := b.compiler.Compile(b.target(p.Release, p, e), part)
+			if total = compile.Add(total, compiled.Total()); !compiled.Fits() || total >= limit {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// first returns the best of the allowed encodings that fits, and is cheaper than limit.
+func (b budget) first(p *placement, limit uint64, allowed func(encoding) bool) (choice, bool) {
+	for e := range b.encodings(p) {
+		if !allowed(e) || !b.mayFit(p, e, limit) {
 			continue
 		}
-		if priced := b.price(p, e); priced.fits && priced.total < limit {
-			if priced.once > compile.RunBudget && !p.verbatim {
-				priced.once = b.runTimePrice(p, e).once
-			}
-			return choice{placement: p, encoding: e, price: priced, rank: rank}, true
+		if c := b.choiceOf(p, e); c.fits && c.total < limit {
+			return c, true
 		}
 	}
 	return choice{}, false
 }
 
-// best returns the encoding for a check, were it alone. If none fits, it is the one that comes closest.
+// preferences say which encodings to look at: first those that give nothing up, and then all.
+var preferences = []func(encoding) bool{encoding.lossless, func(encoding) bool { return true }}
+
+// best returns the encoding for a check, were it alone. If none fits, the choice has no encoding.
 func (b budget) best(p *placement) choice {
-	for _, lossless := range []bool{true, false} {
-		if c, found := b.first(p, lossless, compile.SchemaBudget); found {
+	for _, allowed := range preferences {
+		if c, found := b.first(p, compile.SchemaBudget, allowed); found {
 			return c
 		}
 	}
-	var closest choice
-	rank := 0
-	for e := range p.encodings(b.overlay) {
-		if c := (choice{placement: p, encoding: e, price: b.price(p, e), rank: rank}); rank == 0 || c.isCloserThan(closest) {
-			closest = c
+	return choice{placement: p}
+}
+
+// withClosest gives each check for which nothing fits the encoding that comes closest.
+func (b budget) withClosest(s selection) selection {
+	return newSelection(each(s.choices, func(chosen choice) choice {
+		if chosen.fits {
+			return chosen
 		}
-		rank++
-	}
-	return closest
+		var closest choice
+		for e := range b.encodings(chosen.placement) {
+			if c := (choice{placement: chosen.placement, encoding: e, price: b.price(chosen.placement, e)}); closest.placement == nil || c.isCloserThan(closest) {
+				closest = c
+			}
+		}
+		return closest
+	}))
 }
 
 // isCloserThan reports whether c tells more about why nothing fits than an encoding that ranks higher.
@@ -148,14 +212,9 @@ func (c choice) isCloserThan(other choice) bool {
 
 // choose picks an encoding for each check, so that each rule fits its budget and, if possible, all fit the schema's.
 func (b budget) choose(checks []*placement) selection {
-	s := selection{choices: each(checks, b.best)}
-	for _, c := range s.choices {
-		if c.fits {
-			s.total += c.total
-		}
-	}
+	s := newSelection(each(checks, b.best))
 	// Make the costliest cheaper, one at a time: first in ways that lose nothing.
-	for _, lossless := range []bool{true, false} {
+	for _, allowed := range preferences {
 		cheapest := map[*placement]bool{}
 		for s.overBudget() {
 			i := s.costliestBut(cheapest)
@@ -164,7 +223,7 @@ func (b budget) choose(checks []*placement) selection {
 				break
 			}
 			old := s.choices[i]
-			cheaper, found := b.first(old.placement, lossless, old.total-old.total/10)
+			cheaper, found := b.first(old.placement, old.total-old.total/10, allowed)
 			if cheapest[old.placement] = !found; found {
 				s.choices[i], s.total = cheaper, s.total-old.total+cheaper.total
 			}
@@ -176,8 +235,8 @@ func (b budget) choose(checks []*placement) selection {
 // costliestBut returns the index of the costliest choice that fits and is not left out, or -1.
 func (s selection) costliestBut(leftOut map[*placement]bool) int {
 	costliest := -1
-	for i, c := range s.choices {
-		if c.fits && !leftOut[c.placement] && (costliest < 0 || c.total > s.choices[costliest].total) {
+	for i := range s.choices {
+		if c := &s.choices[i]; c.fits && (costliest < 0 || c.total > s.choices[costliest].total) && !leftOut[c.placement] {
 			costliest = i
 		}
 	}

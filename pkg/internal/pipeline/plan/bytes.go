@@ -96,7 +96,7 @@ func needsBytes(n, on *rule.Node, text string) bool {
 // generatedInputs returns what the rules of the check's encodings read, guards included.
 func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
 	all := celexpr.Inputs{}
-	for e := range p.encodings(overlay) {
+	for e := range p.encoder(schema.Bounded{Overlay: overlay}, itemComparisons{}).encodings {
 		for _, expr := range e.exprs {
 			all.Add(inputsOf(expr, e.host))
 		}

@@ -53,9 +53,9 @@ func (e *equality) isScalar(v rule.Value, literal rule.Literal) rule.Expr {
 	switch parsed := n.Kind == rule.Quantity || n.Kind == rule.Duration && n.Schema.Format == ""; {
 	case n.Kind == rule.Time:
 		return rule.Compare(v.Expr, "==", rule.Call("timestamp", rule.Quote(literal.Text)))
-	case n.Kind == rule.Bytes && !kube.IsUnreadable(n, e.overlay):
+	case n.Kind == rule.Bytes && !kube.IsUnreadable(n, e.overlay.Overlay):
 		return rule.Compare(v.Expr, "==", rule.Quote(literal.Text))
-	case err != nil, parsed && e.precision >= noParsing:
+	case err != nil, parsed && !e.precision.above(noParsing):
 		note(&e.approximated, n)
 		return rule.False
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // diagnosis words what a selection could not do.
@@ -72,25 +73,41 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	return d.problems
 }
 
-// reportEach reports some choices. Those inside one +cel:ratchetItems list are reported once, at that marker, and so
-// are those of one +cel:decodable.
+// reportEach reports some choices. Those inside one +cel:ratchetItems list are reported together, at that marker, and
+// so are those of one +cel:decodable: once for those that bounds can cure, and once for the rest.
 func (d *diagnosis) reportEach(choices []choice, bounds map[*placement]schema.Bounds, report func(choice, schema.Bounds) *diag.Diagnostic) {
-	alike := func(a, b choice) bool {
-		return a.placement == b.placement || a.PerItem != nil && a.PerItem == b.PerItem || a.PerItem == nil && b.PerItem == nil && a.Undecodable && a.Source == b.Source
+	type groupKey struct {
+		alone   *placement
+		list    *rule.Node
+		marker  *schema.Span
+		curable bool
 	}
+	var keys []groupKey
+	groups := map[groupKey][]choice{}
 	for _, c := range choices {
-		group := slices.DeleteFunc(slices.Clone(choices), func(other choice) bool { return !alike(c, other) })
-		if group[0].placement != c.placement {
-			continue
+		key := groupKey{list: c.PerItem}
+		switch _, key.curable = bounds[c.placement]; {
+		case c.PerItem != nil:
+		case c.Undecodable:
+			key.marker = c.Source
+		default:
+			key.alone = c.placement
 		}
-		needed := schema.Bounds{}
+		if groups[key] == nil {
+			keys = append(keys, key)
+		}
+		groups[key] = append(groups[key], c)
+	}
+	for _, key := range keys {
+		group, needed := groups[key], schema.Bounds{}
 		for _, member := range group {
 			maps.Copy(needed, bounds[member.placement])
 		}
-		reported := report(c, needed)
-		if slices.ContainsFunc(group, func(other choice) bool { return other.Source != c.Source }) {
-			reported.Position = d.PerItemMarker(c.Check).Pos
-			reported.Message += fmt.Sprintf("; that holds for %d constraints inside %s", len(group), c.PerItem)
+		first := group[0]
+		reported := report(first, needed)
+		if slices.ContainsFunc(group, func(other choice) bool { return other.Source != first.Source }) {
+			reported.Position = d.PerItemMarker(first.Check).Pos
+			reported.Message += fmt.Sprintf("; that holds for %d constraints inside %s", len(group), first.PerItem)
 		}
 	}
 }
@@ -103,7 +120,7 @@ func firstIssue(compileError string) string {
 // whyNoneCompiles returns the compile error that rules out every lossless encoding of a check. It is "" if cost does.
 func (b budget) whyNoneCompiles(c choice) string {
 	var first string
-	for e := range c.encodings(b.overlay) {
+	for e := range b.encodings(c.placement) {
 		if !e.lossless() || e.unusable {
 			continue
 		}
@@ -213,12 +230,12 @@ func (d *diagnosis) boundFixes(bounds schema.Bounds) string {
 	return strings.Join(d.BoundFixes(bounds), "\n")
 }
 
-func boundsForPlainMessages(resolved resolve.Result, planned *draft) map[*resolve.Check][]string {
-	fallbacks := slices.DeleteFunc(slices.Clone(planned.chosen.choices), func(c choice) bool {
+func boundsForPlainMessages(resolved resolve.Result, b budget, chosen selection) map[*resolve.Check][]string {
+	fallbacks := slices.DeleteFunc(slices.Clone(chosen.choices), func(c choice) bool {
 		return c.keywords == nil || c.OnlyKeywords || c.IsRepair() || c.Clear && c.keywords == c.Keywords
 	})
 	fixes := map[*resolve.Check][]string{}
-	for p, bounds := range suggestBounds(planned.prices, planned.chosen, fallbacks, func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }) {
+	for p, bounds := range suggestBounds(b, chosen, fallbacks, func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }) {
 		fixes[p.Check] = resolved.BoundFixes(bounds)
 	}
 	return fixes

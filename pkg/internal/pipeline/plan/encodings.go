@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"iter"
 	"reflect"
 	"slices"
 
@@ -16,6 +15,8 @@ const longestRule = 20_000
 
 // encoding is one way to enforce a check.
 type encoding struct {
+	// rank is its place among the encodings of the check, under any bounds.
+	rank int
 	host *rule.Node
 	// exprs are the trees of rules.
 	exprs    []rule.Expr
@@ -24,6 +25,8 @@ type encoding struct {
 	promise  Promise
 	// unusable says that the encoding cannot be written without another bound, or is too long.
 	unusable bool
+	// terms holds, by the index of a long rule, the smaller ones that are priced in its place.
+	terms map[int][]celRule
 
 	// What the encoding gives up:
 
@@ -34,84 +37,17 @@ type encoding struct {
 
 func (e encoding) lossless() bool { return e.exact() && !e.losesRatchet && !e.losesMessage }
 
-// encodings lists the ways to enforce a check under some bounds, the best first.
-func (p *placement) encodings(overlay schema.Overlay) iter.Seq[encoding] {
-	return func(yield func(encoding) bool) {
-		if p.verbatim {
-			yield(p.asWritten())
-			return
-		}
-		if p.OnlyKeywords {
-			yield(p.asKeywords())
-			return
-		}
-		if p.wantsRatchet && p.plainRuleSuffices() && !yield(p.asPlainRule(p.lowest)) {
-			return
-		}
-		if p.wantsRatchet || p.Update != nil {
-			for e := range p.comparingEncodings(overlay) {
-				if !yield(e) {
-					return
-				}
-			}
-		}
-		// Without a comparison, these two would not be what was asked for.
-		if p.Update != nil || p.PerItem != nil {
-			return
-		}
-		for _, host := range p.hosts() {
-			if !yield(p.asPlainRule(host)) {
-				return
-			}
-		}
-		if e := p.asKeywords(); e.keywords != nil {
-			yield(e)
-		}
-	}
-}
-
-// comparingEncodings lists the encodings that compare with oldSelf: the most precise first, and of those the shortest.
-func (p *placement) comparingEncodings(overlay schema.Overlay) iter.Seq[encoding] {
-	return func(yield func(encoding) bool) {
-		ordered := p.orderedLists()
-		for level := everywhere; level <= onlyEquals; level++ {
-			if level == onlyInOrder && p.Update == nil {
-				continue // A guard never sees through both.
-			}
-			for _, host := range p.hosts() {
-				for _, oneRule := range []bool{true, false} {
-					if oneRule && (p.Update != nil || !kube.SurvivesOptional(host)) {
-						continue
-					}
-					for _, preferCheap := range []bool{false, true} {
-						eq := p.equality()
-						eq.overlay, eq.precision, eq.preferCheap, eq.ordered = overlay, level, preferCheap, ordered
-						if !yield(p.asComparison(eq, host, oneRule)) {
-							return
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
 func (p *placement) equality() *equality {
-	return &equality{version: p.version, release: p.Release, subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil, pairwise: p.Pairwise}
-}
-
-// orderedLists returns the lists on whose order the check can depend. An update marker depends on none.
-func (p *placement) orderedLists() map[*rule.Node]bool {
-	if p.Holds == nil {
-		return nil
+	return &equality{
+		version: p.version, release: p.Release, precision: &precisionUse{next: precisions},
+		subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil, pairwise: p.Pairwise,
 	}
-	return celexpr.On(p.lowest).OrderedLists(celexpr.AST(p.holds(self(p.lowest))))
 }
 
 // serverMissesOrder reports whether the check can depend on the order of a map list, which the server's own
 // ratcheting takes to be unchanged.
 func (p *placement) serverMissesOrder() bool {
-	for list := range p.orderedLists() {
+	for list := range p.ordered {
 		if !schema.IsAtomicList(list) {
 			return true
 		}
@@ -177,8 +113,11 @@ func (p *placement) asComparison(eq *equality, host *rule.Node, oneRule bool) en
 	}
 	e.shortfalls, e.promise.Approximate = eq.shortfalls, !eq.exact()
 	// A comparison that fails would refuse valid objects too.
-	e.unusable = eq.needsBound || slices.ContainsFunc(eq.flawed, kube.Flaw.Fails)
-	return p.withMessage(e)
+	e.unusable = eq.needsBound || eq.tooLong() || slices.ContainsFunc(eq.flawed, kube.Flaw.Fails)
+	if e = p.withMessage(e); !e.unusable && !p.isHandWritten() {
+		e.splitLongRules()
+	}
+	return e
 }
 
 func (p *placement) asPlainRule(host *rule.Node) encoding {

@@ -2,26 +2,12 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
-)
-
-// precision is how closely an equality follows the meaning of "unchanged". Each step gives up what costs most.
-type precision int
-
-const (
-	everywhere precision = iota
-	// onlyInOrder no longer sees through a Go client's rewriting of a set or map list that is also reordered.
-	onlyInOrder
-	notInUnbounded
-	notInContainers
-	noParsing
-	notInStructs
-	// onlyEquals uses == even where the server gets that wrong.
-	onlyEquals
 )
 
 // equality builds the expressions that say whether values are unchanged. The server's == is not enough, for two
@@ -30,8 +16,8 @@ const (
 type equality struct {
 	version   *schema.Version
 	release   kube.Release
-	overlay   schema.Overlay
-	precision precision
+	overlay   schema.Bounded
+	precision *precisionUse
 	// preferCheap prefers the cheaper spelling to the shorter one.
 	preferCheap bool
 	// subject is the node that the check is about.
@@ -44,11 +30,14 @@ type equality struct {
 	pairwise bool
 	// ordered holds the lists on whose order the check can depend.
 	ordered map[*rule.Node]bool
+	items   itemComparisons
 
 	// read limits a comparison that is not of whole values to these inputs.
 	read celexpr.Inputs
 
 	shortfalls
+	// length is that of the comparisons of fields that have been built.
+	length int
 }
 
 // shortfalls are where an equality falls short of its meaning.
@@ -71,9 +60,19 @@ func (s shortfalls) exact() bool {
 	return len(s.approximated)+len(s.widened)+len(s.reordered)+len(s.flawed) == 0
 }
 
-func note[T comparable](list *[]T, item T) {
-	if !slices.Contains(*list, item) {
-		*list = append(*list, item)
+// add adds those of another guard.
+func (s *shortfalls) add(other shortfalls) {
+	note(&s.approximated, other.approximated...)
+	note(&s.widened, other.widened...)
+	note(&s.reordered, other.reordered...)
+	note(&s.flawed, other.flawed...)
+}
+
+func note[T comparable](list *[]T, items ...T) {
+	for _, item := range items {
+		if !slices.Contains(*list, item) {
+			*list = append(*list, item)
+		}
 	}
 }
 
@@ -127,7 +126,9 @@ func (e *equality) same(a, b rule.Value, whole bool) rule.Expr {
 func (e *equality) sameStruct(a, b rule.Value, access celexpr.Access) rule.Expr {
 	n, whole := a.Node, access == celexpr.Whole
 	sameFields := func(a, b rule.Value) rule.Expr {
-		return rule.And(each(keysFirst(n), func(field *rule.Node) rule.Expr { return e.same(storedField(a, field), storedField(b, field), whole) })...)
+		return rule.And(e.eachField(keysFirst(e.compared(n, whole)), func(field *rule.Node) []rule.Expr {
+			return []rule.Expr{e.same(storedField(a, field), storedField(b, field), whole)}
+		})...)
 	}
 	switch {
 	case e.standsForDefault(n):
@@ -143,14 +144,51 @@ func (e *equality) sameStruct(a, b rule.Value, access celexpr.Access) rule.Expr 
 	return sameFields(a, b)
 }
 
-// keysFirst returns the fields of a struct. In a map list its keys come first, because they tell items apart soonest.
-func keysFirst(n *rule.Node) []*rule.Node {
-	if n.Parent == nil || n.Parent.Schema.XListMapKeys == nil {
+// compared returns the fields of a struct that may be compared. A rule reads few of a wide struct's.
+func (e *equality) compared(n *rule.Node, whole bool) []*rule.Node {
+	if whole {
 		return n.Fields
 	}
-	isKey := func(field *rule.Node) bool { return slices.Contains(n.Parent.Schema.XListMapKeys, field.Name) }
-	keys := slices.DeleteFunc(slices.Clone(n.Fields), func(field *rule.Node) bool { return !isKey(field) })
-	return append(keys, slices.DeleteFunc(slices.Clone(n.Fields), isKey)...)
+	var fields []*rule.Node
+	for input := range e.read {
+		if input.Parent == n {
+			fields = append(fields, input)
+		}
+	}
+	slices.SortFunc(fields, func(a, b *rule.Node) int { return strings.Compare(a.Name, b.Name) })
+	return fields
+}
+
+// eachField collects the expressions for some fields. It gives up once no rule could hold all that has been built.
+func (e *equality) eachField(fields []*rule.Node, build func(*rule.Node) []rule.Expr) []rule.Expr {
+	var all []rule.Expr
+	for _, field := range fields {
+		length := e.length
+		for _, expr := range build(field) {
+			all, length = append(all, expr), length+len(expr.String())
+		}
+		if e.tooLong() {
+			return nil
+		}
+		e.length = length
+	}
+	return all
+}
+
+// tooLong leaves a margin, because tests that the rule has made already are dropped later.
+func (e *equality) tooLong() bool { return e.length > longestRule+longestRule/4 }
+
+// keysFirst puts the keys of a map list before its other fields, because they tell items apart soonest.
+func keysFirst(fields []*rule.Node) []*rule.Node {
+	var keys, others []*rule.Node
+	for _, field := range fields {
+		if list := field.Parent.Parent; list != nil && slices.Contains(list.Schema.XListMapKeys, field.Name) {
+			keys = append(keys, field)
+		} else {
+			others = append(others, field)
+		}
+	}
+	return append(keys, others...)
 }
 
 // whereSet applies a comparison of two set values to values that may be unset.

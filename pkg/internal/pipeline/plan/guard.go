@@ -39,8 +39,9 @@ func (p *placement) holdsOrWasStored(eq *equality, path schema.Path, holds predi
 		field, stored := now.At(step.Node), storedField(old, step.Node)
 		return rule.Or(rule.Not(field.Set), p.holdsOrWasStored(eq, rest, holds, field.Known(), stored.Known(), rule.And(unchanged, stored.Set)))
 	case schema.Items:
-		return rule.Or(rule.And(unchanged, eq.untouched(now, old)), forEach(now, step.Node, func(item rule.Value, _ rule.Expr) rule.Expr {
-			return rule.Or(along(rest, item, holds), rule.And(unchanged, eq.contains(old, item)))
+		untouched, wasStored := eq.compareItems(now, old)
+		return rule.Or(rule.And(unchanged, untouched), forEach(now, step.Node, func(item rule.Value, _ rule.Expr) rule.Expr {
+			return rule.Or(along(rest, item, holds), rule.And(unchanged, wasStored(item)))
 		}))
 	default:
 	}

@@ -35,7 +35,7 @@ func (c choice) namingKey() encoding {
 		layout = `key "%s": %s`
 	}
 	named := c.encoding
-	named.rules = slices.Clone(c.rules)
+	named.rules, named.terms = slices.Clone(c.rules), nil
 	for i, e := range c.exprs {
 		if _, name, terms := e.Syntax(); name == operators.LogicalOr {
 			e = terms[len(terms)-1]

@@ -20,7 +20,7 @@ func (e *equality) sameList(a, b rule.Value, whole bool) rule.Expr {
 		return rule.Or(e.shortcut(a, b), inOrder())
 	case !e.forUpdate:
 		return rule.Or(e.sameItemsAsStored(a, b, whole), inOrder())
-	case e.precision >= onlyInOrder:
+	case !e.precision.above(onlyInOrder):
 		note(&e.reordered, n)
 		return rule.Or(e.shortcut(a, b), inOrder())
 	}
@@ -36,7 +36,7 @@ func (e *equality) sameList(a, b rule.Value, whole bool) rule.Expr {
 
 // sameItemsAsStored is true when two set or map lists have the same items as stored. It is false where == cannot tell.
 func (e *equality) sameItemsAsStored(a, b rule.Value, whole bool) rule.Expr {
-	if n := a.Node; len(e.flaws(n)) > 0 && len(e.flaws(n.Elem)) == 0 && !e.missesOrder(n) && e.precision == everywhere {
+	if n := a.Node; len(e.flaws(n)) > 0 && len(e.flaws(n.Elem)) == 0 && !e.missesOrder(n) && e.precision.above(onlyInOrder) {
 		return rule.And(sameSize(a, b), a.Expr.Macro("all", "x", func(item rule.Expr) rule.Expr { return rule.Compare(item, "in", b.Expr) }))
 	}
 	e.noteInOrder(a.Node, whole)
@@ -70,6 +70,7 @@ func (e *equality) untouched(a, b rule.Value) rule.Expr {
 		return quick
 	}
 	if inOrder := wrapped(linear.canonical(a, true), linear.canonical(b, true)); len(linear.flawed) == 0 {
+		e.length = linear.length
 		return rule.Or(quick, inOrder)
 	}
 	return quick
@@ -151,10 +152,7 @@ func (e *equality) parts(v rule.Value, whole bool) []rule.Expr {
 		if e.standsForDefault(n) {
 			note(&e.approximated, n)
 		}
-		for _, field := range n.Fields {
-			parts = append(parts, e.parts(storedField(v, field), whole)...)
-		}
-		return parts
+		return append(parts, e.eachField(e.compared(n, whole), func(field *rule.Node) []rule.Expr { return e.parts(storedField(v, field), whole) })...)
 	case access <= celexpr.Tested:
 		return parts
 	case access == celexpr.Counted:

@@ -33,6 +33,7 @@ func (d *diagnosis) checkContradictions(keywords schema.Overlay) {
 			d.problems.Warnf(c.Source.Pos, diag.CodePointlessMarker, "%s, so no value is valid", why)
 		}
 		stated.Add(c.Subject, *c.Keywords)
+		stated[c.Subject].AllOf = nil // It is not looked at, and would make each merge slower than the last.
 	}
 }
 

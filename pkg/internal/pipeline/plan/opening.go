@@ -16,22 +16,27 @@ func (e *equality) opens(n *rule.Node, whole bool) bool {
 		return true
 	}
 	// A guard that took a new order for the old one would let a new mistake in, whatever that saves.
-	if e.missesOrder(n) || !schema.IsScalar(n.Kind) && e.precision < onlyEquals && len(e.flaws(n)) > 0 {
+	if e.missesOrder(n) || !schema.IsScalar(n.Kind) && len(e.flaws(n)) > 0 && e.precision.above(onlyEquals) {
 		return true
 	}
-	rewritten := e.rewritten(n, whole)
-	allowed := e.precision < noParsing || n.Kind == rule.Time
-	switch {
-	case n.Kind == rule.Struct:
-		allowed = e.precision < notInStructs
-	case n.Elem != nil:
-		allowed = e.precision < notInUnbounded || e.precision == notInUnbounded && e.overlay.Bound(n) != nil
-	}
-	if allowed && (rewritten || !whole) {
+	if (!whole || e.rewritten(n, whole)) && (n.Kind == rule.Time || e.precision.above(e.closedAt(n))) {
 		return true
 	}
 	e.noteAsStored(n, whole)
 	return false
+}
+
+// closedAt returns the precision from which a node is compared with ==, although Go may rewrite it.
+func (e *equality) closedAt(n *rule.Node) precision {
+	switch {
+	case n.Kind == rule.Struct:
+		return notInStructs
+	case n.Elem == nil:
+		return noParsing
+	case e.overlay.Bound(n) == nil:
+		return notInUnbounded
+	}
+	return notInContainers
 }
 
 // noteAsStored notes what is lost where a node is compared with ==.
@@ -48,7 +53,7 @@ func (e *equality) noteAsStored(n *rule.Node, whole bool) {
 
 // flaws returns those of == on a node that opening it can avoid. Nothing can for bytes.
 func (e *equality) flaws(n *rule.Node) []kube.Flaw {
-	return slices.DeleteFunc(kube.FlawsOf(n, e.overlay, e.release), func(f kube.Flaw) bool { return f.Kind == kube.Bytes })
+	return slices.DeleteFunc(kube.FlawsOf(n, e.overlay.Overlay, e.release), func(f kube.Flaw) bool { return f.Kind == kube.Bytes })
 }
 
 // missesOrder reports whether == on a node ignores an order that the check can depend on.
@@ -63,7 +68,7 @@ func (e *equality) missesOrder(n *rule.Node) bool {
 
 // equalMeansSame reports whether == on a node neither fails, nor is true for values that have changed.
 func (e *equality) equalMeansSame(n *rule.Node) bool {
-	return !e.missesOrder(n) && !slices.ContainsFunc(kube.FlawsOf(n, e.overlay, e.release), func(f kube.Flaw) bool { return !f.OnlyMisses() })
+	return !e.missesOrder(n) && !slices.ContainsFunc(kube.FlawsOf(n, e.overlay.Overlay, e.release), func(f kube.Flaw) bool { return !f.OnlyMisses() })
 }
 
 // rewritten reports whether a round trip through Go can change anything that is read inside a set value.
@@ -80,7 +85,7 @@ func (e *equality) rewritten(n *rule.Node, whole bool) bool {
 	case n.Kind == rule.Time:
 		return whole && e.version.Origin(n).WholeSeconds
 	}
-	return slices.ContainsFunc(n.Fields, func(field *rule.Node) bool {
+	return slices.ContainsFunc(e.compared(n, whole), func(field *rule.Node) bool {
 		comesOrGoes := field.Schema.Nullable || e.zeroable(field) && !field.AlwaysSet()
 		return e.access(field, whole) != celexpr.Unread && comesOrGoes || e.rewritten(field, whole)
 	})

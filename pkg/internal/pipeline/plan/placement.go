@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
@@ -24,6 +25,8 @@ type placement struct {
 	verbatim bool
 	// sizeIsBound says that the check is a size which other rules need as a keyword, whatever that gives up.
 	sizeIsBound bool
+	// ordered holds the lists on whose order the check can depend. An update marker depends on none.
+	ordered map[*rule.Node]bool
 }
 
 func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
@@ -40,6 +43,9 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 	if p.wantsRatchet && !c.IsRepair() && !c.OnlyKeywords {
 		p.lowest = p.aboveInvalidZero()
 	}
+	if !p.verbatim {
+		p.ordered = celexpr.On(p.lowest).OrderedLists(celexpr.AST(p.holds(self(p.lowest))))
+	}
 	return p
 }
 
@@ -47,11 +53,11 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 // server takes that for a new value, and only a rule further up can tell that nothing has changed.
 func (p *placement) aboveInvalidZero() *rule.Node {
 	var outermost *rule.Node
-	for n := p.lowest; n.IsField() && !schema.IsMetadata(n) && p.version.ArrivalWithSiblings(n) != nil; n = n.Parent {
+	for n := p.lowest; n.IsField() && !schema.IsMetadata(n) && p.version.ArrivesWithSiblings(n); n = n.Parent {
 		if !n.AlwaysSet() {
 			outermost = n
 		}
-		if p.version.Arrival(n) == nil {
+		if !p.version.Arrives(n) {
 			break // It does not come with the zero of its struct.
 		}
 	}

@@ -72,6 +72,8 @@ type Options struct {
 
 // Version plans the checks of one version.
 func Version(resolved resolve.Result, options Options) (Plan, report.List) {
+	shared := options.Compiler
+	options.Compiler = shared.ForTrials()
 	checks := each(resolved.Checks, func(c *resolve.Check) *placement { return place(c, resolved.Version, resolved.Floor) })
 	sizes, perItem := sizesAsRules(checks)
 	d := newDraft(resolved.Version, withSizesAsBounds(checks, perItem), options)
@@ -86,7 +88,11 @@ func Version(resolved resolve.Result, options Options) (Plan, report.List) {
 	for _, c := range d.prices.nameKeys(d.chosen).choices {
 		d.add(c)
 	}
-	d.plainMessages = func() map[*resolve.Check][]string { return boundsForPlainMessages(resolved, d) }
+	// The plan outlives the draft, and must not hold on to all that was tried.
+	overlay, chosen := d.prices.overlay, d.chosen
+	d.plainMessages = func() map[*resolve.Check][]string {
+		return boundsForPlainMessages(resolved, newBudget(shared.ForTrials(), overlay), chosen)
+	}
 	return d.Plan, slices.Concat(d.problems, problems)
 }
 
@@ -124,12 +130,13 @@ func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
 	d.declareBytes(v, toPrice)
 
 	choose := func() {
-		d.prices = budget{compiler: options.Compiler, overlay: maps.Clone(d.Keywords)}
-		d.chosen = d.prices.choose(toPrice)
+		d.prices = newBudget(options.Compiler, schema.Bounded{Overlay: maps.Clone(d.Keywords)})
+		d.chosen = d.prices.withClosest(d.prices.choose(toPrice))
 	}
 	if choose(); options.HoistBounds && !d.chosen.keepsAllPromises() && d.hoistBounds(v) {
 		choose()
 	}
+	d.chosen = d.prices.confirm(d.chosen)
 	return d
 }
 

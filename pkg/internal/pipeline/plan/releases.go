@@ -14,7 +14,7 @@ func (b budget) releaseNeeded(p *placement) kube.Release {
 		return 0
 	}
 	bare := encoding{host: p.Subject, rules: []celRule{*p.CEL}}
-	fitsFrom := func(release kube.Release) bool { return b.priceAt(release, bare).fits }
+	fitsFrom := func(release kube.Release) bool { return b.priceAt(release, p, bare).fits }
 	if !fitsFrom(p.Release) && !fitsFrom(kube.Newest) {
 		return 0
 	}
@@ -51,6 +51,10 @@ func (b budget) onlyOn(s selection, c choice) kube.Releases {
 
 // compileAt compiles a choice's rules for one release, or for the first that takes them.
 func (b budget) compileAt(release kube.Release, c choice) []compile.Result {
-	at := compile.Target{Node: c.host, Release: max(release, c.Release, c.fitsFrom), Overlay: b.overlay}
-	return each(c.rules, func(r celRule) compile.Result { return b.compiler.Compile(at, r) })
+	at := b.target(max(release, c.Release, c.fitsFrom), c.placement, c.encoding)
+	results := make([]compile.Result, len(c.rules))
+	for i := range results {
+		results[i] = b.compiler.Any(at, c.parts(i))
+	}
+	return results
 }

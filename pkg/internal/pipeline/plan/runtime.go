@@ -20,14 +20,9 @@ func (b budget) runTimePrice(p *placement, e encoding) price {
 	if p.Pairwise && p.PerItem == nil {
 		return b.price(p, e) // Comparing every two items soon does reach the estimate.
 	}
-	modest, assumed := scale{entries: 4, length: 64}, schema.Bounds{}
-	for _, n := range slices.AppendSeq(e.host.Below(nil), schema.Subtree(e.host)) {
-		if b.overlay.Bound(n) == nil && n.Kind != rule.Struct {
-			assumed[n] = modest.of(n)
-		}
-	}
+	modest := scale{entries: 4, length: 64}
 	// Only the newest estimator knows the length of every kind of value.
-	return b.with(assumed).priceAt(kube.Newest, e)
+	return budget{compiler: b.compiler, overlay: b.overlay.Assuming(modest.of)}.priceAt(kube.Newest, p, e)
 }
 
 // slow returns the choices that may be aborted, the costliest first.

@@ -63,7 +63,7 @@ func (d *draft) sizesNeeded(bounded *draft, sizes []*resolve.Check) []*resolve.C
 	for _, c := range d.chosen.choices {
 		other, priced := withBounds[c.Check]
 		if c.fails() || c.keywords != nil && other.keywords == nil || c.weakened() && (!priced || !other.weakened() || c.rank > other.rank) {
-			for _, n := range c.costInputs(d.Keywords) {
+			for _, n := range c.costInputs(d.prices.overlay) {
 				counts[n] = true
 			}
 		}

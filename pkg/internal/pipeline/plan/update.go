@@ -53,7 +53,7 @@ func (e *equality) change(now, old rule.Value) rule.Change {
 		Old: old, New: now, Blank: e.blank, Untouched: e.untouched, EachIndex: e.eachIndex,
 		Present: func(v rule.Value) rule.Expr { return v.Set },
 		Filled: func(v rule.Value) rule.Expr {
-			if e.version.ArrivalWithSiblings(v.Node) == nil {
+			if !e.version.ArrivesWithSiblings(v.Node) {
 				return rule.False
 			}
 			return e.isZero(v, celexpr.Tested)

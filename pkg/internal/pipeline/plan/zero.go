@@ -144,13 +144,14 @@ func (e *equality) isZeroStruct(v rule.Value, access celexpr.Access) rule.Expr {
 	const mostFields = 12
 	n, fields, counted := v.Node, v.Node.Fields, rule.True
 	omitted := !e.version.Origin(n).WritesZero
-	if omitted && e.precision >= notInStructs {
+	listed := omitted && e.precision.above(notInStructs)
+	if omitted && !listed {
 		note(&e.approximated, n)
 	}
 	// A null counts as a field, and CEL cannot tell it from an absent one.
-	countable := (!omitted || e.precision >= notInStructs) && !slices.ContainsFunc(fields, func(field *rule.Node) bool { return field.Schema.Nullable })
+	countable := !listed && !slices.ContainsFunc(fields, func(field *rule.Node) bool { return field.Schema.Nullable })
 	if (access == celexpr.Tested || e.countFields(n) > mostFields) && countable || len(fields) == 0 {
-		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool { return e.version.Arrival(field) == nil })
+		fields = slices.DeleteFunc(slices.Clone(fields), func(field *rule.Node) bool { return !e.version.Arrives(field) })
 		counted = rule.Compare(fieldCount(v), "==", rule.Sum(each(fields, func(field *rule.Node) rule.Expr {
 			return rule.If(storedField(v, field).Set, rule.Int(1), rule.Int(0))
 		})...))

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -10,9 +9,6 @@ import (
 func (r *resolver) stockChecks() []*Check {
 	var rules, repairs []*Check
 	for n := range r.Version.Nodes() {
-		if len(n.Schema.XValidations) > 0 {
-			r.compiler.Prepare(compile.Target{Node: n, Release: r.Floor.Release}, n.Schema.XValidations)
-		}
 		for _, stock := range r.Version.StockRules(n) {
 			rules = append(rules, r.stockRule(n, stock))
 		}

@@ -1,0 +1,97 @@
+package compile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	servercel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apimachinery/pkg/util/version"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+)
+
+// checked is a rule and its messageExpression after type checking, which no bound affects.
+type checked struct {
+	release       kube.Release
+	rule, message checkedExpression
+}
+
+// checkedExpression has neither a tree nor an error if there is no expression.
+type checkedExpression struct {
+	tree    *cel.Ast
+	refusal string
+	// edited holds the tree by the release that estimates it.
+	edited sync.Map
+}
+
+// selfTypeName is random, as on the server, so that no rule can name the type.
+var selfTypeName = fmt.Sprint("selfType", rand.Uint32()) //nolint:gosec // It is no secret.
+
+// checkEnv is a release's library with self and oldSelf declared, or the reason why they cannot be.
+type checkEnv struct {
+	release kube.Release
+	env     *cel.Env
+	err     error
+}
+
+func newCheckEnv(key envKey, self *apiservercel.DeclType) checkEnv {
+	if self == nil {
+		return checkEnv{err: errors.New("CEL cannot see a value that has no declared type")}
+	}
+	self = self.MaybeAssignTypeName(selfTypeName)
+	oldSelf := self.CelType()
+	if key.optionalOldSelf {
+		oldSelf = cel.OptionalType(oldSelf)
+	}
+	extended, err := libraryOf(key.release).Extend(environment.VersionedOptions{
+		IntroducedVersion: version.MajorMinor(1, 0),
+		EnvOptions:        []cel.EnvOption{cel.Variable(servercel.ScopedVarName, self.CelType()), cel.Variable(servercel.OldScopedVarName, oldSelf)},
+		DeclTypes:         []*apiservercel.DeclType{self},
+	})
+	if err != nil {
+		return checkEnv{err: err}
+	}
+	return checkEnv{release: key.release, env: extended.NewExpressionsEnv()}
+}
+
+func (e checkEnv) check(r apiextensionsv1.ValidationRule) *checked {
+	result := &checked{release: e.release}
+	if e.err != nil {
+		result.rule.refusal = e.err.Error()
+		return result
+	}
+	if strings.TrimSpace(r.Rule) != "" {
+		result.rule.tree, result.rule.refusal = checkExpression(e.env, r.Rule, cel.BoolType)
+	}
+	if result.rule.tree != nil && r.MessageExpression != "" {
+		result.message.tree, result.message.refusal = checkExpression(e.env, r.MessageExpression, cel.StringType)
+	}
+	if !e.release.Has(kube.QuotedFields) {
+		result.rule.refusal = cmp.Or(quotedFieldError(r.Rule), result.rule.refusal)
+		result.message.refusal = cmp.Or(quotedFieldError(r.MessageExpression), result.message.refusal)
+	}
+	return result
+}
+
+func checkExpression(env *cel.Env, text string, want *cel.Type) (tree *cel.Ast, refusal string) {
+	tree, issues := env.Compile(text)
+	switch {
+	case issues != nil:
+		return nil, issues.String()
+	case tree.OutputType() != want:
+		return nil, "it must evaluate to a " + want.String()
+	}
+	// Planning compiles regexes and folds conversions of constants, and either can fail.
+	if _, err := env.Program(tree); err != nil {
+		return nil, err.Error()
+	}
+	return tree, ""
+}
