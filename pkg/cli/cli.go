@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -33,29 +35,45 @@ var errFindings = errors.New("findings")
 // usageError is a command line that makes no sense.
 type usageError struct{ error }
 
-// Main runs crdcel with the process's arguments and streams, and returns its exit status.
+// Main runs crdcel with the process's arguments and streams, and returns its exit status. After an interrupt, work may
+// still be running, so the process should exit then.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// After the first signal has asked for a clean stop, a second one ends the process.
 	context.AfterFunc(ctx, stop)
-	return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+
+	a := &app{stdin: os.Stdin, args: os.Args[1:]}
+	a.stdout, a.stderr = a.progress.Beside(os.Stdout), a.progress.Beside(os.Stderr)
+	exit := make(chan int, 1)
+	go func() { exit <- a.execute(a.progress.Context(ctx)) }()
+	select {
+	case status := <-exit:
+		if ctx.Err() == nil {
+			return status
+		}
+	case <-ctx.Done():
+		// Much cannot be cancelled, such as reading a pipe or checking types, so this waits only for tidying up.
+		select {
+		case <-exit:
+		case <-time.After(timeToTidyUp):
+		}
+	}
+	return a.interrupted()
 }
 
-func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, args: args}
-	root := a.rootCommand()
-	root.SetArgs(args)
-	root.SetOut(stdout)
+func (a *app) execute(ctx context.Context) int {
+	defer a.progress.Hide()
+	root, stderr := a.rootCommand(), a.stderr
+	root.SetArgs(a.args)
+	root.SetOut(a.stdout)
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
 		return exitFine
-	case ctx.Err() != nil:
-		_, _ = fmt.Fprintln(stderr, "crdcel: interrupted; no file was changed")
-	case errors.Is(err, errFindings):
+	case ctx.Err() != nil, errors.Is(err, errFindings):
 	case wrongUsage || !a.started:
 		_, _ = fmt.Fprintf(stderr, "crdcel: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
 		return exitUsage
@@ -73,7 +91,9 @@ type app struct {
 	stdout, stderr io.Writer
 	args           []string
 	// started says that cobra has accepted the command line.
-	started bool
+	started  bool
+	progress report.Progress
+	disk     disk
 
 	format  report.Format
 	minKube kube.Release
@@ -131,14 +151,18 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 			}
 		}
 		a.started = true
+		// The line would get in the way of JSON, and of a person who types the input.
+		if a.format != report.JSON && report.IsTerminal(a.stderr) && !(slices.Contains(a.args, manifest.Stdin) && report.IsTerminal(os.Stdin)) {
+			a.progress.Show(command.Context(), os.Stderr)
+		}
 		return nil
 	}
 }
 
 // conclude prints finalized diagnostics, and fails if any is an error.
 func (a *app) conclude(ctx context.Context, problems report.List) error {
-	if err := ctx.Err(); err != nil && problems.HasErrors() {
-		return err // The errors are those of stopping.
+	if err := ctx.Err(); err != nil {
+		return err // The problems may be those of stopping.
 	}
 	if err := problems.Print(a.stderr, a.format); err != nil {
 		return err

@@ -57,6 +57,7 @@ func (a *app) diffCommand() *cobra.Command {
 
 func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath string) error {
 	result := diff.Report{Floor: cmp.Or(a.minKube, kube.Oldest), Strict: a.policy.Strict}
+	report.Doing(ctx, "comparing")
 	all, err := diff.Compare(older, newer, result.Floor)
 	if err != nil {
 		return err
@@ -80,6 +81,7 @@ func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath
 
 // readSide reads an argument of diff. It fails if the argument makes no sense.
 func (a *app) readSide(ctx context.Context, arg string) ([]*schema.CRD, report.List, error) {
+	report.Doing(ctx, "reading %s", arg)
 	if !strings.HasPrefix(arg, diff.GitPrefix) {
 		crds, problems := manifest.CRDs([]string{arg}, a.stdin)
 		return crds, problems, nil

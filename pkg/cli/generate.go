@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
 
@@ -99,7 +98,7 @@ func (a *app) generate(ctx context.Context, args []string) run.Outcome {
 
 func (a *app) write(ctx context.Context, outcome run.Outcome) error {
 	if !outcome.Problems.HasErrors() {
-		err := files.Write(ctx, outcome.Files)
+		err := a.writeFiles(ctx, outcome.Files)
 		if err == nil {
 			_, err = a.stdout.Write(outcome.Stdout)
 		}

@@ -110,6 +110,7 @@ func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, re
 		outcome := a.generate(ctx, run.WithCRDGenerator(args))
 		return outcome.CRDs, outcome.Problems
 	}
+	report.Doing(ctx, "reading CRDs")
 	crds, problems := manifest.CRDs(args, a.stdin)
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."

@@ -61,7 +61,7 @@ func (a *app) migrate(ctx context.Context, request run.Request, write, tighten b
 		diff.WriteString(difference.Diff)
 	}
 	if write {
-		if problems := writeSources(ctx, edited); problems != nil {
+		if problems := a.writeSources(ctx, edited); problems != nil {
 			return a.conclude(ctx, problems)
 		}
 	}
@@ -71,8 +71,8 @@ func (a *app) migrate(ctx context.Context, request run.Request, write, tighten b
 	return a.conclude(ctx, nil)
 }
 
-func writeSources(ctx context.Context, edited []files.File) (problems report.List) {
-	if err := files.Write(ctx, edited); err != nil {
+func (a *app) writeSources(ctx context.Context, edited []files.File) (problems report.List) {
+	if err := a.writeFiles(ctx, edited); err != nil {
 		problems.Errorf(diag.Position{}, diag.CodeOutput, "%v", err)
 	}
 	return problems
@@ -84,7 +84,7 @@ func (a *app) fix(ctx context.Context, request run.Request, tighten bool) error 
 	if err != nil {
 		return err
 	}
-	if problems := writeSources(ctx, fixed.Sources.Files()); problems != nil {
+	if problems := a.writeSources(ctx, fixed.Sources.Files()); problems != nil {
 		return a.conclude(ctx, problems)
 	}
 	if a.format == report.Text {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,26 +40,7 @@ func (a *app) input(options inputOptions, paths []string) (manifest.Input, error
 }
 
 func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*admission.Catalog, report.List) {
+	report.Doing(ctx, "reading CRDs")
 	catalog, problems := admission.Load(ctx, options.crds, admission.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
 	return catalog, problems.Finalize(a.policy)
-}
-
-// interruptible lets a command end soon after its context, even while it waits for a pipe or parses a large document.
-func interruptible(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	const timeToTidyUp = 300 * time.Millisecond
-	return func(command *cobra.Command, args []string) error {
-		ctx, done := command.Context(), make(chan error, 1)
-		go func() { done <- run(ctx, args) }()
-		select {
-		case err := <-done:
-			return err
-		case <-ctx.Done():
-		}
-		select {
-		case err := <-done:
-			return err
-		case <-time.After(timeToTidyUp):
-			return ctx.Err()
-		}
-	}
 }

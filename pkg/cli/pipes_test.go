@@ -26,6 +26,7 @@ func TestOneSignalEndsACommandThatWaitsForInput(t *testing.T) {
 	for args, signal := range map[string]syscall.Signal{
 		"validate --crds crds -": syscall.SIGINT, "validate --crds crds --old - crds": syscall.SIGTERM,
 		"test --crds crds -": syscall.SIGTERM, "test --crds - tests": syscall.SIGINT,
+		"lint -": syscall.SIGINT, "explain -": syscall.SIGTERM, "diff crds -": syscall.SIGINT,
 	} {
 		var stderr bytes.Buffer
 		command := inQuickstart(t, strings.Fields(args)...)
@@ -41,6 +42,29 @@ func TestOneSignalEndsACommandThatWaitsForInput(t *testing.T) {
 			t.Errorf("%s: got %v, %q", args, err, &stderr)
 		}
 	}
+}
+
+// The second file is a pipe that is never emptied, so the signal comes while the first is waiting to be renamed.
+func TestASignalWhileWritingLeavesNoFile(t *testing.T) {
+	var stderr bytes.Buffer
+	out, header := t.TempDir(), filepath.Join(t.TempDir(), "header")
+	testkit.Must(t, os.WriteFile(header, bytes.Repeat([]byte("//\n"), 100_000), 0o600))
+	pipePath := filepath.Join(out, "quickstart.example.com_apps.yaml")
+	testkit.Must(t, syscall.Mkfifo(pipePath, 0o600))
+	command := inQuickstart(t, "object", "crd:headerFile="+header, "paths=./api/...", "output:dir="+out)
+	command.Stderr = &stderr
+	testkit.Must(t, command.Start())
+	pipe, err := os.Open(pipePath)
+	testkit.Must(t, err)
+	if staged, _ := os.ReadDir(out); len(staged) != 2 {
+		t.Errorf("before the signal, the folder has %v", staged)
+	}
+	testkit.Must(t, command.Process.Signal(syscall.SIGTERM))
+	err = command.Wait()
+	if left, _ := os.ReadDir(out); len(left) != 1 || stderr.String() != "crdcel: interrupted; no file was changed\n" {
+		t.Errorf("got %v, %q, and the files %v", err, &stderr, left)
+	}
+	testkit.Must(t, pipe.Close())
 }
 
 func TestJUnitGoesIntoAPipe(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 
@@ -29,7 +30,7 @@ func (a *app) testCommand() *cobra.Command {
 		Long:    "SUITES are files or folders in the format of OpenShift's API tests, with objects inline if you like.",
 		Example: "  crdcel test --crds config/crd/bases --coverage tests",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    interruptible(func(ctx context.Context, args []string) error { return a.test(ctx, options, args) }),
+		RunE:    func(command *cobra.Command, args []string) error { return a.test(command.Context(), options, args) },
 	}
 	options.addFlags(command)
 	flags := command.Flags()
@@ -57,6 +58,7 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 		if options.coverage {
 			runner.Coverage = suite.NewCoverage(catalog)
 		}
+		report.Doing(ctx, "reading suites")
 		found, mistakes := suite.Load(catalog, in.Read(paths), a.gates)
 		outcome, problems = runner.RunAll(ctx, found, filter), append(problems, mistakes.Finalize(a.policy)...)
 	}
@@ -94,11 +96,11 @@ func (a *app) writeJUnit(ctx context.Context, path string, outcome suite.Report,
 			return err
 		}
 	}
-	return files.Write(ctx, []files.File{{Path: path, Content: content}})
+	return a.writeFiles(ctx, []files.File{{Path: path, Content: content}})
 }
 
 func leadsTo(path string, stream io.Writer) bool {
-	file, isFile := stream.(*os.File)
+	file, isFile := stream.(interface{ Stat() (fs.FileInfo, error) })
 	if !isFile {
 		return false
 	}

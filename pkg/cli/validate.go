@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +28,7 @@ func (a *app) validateCommand() *cobra.Command {
 			"  crdcel validate --crds config/crd/bases --old live.yaml edited.yaml\n" +
 			"  kubectl get things -A -o yaml | crdcel validate --crds config/crd/bases --stored -",
 		Args: cobra.MinimumNArgs(1),
-		RunE: interruptible(func(ctx context.Context, args []string) error { return a.validate(ctx, options, args) }),
+		RunE: func(command *cobra.Command, args []string) error { return a.validate(command.Context(), options, args) },
 	}
 	options.addFlags(command)
 	command.Flags().StringArrayVar(&options.old, "old", nil, "a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
@@ -57,12 +55,11 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 		return a.conclude(ctx, problems)
 	}
 
-	stream, meter := report.NewStream(a.stderr, a.format), progress{app: a, next: time.Now().Add(time.Second)}
+	stream := report.NewStream(a.stderr, a.format)
 	summary := validate.Summary{Audit: options.stored, Pairs: len(options.old) > 0}
 	failed := false
 	tell := func(problems report.List) error {
 		for _, d := range problems {
-			meter.clear()
 			stream.Print(d)
 			failed = failed || d.Severity == diag.Error
 			if d.Code == diag.CodeLoad || d.Code == diag.CodeUnknownKind {
@@ -74,14 +71,14 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 	if err := tell(problems); err != nil {
 		return err
 	}
+	report.Doing(ctx, "reading objects")
 	for result := range v.Run(ctx, in.Read(paths)) {
 		summary.Add(result.Counts)
 		if err := tell(result.Problems.Filter(a.policy)); err != nil {
 			return err
 		}
-		meter.show(summary.Checked())
+		report.Doing(ctx, "%d objects checked", summary.Checked())
 	}
-	meter.clear()
 	if summary.Checked() == 0 && !failed && ctx.Err() == nil {
 		err = tell(report.List{{Severity: diag.Error, Code: diag.CodeLoad, Message: "no object belongs to a group of the CRDs, so nothing was checked"}})
 	}
@@ -92,25 +89,4 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 		return err
 	}
 	return errFindings
-}
-
-// progress is a counter on the terminal's last line.
-type progress struct {
-	*app
-	next  time.Time
-	shown bool
-}
-
-func (p *progress) show(checked int) {
-	if time.Now().After(p.next) && p.format == report.Text && report.IsTerminal(p.stderr) {
-		_, _ = fmt.Fprintf(p.stderr, "\r%d objects checked", checked)
-		p.next, p.shown = time.Now().Add(200*time.Millisecond), true
-	}
-}
-
-func (p *progress) clear() {
-	if p.shown {
-		_, _ = fmt.Fprint(p.stderr, "\r\x1b[K")
-		p.shown = false
-	}
 }

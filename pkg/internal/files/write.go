@@ -33,17 +33,28 @@ func Write(ctx context.Context, generated []File) (err error) {
 		}
 	}()
 	for _, file := range generated {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
 		if err := b.stage(file); err != nil {
 			return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
 		}
 	}
+	for _, file := range b.streams {
+		// A pipe blocks until someone reads it.
+		written := make(chan error, 1)
+		go func() { written <- writeStream(file) }()
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case err := <-written:
+			if err != nil {
+				return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
+			}
+		}
+	}
 	if err := context.Cause(ctx); err != nil {
 		return err
-	}
-	for _, file := range b.streams {
-		if err := writeStream(file); err != nil {
-			return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
-		}
 	}
 	for _, r := range b.renames {
 		if err := os.Rename(r.temporary, r.target); err != nil {

@@ -51,6 +51,7 @@ type VersionResult struct {
 
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
+	report.Doing(ctx, "checking %s", crd.Definition.Name)
 	var result Result
 	if crd, result.Problems = reshape.CRD(crd, p.Gates); crd == nil {
 		return result

@@ -30,14 +30,14 @@ type textPrinter struct {
 }
 
 func newTextPrinter(w io.Writer) *textPrinter {
-	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == ""
 	return &textPrinter{colour: colour}
 }
 
-// IsTerminal reports whether a person is watching w.
+// IsTerminal reports whether a person is at w, and it takes escape codes.
 func IsTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+	file, ok := w.(interface{ Fd() uintptr })
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 func (p *textPrinter) paint(style, text string) string {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,12 +15,15 @@ import (
 
 // generateApplyConfigurations runs the one generator that ignores output rules and writes beside the packages. It is
 // shown a scratch copy of their paths, so that its files too are written only after a clean run, and can be checked.
-func generateApplyConfigurations(generator applyconfiguration.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
+func generateApplyConfigurations(ctx context.Context, generator applyconfiguration.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
 	scratch, err := os.MkdirTemp("", "crdcel-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	remove := func() { _ = os.RemoveAll(scratch) }
+	defer remove()
+	// The generator cannot be stopped, and an interrupt does not wait for it.
+	defer context.AfterFunc(ctx, remove)()
 
 	volume := ""
 	for _, root := range gen.Roots {

@@ -86,6 +86,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
 		return
 	}
+	report.Doing(ctx, "loading packages")
 	fset := token.NewFileSet()
 	var err error
 	if r.Runtime, err = load(ctx, request, fset, withCgo); err != nil {
@@ -164,6 +165,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 		}
 	}
 
+	report.Doing(ctx, "generating")
 	var err error
 	switch generator := generator.(type) {
 	case crd.Generator:
@@ -171,7 +173,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 	case schemapatcher.Generator:
 		err = r.patchSchemas(ctx, generator, &gen, output)
 	case applyconfiguration.Generator:
-		err = generateApplyConfigurations(generator, &gen, output)
+		err = generateApplyConfigurations(ctx, generator, &gen, output)
 	default:
 		err = generator.Generate(&gen)
 	}

@@ -51,6 +51,7 @@ func AddExamples(ctx context.Context, findings []Finding) error {
 	for i := range findings {
 		if f := &findings[i]; f.trial != nil {
 			group.Go(func() error {
+				report.Doing(ctx, "looking for an example of finding %d of %d", i+1, len(findings))
 				f.Example = f.trial.example(ctx)
 				return ctx.Err()
 			})

@@ -61,6 +61,7 @@ func (r *Runner) RunAll(ctx context.Context, found Found, filter *regexp.Regexp)
 			if name := s.Name + "/" + c.Name; ctx.Err() != nil || !filter.MatchString(name) && !filter.MatchString(strings.ReplaceAll(name, " ", "_")) {
 				continue
 			}
+			report.Doing(ctx, "%d passed, %d failed; running %s", all.Passed, all.Failed, s.Name)
 			outcome, start := CaseResult{Position: c.Pos, Name: c.Name}, time.Now()
 			if s.Skip != "" {
 				all.Skipped++

@@ -78,6 +78,7 @@ func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rul
 		rules[i] = Rule{Position: source.Pos, Rule: source.Rule}
 		translations[i] = &translation{Rule: &rules[i]}
 		group.Go(func() error {
+			report.Doing(ctx, "trying markers for rule %d of %d", i+1, len(sources))
 			translations[i].find(ctx, uses[source.Pos], tighten)
 			return nil
 		})
