@@ -83,29 +83,33 @@ func (h Hint) members(of *rule.Node) []rule.Literal {
 	return words(paths...)
 }
 
-// bounding proposes the values as min=, as max= and as both. A rule's bound may be exclusive and a marker's is not, so
-// an integer also stands for the next one inside.
+// bounding proposes the values as min=, as max= and as both.
 func bounding(values []rule.Literal) []Arguments {
-	limits := func(value rule.Literal, inward int64) []rule.Literal {
-		if n, err := strconv.ParseInt(value.Text, 10, 64); err == nil {
-			return words(value.Text, strconv.FormatInt(n+inward, 10))
-		}
-		return []rule.Literal{value}
-	}
 	var proposals []Arguments
 	for _, value := range values {
-		proposals = append(proposals, Arguments{"min": limits(value, 0)[:1], "max": limits(value, 0)[:1]})
-		for _, high := range limits(value, -1) {
+		lows, highs := asLimit(value, 1), asLimit(value, -1)
+		proposals = append(proposals, Arguments{"min": lows[:1], "max": highs[:1]})
+		for _, high := range highs {
 			proposals = append(proposals, Arguments{"max": {high}})
 		}
-		for _, low := range limits(value, 1) {
+		others := slices.DeleteFunc(slices.Clone(values), func(other rule.Literal) bool { return other == value })
+		otherHighs := slices.Concat(each(others, func(other rule.Literal) []rule.Literal { return asLimit(other, -1) })...)
+		for _, low := range lows {
 			proposals = append(proposals, Arguments{"min": {low}})
-			for _, other := range slices.DeleteFunc(slices.Clone(values), func(other rule.Literal) bool { return other == value }) {
-				proposals = append(proposals, each(limits(other, -1), func(high rule.Literal) Arguments { return Arguments{"min": {low}, "max": {high}} })...)
+			for _, high := range otherHighs {
+				proposals = append(proposals, Arguments{"min": {low}, "max": {high}})
 			}
 		}
 	}
 	return proposals
+}
+
+// asLimit returns a value, and for an integer the next one inward: a rule's bound may be exclusive, and a marker's is not.
+func asLimit(value rule.Literal, inward int64) []rule.Literal {
+	if n, err := strconv.ParseInt(value.Text, 10, 64); err == nil {
+		return words(value.Text, strconv.FormatInt(n+inward, 10))
+	}
+	return []rule.Literal{value}
 }
 
 // siblings returns the fields that a bound can name.

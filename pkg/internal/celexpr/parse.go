@@ -58,7 +58,9 @@ func (t *Tree) Offset(e ast.Expr) int {
 }
 
 // Mentions reports whether the rule reads a variable.
-func (t *Tree) Mentions(variable string) bool { return Mentions(t.Root(), variable) }
+func (t *Tree) Mentions(variable string) bool {
+	return strings.Contains(t.text, variable) && Mentions(t.Root(), variable)
+}
 
 // Mentions reports whether an expression reads a variable.
 func Mentions(e ast.Expr, variable string) bool { return len(uses(e, variable)) > 0 }

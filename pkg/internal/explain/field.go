@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,8 +17,8 @@ func (r Report) At(fieldPath string) (Report, error) {
 	for _, s := range r {
 		field, err := s.root.Find(names)
 		if err != nil {
-			// The most helpful error is that of a version with a field of nearly this name.
-			if missing = cmp.Or(missing, err); strings.Contains(err.Error(), "did you mean") {
+			// The longest error has followed the path furthest, or names a field that is nearly right.
+			if missing == nil || len(err.Error()) > len(missing.Error()) {
 				missing = err
 			}
 			continue

@@ -45,7 +45,6 @@ type Result struct {
 type VersionResult struct {
 	*schema.Version
 	plan.Plan
-	Floor   kube.Floor
 	Repairs []repair.Note
 }
 
@@ -64,11 +63,11 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 		planned, planProblems := plan.Version(resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
 
 		plans = append(plans, planned)
-		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Floor: floor, Repairs: repairs})
+		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs})
 		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
 	}
 	result.Definition = emit.CRD(crd, plans)
-	warnings := lint.CRD(ctx, crd, plans, result.Definition, lint.Options{MinKube: p.MinKube, Enabled: p.Enabled})
+	warnings := lint.CRD(ctx, crd, plans, result.Definition, p.Enabled)
 	result.Problems = slices.Concat(result.Problems, verify.CRD(ctx, crd, result.Definition), warnings)
 	return result
 }

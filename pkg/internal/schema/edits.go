@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -50,3 +51,14 @@ func lineStart(at diag.Position, later int) diag.Position {
 }
 
 func commentStart(at diag.Position) string { return strings.Repeat("\t", at.Column-1) + "// " }
+
+// gofmt turns these pairs into curly quotes in the doc comment of a type.
+var safeFromGofmt = strings.NewReplacer("''", `'\x27`, "``", "`\\x60")
+
+// QuoteInMarker quotes the value of a marker's argument, with as few escapes as it can.
+func QuoteInMarker(text string) string {
+	if strings.ContainsAny(text, `"\`) && strconv.CanBackquote(text) && !strings.Contains(text, "''") && !strings.Contains(text, "\t") {
+		return "`" + text + "`"
+	}
+	return safeFromGofmt.Replace(strconv.Quote(text))
+}

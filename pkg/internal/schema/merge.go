@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -69,6 +70,14 @@ func Common(a, b []apiextensionsv1.JSON) []apiextensionsv1.JSON {
 	return slices.DeleteFunc(slices.Clone(a), func(member apiextensionsv1.JSON) bool {
 		return !slices.ContainsFunc(b, func(other apiextensionsv1.JSON) bool { return string(other.Raw) == string(member.Raw) })
 	})
+}
+
+// EnumString returns the member of an enum that is a string. An enum can have hundreds, and few need decoding.
+func EnumString(member apiextensionsv1.JSON) (text string, isString bool) {
+	if raw := member.Raw; len(raw) >= 2 && raw[0] == '"' && !slices.Contains(raw, '\\') {
+		return string(raw[1 : len(raw)-1]), true
+	}
+	return text, json.Unmarshal(member.Raw, &text) == nil
 }
 
 // EnumTexts returns the members of an enum as JSON.

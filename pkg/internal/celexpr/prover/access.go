@@ -24,9 +24,19 @@ func (ev *evaluator) place(key string, n *rule.Node, old bool, defined formula) 
 	if n.Kind == rule.Boolean {
 		v.truth = ev.atom(v.id())
 	}
-	v.irreflexive = !kube.EqualsItself(n, ev.Floor)
-	v.flaws = kube.FlawsOf(n, nil, ev.Floor)
+	known, found := ev.equalities[n]
+	if !found {
+		known = equality{irreflexive: !kube.EqualsItself(n, ev.Floor), flaws: kube.FlawsOf(n, nil, ev.Floor)}
+		ev.equalities[n] = known
+	}
+	v.irreflexive, v.flaws = known.irreflexive, known.flaws
 	return v
+}
+
+// equality is how == treats the values of a node. Finding out takes a walk over all that lies below.
+type equality struct {
+	irreflexive bool
+	flaws       []kube.Flaw
 }
 
 // access evaluates a.b, a.?b, a[b] and a[?b].

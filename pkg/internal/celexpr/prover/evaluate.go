@@ -35,11 +35,15 @@ type evaluator struct {
 	steps, keyBytes int
 	hazards         []hazard
 	// fatal is a comparison that can fail in a way that || does not absorb, or nil.
-	fatal ast.Expr
+	fatal      ast.Expr
+	equalities map[*rule.Node]equality
 }
 
 func newEvaluator(s Stored, host *rule.Node, edit Edit) *evaluator {
-	return &evaluator{logic: newLogic(), Stored: s, host: host, edit: edit, variables: map[string]int{}, nested: map[string]int{}}
+	return &evaluator{
+		logic: newLogic(), Stored: s, host: host, edit: edit,
+		variables: map[string]int{}, nested: map[string]int{}, equalities: map[*rule.Node]equality{},
+	}
 }
 
 // hazard is an operation that raises an error unless a condition is true.

@@ -17,8 +17,9 @@ type Premises struct {
 	// after is the reverse of Before.
 	after map[*rule.Node]*rule.Node
 	// rules and intact remember what on and holdsTheSame have found.
-	rules  map[*rule.Node][]premise
-	intact map[*rule.Node]bool
+	rules      map[*rule.Node][]premise
+	intact     map[*rule.Node]bool
+	equalities map[*rule.Node]equality
 	// spent is the work of all proofs so far.
 	spent int
 }
@@ -34,7 +35,10 @@ type premise struct {
 
 // NewPremises returns the constraints of the old schema, as far as they still say something about stored objects.
 func NewPremises(s Stored) *Premises {
-	p := &Premises{Stored: s, after: map[*rule.Node]*rule.Node{}, rules: map[*rule.Node][]premise{}, intact: map[*rule.Node]bool{}}
+	p := &Premises{
+		Stored: s, after: map[*rule.Node]*rule.Node{},
+		rules: map[*rule.Node][]premise{}, intact: map[*rule.Node]bool{}, equalities: map[*rule.Node]equality{},
+	}
 	for n, old := range s.Before {
 		if n.Name == old.Name {
 			p.after[old] = n
@@ -52,6 +56,14 @@ func (p *Premises) Rules(n *rule.Node) []celexpr.Rule {
 		}
 	}
 	return rules
+}
+
+// within returns the old rules on a node, unless a proof takes none.
+func (p *Premises) within(r reach, n *rule.Node) []premise {
+	if r < sameInputs {
+		return nil
+	}
+	return p.on(n)
 }
 
 func (p *Premises) on(n *rule.Node) []premise {
@@ -153,7 +165,7 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []rea
 	root := host.Below(nil)[0]
 	for _, reach := range reaches {
 		ev := newEvaluator(p.Stored, root, Edit{})
-		ev.notes = newNotes()
+		ev.notes, ev.equalities = newNotes(), p.equalities
 		defer func() { p.spent += ev.spent + ev.steps }()
 		self := ev.descend(host)
 		if self.node != host {
@@ -170,7 +182,7 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []rea
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
 		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
-		for _, old := range p.on(host) {
+		for _, old := range p.within(reach, host) {
 			if old.IsTransition() && reach.takes(old.inputs, inputs) {
 				exists = ev.and(exists, ev.passed(old, self))
 			}
@@ -233,7 +245,7 @@ func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
 			holds = ev.meets(place, &keywords, false)
 		}
-		for _, old := range p.on(place.node) {
+		for _, old := range p.within(r, place.node) {
 			if !place.old && !old.IsTransition() && taken < mostPremises && r.takes(old.inputs, inputs) {
 				taken, holds = taken+1, ev.and(holds, ev.passed(old, place))
 			}

@@ -112,10 +112,10 @@ func (ev *evaluator) meetsEnum(v value, enum []apiextensionsv1.JSON) formula {
 // meetsEnumAsTested is what an enum says about the literals that a string has been compared with. It takes no work
 // for the other members, of which there can be hundreds.
 func (ev *evaluator) meetsEnumAsTested(v value, enum []apiextensionsv1.JSON) formula {
-	tested, members := ev.noteText(v).literals, map[string]bool{}
+	tested, members := ev.noteText(v).literals, make(map[string]bool, len(enum))
 	for _, member := range enum {
-		var name string
-		if json.Unmarshal(member.Raw, &name) != nil {
+		name, isString := schema.EnumString(member)
+		if !isString {
 			return always
 		}
 		members[name] = true
@@ -186,16 +186,14 @@ func (ev *evaluator) meetsAsObject(v value, s *rule.Schema, inJunctor bool) form
 		}
 	}
 	all := ev.between(size, s.MinProperties, s.MaxProperties)
+	// Outside a junctor, presence has taken a required field into account, and each field has keywords of its own.
+	if !inJunctor {
+		return all
+	}
 	for _, name := range s.Required {
-		// Outside a junctor, presence has taken a required field into account.
-		if inJunctor {
-			all = ev.and(all, ev.lists(v, name))
-		}
+		all = ev.and(all, ev.lists(v, name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		if !inJunctor {
-			break
-		}
 		field, keywords := ev.member(nil, v, name), s.Properties[name]
 		field.optional = false
 		passes := ev.opaque(field, keywords)

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,9 +107,7 @@ func (s scope) signature() (types, sizes string) {
 func longestMember(enum []apiextensionsv1.JSON) string {
 	var longest string
 	for _, member := range enum {
-		var text string
-		// Decoding is slow, and never makes a text longer.
-		if len(member.Raw) > len(longest)+len(`""`) && json.Unmarshal(member.Raw, &text) == nil && len(text) > len(longest) {
+		if text, _ := schema.EnumString(member); len(text) > len(longest) {
 			longest = text
 		}
 	}

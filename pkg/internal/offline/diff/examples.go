@@ -70,7 +70,8 @@ func (t *trial) example(ctx context.Context) json.RawMessage {
 	if obj == nil || err != nil {
 		return nil
 	}
-	if server, err := admission.New(t.crd(t.withoutOtherRules), t.versions.newer.Name); err != nil || example.Refusal(ctx, server, obj) == nil {
+	confirming := t.crd(func(root *rule.Node) *rule.Schema { return t.meeting(root, []any{obj.Object}) })
+	if server, err := admission.New(confirming, t.versions.newer.Name); err != nil || example.Refusal(ctx, server, obj) == nil {
 		return nil
 	}
 	encoded, err := report.Marshal(obj.Object)
@@ -107,19 +108,40 @@ func (t *trial) outline(n *rule.Node) *rule.Schema {
 	if schema.IsDecoded(n.Schema.Format) {
 		s.Format = n.Schema.Format
 	}
-	return withChildren(s, n, t.outline, func(field *rule.Node) bool {
-		return schema.Contains(field, t.node) || schema.Contains(t.node, n) && t.reads(field)
-	})
+	return withChildren(s, n, t.outline, t.needs)
 }
 
-// withoutOtherRules returns the whole new schema but for the other rules. They can only refuse more, and to run them all
-// for each example would take quadratic time.
-func (t *trial) withoutOtherRules(n *rule.Node) *rule.Schema {
+// meeting returns the part of the new schema that some values of a node meet, but for the other rules. Those can only
+// refuse more, and the whole schema for each example would take quadratic time.
+func (t *trial) meeting(n *rule.Node, values []any) *rule.Schema {
 	s := *n.Schema
 	if s.XValidations = nil; n == t.node {
 		s.XValidations = t.keywords.XValidations
 	}
-	return withChildren(&s, n, t.withoutOtherRules, func(*rule.Node) bool { return true })
+	if s.Default != nil {
+		values = append(slices.Clip(values), schema.Default(n))
+	}
+	isUnused := func(member apiextensionsv1.JSON) bool {
+		text, isString := schema.EnumString(member)
+		return isString && !slices.Contains(values, any(text))
+	}
+	if used := slices.DeleteFunc(slices.Clone(s.Enum), isUnused); len(used) > 0 {
+		s.Enum = used
+	}
+	entries, fields := schema.SplitJSON(values)
+	return withChildren(&s, n, func(child *rule.Node) *rule.Schema {
+		if child.IsField() {
+			return t.meeting(child, fields[child.Name])
+		}
+		return t.meeting(child, entries)
+	}, func(field *rule.Node) bool {
+		return fields[field.Name] != nil || len(values) > 0 && (field.Required || field.Schema.Default != nil) || t.needs(field)
+	})
+}
+
+// needs reports whether a field is on the way to the constraint, or is read by it.
+func (t *trial) needs(field *rule.Node) bool {
+	return schema.Contains(field, t.node) || schema.Contains(t.node, field.Parent) && t.reads(field)
 }
 
 // withChildren gives a schema what a function makes of a node's entries, and of those fields that it keeps.

@@ -35,10 +35,14 @@ func onlyTests(r celexpr.Rule, n *rule.Node) bool {
 
 // existed reports whether the old schema has the rule, with whatever message and layout.
 func (c *comparison) existed(r celexpr.Rule) bool {
-	return slices.ContainsFunc(c.oldRules[c.Before[r.Node]], func(old celexpr.Rule) bool {
-		return old.OptionalOldSelf == r.OptionalOldSelf &&
-			(old.Text == r.Text || old.Tree != nil && r.Tree != nil && celexpr.Same(old.Tree.Root(), r.Tree.Root()))
-	})
+	anyOld := func(same func(old celexpr.Rule) bool) bool {
+		return slices.ContainsFunc(c.oldRules[c.Before[r.Node]], func(old celexpr.Rule) bool { return old.OptionalOldSelf == r.OptionalOldSelf && same(old) })
+	}
+	// Most have not changed at all, and comparing trees is slow.
+	return anyOld(func(old celexpr.Rule) bool { return old.Text == r.Text }) ||
+		anyOld(func(old celexpr.Rule) bool {
+			return old.Tree != nil && r.Tree != nil && celexpr.Same(old.Tree.Root(), r.Tree.Root())
+		})
 }
 
 // retypedInput returns a value that a rule reads, and that CEL sees as another type because its schema got looser.

@@ -43,6 +43,7 @@ func withItem(v items, i int, inner value) items {
 type editor struct {
 	root   *rule.Node
 	random *rand.Rand
+	memory *memory
 	// accepted and refused are the clues of the two CRDs.
 	accepted, refused clues
 	pools             map[*rule.Node]*pool
@@ -52,8 +53,8 @@ type editor struct {
 	serial int
 }
 
-func newEditor(v *schema.Version, accepted, refused clues) *editor {
-	return &editor{root: v.Root, random: rand.New(rand.NewPCG(1, 1)), accepted: accepted, refused: refused, pools: map[*rule.Node]*pool{}}
+func newEditor(v *schema.Version, shared *memory, accepted, refused clues) *editor {
+	return &editor{root: v.Root, memory: shared, random: rand.New(rand.NewPCG(1, 1)), accepted: accepted, refused: refused, pools: map[*rule.Node]*pool{}}
 }
 
 func (e *editor) oneIn(n int) bool { return e.random.IntN(n) == 0 }

@@ -24,11 +24,13 @@ type Finder struct {
 	server *admission.Resource
 	rules  []celexpr.Rule
 	clues  clues
+	// The searches for the findings of one version try much the same values.
+	memory *memory
 }
 
 // NewFinder prepares a version of the accepting CRD.
 func NewFinder(crd *schema.CRD, version *schema.Version) (*Finder, error) {
-	f := &Finder{version: version, clues: cluesOf(version)}
+	f := &Finder{version: version, clues: cluesOf(version), memory: &memory{}}
 	for n := range version.Nodes() {
 		f.rules = append(f.rules, celexpr.RulesOf(n)...)
 	}
@@ -49,7 +51,7 @@ func (f *Finder) RefusedBy(ctx context.Context, other *apiextensionsv1.CustomRes
 	}
 	refusing.Lenient = true
 	tree := schema.NewCRD(other).Version(f.version.Name)
-	s := &search{Finder: f, refusing: refusing, editor: newEditor(f.version, f.clues, cluesOf(tree))}
+	s := &search{Finder: f, refusing: refusing, editor: newEditor(f.version, f.memory, f.clues, cluesOf(tree))}
 	for n := range constrained(tree) {
 		if own := s.counterpart(n); own != nil && isEditable(own) {
 			s.focus = append(s.focus, own)

@@ -46,7 +46,7 @@ func (e *editor) poolOf(n *rule.Node) *pool {
 	if e.pools[n] == nil {
 		a, r := ptr.Deref(e.accepted[n.String()], clue{}), ptr.Deref(e.refused[n.String()], clue{})
 		all := clue{texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: sortedSet(a.numbers, r.numbers, r.longest)}
-		e.pools[n] = newPool(n, all, sortedSet(r.texts))
+		e.pools[n] = newPool(n, all, sortedSet(r.texts), e.memory)
 	}
 	return e.pools[n]
 }
@@ -55,7 +55,7 @@ func sortedSet[T cmp.Ordered](lists ...[]T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-func newPool(n *rule.Node, c clue, refused []string) *pool {
+func newPool(n *rule.Node, c clue, refused []string, shared *memory) *pool {
 	if n.Elem != nil {
 		p := &pool{keys: append(c.textsFor(""), commonTexts...), sizes: append(c.lengths(mostEntries), 0, 1, 2, 3)}
 		most := ptr.Deref(cmp.Or(n.Schema.MaxItems, n.Schema.MaxProperties), math.MaxInt64)
@@ -81,7 +81,7 @@ func newPool(n *rule.Node, c clue, refused []string) *pool {
 		common = append(common, fields{}, items{})
 	}
 
-	p := &pool{passes: keywordTest(n)}
+	p := &pool{passes: shared.keywordTest(n)}
 	for _, tier := range [][]value{constants, special, common} {
 		if tier = slices.DeleteFunc(tier, func(v value) bool { return !p.passes(v) }); len(tier) > 0 {
 			p.tiers = append(p.tiers, tier)

@@ -12,14 +12,14 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkCreate warns about a test of the new value inside a transition rule. The server skips such a rule where there is
 // no old value, so a new object is not held to the test.
-func checkCreate(w written, sameNode []apiextensionsv1.ValidationRule, problems *report.List) {
+func (v plannedVersion) checkCreate(w written) {
+	sameNode := v.emitted[w.Node]
 	if !w.IsTransition() || slices.ContainsFunc(sameNode, isOptional) {
 		return
 	}
@@ -30,7 +30,7 @@ func checkCreate(w written, sameNode []apiextensionsv1.ValidationRule, problems 
 	if test == nil || slices.ContainsFunc(sameNode, func(other apiextensionsv1.ValidationRule) bool { return states(other, test) }) {
 		return
 	}
-	d := problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, celexpr.Text(test))
+	d := v.problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, celexpr.Text(test))
 	switch isMarker := strings.HasPrefix(w.source.Text, "+"); {
 	case !guarded:
 		d.Fix = "move " + celexpr.Text(test) + " into a rule of its own"
@@ -39,7 +39,7 @@ func checkCreate(w written, sameNode []apiextensionsv1.ValidationRule, problems 
 	default:
 		// +cel:rule lets an unchanged value through by itself.
 		if standsOnItsNode(w.source) {
-			w.source.Correct(d, fmt.Sprintf("+cel:rule=%q", celexpr.Source(test))+ruleArguments(w.among(sameNode)))
+			w.source.Correct(d, "+cel:rule="+schema.QuoteInMarker(celexpr.Source(test))+ruleArguments(w.among(sameNode)))
 		} else {
 			d.Fix = "state only " + celexpr.Text(test) + ", in a +cel:rule, which lets an unchanged value through by itself"
 		}
@@ -50,7 +50,7 @@ func ruleArguments(r apiextensionsv1.ValidationRule) string {
 	var text string
 	add := func(name, value string) {
 		if value != "" {
-			text += fmt.Sprintf(",%s=%q", name, value)
+			text += "," + name + "=" + schema.QuoteInMarker(value)
 		}
 	}
 	add("message", r.Message)

@@ -25,12 +25,12 @@ func knowsFormat(release kube.Release, format string) bool {
 func (v plannedVersion) checkFormat(n *rule.Node) {
 	format := n.Schema.Format
 	// OpenAPI defines binary as any string.
-	if n.Kind != rule.String || format == "" || format == "binary" || knowsFormat(v.floor.Release, format) {
+	if n.Kind != rule.String || format == "" || format == "binary" || knowsFormat(v.Floor.Release, format) {
 		return
 	}
 	var d *diag.Diagnostic
 	at := v.KeywordPos(n, "format")
-	if ignoring := v.floor.Onward().Where(func(r kube.Release) bool { return !knowsFormat(r, format) }); slices.Contains(ignoring, kube.Newest) {
+	if ignoring := v.Floor.Onward().Where(func(r kube.Release) bool { return !knowsFormat(r, format) }); slices.Contains(ignoring, kube.Newest) {
 		d = v.problems.Warnf(at, diag.CodeUnknownFormat, "no server knows the format %q, so it checks nothing on %s", format, n)
 	} else {
 		d = v.problems.Warnf(at, diag.CodeIgnoredOnFloor, "Kubernetes %s does not know the format %s, so there it checks nothing on %s", ignoring, format, n)

@@ -30,12 +30,11 @@ const (
 
 // guardReads returns the has() tests with which a rule has no unguarded read and gives the same verdicts, or nil.
 // Where the rule failed with an error it is then false, so an object that it refused is not let through.
-func guardReads(w written, sameNode []written, reads []ast.Expr) guards {
+func guardReads(w written, others neighbours, reads []ast.Expr) guards {
 	if len(reads) > mostReads {
 		return nil
 	}
 	comparer := prover.NewComparer(w.Node)
-	others := slices.DeleteFunc(slices.Clone(sameNode), func(other written) bool { return other.Text == w.Text })
 	keepsVerdicts := func(g guards) bool { return g.on(w).Tree != nil && comparer.Equivalent(g.on(w).Rule, w.Rule) }
 	mends := func(g guards) bool { return keepsVerdicts(g) && len(unguardedReads(g.on(w), others)) == 0 }
 

@@ -72,10 +72,10 @@ func (v plannedVersion) checkScale() {
 
 // checkSelectableFields warns where a stated floor has no selectable fields. The server itself checks their paths.
 func (v plannedVersion) checkSelectableFields() {
-	if len(v.SelectableFields) == 0 || !v.floor.Stated || v.floor.Has(kube.SelectableFields) {
+	if len(v.SelectableFields) == 0 || !v.Floor.Stated || v.Floor.Has(kube.SelectableFields) {
 		return
 	}
 	d := v.problems.Warnf(v.kindMarkerPos("selectablefield", 0), diag.CodeIgnoredOnFloor,
-		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one", kube.SelectableFields.Since, v.floor.Release)
+		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one", kube.SelectableFields.Since, v.Floor.Release)
 	d.Fix = fmt.Sprintf("raise the floor with +cel:minKubeVersion=%s on the package, or with --min-kube-version; or select by a label", kube.SelectableFields.Since)
 }

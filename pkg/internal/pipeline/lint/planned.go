@@ -3,37 +3,43 @@ package lint
 import (
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/internal/kube"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// plannedVersion is a version with its plan, for the checks that need the final keywords or the Go types.
+// plannedVersion is a version with its plan.
 type plannedVersion struct {
 	*schema.Version
 	plan.Plan
-	floor    kube.Floor
+	// emitted holds all rules by their host, and written those that a person wrote.
+	emitted map[*rule.Node][]apiextensionsv1.ValidationRule
+	written map[*rule.Node][]written
+	// readers and watched are filled when they are first needed, for each host.
+	readers  map[*rule.Node]readers
+	watched  map[*rule.Node]celexpr.Inputs
 	problems *report.List
 }
 
-func (v plannedVersion) check() {
-	v.checkColumns()
-	v.checkScale()
-	v.checkSelectableFields()
-	for _, e := range v.Entries {
-		v.checkAlwaysWritten(e.Check)
-		v.checkNeverWritten(e.Check)
+func newPlannedVersion(version *schema.Version, p plan.Plan, problems *report.List) plannedVersion {
+	v := plannedVersion{
+		Version: version, Plan: p, problems: problems,
+		emitted: map[*rule.Node][]apiextensionsv1.ValidationRule{}, written: map[*rule.Node][]written{},
+		readers: map[*rule.Node]readers{}, watched: map[*rule.Node]celexpr.Inputs{},
 	}
-	for n := range v.Nodes() {
-		v.checkLostZero(n)
-		v.checkRequiredZero(n)
-		v.checkBounds(n)
-		v.checkFormat(n)
-		v.checkPruned(n)
-		v.checkTags(n)
+	for _, e := range p.Entries {
+		v.emitted[e.Host] = append(v.emitted[e.Host], e.Rules...)
+		// A condition may be the guard that the rule itself lacks.
+		if c := e.Check; c.Written != nil && !c.Path.Has(schema.Filter) {
+			r := celexpr.Rule{Node: c.Subject, Text: c.CEL.Rule, Tree: c.Written, OptionalOldSelf: isOptional(*c.CEL)}
+			v.written[c.Subject] = append(v.written[c.Subject], written{Rule: r, source: c.Source})
+		}
 	}
+	return v
 }
 
 // keyword returns the stock marker, or the key in YAML, that sets a keyword on a node. It is nil if none does.

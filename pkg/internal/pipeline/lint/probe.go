@@ -70,7 +70,7 @@ func (p prober) schemaOf(n *rule.Node) rule.Schema {
 // the node. A schema that the server cannot read refuses nothing; that has been reported.
 func (p prober) refusals(n *rule.Node, value any) field.ErrorList {
 	emitted := p.schemaOf(n)
-	if emitted.Type == "integer" && !p.floor.Has(kube.NumberFormats) {
+	if emitted.Type == "integer" && !p.Floor.Has(kube.NumberFormats) {
 		emitted.Format = ""
 	}
 	var internal apiextensions.JSONSchemaProps

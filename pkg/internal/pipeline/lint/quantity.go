@@ -5,12 +5,11 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkQuantities warns about quantity(x) on an int-or-string, which fails when a user writes 2 and not "2".
-func checkQuantities(w written, problems *report.List) {
+func (v plannedVersion) checkQuantities(w written) {
 	var calls []ast.Expr
 	arguments, typeTested := map[int64]*rule.Node{}, map[*rule.Node]bool{}
 	w.walk(func(e ast.Expr, scope celexpr.Scope) {
@@ -30,7 +29,7 @@ func checkQuantities(w written, problems *report.List) {
 		if typeTested[arguments[call.ID()]] {
 			continue
 		}
-		d := problems.Warnf(w.source.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
+		d := v.problems.Warnf(w.source.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, celexpr.Text(call), arguments[call.ID()])
 		d.Caret = w.caret(celexpr.Children(call)[0])
 		d.Fix = "write " + celexpr.Function(call) + "(string(" + celexpr.Text(celexpr.Children(call)[0]) + ")), or use +cel:range"
 		return

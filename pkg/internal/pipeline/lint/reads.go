@@ -11,15 +11,15 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkReads warns about optional fields whose absence makes a rule fail with "no such key".
-func checkReads(w written, sameNode []written, problems *report.List) {
+func (v plannedVersion) checkReads(w written) {
 	var texts, guards []string
-	reads := unguardedReads(w, sameNode)
+	others := v.beside(w)
+	reads := unguardedReads(w, others)
 	for _, read := range reads {
 		if text := celexpr.Text(read); !slices.Contains(texts, text) {
 			texts, guards = append(texts, text), append(guards, "has("+text+") &&")
@@ -32,13 +32,13 @@ func checkReads(w written, sameNode []written, problems *report.List) {
 	if w.isCondition {
 		what, verb = "the condition", "can be"
 	}
-	d := problems.Warnf(w.source.Pos, diag.CodeUnguardedRead,
+	d := v.problems.Warnf(w.source.Pos, diag.CodeUnguardedRead,
 		`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`, what, rule.Words(texts, "and"), verb)
 	d.Caret = w.caret(reads[0])
 	const alternatives = "make the field required, or give it a default"
 	if w.isCondition {
 		d.Fix = fmt.Sprintf("put %s before the test, or %s", strings.Join(guards, " "), alternatives)
-	} else if mended := guardReads(w, sameNode, reads); mended != nil {
+	} else if mended := guardReads(w, others, reads); mended != nil {
 		d.Fix = fmt.Sprintf("write %s\nwhich refuses the same objects, with the rule's own message; or %s", mended.text(w), alternatives)
 		d.SuggestedFix = mended.fix(w)
 	} else {
@@ -47,7 +47,7 @@ func checkReads(w written, sameNode []written, problems *report.List) {
 }
 
 // unguardedReads returns each read of the fields whose absence can make a rule fail, in the order of the text.
-func unguardedReads(w written, sameNode []written) []ast.Expr {
+func unguardedReads(w written, others neighbours) []ast.Expr {
 	readsOf, handled := map[prover.Field][]ast.Expr{}, map[prover.Field]bool{}
 	tested := map[int64]bool{}
 	w.walk(func(e ast.Expr, scope celexpr.Scope) {
@@ -69,7 +69,7 @@ func unguardedReads(w written, sameNode []written) []ast.Expr {
 	})
 	var all []ast.Expr
 	for f, reads := range readsOf {
-		if !handled[f] && canFail(w, sameNode, f) {
+		if !handled[f] && prover.FailsWithout(w.Rule, f, others(f.Node)) {
 			all = append(all, reads...)
 		}
 	}
@@ -97,16 +97,4 @@ func givesOptional(e ast.Expr) bool {
 	}
 	operand, _, selects := celexpr.Selection(e)
 	return selects && givesOptional(operand)
-}
-
-// canFail reports whether some object that lacks a field makes the rule fail for that reason, and is refused by no
-// other rule on the node with a proper message.
-func canFail(w written, sameNode []written, absent prover.Field) bool {
-	var others []celexpr.Rule
-	for _, other := range sameNode {
-		if other.Text != w.Text && (w.IsTransition() || !other.IsTransition()) {
-			others = append(others, other.Rule)
-		}
-	}
-	return prover.FailsWithout(w.Rule, absent, others)
 }

@@ -40,7 +40,7 @@ func (p prober) checkComparisons(c *resolve.Check) {
 
 // whyUnequal returns a way in which a value can differ from itself once a Go client has read and written it, or "".
 func (p prober) whyUnequal(n *rule.Node) string {
-	for _, flaw := range kube.FlawsOf(n, p.Keywords, p.floor.Release) {
+	for _, flaw := range kube.FlawsOf(n, p.Keywords, p.Floor.Release) {
 		if flaw.Kind == kube.HoldsNull {
 			return flaw.String()
 		}

@@ -5,13 +5,12 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkScalarMarkers warns about a keyword that is meant for the items of a list, but stands on the list.
-func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) {
+func (v plannedVersion) checkScalarMarkers(n *rule.Node) {
 	if n.Elem == nil {
 		return
 	}
@@ -26,7 +25,7 @@ func checkScalarMarkers(v *schema.Version, n *rule.Node, problems *report.List) 
 		default:
 			continue
 		}
-		d := problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
+		d := v.problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
 		if v.Package == nil {
 			d.Fix = "move it into the schema of the items or values"
 		} else if marker := forEntries(n, k, decl == decls[len(decls)-1]); marker != "" {

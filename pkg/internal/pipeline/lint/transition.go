@@ -1,33 +1,29 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkTransition warns about a transition rule on an optional field. The server runs it only when the field is set
 // before and after, so two updates get past it.
-func checkTransition(v *schema.Version, w written, emitted map[*rule.Node][]apiextensionsv1.ValidationRule, problems *report.List) {
+func (v plannedVersion) checkTransition(w written) {
 	n := w.Node
 	// Nobody removes the whole spec or status by mistake, and nearly every API leaves them optional.
 	if !n.IsField() || n.Parent.Parent == nil || schema.AlwaysPresent(n) || !w.IsTransition() {
 		return
 	}
 	// A rule with optionalOldSelf also runs when the field comes back. And UNCHANGED || TEST is skipped-on-create.
-	if slices.ContainsFunc(emitted[n], isOptional) || watchedFromAbove(n, emitted) || guardedTest(w) != nil {
+	if slices.ContainsFunc(v.emitted[n], isOptional) || v.watchedFromAbove(n) || guardedTest(w) != nil {
 		return
 	}
-	d := problems.Warnf(w.source.Pos, diag.CodeBypassableTransition,
+	d := v.problems.Warnf(w.source.Pos, diag.CodeBypassableTransition,
 		"%s is optional, and this rule runs only while it stays set: removing it and adding it back bypasses the rule", n)
-	text, stock := celexpr.Text(w.Tree.Root()), w.among(emitted[n])
+	text, stock := celexpr.Text(w.Tree.Root()), w.among(v.emitted[n])
 	switch {
 	case v.Package == nil:
 		d.Fix = "add a rule on the struct that holds it: !has(oldSelf.FIELD) || has(self.FIELD)"
@@ -42,7 +38,7 @@ func checkTransition(v *schema.Version, w written, emitted map[*rule.Node][]apie
 	}
 	if line := marker; standsOnItsNode(w.source) && stock.MessageExpression == "" {
 		if stock.Message != "" {
-			line += fmt.Sprintf(":message=%q", stock.Message)
+			line += ":message=" + schema.QuoteInMarker(stock.Message)
 		}
 		w.source.Correct(d, line)
 	}
@@ -50,19 +46,26 @@ func checkTransition(v *schema.Version, w written, emitted map[*rule.Node][]apie
 }
 
 // watchedFromAbove reports whether a rule further up looks at the field, and so may be what keeps it from going.
-func watchedFromAbove(n *rule.Node, emitted map[*rule.Node][]apiextensionsv1.ValidationRule) bool {
+func (v plannedVersion) watchedFromAbove(n *rule.Node) bool {
 	for above := n.Parent; above != nil; above = above.Parent {
-		for _, r := range emitted[above] {
-			tree, err := celexpr.Parse(r.Rule)
-			if err != nil || !tree.Mentions("oldSelf") {
-				continue
-			}
-			inputs := celexpr.On(above).Inputs(tree.Root())
-			whole := func(step *rule.Node) bool { return inputs[step] == celexpr.Whole }
-			if inputs[n] >= celexpr.Tested || whole(above) || slices.ContainsFunc(n.Below(above), whole) {
-				return true
-			}
+		inputs := v.watchedAt(above)
+		whole := func(step *rule.Node) bool { return inputs[step] == celexpr.Whole }
+		if inputs[n] >= celexpr.Tested || whole(above) || slices.ContainsFunc(n.Below(above), whole) {
+			return true
 		}
 	}
 	return false
+}
+
+// watchedAt returns what the transition rules on a node read.
+func (v plannedVersion) watchedAt(host *rule.Node) celexpr.Inputs {
+	if v.watched[host] == nil {
+		v.watched[host] = celexpr.Inputs{}
+		for _, emitted := range v.emitted[host] {
+			if r := celexpr.RuleOn(host, emitted.Rule); r.IsTransition() {
+				v.watched[host].Add(r.Inputs())
+			}
+		}
+	}
+	return v.watched[host]
 }

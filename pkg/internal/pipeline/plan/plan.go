@@ -27,6 +27,7 @@ import (
 
 // Plan is what to add to one version's schema.
 type Plan struct {
+	Floor   kube.Floor
 	Entries []Entry
 	// Keywords has the nodes that gain keywords, with all of them merged in.
 	Keywords schema.Overlay
@@ -84,6 +85,7 @@ func Version(resolved resolve.Result, options Options) (Plan, report.List) {
 			d = newDraft(resolved.Version, withSizesAsBounds(checks, slices.Concat(perItem, needed)), options)
 		}
 	}
+	d.Floor = resolved.Floor
 	problems := diagnose(resolved, d)
 	for _, c := range d.prices.nameKeys(d.chosen).choices {
 		d.add(c)

@@ -70,7 +70,7 @@ func (r *resolver) meantIf(s *site) string {
 		return ""
 	}
 	test := whenCondition(s, s.home, field, values).Holds(rule.Bind(s.home, rule.Term("self")))
-	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%q", name, s.home, test)
+	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%s", name, s.home, schema.QuoteInMarker(test.String()))
 }
 
 // whenScope returns the struct of which when= names a field.

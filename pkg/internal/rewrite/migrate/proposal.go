@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -67,21 +68,13 @@ func (p proposal) String() string {
 	return text.String()
 }
 
-var (
-	plainValue = regexp.MustCompile(`^[\w./*%#@+-]+$`)
-	// gofmt turns these pairs into curly quotes in the doc comment of a type.
-	safeFromGofmt = strings.NewReplacer("''", `'\x27`, "``", "`\\x60")
-)
+var plainValue = regexp.MustCompile(`^[\w./*%#@+-]+$`)
 
 // spell returns a value with the least quoting that keeps its meaning.
 func spell(value rule.Literal, alwaysQuote bool) string {
-	text := value.Text
-	_, notNumber := strconv.ParseInt(text, 10, 64)
-	switch {
-	case plainValue.MatchString(text) && !alwaysQuote && (notNumber != nil || !value.Quoted):
-		return text
-	case strings.ContainsAny(text, `"\`) && strconv.CanBackquote(text) && !strings.Contains(text, "''") && !strings.Contains(text, "\t"):
-		return "`" + text + "`"
+	_, notNumber := strconv.ParseInt(value.Text, 10, 64)
+	if plainValue.MatchString(value.Text) && !alwaysQuote && (notNumber != nil || !value.Quoted) {
+		return value.Text
 	}
-	return safeFromGofmt.Replace(strconv.Quote(text))
+	return schema.QuoteInMarker(value.Text)
 }

@@ -1,0 +1,44 @@
+package example
+
+import (
+	"encoding/json"
+	"sync"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// memory holds the accepting CRD's verdicts on small values. It is safe for concurrent use.
+type memory struct{ tests, objects sync.Map }
+
+const longestRemembered = 256
+
+// keywordTest returns a test of a node's values that asks the server only once for each short text.
+func (m *memory) keywordTest(n *rule.Node) func(value) bool {
+	if known, found := m.tests.Load(n); found {
+		return known.(func(value) bool)
+	}
+	var verdicts sync.Map
+	passes := keywordTest(n)
+	test, _ := m.tests.LoadOrStore(n, func(v value) bool {
+		text, isText := v.(string)
+		if !isText || len(text) > longestRemembered {
+			return passes(v)
+		}
+		verdict, found := verdicts.Load(text)
+		if !found {
+			verdict, _ = verdicts.LoadOrStore(text, passes(v))
+		}
+		return verdict.(bool)
+	})
+	return test.(func(value) bool)
+}
+
+// faults returns what blame does for an object, and calls that only once for each small one.
+func (m *memory) faults(content fields, blame func() (int, []*rule.Node)) (int, []*rule.Node) {
+	key, err := json.Marshal(content)
+	if err != nil || len(key) > longestRemembered {
+		return blame()
+	}
+	known, _ := m.objects.LoadOrStore(string(key), sync.OnceValues(blame))
+	return known.(func() (int, []*rule.Node))()
+}
