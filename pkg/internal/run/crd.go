@@ -76,6 +76,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	}
 
 	results, documents := make([]pipeline.Result, len(kinds)), make([][]byte, len(kinds))
+	var yaml encoder
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, kind := range kinds {
@@ -91,7 +92,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 				return err
 			}
 			if results[i] = r.processor.CRD(ctx, described); results[i].Definition != nil {
-				documents[i], err = encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+				documents[i], err = yaml.encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
 			}
 			return err
 		})

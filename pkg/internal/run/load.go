@@ -22,6 +22,7 @@ import (
 // its time.
 func load(ctx context.Context, request Request, fset *token.FileSet, withCgo bool) (*genall.Runtime, error) {
 	config := &packages.Config{Context: ctx, Fset: fset, BuildFlags: []string{"-tags=" + strings.Join(request.BuildTags, ",")}}
+	config.Env = append([]string{"GOGC=400"}, os.Environ()...) // go list is short-lived, and a tenth of its time is collecting.
 	if !withCgo {
 		config.BuildFlags = append(config.BuildFlags, "-compiled=false")
 	}

@@ -11,9 +11,7 @@ import (
 	"github.com/google/cel-go/cel"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	servercel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apimachinery/pkg/util/version"
 	apiservercel "k8s.io/apiserver/pkg/cel"
-	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
@@ -51,15 +49,14 @@ func newCheckEnv(key envKey, self *apiservercel.DeclType) checkEnv {
 	if key.optionalOldSelf {
 		oldSelf = cel.OptionalType(oldSelf)
 	}
-	extended, err := libraryOf(key.release).Extend(environment.VersionedOptions{
-		IntroducedVersion: version.MajorMinor(1, 0),
-		EnvOptions:        []cel.EnvOption{cel.Variable(servercel.ScopedVarName, self.CelType()), cel.Variable(servercel.OldScopedVarName, oldSelf)},
-		DeclTypes:         []*apiservercel.DeclType{self},
-	})
+	library, types := libraryOf(key.release), apiservercel.NewDeclTypeProvider(self)
+	types.SetRecognizeKeywordAsFieldName(key.release.Has(kube.BareReservedWords))
+	options, err := types.EnvOptions(library.CELTypeProvider())
 	if err != nil {
 		return checkEnv{err: err}
 	}
-	return checkEnv{release: key.release, env: extended.NewExpressionsEnv()}
+	env, err := library.Extend(append(options, cel.Variable(servercel.ScopedVarName, self.CelType()), cel.Variable(servercel.OldScopedVarName, oldSelf))...)
+	return checkEnv{release: key.release, env: env, err: err}
 }
 
 func (e checkEnv) check(r apiextensionsv1.ValidationRule) *checked {

@@ -27,7 +27,7 @@ func (c *checked) estimate(release kube.Release, self *apiservercel.DeclType) un
 			return 0, e.refusal
 		}
 		tree := once(&e.edited, release, func() *cel.Ast { return edited(e.tree, release) })
-		estimate, err := libraryOf(c.release).NewExpressionsEnv().EstimateCost(tree, estimator, costOptions(release)...)
+		estimate, err := libraryOf(c.release).EstimateCost(tree, estimator, costOptions(release)...)
 		if err != nil {
 			return 0, cmp.Or(e.refusal, err.Error())
 		}

@@ -24,23 +24,20 @@ func baseLibrary(release kube.Release) *environment.EnvSet {
 	return environment.MustBaseEnvSet(version.MajorMinor(1, uint(release-1)))
 }
 
-var libraries = func() map[kube.Release]func() *environment.EnvSet {
-	all := map[kube.Release]func() *environment.EnvSet{}
-	for _, release := range kube.Oldest.Onward() {
-		all[release] = sync.OnceValue(func() *environment.EnvSet {
-			library, err := baseLibrary(release).Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: languageOptions(release)})
-			if err != nil {
-				panic(err) // The options are constant.
-			}
-			return library
-		})
-	}
-	return all
-}()
+// libraries holds a *cel.Env by release.
+var libraries sync.Map
 
 // libraryOf also undoes what has changed since a release without a version to ask for. It gives the release's verdict,
 // but programs that must not be run.
-func libraryOf(release kube.Release) *environment.EnvSet { return libraries[release]() }
+func libraryOf(release kube.Release) *cel.Env {
+	return once(&libraries, release, func() *cel.Env {
+		library, err := baseLibrary(release).NewExpressionsEnv().Extend(languageOptions(release)...)
+		if err != nil {
+			panic(err) // The options are constant.
+		}
+		return library
+	})
+}
 
 // languageOptions make cel-go take the rules that a release's own cel-go does.
 func languageOptions(release kube.Release) []cel.EnvOption {

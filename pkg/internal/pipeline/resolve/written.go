@@ -56,7 +56,12 @@ func (r *resolver) compile(w written) (*celexpr.Tree, kube.Release) {
 	on := func(release kube.Release) compile.Target { return compile.Target{Node: w.self, Release: release} }
 	release := r.Floor.Release
 	if atFloor := r.compiler.CompileOnward(on(release), w.ValidationRule); !atFloor.Compiles() {
-		refusing := release.Onward().Where(func(release kube.Release) bool { return !r.compiler.Compile(on(release), w.ValidationRule).Compiles() })
+		// Setting a release up is slow, so those that are sure to take the rule are not asked.
+		takenOnward := false
+		refusing := release.Onward().Where(func(release kube.Release) bool {
+			takenOnward = takenOnward || r.compiler.CompileOnward(on(release), w.ValidationRule).Compiles()
+			return !takenOnward && !r.compiler.Compile(on(release), w.ValidationRule).Compiles()
+		})
 		if slices.Contains(refusing, kube.Newest) {
 			r.reportCompileError(w, r.compiler.Compile(on(kube.Newest), w.ValidationRule), refusing)
 			return nil, 0
