@@ -52,7 +52,7 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/kube
             - github.com/crdcel/crdcel/pkg/internal/schema
         first-stages:
-          files: ["**/pipeline/source/*", "**/pipeline/reshape/*", "**/pipeline/repair/*", "**/pipeline/resolve/*", "!$test"]
+          files: ["**/pipeline/source/*", "**/pipeline/reshape/*", "**/pipeline/resolve/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:

@@ -14,7 +14,7 @@ manifests: build ## Generate the examples' CRDs.
 	cd testdata/examples && PATH="$(CURDIR)/bin:$$PATH" go generate ./...
 
 docs: ## Generate the marker reference. make test fails while it is stale.
-	go test ./pkg/internal/reference -update
+	go test ./pkg/internal/explain -update
 
 test: ## Run the tests that need no server.
 	go test ./...

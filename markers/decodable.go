@@ -12,7 +12,7 @@ func init() {
 	registerBuiltIn(Marker{
 		Name: "decodable",
 		Summary: "On a field, type or package: at and below it, refuses what Go cannot decode. One such object stops a whole controller. " +
-			"It covers durations, quantities, times, and numbers past their Go type.",
+			"It covers durations, quantities, times, and numbers that do not fit their Go type.",
 		Example: "+cel:decodable",
 		Scope:   Anywhere,
 		Build: func(s Site) ([]rule.Constraint, error) {

@@ -25,7 +25,7 @@ func init() {
 	})
 	registerBuiltIn(Marker{
 		Name:    "loosen",
-		Summary: "Takes what its type brings off the field, and off its items or values, before other markers apply.",
+		Summary: "Removes constraints that the field gets from its type, also those on its items or values. Other markers apply afterwards.",
 		Example: "+cel:loosen=required,path=key",
 		Role:    Setting, Effect: Loosens,
 		Args: []Arg{

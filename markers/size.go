@@ -12,7 +12,7 @@ import (
 func init() {
 	registerBuiltIn(Marker{
 		Name:    "size",
-		Summary: "Has a length within the bounds, which are inclusive; an integer has none. Emitted as a keyword, max= also bounds the cost of rules.",
+		Summary: "Has a length within the bounds, which are inclusive. An IntOrString that holds an integer is not checked. Emitted as a keyword, max= also bounds the cost of rules.",
 		Example: "+cel:size:min=1,max=16",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration, rule.IntOrString, rule.Quantity},

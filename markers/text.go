@@ -12,21 +12,25 @@ import (
 )
 
 func init() {
-	registerTextTest("pattern", "notPattern", "an RE2 expression", "`^v\\d+$`", Arg{Type: Text, Help: "The expression. It matches anywhere, unless it has ^ and $."}, patternTest)
-	registerTextTest("prefix", "notPrefix", "one of these prefixes", "kubernetes.io/;k8s.io/", Arg{Type: Texts, Help: "The prefixes, taken literally."}, literalTest("start with", "startsWith", "^(%s)"))
-	registerTextTest("suffix", "notSuffix", "one of these suffixes", ".yaml;.yml", Arg{Type: Texts, Help: "The suffixes, taken literally."}, literalTest("end with", "endsWith", "(%s)$"))
-	registerTextTest("contains", "notContains", "one of these substrings", "..;//", Arg{Type: Texts, Help: "The substrings, taken literally."}, literalTest("contain", "contains", "%s"))
+	registerTextTest("pattern", "notPattern", "Matches an RE2 expression.", "Does not match an RE2 expression.", "`^v\\d+$`",
+		Arg{Type: Text, Help: "The expression. It matches anywhere, unless it has ^ and $."}, patternTest)
+	registerTextTest("prefix", "notPrefix", "Starts with one of these texts.", "Starts with none of these texts.", "kubernetes.io/;k8s.io/",
+		Arg{Type: Texts, Help: "The prefixes, taken literally."}, literalTest("start with", "startsWith", "^(%s)"))
+	registerTextTest("suffix", "notSuffix", "Ends with one of these texts.", "Ends with none of these texts.", ".yaml;.yml",
+		Arg{Type: Texts, Help: "The suffixes, taken literally."}, literalTest("end with", "endsWith", "(%s)$"))
+	registerTextTest("contains", "notContains", "Contains one of these texts.", "Contains none of these texts.", "..;//",
+		Arg{Type: Texts, Help: "The substrings, taken literally."}, literalTest("contain", "contains", "%s"))
 }
 
 // registerTextTest registers a marker and its opposite. The test's Message completes "must" and "must not".
-func registerTextTest(name, opposite, what, example string, value Arg, test func(Site) (rule.Constraint, error)) {
+func registerTextTest(name, opposite, summary, oppositeSummary, example string, value Arg, test func(Site) (rule.Constraint, error)) {
 	value.Required = true
 	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}, Propose: proposeTexts}
 	if value.Type == Text {
 		marker.Propose = proposePatterns
 	}
 
-	marker.Name, marker.Summary, marker.Example = name, "Matches "+what+".", "+cel:"+name+"="+example
+	marker.Name, marker.Summary, marker.Example = name, summary, "+cel:"+name+"="+example
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
 		c, err := test(s)
 		c.Message = "must " + c.Message
@@ -34,7 +38,7 @@ func registerTextTest(name, opposite, what, example string, value Arg, test func
 	}
 	registerBuiltIn(marker)
 
-	marker.Name, marker.Summary, marker.Example = opposite, "Does not match "+strings.Replace(what, "one", "any", 1)+".", "+cel:"+opposite+"="+example
+	marker.Name, marker.Summary, marker.Example = opposite, oppositeSummary, "+cel:"+opposite+"="+example
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
 		c, err := test(s)
 		return []rule.Constraint{{

@@ -10,7 +10,7 @@ func init() {
 	registerBuiltIn(Marker{
 		Name: "transitions",
 		Summary: "A change must follow an edge that one of these markers lists. " +
-			"The first value is free, a stored value that none mentions may change to any, and the field is never removed.",
+			"The field may start with any value, and may never be removed. A stored value that no marker mentions may change to any.",
 		Example: "+cel:transitions:from=Pending,to=Running;Failed",
 		Role:    OnUpdate,
 		Kinds:   []rule.Kind{rule.String},

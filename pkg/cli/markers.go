@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/markers"
-	"github.com/crdcel/crdcel/pkg/internal/reference"
+	"github.com/crdcel/crdcel/pkg/internal/explain"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -26,14 +26,14 @@ func (a *app) markersCommand() *cobra.Command {
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
 		RunE: func(_ *cobra.Command, args []string) error {
-			page := reference.Page{Markers: all}
+			page := explain.MarkerPage{Markers: all}
 			if len(args) == 1 {
 				name := strings.TrimPrefix(strings.TrimPrefix(args[0], "+"), "cel:")
 				i := slices.Index(names, name)
 				if i < 0 {
 					return usageError{fmt.Errorf("there is no marker +cel:%s%s", name, rule.DidYouMean(name, names))}
 				}
-				page = reference.Page{Markers: all[i : i+1], Detailed: true}
+				page = explain.MarkerPage{Markers: all[i : i+1], Detailed: true}
 			}
 			return report.Write(a.stdout, a.format, page)
 		},

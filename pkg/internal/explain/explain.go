@@ -1,4 +1,5 @@
 // Package explain lists every constraint of a CRD: where it comes from, what it became, what it costs, how it ratchets.
+// It also describes the markers, and its test writes the manual's reference page from that.
 package explain
 
 import (

@@ -80,7 +80,7 @@ func (r Report) Text() string {
 		for _, repair := range s.Repairs {
 			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", repair.Path, repair.What, report.Where(repair.Position))
 		}
-		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, in %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
+		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, for all %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
 	}
 	return out.String()
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lint"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/repair"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
@@ -45,7 +44,7 @@ type Result struct {
 type VersionResult struct {
 	*schema.Version
 	plan.Plan
-	Repairs []repair.Note
+	Repairs []reshape.RepairNote
 }
 
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
@@ -58,7 +57,7 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 	var plans []plan.Plan
 	for _, v := range crd.Versions {
 		floor := resolve.Floor(v, p.MinKube)
-		repairs, repairProblems := repair.Version(v, floor.Release)
+		repairs, repairProblems := reshape.Repair(v, floor.Release)
 		resolved, resolveProblems := resolve.Version(v, floor, &p.compiler)
 		planned, planProblems := plan.Version(resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
 

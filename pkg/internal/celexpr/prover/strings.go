@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/crdcel/crdcel/pkg/internal/celexpr/regex"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -92,12 +91,12 @@ func (ev *evaluator) patternFacts(tests *textTests) formula {
 	}
 	size := sizeOf(tests.value)
 	for _, c := range ev.notes.cutsOf(size) {
-		if length, _ := c.at.Float64(); length < regex.LongestRepeat {
+		if length, _ := c.at.Float64(); length < LongestRepeat {
 			patterns, truths = append(patterns, fmt.Sprintf("(?s)^.{%d}", int(length)+1)), append(truths, ev.above(size, c))
 		}
 	}
 	for _, count := range slices.Compact([]int{len(patterns), len(tests.patterns) + len(tests.literals), len(tests.patterns)}) {
-		combinations, complete := regex.Combinations(patterns[:count]...)
+		combinations, complete := PatternMatches(patterns[:count]...)
 		if !complete {
 			continue
 		}

@@ -103,7 +103,7 @@ func (c *comparison) judgeKeyword(n *rule.Node, keyword string) judgement {
 
 func (c *comparison) judgeRequired(field *rule.Node) judgement {
 	others := slices.ContainsFunc(field.Parent.Fields, func(other *rule.Node) bool { return other != field })
-	return c.judgeCheck(check{node: field.Parent, siblings: others, fix: "mark the field +optional and +cel:required"})
+	return c.judgeCheck(check{node: field.Parent, siblings: others, fix: "mark the field +optional and +cel:required, in place of what now requires it"})
 }
 
 // judgeDecoding judges a change after which CEL cannot read a stored value.

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/utils/ptr"
 
-	"github.com/crdcel/crdcel/pkg/internal/celexpr/regex"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -129,7 +129,7 @@ func (c clue) lengths(most int) []int {
 func (c clue) textsFor(own string) []string {
 	texts := slices.Clone(c.texts)
 	add := func(patterns ...string) {
-		combinations, _ := regex.Combinations(append([]string{own}, patterns...)...)
+		combinations, _ := prover.PatternMatches(append([]string{own}, patterns...)...)
 		for _, combination := range combinations {
 			if combination.Matches[0] {
 				texts = append(texts, combination.Text)
@@ -143,7 +143,7 @@ func (c clue) textsFor(own string) []string {
 		}
 	}
 	for _, length := range c.lengths(longestText) {
-		if texts = append(texts, strings.Repeat("a", length)); own != "" && length <= regex.LongestRepeat {
+		if texts = append(texts, strings.Repeat("a", length)); own != "" && length <= prover.LongestRepeat {
 			add(fmt.Sprintf("^.{%d}$", length))
 		}
 	}

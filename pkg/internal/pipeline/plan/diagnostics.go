@@ -30,7 +30,7 @@ func diagnose(resolved resolve.Result, planned *draft) report.List {
 	d := &diagnosis{Result: resolved, chosen: chosen}
 	for _, c := range planned.asBounds {
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "other rules need this size as a keyword, so %s", c.loss()).
-			Fix = "put a looser bound beside it, in a stock marker such as MaxItems; to accept it, add ratchet=false to the marker"
+			Fix = "put a looser bound beside it, in a marker such as +kubebuilder:validation:MaxItems; to accept it, add ratchet=false to the marker"
 	}
 	d.checkContradictions(planned.Keywords)
 	var failed, lossy []choice

@@ -1,6 +1,8 @@
-// Package reshape makes one variant of a CRD: it applies the feature gates, +cel:omit, +cel:loosen and
-// +cel:trimDescriptions. Later stages see the tree that the sources would give if they had been edited so by hand, and
-// only the error for a missing field tells why it is gone.
+// Package reshape holds the two stages that change a CRD's trees. After them the trees are read-only.
+//
+// CRD makes one variant: it applies the feature gates, +cel:omit, +cel:loosen and +cel:trimDescriptions. Later stages
+// see the tree that the sources would give if they had been edited so by hand, and only the error for a missing field
+// tells why it is gone. Repair then mends what controller-gen gets wrong.
 package reshape
 
 import (

@@ -97,7 +97,7 @@ func (s Summary) Text() string {
 		fmt.Fprintf(&out, "New %s warnings, which crdcel lint then shows: %d.\n", code, s.NewWarnings[code])
 	}
 	if s.Rewritten > 0 {
-		out.WriteString("A project that imports these types and runs stock controller-gen will not see the +cel: markers.\n")
+		out.WriteString("A project that imports these types and runs controller-gen will not see the +cel: markers.\n")
 	}
 	return out.String()
 }

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,8 @@ type command struct {
 	args []string
 	// empty is removed before each run, because crdcel does not write a file that is up to date.
 	empty string
+	// mayReport, if it is in the output, excuses a failure.
+	mayReport string
 }
 
 func crdcel(dir string, args ...string) command {
@@ -35,7 +38,7 @@ func (c command) run(b *testing.B) usage {
 	process := exec.CommandContext(b.Context(), c.args[0], c.args[1:]...)
 	process.Dir, process.Env = c.dir, append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	start := time.Now()
-	if output, err := process.CombinedOutput(); err != nil {
+	if output, err := process.CombinedOutput(); err != nil && (c.mayReport == "" || !bytes.Contains(output, []byte(c.mayReport))) {
 		b.Fatalf("%v: %v\n%.2000s", c.args, err, output)
 	}
 	state := process.ProcessState

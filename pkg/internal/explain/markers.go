@@ -1,5 +1,4 @@
-// Package reference renders the marker registry as help and as JSON. Its test writes the manual's reference page.
-package reference
+package explain
 
 import (
 	"cmp"
@@ -39,16 +38,16 @@ func (a Arg) help() string {
 	return a.Help
 }
 
-// Data describes markers.
-func Data(all []markers.Marker) []Marker {
+// DescribeMarkers describes markers, for help and JSON.
+func DescribeMarkers(all []markers.Marker) []Marker {
 	described := make([]Marker, len(all))
 	for i, m := range all {
-		described[i] = describe(m)
+		described[i] = describeMarker(m)
 	}
 	return described
 }
 
-func describe(m markers.Marker) Marker {
+func describeMarker(m markers.Marker) Marker {
 	args := func(declared []markers.Arg) []Arg {
 		out := make([]Arg, len(declared))
 		for i, arg := range declared {
@@ -60,15 +59,15 @@ func describe(m markers.Marker) Marker {
 	for i, kind := range m.Kinds {
 		kinds[i] = string(kind)
 	}
-	unlimited := map[markers.Role]string{markers.OnField: "any field", markers.Setting: "see its meaning"}[m.Role]
+	unlimited := map[markers.Role]string{markers.OnField: "any field", markers.Setting: "the places that its summary names"}[m.Role]
 	return Marker{
 		Name: m.Name, Summary: m.Summary, Example: m.Example, Arguments: args(m.Args), Modifiers: args(m.Modifiers()),
 		AppliesTo: cmp.Or(rule.Words(kinds, "or"), unlimited, "any value"),
 	}
 }
 
-// table aligns rows of tab-separated cells.
-func table(rows []string) string {
+// aligned lines up rows of tab-separated cells.
+func aligned(rows []string) string {
 	var out strings.Builder
 	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	_, _ = w.Write([]byte(strings.Join(rows, "\n") + "\n")) // A Builder does not fail.
@@ -76,18 +75,20 @@ func table(rows []string) string {
 	return out.String()
 }
 
-// Page is the result of crdcel markers.
-type Page struct {
+// MarkerPage is the result of crdcel markers.
+type MarkerPage struct {
 	Markers []markers.Marker
 	// Detailed says all about the first marker, and not a line about each.
 	Detailed bool
 }
 
 // MarshalJSON implements json.Marshaler.
-func (p Page) MarshalJSON() ([]byte, error) { return report.MarshalList(Data(p.Markers)) }
+func (p MarkerPage) MarshalJSON() ([]byte, error) {
+	return report.MarshalList(DescribeMarkers(p.Markers))
+}
 
 // Text implements report.Result.
-func (p Page) Text() string {
+func (p MarkerPage) Text() string {
 	if p.Detailed {
 		return details(p.Markers[0])
 	}
@@ -95,7 +96,7 @@ func (p Page) Text() string {
 }
 
 // Annotations implements report.Result. There is no file to annotate.
-func (p Page) Annotations() string { return p.Text() }
+func (p MarkerPage) Annotations() string { return p.Text() }
 
 func overview(all []markers.Marker) string {
 	rows := make([]string, len(all))
@@ -103,12 +104,12 @@ func overview(all []markers.Marker) string {
 		first, _, _ := strings.Cut(m.Summary, ". ")
 		rows[i] = fmt.Sprintf("+cel:%s\t%s.", m.Name, strings.TrimSuffix(first, "."))
 	}
-	return table(rows) + "\nPrefixes: +cel:items:NAME, +cel:some:NAME, +cel:keys:NAME and +cel:values:NAME.\n" +
+	return aligned(rows) + "\nPrefixes: +cel:items:NAME, +cel:some:NAME, +cel:keys:NAME and +cel:values:NAME.\n" +
 		"Run 'crdcel markers NAME' for a marker's arguments and modifiers.\n"
 }
 
 func details(declared markers.Marker) string {
-	m := describe(declared)
+	m := describeMarker(declared)
 	rows := []string{fmt.Sprintf("+cel:%s\n\n%s\n\nApplies to: %s\nExample:    %s", m.Name, m.Summary, m.AppliesTo, m.Example)}
 	for i, args := range [][]Arg{m.Arguments, m.Modifiers} {
 		if len(args) > 0 {
@@ -118,5 +119,5 @@ func details(declared markers.Marker) string {
 			rows = append(rows, "  "+arg.form()+"\t"+arg.help())
 		}
 	}
-	return table(rows)
+	return aligned(rows)
 }

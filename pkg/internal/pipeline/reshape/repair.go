@@ -1,8 +1,4 @@
-// Package repair mends the places where controller-gen's schema does not mean what the markers say, or would be
-// refused. It changes nothing else, so that all other output stays byte for byte the same.
-//
-// It is the last stage that changes a version's tree.
-package repair
+package reshape
 
 import (
 	"fmt"
@@ -20,8 +16,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Note records a repair, for crdcel explain.
-type Note struct {
+// RepairNote records a repair, for crdcel explain.
+type RepairNote struct {
 	schema.Repair
 	Node *rule.Node
 }
@@ -29,12 +25,14 @@ type Note struct {
 type repairer struct {
 	version  *schema.Version
 	floor    kube.Release
-	notes    []Note
+	notes    []RepairNote
 	problems report.List
 }
 
-// Version repairs a tree, and returns what was repaired, there or while the sources were read.
-func Version(v *schema.Version, floor kube.Release) ([]Note, report.List) {
+// Repair mends the places where controller-gen's schema does not mean what the markers say, or would be refused. It
+// changes nothing else, so that all other output stays byte for byte the same. Its notes also tell what was mended while
+// the sources were read.
+func Repair(v *schema.Version, floor kube.Release) ([]RepairNote, report.List) {
 	r := &repairer{version: v, floor: floor}
 	for n := range v.Nodes() {
 		r.escapeNames(n)
@@ -42,7 +40,7 @@ func Version(v *schema.Version, floor kube.Release) ([]Note, report.List) {
 		n.Enum = r.enumOfType(n)
 		for _, decl := range v.Origin(n).Decls {
 			for _, repair := range decl.Repairs {
-				r.notes = append(r.notes, Note{repair, n})
+				r.notes = append(r.notes, RepairNote{repair, n})
 			}
 		}
 	}
@@ -50,7 +48,7 @@ func Version(v *schema.Version, floor kube.Release) ([]Note, report.List) {
 }
 
 func (r *repairer) note(at *schema.Span, n *rule.Node, what string) {
-	r.notes = append(r.notes, Note{schema.Repair{Pos: at.Pos, What: what}, n})
+	r.notes = append(r.notes, RepairNote{schema.Repair{Pos: at.Pos, What: what}, n})
 }
 
 // narrowEnum makes a field's Enum count beside its type's. controller-gen keeps only the innermost type's.
@@ -66,7 +64,7 @@ func (r *repairer) narrowEnum(n *rule.Node) {
 			r.problems.Errorf(marker.Pos, diag.CodeInvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(schema.EnumTexts(n.Schema.Enum), ", "))
 		default:
 			n.Schema.Enum = both
-			r.note(marker.Span, n, "kept this Enum, which controller-gen loses to the type's")
+			r.note(marker.Span, n, "took the values that this Enum shares with the type's; controller-gen keeps only the type's")
 		}
 	}
 }

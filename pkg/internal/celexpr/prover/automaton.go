@@ -1,4 +1,4 @@
-package regex
+package prover
 
 import (
 	"regexp/syntax"
@@ -40,7 +40,7 @@ type move struct {
 	letter rune
 }
 
-func compile(pattern string, steps *int) (*automaton, error) {
+func newAutomaton(pattern string, steps *int) (*automaton, error) {
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err

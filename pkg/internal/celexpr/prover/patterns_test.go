@@ -1,4 +1,4 @@
-package regex_test
+package prover_test
 
 import (
 	"math/rand/v2"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/crdcel/crdcel/pkg/internal/celexpr/regex"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 )
 
 func TestWiderPatterns(t *testing.T) {
@@ -25,9 +25,9 @@ func TestWiderPatterns(t *testing.T) {
 		{`^a*$`, `^a+$`, ""},
 		{`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, `^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`, "none"},
 	} {
-		found, complete := regex.Combinations(c.old, c.new)
+		found, complete := prover.PatternMatches(c.old, c.new)
 		lost := "none"
-		if i := slices.IndexFunc(found, func(c regex.Combination) bool { return c.Matches[0] && !c.Matches[1] }); i >= 0 {
+		if i := slices.IndexFunc(found, func(c prover.PatternMatch) bool { return c.Matches[0] && !c.Matches[1] }); i >= 0 {
 			lost = found[i].Text
 		}
 		if !complete || lost != c.lost {
@@ -36,15 +36,15 @@ func TestWiderPatterns(t *testing.T) {
 	}
 }
 
-func TestGivesUp(t *testing.T) {
+func TestPatternsGiveUp(t *testing.T) {
 	for _, pattern := range []string{`(`, `[ab]*a[ab]{30}$`} {
-		if _, complete := regex.Combinations(pattern); complete {
+		if _, complete := prover.PatternMatches(pattern); complete {
 			t.Errorf("%s was decided", pattern)
 		}
 	}
 }
 
-func TestAgreesWithRegexp(t *testing.T) {
+func TestPatternsAgreeWithRegexp(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	join := func(pieces []string, most int) (text string) {
 		for range random.IntN(most + 1) {
@@ -57,7 +57,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 		patterns := []string{join(pieces, 5), join(pieces, 5)}
 		first, second := regexp.MustCompile(patterns[0]), regexp.MustCompile(patterns[1])
 		fare := func(text string) []bool { return []bool{first.MatchString(text), second.MatchString(text)} }
-		found, complete := regex.Combinations(patterns...)
+		found, complete := prover.PatternMatches(patterns...)
 		for _, c := range found {
 			if !complete || !slices.Equal(fare(c.Text), c.Matches) {
 				t.Fatalf("%q: %+v is wrong; complete: %t", patterns, c, complete)
@@ -65,7 +65,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 		}
 		for range 100 {
 			text := join([]string{"a", "A", "b", "c", "é", " ", "\n", "世"}, 5)
-			if !slices.ContainsFunc(found, func(c regex.Combination) bool { return slices.Equal(fare(text), c.Matches) }) {
+			if !slices.ContainsFunc(found, func(c prover.PatternMatch) bool { return slices.Equal(fare(text), c.Matches) }) {
 				t.Fatalf("%q: %q fares in a way that is not listed", patterns, text)
 			}
 		}

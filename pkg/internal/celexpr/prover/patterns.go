@@ -1,5 +1,4 @@
-// Package regex compares regular expressions by the texts that they match, as Go's regexp and so the API server do.
-package regex
+package prover
 
 import (
 	"encoding/binary"
@@ -8,8 +7,8 @@ import (
 	"sync"
 )
 
-// Combination is one way in which a text can fare against some patterns.
-type Combination struct {
+// PatternMatch is one way in which a text can fare against some patterns.
+type PatternMatch struct {
 	// Matches says for each pattern whether it is found in the text.
 	Matches []bool
 	// Text is a shortest text that fares so.
@@ -19,20 +18,20 @@ type Combination struct {
 // LongestRepeat is the largest count that a pattern may have, as in a{1000}.
 const LongestRepeat = 1000
 
-// mostSteps bounds the work for one set of patterns. An automaton can grow exponentially.
-const mostSteps = 400_000
+// mostPatternSteps bounds the work for one set of patterns. An automaton can grow exponentially.
+const mostPatternSteps = 400_000
 
-type result struct {
-	combinations []Combination
+type exploration struct {
+	combinations []PatternMatch
 	complete     bool
 }
 
 // explored holds the results by their patterns, since a type's patterns come up at each use of the type.
 var explored sync.Map
 
-// Combinations returns the ways in which a text can fare against the patterns. If the list is complete, there is no
+// PatternMatches returns the ways in which a text can fare against the patterns. If the list is complete, there is no
 // other way. It is not if a pattern is invalid, or if the work ran out.
-func Combinations(patterns ...string) (found []Combination, complete bool) {
+func PatternMatches(patterns ...string) (found []PatternMatch, complete bool) {
 	var key strings.Builder
 	for _, pattern := range patterns {
 		key.Write(binary.AppendUvarint(nil, uint64(len(pattern))))
@@ -42,34 +41,34 @@ func Combinations(patterns ...string) (found []Combination, complete bool) {
 	if !ok {
 		cached, _ = explored.LoadOrStore(key.String(), explore(patterns))
 	}
-	return cached.(result).combinations, cached.(result).complete
+	return cached.(exploration).combinations, cached.(exploration).complete
 }
 
 // explore runs the automata side by side on ever longer texts, until no text leads to new states.
-func explore(patterns []string) result {
+func explore(patterns []string) exploration {
 	automata, steps := make([]*automaton, len(patterns)), 0
 	for i, pattern := range patterns {
 		var err error
-		if automata[i], err = compile(pattern, &steps); err != nil {
-			return result{}
+		if automata[i], err = newAutomaton(pattern, &steps); err != nil {
+			return exploration{}
 		}
 	}
 	type reached struct {
 		states []state
 		text   string
 	}
-	var r result
+	var r exploration
 	letters := alphabet(automata)
 	queue := []reached{{states: make([]state, len(automata))}}
 	seen := map[string]bool{keyOf(queue[0].states): true}
-	for ; len(queue) > 0 && steps < mostSteps; queue = queue[1:] {
+	for ; len(queue) > 0 && steps < mostPatternSteps; queue = queue[1:] {
 		from, matches := queue[0], make([]bool, len(automata))
 		for i, a := range automata {
 			matches[i] = a.next(from.states[i], endOfText) == matched
 		}
 		steps += len(r.combinations) + len(letters)*len(automata)
-		if !slices.ContainsFunc(r.combinations, func(c Combination) bool { return slices.Equal(c.Matches, matches) }) {
-			r.combinations = append(r.combinations, Combination{matches, from.text})
+		if !slices.ContainsFunc(r.combinations, func(c PatternMatch) bool { return slices.Equal(c.Matches, matches) }) {
+			r.combinations = append(r.combinations, PatternMatch{matches, from.text})
 		}
 		for _, letter := range letters {
 			states := make([]state, len(automata))
