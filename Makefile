@@ -4,8 +4,15 @@ APIDIFF := bin/apidiff-$(APIDIFF_VERSION)
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
 BENCH ?= .
+MOST_PACKAGES := 800
+# The tests make much short-lived garbage.
+GO_TEST := GOGC=400 go test
+# packages returns the folders of the files that grep finds with some arguments.
+packages = $(addprefix ./,$(sort $(dir $(shell grep -rlE $(1) pkg))))
+SHORTENED = ./pkg/cli/ $(call packages,--include='*_test.go' 'testkit\.Rounds')
+CONCURRENT = $(call packages,--include='*.go' --exclude='*_test.go' --exclude-dir=testsupport '^\s*go |\.Go\b')
 
-.PHONY: build manifests docs test verify lint apidiff e2e install-test dist bench
+.PHONY: build manifests docs test test-long test-race verify lint apidiff e2e install-test dist bench
 
 build: ## Build bin/crdcel.
 	go build -o bin/crdcel ./cmd/crdcel
@@ -16,13 +23,21 @@ manifests: build ## Generate the examples' CRDs.
 docs: ## Generate the marker reference. make test fails while it is stale.
 	go test ./pkg/internal/explain -update
 
-test: ## Run the tests that need no server.
-	go test ./...
+test: ## Run the tests that need no server, with a quarter of each property test's rounds.
+	$(GO_TEST) -short ./...
 
-verify: build ## Fail if a generated file is stale.
+test-long: ## Run in full what make test cuts short.
+	$(GO_TEST) $(SHORTENED)
+
+test-race: ## Run the tests of the packages that start goroutines under the race detector. It needs a C compiler.
+	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
+
+verify: build ## Fail if a generated file is stale, or if the binary has grown past its number of packages.
 	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
 	cd testdata/examples/channels && "$(CURDIR)/bin/crdcel" check --feature-gates='*' crd paths=./api/... output:crd:dir=experimental/crds
 	go mod tidy -diff
+	count=$$(GOOS=linux CGO_ENABLED=1 go list -deps ./cmd/crdcel | wc -l) && test $$count -gt 0 -a $$count -le $(MOST_PACKAGES) || \
+		{ echo "crdcel is built from $$count packages, and may have $(MOST_PACKAGES); see docs/performance.md"; exit 1; }
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests included.
 	go vet ./...

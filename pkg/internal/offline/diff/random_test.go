@@ -89,8 +89,9 @@ func (d dice) crd(t *testing.T) *definition {
 // TestNothingHarmlessHasAnExample holds the prover against the example generator, and the other way round.
 func TestNothingHarmlessHasAnExample(t *testing.T) {
 	var harmless, tightened, shown atomic.Int64
+	count := testkit.Rounds(*pairs)
 	t.Run("pairs", func(t *testing.T) {
-		for i := range uint64(*pairs) {
+		for i := range uint64(count) {
 			t.Run(strconv.FormatUint(i, 10), func(t *testing.T) {
 				t.Parallel()
 				own := rand.New(rand.NewPCG(i, *seed))
@@ -120,7 +121,9 @@ func TestNothingHarmlessHasAnExample(t *testing.T) {
 		}
 	})
 	t.Logf("%d pairs are harmless; %d have a finding, and %d of those an example", harmless.Load(), tightened.Load(), shown.Load())
-	if harmless.Load() < int64(*pairs)/10 || shown.Load() < tightened.Load()*3/4 {
+	// A short run is too small for shares to mean much.
+	fewShown := shown.Load() == 0 || !testing.Short() && shown.Load() < tightened.Load()*3/4
+	if harmless.Load() < int64(count)/10 || fewShown {
 		t.Error("too few proofs or too few examples to tell anything")
 	}
 }

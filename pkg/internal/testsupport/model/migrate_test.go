@@ -26,7 +26,7 @@ var migrations = flag.Int("migrations", 30, "how many APIs to migrate")
 func TestMigrationKeepsVerdicts(t *testing.T) {
 	server, sources, trials := testkit.Offline{}, map[string]string{}, map[string][]testkit.Trial{}
 	indexes := chosenAPIs(t)
-	for _, i := range indexes[:min(len(indexes), *migrations)] {
+	for _, i := range indexes[:min(len(indexes), testkit.Rounds(*migrations))] {
 		r, group := random{rand.New(rand.NewPCG(*seed, uint64(i)))}, fmt.Sprintf("api%d.example.com", i)
 		d := r.design(int(server.Kube()))
 		sources[fmt.Sprintf("api%d/v1/types.go", i)], _ = d.source("").file(group)

@@ -53,7 +53,7 @@ func TestServerAgreesWithModel(t *testing.T) {
 func chosenAPIs(t *testing.T) []int {
 	var indexes []int
 	if *only == "" {
-		for i := range *apis {
+		for i := range testkit.Rounds(*apis) {
 			indexes = append(indexes, i)
 		}
 		return indexes

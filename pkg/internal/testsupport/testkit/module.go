@@ -95,3 +95,11 @@ func Must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Rounds returns how many rounds of a property test to run: all, or with -short the first quarter.
+func Rounds(all int) int {
+	if testing.Short() {
+		return all / 4
+	}
+	return all
+}
