@@ -6,9 +6,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// form is a way to enforce a check, before any rule is written for it.
-type form struct {
-	// build is set unless the form compares with oldSelf.
+// candidate is a way to enforce a check, before any rule is written for it.
+type candidate struct {
+	// build is set unless the candidate compares with oldSelf.
 	build func() encoding
 	spelling
 	precision precision
@@ -20,36 +20,38 @@ type spelling struct {
 	oneRule, preferCheap bool
 }
 
-// listForms lists the ways to enforce a check, the best first.
-func (p *placement) listForms() []form {
+// listCandidates lists the ways to enforce a check, the best first.
+func (p *placement) listCandidates() []candidate {
 	switch {
 	case p.verbatim:
-		return []form{{build: p.asWritten}}
+		return []candidate{{build: p.asWritten}}
 	case p.OnlyKeywords:
-		return []form{{build: p.asKeywords}}
+		return []candidate{{build: p.asKeywords}}
 	}
-	plainOn := func(host *rule.Node) form { return form{build: func() encoding { return p.asPlainRule(host) }} }
-	var forms []form
+	plainOn := func(host *rule.Node) candidate {
+		return candidate{build: func() encoding { return p.asPlainRule(host) }}
+	}
+	var candidates []candidate
 	if p.wantsRatchet && p.plainRuleSuffices() {
-		forms = append(forms, plainOn(p.lowest))
+		candidates = append(candidates, plainOn(p.lowest))
 	}
 	if p.wantsRatchet || p.Update != nil {
-		forms = append(forms, p.comparingForms()...)
+		candidates = append(candidates, p.comparingCandidates()...)
 	}
 	// Without a comparison, these two would not be what was asked for.
 	if p.Update != nil || p.PerItem != nil {
-		return forms
+		return candidates
 	}
-	forms = append(forms, each(p.hosts(), plainOn)...)
+	candidates = append(candidates, each(p.hosts(), plainOn)...)
 	if p.asKeywords().keywords != nil {
-		forms = append(forms, form{build: p.asKeywords})
+		candidates = append(candidates, candidate{build: p.asKeywords})
 	}
-	return forms
+	return candidates
 }
 
-// comparingForms lists the forms that compare with oldSelf: the most precise first, and of those the shortest.
-func (p *placement) comparingForms() []form {
-	var forms []form
+// comparingCandidates lists the candidates that compare with oldSelf: the most precise first, and of those the shortest.
+func (p *placement) comparingCandidates() []candidate {
+	var candidates []candidate
 	hosts := p.hosts()
 	for level := range precisions {
 		if level == onlyInOrder && p.Update == nil {
@@ -61,21 +63,21 @@ func (p *placement) comparingForms() []form {
 					continue
 				}
 				for _, preferCheap := range []bool{false, true} {
-					forms = append(forms, form{precision: level, spelling: spelling{host, oneRule, preferCheap}})
+					candidates = append(candidates, candidate{precision: level, spelling: spelling{host, oneRule, preferCheap}})
 				}
 			}
 		}
 	}
-	return forms
+	return candidates
 }
 
 // encoder writes a check's encodings under some bounds. It writes each when it is first asked for, and leaves out
 // those that would repeat a more precise one, or be too long.
 type encoder struct {
 	*placement
-	overlay schema.Bounded
-	forms   []form
-	// next is the index of the first form that has not been looked at.
+	overlay    schema.Bounded
+	candidates []candidate
+	// next is the index of the first candidate that has not been looked at.
 	next    int
 	written []encoding
 	// from holds the precision at which each spelling is worth writing again.
@@ -84,47 +86,47 @@ type encoder struct {
 }
 
 func (p *placement) encoder(overlay schema.Bounded, items itemComparisons) *encoder {
-	return &encoder{placement: p, overlay: overlay, forms: p.listForms(), from: map[spelling]precision{}, items: items}
+	return &encoder{placement: p, overlay: overlay, candidates: p.listCandidates(), from: map[spelling]precision{}, items: items}
 }
 
 // encodings yields them, the best first.
-func (c *encoder) encodings(yield func(encoding) bool) {
-	for i := 0; i < len(c.written) || c.writeNext(); i++ {
-		if !yield(c.written[i]) {
+func (enc *encoder) encodings(yield func(encoding) bool) {
+	for i := 0; i < len(enc.written) || enc.writeNext(); i++ {
+		if !yield(enc.written[i]) {
 			return
 		}
 	}
 }
 
-func (c *encoder) writeNext() bool {
-	for c.next < len(c.forms) {
-		f, rank := c.forms[c.next], c.next
-		c.next++
+func (enc *encoder) writeNext() bool {
+	for enc.next < len(enc.candidates) {
+		c, rank := enc.candidates[enc.next], enc.next
+		enc.next++
 		var e encoding
 		switch {
-		case f.build != nil:
-			e = f.build()
-		case f.precision < c.from[f.spelling]:
+		case c.build != nil:
+			e = c.build()
+		case c.precision < enc.from[c.spelling]:
 			continue
 		default:
-			e = c.writeComparison(f)
+			e = enc.writeComparison(c)
 		}
 		e.rank = rank
-		c.written = append(c.written, e)
+		enc.written = append(enc.written, e)
 		return true
 	}
 	return false
 }
 
-func (c *encoder) writeComparison(f form) encoding {
-	eq := c.equality()
-	eq.overlay, eq.ordered, eq.items = c.overlay, c.ordered, c.items
-	eq.precision.level, eq.preferCheap = f.precision, f.preferCheap
-	e := c.asComparison(eq, f.host, f.oneRule)
-	c.from[f.spelling] = eq.precision.next
-	if eq.tooLong() && !f.preferCheap {
+func (enc *encoder) writeComparison(c candidate) encoding {
+	eq := enc.equality()
+	eq.overlay, eq.ordered, eq.items = enc.overlay, enc.ordered, enc.items
+	eq.precision.level, eq.preferCheap = c.precision, c.preferCheap
+	e := enc.asComparison(eq, c.host, c.oneRule)
+	enc.from[c.spelling] = eq.precision.next
+	if eq.tooLong() && !c.preferCheap {
 		// The cheap spelling is no shorter.
-		c.from[spelling{f.host, f.oneRule, true}] = eq.precision.next
+		enc.from[spelling{c.host, c.oneRule, true}] = eq.precision.next
 	}
 	return e
 }

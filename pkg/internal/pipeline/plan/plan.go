@@ -1,9 +1,9 @@
 // Package plan decides how each check is enforced. It changes nothing: its result says what to add to the schema.
 //
 // A check is first placed (placement.go): that gives the lowest node from which a rule can see all that the check
-// reads. It then has a list of encodings (encodings.go), the best first: keywords, a guarded rule, a plain rule. The
-// first that keeps every promise and fits the server's cost budget is chosen (budget.go), or else the first that
-// fits. What is given up is reported (diagnostics.go), with bounds that would restore it (bounds.go).
+// reads. It then has a list of encodings (encoder.go), the best first: keywords, a guarded rule, a plain rule. The
+// first that keeps every promise and fits the server's cost budget (budget.go) is chosen, or else the first that fits
+// (selection.go). What is given up is reported (diagnostics.go), with bounds that would restore it (bounds.go).
 //
 // The CEL itself comes from predicate.go (what must hold), guard.go (when a stored object is let off), update.go (what
 // may change) and equality.go (what counts as unchanged).
