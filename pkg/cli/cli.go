@@ -152,7 +152,8 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 		}
 		a.started = true
 		// The line would get in the way of JSON, and of a person who types the input.
-		if a.format != report.JSON && report.IsTerminal(a.stderr) && !(slices.Contains(a.args, manifest.Stdin) && report.IsTerminal(os.Stdin)) {
+		typing := slices.Contains(a.args, manifest.Stdin) && report.IsTerminal(os.Stdin)
+		if a.format != report.JSON && !typing && report.IsTerminal(a.stderr) {
 			a.progress.Show(command.Context(), os.Stderr)
 		}
 		return nil

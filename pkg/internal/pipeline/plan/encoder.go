@@ -53,7 +53,7 @@ func (p *placement) listCandidates() []candidate {
 func (p *placement) comparingCandidates() []candidate {
 	var candidates []candidate
 	hosts := p.hosts()
-	for level := range precisions {
+	for level := everywhere; level < precisions; level++ {
 		if level == onlyInOrder && p.Update == nil {
 			continue // A guard never sees through both.
 		}

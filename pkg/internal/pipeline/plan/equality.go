@@ -60,8 +60,8 @@ func (s shortfalls) exact() bool {
 	return len(s.approximated)+len(s.widened)+len(s.reordered)+len(s.flawed) == 0
 }
 
-// add adds those of another guard.
-func (s *shortfalls) add(other shortfalls) {
+// addShortfalls adds those of another guard.
+func (s *shortfalls) addShortfalls(other shortfalls) {
 	note(&s.approximated, other.approximated...)
 	note(&s.widened, other.widened...)
 	note(&s.reordered, other.reordered...)

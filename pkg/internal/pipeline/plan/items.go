@@ -33,7 +33,7 @@ func (e *equality) compareItems(now, old rule.Value) (untouched rule.Expr, wasSt
 	if shared == nil {
 		return e.untouched(now, old), func(item rule.Value) rule.Expr { return e.contains(old, item) }
 	}
-	e.shortfalls.add(shared.builder.shortfalls)
+	e.addShortfalls(shared.builder.shortfalls)
 	e.length += shared.builder.length
 	e.precision.next = min(e.precision.next, shared.builder.precision.next)
 	return shared.untouched, func(item rule.Value) rule.Expr { return item.Expr.Into(shared.wasStored) }

@@ -46,7 +46,7 @@ func BenchmarkBesideControllerGen(b *testing.B) {
 		ours, theirs = ours+u[0].seconds, theirs+u[1].seconds
 	}
 	b.ReportMetric(ours/theirs, "time-ratio")
-	atMost(b, "the total time ratio", ours/theirs, 0.80)
+	atMost(b, "the total time ratio", ours/theirs, 0.75)
 }
 
 // manyKinds returns an API whose kinds have 40 markers each. No two have the same rule, so that none is compiled once
