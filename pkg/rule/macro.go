@@ -8,15 +8,25 @@ import (
 	"github.com/google/cel-go/common/operators"
 )
 
-// placeholders counts the variables that have been given a provisional name.
-var placeholders atomic.Int64
+var placeholders atomic.Uint64
+
+// newPlaceholder returns a provisional name for a variable. No CEL text holds one, because it is not UTF-8. All have
+// one length, so that the length of a rule in the making does not depend on what was built before.
+func newPlaceholder() string {
+	const digits, base = 4, 0xff - 0x80
+	name := []byte{0xff}
+	for n := placeholders.Add(1); len(name) <= digits; n /= base {
+		name = append(name, 0x80+byte(n%base))
+	}
+	return string(name)
+}
 
 // Macro returns e.name(variable, body), for all, exists, exists_one, map and filter. The variable is named after
 // hint, and captures nothing that the body uses.
 func (e Expr) Macro(name, hint string, body func(variable Expr) Expr) Expr {
 	// The name depends on the body. Building that twice would double the work at each level of nesting, so it is built
-	// around a placeholder. No CEL text holds one, because it is not UTF-8.
-	placeholder := "\xff" + strconv.FormatInt(placeholders.Add(1), 36) + "\xfe"
+	// around a placeholder.
+	placeholder := newPlaceholder()
 	inner := body(Term(placeholder))
 	if name == operators.All && inner.Is(True) {
 		return True
@@ -28,14 +38,14 @@ func (e Expr) Macro(name, hint string, body func(variable Expr) Expr) Expr {
 	return e.Method(name, Term(variable), inner.renamed(placeholder, variable))
 }
 
-// hasWord reports whether a name stands in a text, other than as part of a longer name or of a placeholder.
+// hasWord reports whether a name stands in a text, other than as part of a longer one.
 func hasWord(text, word string) bool {
 	continuesWord := func(i int) bool {
 		if i < 0 || i >= len(text) {
 			return false
 		}
 		c := text[i]
-		return c == '_' || c >= 0xfe || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 	}
 	for start := 0; start < len(text); start++ {
 		found := strings.Index(text[start:], word)

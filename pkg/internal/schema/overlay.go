@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"unicode/utf8"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -38,10 +39,19 @@ func (o Overlay) Bound(n *rule.Node) *int64 {
 	}
 }
 
-// LeastSize returns a node's minItems, minProperties or minLength, or 0.
+// LeastSize returns the lowest bound that a node's minimum size and its default allow.
 func (o Overlay) LeastSize(n *rule.Node) int64 {
+	var ofDefault int
+	switch value := Default(n).(type) {
+	case string:
+		ofDefault = utf8.RuneCountInString(value)
+	case []any:
+		ofDefault = len(value)
+	case map[string]any:
+		ofDefault = len(value)
+	}
 	keywords := o.Of(n)
-	return *cmp.Or(keywords.MinItems, keywords.MinProperties, keywords.MinLength, new(int64))
+	return max(int64(ofDefault), *cmp.Or(keywords.MinItems, keywords.MinProperties, keywords.MinLength, new(int64)))
 }
 
 // Bounds holds a maxItems, maxProperties or maxLength for some nodes.

@@ -39,14 +39,14 @@ func (v plannedVersion) readersOn(host *rule.Node) readers {
 const mostNeighbours = 16
 
 // beside returns a rule's neighbours. Of too many, it takes those that read the absent field, then those that share an
-// input with them, and so on.
+// input with them, and so on. Those that share another input with the rule come last.
 func (v plannedVersion) beside(w written) neighbours {
 	return func(absent *rule.Node) []celexpr.Rule {
 		if w.isCondition {
 			return nil
 		}
 		var others []celexpr.Rule
-		for _, i := range v.nearest(w.Node, absent) {
+		for _, i := range v.nearest(w, absent) {
 			if other := v.written[w.Node][i]; other.Text != w.Text && (w.IsTransition() || !other.IsTransition()) {
 				others = append(others, other.Rule)
 			}
@@ -55,22 +55,26 @@ func (v plannedVersion) beside(w written) neighbours {
 	}
 }
 
-func (v plannedVersion) nearest(host, field *rule.Node) []int {
+func (v plannedVersion) nearest(w written, absent *rule.Node) []int {
 	var taken []int
-	if all := v.written[host]; len(all) <= mostNeighbours {
+	all := v.written[w.Node]
+	if len(all) <= mostNeighbours {
 		for i := range all {
 			taken = append(taken, i)
 		}
 		return taken
 	}
-	r := v.readersOn(host)
-	for queue := []*rule.Node{field}; len(queue) > 0; queue = queue[1:] {
-		for _, i := range r.rulesOf[queue[0]] {
-			if len(taken) == mostNeighbours {
-				return taken
-			}
-			if !slices.Contains(taken, i) {
-				taken, queue = append(taken, i), append(queue, r.inputsOf[i]...)
+	r := v.readersOn(w.Node)
+	own := slices.IndexFunc(all, func(other written) bool { return other.Text == w.Text })
+	for _, queue := range [][]*rule.Node{{absent}, slices.Clone(r.inputsOf[own])} {
+		for ; len(queue) > 0; queue = queue[1:] {
+			for _, i := range r.rulesOf[queue[0]] {
+				if len(taken) == mostNeighbours {
+					return taken
+				}
+				if i != own && !slices.Contains(taken, i) {
+					taken, queue = append(taken, i), append(queue, r.inputsOf[i]...)
+				}
 			}
 		}
 	}

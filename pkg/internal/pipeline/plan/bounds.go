@@ -23,6 +23,9 @@ var scales = []scale{
 	{256, 1024}, {128, 256}, {64, 256}, {32, 256}, {32, 64}, {16, 256}, {16, 64}, {8, 64}, {4, 64}, {2, 32}, {1, 16},
 }
 
+// leastFormattedLength is as far as a declared length is lowered where a format or pattern may need some of it.
+const leastFormattedLength = 128
+
 // boundSearch looks for bounds under which some checks get a good encoding. Planning the whole schema is slow, so it
 // does that for a few scales and for its answer. In between, it keeps the encodings and only estimates their cost.
 type boundSearch struct {
@@ -125,8 +128,11 @@ func (s *boundSearch) tryScales(nodes []*rule.Node) trial {
 func (s *boundSearch) scaled(nodes []*rule.Node, sc scale, mayLower func(*rule.Node) bool) schema.Bounds {
 	bounds := schema.Bounds{}
 	for _, n := range nodes {
-		bound := max(sc.of(n), s.overlay.LeastSize(n))
-		if has := s.overlay.Bound(n); has == nil || *has > bound && mayLower(n) {
+		bound, has := max(sc.of(n), s.overlay.LeastSize(n)), s.overlay.Bound(n)
+		if keywords := s.overlay.Of(n); has != nil && keywords.Format+keywords.Pattern != "" {
+			bound = max(bound, leastFormattedLength)
+		}
+		if has == nil || *has > bound && mayLower(n) {
 			bounds[n] = bound
 		}
 	}

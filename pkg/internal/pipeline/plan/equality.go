@@ -175,8 +175,8 @@ func (e *equality) eachField(fields []*rule.Node, build func(*rule.Node) []rule.
 	return all
 }
 
-// tooLong leaves a margin, because tests that the rule has made already are dropped later.
-func (e *equality) tooLong() bool { return e.length > longestRule+longestRule/4 }
+// tooLong leaves a margin, because the text shrinks later: variables get short names, and repeated tests are dropped.
+func (e *equality) tooLong() bool { return e.length > longestRule+longestRule/2 }
 
 // keysFirst puts the keys of a map list before its other fields, because they tell items apart soonest.
 func keysFirst(fields []*rule.Node) []*rule.Node {
