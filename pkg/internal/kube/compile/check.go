@@ -66,10 +66,10 @@ func (e checkEnv) check(r apiextensionsv1.ValidationRule) *checked {
 		return result
 	}
 	if strings.TrimSpace(r.Rule) != "" {
-		result.rule.tree, result.rule.refusal = checkExpression(e.env, r.Rule, cel.BoolType)
+		result.rule.tree, result.rule.refusal = e.checkExpression(r.Rule, cel.BoolType)
 	}
 	if result.rule.tree != nil && r.MessageExpression != "" {
-		result.message.tree, result.message.refusal = checkExpression(e.env, r.MessageExpression, cel.StringType)
+		result.message.tree, result.message.refusal = e.checkExpression(r.MessageExpression, cel.StringType)
 	}
 	if !e.release.Has(kube.QuotedFields) {
 		result.rule.refusal = cmp.Or(quotedFieldError(r.Rule), result.rule.refusal)
@@ -78,16 +78,17 @@ func (e checkEnv) check(r apiextensionsv1.ValidationRule) *checked {
 	return result
 }
 
-func checkExpression(env *cel.Env, text string, want *cel.Type) (tree *cel.Ast, refusal string) {
-	tree, issues := env.Compile(text)
+func (e checkEnv) checkExpression(text string, want *cel.Type) (tree *cel.Ast, refusal string) {
+	tree, issues := e.env.Compile(text)
 	switch {
 	case issues != nil:
 		return nil, issues.String()
 	case tree.OutputType() != want:
 		return nil, "it must evaluate to a " + want.String()
 	}
-	// Planning compiles regexes and folds conversions of constants, and either can fail.
-	if _, err := env.Program(tree); err != nil {
+	// Planning compiles regexes and folds conversions of constants, and either can fail. It needs no declaration of
+	// self, and the library has its functions bound already.
+	if _, err := libraryOf(e.release).Program(tree); err != nil {
 		return nil, err.Error()
 	}
 	return tree, ""

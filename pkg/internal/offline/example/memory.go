@@ -12,7 +12,7 @@ type memory struct{ tests, objects sync.Map }
 
 const longestRemembered = 256
 
-// keywordTest returns a test of a node's values that asks the server only once for each short text.
+// keywordTest returns a test of a node's values that asks the server only once for each small scalar.
 func (m *memory) keywordTest(n *rule.Node) func(value) bool {
 	if known, found := m.tests.Load(n); found {
 		return known.(func(value) bool)
@@ -20,17 +20,26 @@ func (m *memory) keywordTest(n *rule.Node) func(value) bool {
 	var verdicts sync.Map
 	passes := keywordTest(n)
 	test, _ := m.tests.LoadOrStore(n, func(v value) bool {
-		text, isText := v.(string)
-		if !isText || len(text) > longestRemembered {
+		if !isSmallScalar(v) {
 			return passes(v)
 		}
-		verdict, found := verdicts.Load(text)
+		verdict, found := verdicts.Load(v)
 		if !found {
-			verdict, _ = verdicts.LoadOrStore(text, passes(v))
+			verdict, _ = verdicts.LoadOrStore(v, passes(v))
 		}
 		return verdict.(bool)
 	})
 	return test.(func(value) bool)
+}
+
+func isSmallScalar(v value) bool {
+	switch v := v.(type) {
+	case string:
+		return len(v) <= longestRemembered
+	case int64, float64, bool:
+		return true
+	}
+	return false
 }
 
 // faults returns what blame does for an object, and calls that only once for each small one.

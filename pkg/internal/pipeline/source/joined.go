@@ -27,6 +27,9 @@ func withoutQuoted(text string) string {
 
 // splitMarkers returns the markers that share a line.
 func splitMarkers(text string) []string {
+	if strings.LastIndex(text, "+") <= 0 {
+		return []string{text} // The regex is slow on a long rule.
+	}
 	var found []string
 	for _, gap := range slices.Backward(nextMarker.FindAllStringIndex(withoutQuoted(text), -1)) {
 		if last := text[gap[1]-len("+a"):]; isMarker(last) {

@@ -37,7 +37,7 @@ func BenchmarkBesideControllerGen(b *testing.B) {
 		for i := range commands {
 			commands[i].empty = folders[i]
 		}
-		u := medians(b, 7, commands...)
+		u := medians(b, 21, commands...)
 		command{args: []string{"diff", "-rq", folders[0], folders[1]}}.run(b)
 		b.Logf("%-20s %.2f s against %.2f s (%.2fx), %.0f MiB against %.0f MiB (%.2fx)", api[0],
 			u[0].seconds, u[1].seconds, u[0].seconds/u[1].seconds, u[0].mebibytes, u[1].mebibytes, u[0].mebibytes/u[1].mebibytes)
