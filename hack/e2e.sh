@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 if [[ $# -eq 0 ]]; then
   # The packages with a test that starts a server.
-  read -ra packages <<<"$(grep -rl --include='*_test.go' 'testkit\.Start\(APIServer\)\?(t)' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
+  read -ra packages <<<"$(grep -rl --include='*_test.go' 'servers\.Start\(APIServer\)\?(t)' pkg | xargs -n1 dirname | sort -u | sed 's|^|./|' | tr '\n' ' ')"
   # This one is slow, and uses no server.
   set -- "${packages[@]}" -skip TestNothingHarmlessHasAnExample
 fi

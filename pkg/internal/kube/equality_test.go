@@ -11,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -30,7 +31,7 @@ func TestEqualityIsTheServers(t *testing.T) {
 		{`{type: object, properties: {a: {type: string, format: byte}}`, `{a: "ab+/"}`},
 		{`{type: object, x-kubernetes-preserve-unknown-fields: true`, `{a: 1}`},
 	}
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	for i, shape := range shapes {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()

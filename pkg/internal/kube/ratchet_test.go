@@ -8,6 +8,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -30,7 +31,7 @@ func TestRatchetingIsTheServers(t *testing.T) {
 		{`{type: array, items: {type: object, properties: {k: {type: object, properties: {raw: ` + raw + `}, CHECK}}}}`, "x.k", `[{k: {raw: {b: 1}}}]`, false},
 	}
 	checks := map[kube.Mechanism]string{kube.Keyword: `not: {}`, kube.Rule: `x-kubernetes-validations: [{rule: "false"}]`}
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	for i, shape := range shapes {
 		for by, check := range checks {
 			for _, half := range []string{"spec", "status"} {

@@ -8,13 +8,14 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 func TestCases(t *testing.T) { checkCases(t, testkit.Cases(t)) }
 
 func checkCases(t *testing.T, cases []testkit.Case) {
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	for name, c := range testkit.GenerateCases(t, cases) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -75,7 +76,7 @@ type Status struct {
 	One *%[1]s 'json:"one,omitempty"'
 }`, goType.name)))
 	}
-	generated, server := testkit.GenerateCases(t, cases), testkit.Start(t)
+	generated, server := testkit.GenerateCases(t, cases), servers.Start(t)
 	for i, goType := range types {
 		t.Run(goType.name, func(t *testing.T) {
 			t.Parallel()

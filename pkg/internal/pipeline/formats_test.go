@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -68,7 +69,7 @@ type Status struct {
 	if len(outcome.Problems) > 0 {
 		t.Fatal(outcome.Problems)
 	}
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	padded := slices.ContainsFunc(properties, func(p property) bool { return p.ipv6 }) && takesPaddedGroups(t, server)
 	for _, result := range outcome.CRDs {
 		crd := result.Definition

@@ -10,13 +10,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
-	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 )
 
 // The server does not tell its estimate. So a rule that fits is tried on as many values as crdcel thinks fit the
 // budget, and on one more.
 func TestServerGivesTheSameVerdict(t *testing.T) {
-	server := testkit.StartAPIServer(t)
+	server := servers.StartAPIServer(t)
 	var compiler compile.Compiler
 	samples, verdicts := corpus(t), map[bool]int{}
 	for _, s := range samples {

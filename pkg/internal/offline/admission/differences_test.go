@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -14,7 +15,7 @@ func TestWhereARealServerDiffers(t *testing.T) {
 	unchanged := rule("self == oldSelf")
 	const optionallyUnchanged = `x-kubernetes-validations: [{rule: "!oldSelf.hasValue() || self == oldSelf.value()", optionalOldSelf: true}]`
 	const set = "type: array, maxItems: 2, x-kubernetes-list-type: set, "
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	for i, row := range []struct {
 		schema, value string
 		// stored makes the write an update that keeps the value, and status a write to the status.

@@ -14,12 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 func TestStorageOnARealServer(t *testing.T) {
 	const things = "/apis/storage.example.com/v1/things"
-	server, crd := testkit.StartAPIServer(t), storedElsewhere(t)
+	server, crd := servers.StartAPIServer(t), storedElsewhere(t)
 	testkit.Must(t, server.Call(t.Context(), http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd, nil))
 	testkit.Must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 		return server.Call(ctx, http.MethodGet, things, nil, nil) == nil, nil

@@ -20,7 +20,7 @@ import (
 )
 
 // This file calls the server's validators in the order in which its strategies do. The strategies themselves, in
-// registry/customresource, would link all of client-go. testkit.Offline holds each verdict to theirs.
+// registry/customresource, would link all of client-go. servers.Offline holds each verdict to theirs.
 
 // beforeCreate turns obj into what is stored, or refuses it.
 func (r *Resource) beforeCreate(ctx context.Context, obj *Object) error {

@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -47,7 +48,7 @@ func TestMetadataAndScaleFareAsInTheStrategies(t *testing.T) {
 	} {
 		crd.Spec.Scope = scope
 		crd.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: status, Scale: scale}
-		if _, err := (testkit.Offline{}).Judge(t.Context(), crd, trials); err != nil {
+		if _, err := (servers.Offline{}).Judge(t.Context(), crd, trials); err != nil {
 			t.Errorf("%s: %.2000v", scope, err)
 		}
 	}

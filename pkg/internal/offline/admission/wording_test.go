@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -66,10 +67,10 @@ func refusedWrites(t *testing.T) (trials []testkit.Trial) {
 }
 
 func TestWordingIsThatOfTheServer(t *testing.T) {
-	server, crd, trials := testkit.Start(t), testkit.CRD(t, "wording", wordingSchema), refusedWrites(t)
+	server, crd, trials := servers.Start(t), testkit.CRD(t, "wording", wordingSchema), refusedWrites(t)
 	want, err := server.Judge(t.Context(), crd, trials)
 	testkit.Must(t, err)
-	got, err := testkit.Offline{Wording: server.Kube()}.Judge(t.Context(), crd, trials)
+	got, err := servers.Offline{Wording: server.Kube()}.Judge(t.Context(), crd, trials)
 	testkit.Must(t, err)
 	for i, trial := range trials {
 		if want[i].Accepted || !slices.Equal(got[i].Causes, want[i].Causes) {
@@ -79,7 +80,7 @@ func TestWordingIsThatOfTheServer(t *testing.T) {
 }
 
 func TestWordingOfTheOldestRelease(t *testing.T) {
-	verdicts, err := testkit.Offline{Wording: kube.Oldest}.Judge(t.Context(), testkit.CRD(t, "wording", wordingSchema), refusedWrites(t))
+	verdicts, err := servers.Offline{Wording: kube.Oldest}.Judge(t.Context(), testkit.CRD(t, "wording", wordingSchema), refusedWrites(t))
 	testkit.Must(t, err)
 	for _, want := range []string{
 		`spec.aimed: Invalid value: "object": not aimed`,

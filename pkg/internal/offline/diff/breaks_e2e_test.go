@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 func TestServersShowBreakages(t *testing.T) {
-	server := testkit.StartAPIServer(t)
+	server := servers.StartAPIServer(t)
 	for _, b := range breakages {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
@@ -36,12 +37,12 @@ func TestServersShowBreakages(t *testing.T) {
 				}
 				t.Fatalf("want %s, got %s", pattern, reply)
 			}
-			testkit.Must(t, server.Call(t.Context(), http.MethodPost, testkit.CRDsPath, older, nil))
+			testkit.Must(t, server.Call(t.Context(), http.MethodPost, servers.CRDsPath, older, nil))
 			await(`"b":2`, "POST v1/things {metadata: {name: stored}, spec: {b: 2}}")
 			// Twice, so that the requests themselves are not what changes the reply.
 			await(b.before, append(b.requests, b.requests...)...)
 
-			err := server.Call(t.Context(), http.MethodPatch, testkit.CRDsPath+"/"+older.Name, map[string]any{"spec": newer.Spec}, nil)
+			err := server.Call(t.Context(), http.MethodPatch, servers.CRDsPath+"/"+older.Name, map[string]any{"spec": newer.Spec}, nil)
 			if b.requests != nil {
 				testkit.Must(t, err)
 				await(b.after, b.requests...)
@@ -53,7 +54,7 @@ func TestServersShowBreakages(t *testing.T) {
 }
 
 // send makes the request "METHOD PATH BODY", and returns the reply or the refusal.
-func send(t *testing.T, server *testkit.APIServer, group, request string) string {
+func send(t *testing.T, server *servers.APIServer, group, request string) string {
 	parts := strings.SplitN(request, " ", 3)
 	var body any
 	if version, _, _ := strings.Cut(parts[1], "/"); len(parts) == 3 {

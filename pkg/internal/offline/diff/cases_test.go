@@ -18,6 +18,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -27,7 +28,7 @@ type definition = apiextensionsv1.CustomResourceDefinition
 // TestCases stores each object of each case under a CRD with no constraints, and then tightens the CRD.
 func TestCases(t *testing.T) {
 	cases := slices.DeleteFunc(testkit.Cases(t), func(c testkit.Case) bool { return len(c.With("error")) > 0 })
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	var judged, calledSafe, calledBlocked, refused atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("Kubernetes %s, %d cases: %d updates called safe; %d of a kind that some tightening blocks, of which %d were refused",
@@ -157,7 +158,7 @@ func harmlessUpdates(t *testing.T, c testkit.Case, loose *definition) []update {
 		}
 	}
 	// Without the subresource, a create checks the status too.
-	storable, err := testkit.Offline{}.Judge(t.Context(), withoutStatus(loose), objects)
+	storable, err := servers.Offline{}.Judge(t.Context(), withoutStatus(loose), objects)
 	testkit.Must(t, err)
 	// A case that has a "stored" line vouches that these two fields are inputs of nothing.
 	spare := len(c.With("stored")) > 0 || !strings.Contains(c.Source, "OneOf") && !strings.Contains(c.Source, "allOrNone") && !slices.Contains(c.With("kind"), "// +cel:immutable")

@@ -17,6 +17,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -226,7 +227,7 @@ func TestJudgements(t *testing.T) {
 
 // TestServersAgree demands that an update is refused exactly if diff calls its kind blocked.
 func TestServersAgree(t *testing.T) {
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	var accepted, refused atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("Kubernetes %s: %d updates accepted, %d refused", server.Kube(), accepted.Load(), refused.Load())
@@ -309,7 +310,7 @@ func TestLongestAppendOnlyRuleIsProved(t *testing.T) {
 
 // TestServersAgreeWithExamples demands an example for each change that has an object, and holds it against both CRDs.
 func TestServersAgreeWithExamples(t *testing.T) {
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	for _, c := range changes {
 		if c.stored == "" || strings.Contains(c.old+c.new, "oldSelf") {
 			continue

@@ -12,12 +12,13 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 // The suites pass offline in make test, so a real server that meets their expectations gives the same verdicts.
 func TestExampleSuitesOnARealServer(t *testing.T) {
-	server := testkit.Start(t)
+	server := servers.Start(t)
 	dirs, err := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "examples", "*", "tests"))
 	testkit.Must(t, err)
 	judged, dirs := 0, append(dirs, filepath.Join(testkit.Root(), "testdata", "examples", "channels", "experimental", "tests"))

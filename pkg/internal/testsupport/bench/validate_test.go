@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -56,7 +57,7 @@ func writeRules(b *testing.B, apiVersion string, count int) string {
 // object many times.
 func BenchmarkValidate(b *testing.B) {
 	const objects, sample = 10_000, 500
-	server := testkit.StartAPIServer(b)
+	server := servers.StartAPIServer(b)
 	kubectl := func(args ...string) command {
 		return command{args: append([]string{
 			filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kubectl"), "--cache-dir", b.TempDir(),

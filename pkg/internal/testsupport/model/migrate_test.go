@@ -17,6 +17,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/rewrite/migrate"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -24,7 +25,7 @@ var migrations = flag.Int("migrations", 30, "how many APIs to migrate")
 
 // Random markers are written out as plain XValidation rules. Migrating those must not change which objects can be created.
 func TestMigrationKeepsVerdicts(t *testing.T) {
-	server, sources, trials := testkit.Offline{}, map[string]string{}, map[string][]testkit.Trial{}
+	server, sources, trials := servers.Offline{}, map[string]string{}, map[string][]testkit.Trial{}
 	indexes := chosenAPIs(t)
 	for _, i := range indexes[:min(len(indexes), testkit.Rounds(*migrations))] {
 		r, group := random{rand.New(rand.NewPCG(*seed, uint64(i)))}, fmt.Sprintf("api%d.example.com", i)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -21,7 +22,7 @@ var (
 )
 
 func TestServerAgreesWithModel(t *testing.T) {
-	h, indexes := &harness{server: testkit.Start(t)}, chosenAPIs(t)
+	h, indexes := &harness{server: servers.Start(t)}, chosenAPIs(t)
 	randoms, designs, samples := make([]random, len(indexes)), make([]design, len(indexes)), make([][]sample, len(indexes))
 	for i, index := range indexes {
 		// An API does not depend on the size of the run.

@@ -201,7 +201,7 @@ func (c Case) Expectations(t testing.TB) []Expectation {
 func harmlessEdits(t testing.TB, e Expectation) []Expectation {
 	with := func(content map[string]any, section, key string, value any) map[string]any {
 		var edited map[string]any
-		Must(t, recode(content, &edited))
+		Must(t, Recode(content, &edited))
 		if edited[section] == nil {
 			edited[section] = map[string]any{}
 		}

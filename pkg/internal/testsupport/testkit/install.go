@@ -6,7 +6,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
-	"k8s.io/apimachinery/pkg/util/json"
 )
 
 // Install runs the server's whole validation of a new CRD, without the short cuts that crdcel takes.
@@ -18,12 +17,4 @@ func Install(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition)
 		return err
 	}
 	return validation.ValidateCustomResourceDefinition(ctx, &internal).ToAggregate()
-}
-
-func recode(from, into any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
 }

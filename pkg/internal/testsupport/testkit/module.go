@@ -1,7 +1,4 @@
-// Package testkit is what the project's tests share: scratch modules, and servers that judge objects.
-//
-// Tests run against the in-process engine. With the build tag e2e, the same tests run against the real kube-apiserver
-// in KUBEBUILDER_ASSETS.
+// Package testkit is what the project's tests share: cases, scratch modules, and the writes that servers judge.
 package testkit
 
 import (

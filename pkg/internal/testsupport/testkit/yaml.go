@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 )
 
@@ -25,6 +26,15 @@ func Object(t testing.TB, text string) map[string]any {
 	t.Helper()
 	content := map[string]any{}
 	Must(t, yaml.UnmarshalStrict([]byte(text), &content))
-	Must(t, recode(content, &content))
+	Must(t, Recode(content, &content))
 	return content
+}
+
+// Recode copies a value through JSON, so that its numbers become those that a server would see.
+func Recode(from, into any) error {
+	text, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
 }

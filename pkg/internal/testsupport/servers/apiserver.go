@@ -1,6 +1,6 @@
 //go:build e2e
 
-package testkit
+package servers
 
 import (
 	"bytes"
@@ -27,6 +27,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 // APIServer is a kube-apiserver with its etcd, on loopback. For a release that is not packaged, it is
@@ -38,7 +39,7 @@ type APIServer struct {
 }
 
 // Start returns the server that the tests of this build run against.
-func Start(t testing.TB) Server { return StartAPIServer(t) }
+func Start(t testing.TB) testkit.Server { return StartAPIServer(t) }
 
 // StartAPIServer starts the programs in KUBEBUILDER_ASSETS, and stops them when the test ends.
 func StartAPIServer(t testing.TB) *APIServer {
@@ -51,11 +52,11 @@ func StartAPIServer(t testing.TB) *APIServer {
 	s := &APIServer{URL: "https://127.0.0.1:" + ports[0], Token: rand.Text()}
 	certificate, key := adminCertificate(t)
 	admin, err := tls.X509KeyPair(certificate, key)
-	Must(t, err)
+	testkit.Must(t, err)
 	// The server makes up its own certificate, and only this process knows its port.
 	config := &tls.Config{InsecureSkipVerify: true, Certificates: []tls.Certificate{admin}}
 	s.client = &http.Client{Transport: &http.Transport{TLSClientConfig: config, MaxIdleConnsPerHost: 16}}
-	Must(t, WriteFiles(dir, map[string]string{
+	testkit.Must(t, testkit.WriteFiles(dir, map[string]string{
 		"tokens": s.Token + ",admin,admin,system:masters\n", "cert": string(certificate), "key": string(key), "self": fmt.Sprintf(selfConfig, s.URL),
 	}))
 	etcd := "http://127.0.0.1:" + ports[1]
@@ -72,9 +73,9 @@ func StartAPIServer(t testing.TB) *APIServer {
 		t.Fatalf("%s did not become ready: %v\n%s", program, err, log[max(len(log)-4000, 0):])
 	}
 	var info version.Info
-	Must(t, s.Call(t.Context(), http.MethodGet, "/version", nil, &info))
+	testkit.Must(t, s.Call(t.Context(), http.MethodGet, "/version", nil, &info))
 	s.kube, err = kube.Parse(info.Major + "." + info.Minor)
-	Must(t, err)
+	testkit.Must(t, err)
 	t.Logf("%s %s", program, s.kube)
 	return s
 }
@@ -102,13 +103,13 @@ func serverIn(assets string) (program string, flags []string) {
 // adminCertificate returns a client certificate that is its own authority, and its key.
 func adminCertificate(t testing.TB) (certificate, key []byte) {
 	private, err := rsa.GenerateKey(rand.Reader, 2048)
-	Must(t, err)
+	testkit.Must(t, err)
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: "admin", Organization: []string{"system:masters"}},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, &private.PublicKey, private)
-	Must(t, err)
+	testkit.Must(t, err)
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
 		pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private)})
 }
@@ -120,7 +121,7 @@ func freePorts(t testing.TB, count int) []string {
 	ports := make([]string, count)
 	for i := range ports {
 		listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		Must(t, err)
+		testkit.Must(t, err)
 		defer func() { _ = listener.Close() }()
 		_, ports[i], _ = net.SplitHostPort(listener.Addr().String())
 	}
@@ -129,10 +130,10 @@ func freePorts(t testing.TB, count int) []string {
 
 func launch(t testing.TB, dir, program string, args ...string) {
 	log, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
-	Must(t, err)
+	testkit.Must(t, err)
 	command := exec.CommandContext(context.Background(), program, args...)
 	command.Dir, command.Stdout, command.Stderr = dir, log, log
-	Must(t, command.Start())
+	testkit.Must(t, command.Start())
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
 		_ = command.Wait()

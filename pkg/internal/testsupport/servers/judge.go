@@ -1,6 +1,6 @@
 //go:build e2e
 
-package testkit
+package servers
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -30,7 +31,7 @@ func (s *APIServer) DryRun(ctx context.Context, crd *apiextensionsv1.CustomResou
 }
 
 // Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
-func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error) {
+func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
 	if err := s.DryRun(ctx, crd); err != nil {
 		return nil, fmt.Errorf("the server refuses the CRD: %w", err)
 	}
@@ -67,7 +68,7 @@ func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResour
 		return nil, fmt.Errorf("waiting for %s to be upgraded: %w", crd.Name, err)
 	}
 
-	verdicts := make([]Verdict, len(trials))
+	verdicts := make([]testkit.Verdict, len(trials))
 	for i, trial := range trials {
 		if trial.Old == nil {
 			err := s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
@@ -87,7 +88,7 @@ func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResour
 }
 
 // store creates each distinct old object, and returns them by trial.
-func (s *APIServer) store(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, collection string, trials []Trial) ([]*admission.Object, error) {
+func (s *APIServer) store(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, collection string, trials []testkit.Trial) ([]*admission.Object, error) {
 	stored, byContent := make([]*admission.Object, len(trials)), map[string]*admission.Object{}
 	subresources := crd.Spec.Versions[0].Subresources
 	for i, trial := range trials {
@@ -98,7 +99,7 @@ func (s *APIServer) store(ctx context.Context, crd *apiextensionsv1.CustomResour
 		if stored[i] = byContent[string(key)]; trial.Old == nil || stored[i] != nil {
 			continue
 		}
-		obj, reply := complete(crd, trial.Old, nameOf(Trial{Old: trial.Old}, "old"+strconv.Itoa(i))), &admission.Object{}
+		obj, reply := complete(crd, trial.Old, nameOf(testkit.Trial{Old: trial.Old}, "old"+strconv.Itoa(i))), &admission.Object{}
 		err = s.Call(ctx, http.MethodPost, collection+"?fieldValidation=Strict", obj, reply)
 		if _, hasStatus := trial.Old["status"]; err == nil && hasStatus && subresources != nil && subresources.Status != nil {
 			obj.SetResourceVersion(reply.GetResourceVersion())

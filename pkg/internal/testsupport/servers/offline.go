@@ -1,0 +1,65 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+// Offline is the in-process engine. It fails if the server's own strategies disagree with it about a trial.
+type Offline struct {
+	// Wording, if it is set, is the release whose words the verdicts have.
+	Wording kube.Release
+}
+
+// Kube implements Server.
+func (Offline) Kube() kube.Release { return kube.Newest }
+
+// Judge implements Server.
+func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
+	if err := testkit.Install(ctx, crd); err != nil {
+		return nil, err
+	}
+	resource, err := admission.New(crd, crd.Spec.Versions[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	reference, err := newStrategies(crd, resource)
+	if err != nil {
+		return nil, err
+	}
+	worded := *resource
+	worded.Wording = o.Wording
+	verdicts := make([]testkit.Verdict, len(trials))
+	for i, trial := range trials {
+		name := nameOf(trial, "thing")
+		write := func(to writer) (*admission.Object, error) {
+			switch manifest := complete(crd, trial.New, name); {
+			case trial.Old == nil:
+				return to.Create(ctx, manifest)
+			case trial.Status:
+				return to.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
+			default:
+				return to.Update(ctx, complete(crd, trial.Old, name), manifest)
+			}
+		}
+		stored, refusal := write(resource)
+		// What is refused for its form or size never reaches the strategies.
+		if refusal == nil || apierrors.IsInvalid(refusal) {
+			if got, want := describe(stored, refusal), describe(write(reference)); got != want {
+				return nil, fmt.Errorf("for %+v the engine gives\n%s\nbut the server's strategies give\n%s", trial, got, want)
+			}
+		}
+		if o.Wording != 0 {
+			_, refusal = write(&worded)
+		}
+		verdicts[i] = verdictOf(refusal)
+	}
+	return verdicts, nil
+}
