@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-tools/pkg/crd"
@@ -15,8 +18,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// specSchema is a generator of one's own. Only the calls of Attach and Process are crdcel's.
-func specSchema(path string) rule.Schema {
+// specSchema is a generator of one's own. Only generator.Attach and the methods of post are crdcel's.
+func specSchema(path string, gates ...string) rule.Schema {
 	roots, err := loader.LoadRoots(path)
 	if err != nil {
 		log.Fatal(err)
@@ -34,6 +37,11 @@ func specSchema(path string) rule.Schema {
 	post, err := generator.Attach(parser, roots)
 	if err != nil {
 		log.Fatal(err)
+	}
+	if gates != nil {
+		if err := post.SetFeatureGates(strings.Join(gates, ",")); err != nil {
+			log.Fatal(err)
+		}
 	}
 
 	kind := schema.GroupKind{Group: "example.com", Kind: "Thing"}
@@ -57,6 +65,15 @@ func Example() {
 	// Output:
 	// must not be 22
 	// oldSelf.hasValue() && oldSelf.value() == self || self != 22
+}
+
+// The field retries has the marker +cel:gate=Retries.
+func ExamplePostProcessor_SetFeatureGates() {
+	fmt.Println(slices.Sorted(maps.Keys(specSchema("./testdata/plain/v1").Properties)))
+	fmt.Println(slices.Sorted(maps.Keys(specSchema("./testdata/plain/v1", "Retries").Properties)))
+	// Output:
+	// [port strict]
+	// [port retries strict]
 }
 
 // The field port has the marker +cel:multipleOf=10,when=strict. The modifier and the ratcheting come for free.

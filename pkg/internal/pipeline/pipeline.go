@@ -4,6 +4,7 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -49,10 +50,21 @@ type VersionResult struct {
 
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
+	return p.Emit(ctx, crd).Checked()
+}
+
+// Draft is a CRD that has been emitted, but not yet checked. The checks only read its definition.
+type Draft struct {
+	Result
+	verify, lint func() report.List
+}
+
+// Emit takes a CRD through the stages that change it.
+func (p *Processor) Emit(ctx context.Context, crd *schema.CRD) Draft {
 	report.Doing(ctx, "checking %s", crd.Definition.Name)
 	var result Result
 	if crd, result.Problems = reshape.CRD(crd, p.Gates); crd == nil {
-		return result
+		return Draft{Result: result}
 	}
 	var plans []plan.Plan
 	for _, v := range crd.Versions {
@@ -66,7 +78,25 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
 	}
 	result.Definition = emit.CRD(crd, plans)
-	warnings := lint.CRD(ctx, crd, plans, result.Definition, p.Enabled)
-	result.Problems = slices.Concat(result.Problems, verify.CRD(ctx, crd, result.Definition), warnings)
-	return result
+	return Draft{
+		Result: result,
+		verify: sync.OnceValue(func() report.List { return verify.CRD(ctx, crd, result.Definition) }),
+		lint:   func() report.List { return lint.CRD(ctx, crd, plans, result.Definition, p.Enabled) },
+	}
+}
+
+// VerifyAhead does the slowest part of Checked, and may run beside it.
+func (d Draft) VerifyAhead() {
+	if d.Definition != nil {
+		d.verify()
+	}
+}
+
+// Checked returns the result, with the problems that verify and lint find.
+func (d Draft) Checked() Result {
+	if d.Definition != nil {
+		warnings := d.lint()
+		d.Problems = slices.Concat(d.Problems, d.verify(), warnings)
+	}
+	return d.Result
 }

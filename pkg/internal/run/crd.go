@@ -43,18 +43,6 @@ func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*
 	return reader, kinds
 }
 
-// finish starts work on a CRD that the parser is done with. Unlike the parser, that is safe beside other work.
-func finish(group *errgroup.Group, name string, work func() error) {
-	group.Go(func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%s: %w", name, panicError(cause))
-			}
-		}()
-		return work()
-	})
-}
-
 func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
 	if i := slices.IndexFunc(options.CRDVersions, func(version string) bool { return version != "v1" }); i >= 0 {
 		return fmt.Errorf("crdVersions=%s is not supported: Kubernetes serves only v1", options.CRDVersions[i])
@@ -87,15 +75,20 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 		}
 		crd.FixTopLevelMetadata(*definition)
 		described := reader.Describe(definition)
-		finish(&group, kind.Kind, func() (err error) {
+		// The parser is done with this CRD. Unlike the parser, the rest is safe beside other work.
+		group.Go(recovering(kind.Kind, func() (err error) {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			if results[i] = r.processor.CRD(ctx, described); results[i].Definition != nil {
-				documents[i], err = yaml.encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			draft := r.processor.Emit(ctx, described)
+			// One large CRD often outlasts the others, and would leave a core idle.
+			group.TryGo(recovering(kind.Kind, func() error { draft.VerifyAhead(); return nil }))
+			if draft.Definition != nil {
+				documents[i], err = yaml.encode(draft.Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
 			}
+			results[i] = draft.Checked()
 			return err
-		})
+		}))
 	}
 	if err := group.Wait(); err != nil {
 		return err

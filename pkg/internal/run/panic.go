@@ -27,3 +27,15 @@ func panicError(cause any) error {
 	}
 	return fmt.Errorf("internal error in crdcel, please report it: %v\n%s", cause, debug.Stack())
 }
+
+// recovering returns work that fails, instead of ending the process, if it panics in a goroutine of its own.
+func recovering(name string, work func() error) func() error {
+	return func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("%s: %w", name, panicError(cause))
+			}
+		}()
+		return work()
+	}
+}

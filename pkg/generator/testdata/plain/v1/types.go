@@ -1,4 +1,5 @@
 // +groupName=example.com
+// +cel:gates=Retries
 package v1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,4 +15,6 @@ type Spec struct {
 	Strict bool `json:"strict,omitempty"`
 	// +cel:notIn=22
 	Port *int32 `json:"port,omitempty"`
+	// +cel:gate=Retries
+	Retries *int32 `json:"retries,omitempty"`
 }
