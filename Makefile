@@ -59,6 +59,7 @@ dist: ## Build archives for Linux, macOS and Windows, with checksums, in dist/.
 	hack/dist.sh
 
 bench: build ## Measure crdcel beside controller-gen and kubectl. See docs/performance.md.
+	go build -o bin/meter ./pkg/internal/testsupport/bench/meter
 	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$$(go list -m -f '{{.Version}}' sigs.k8s.io/controller-tools)
 	KUBE_VERSIONS=1.34 hack/e2e.sh ./pkg/internal/testsupport/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -v
 

@@ -4,14 +4,12 @@ package bench
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -35,18 +33,17 @@ func crdcel(dir string, args ...string) command {
 
 func (c command) run(b *testing.B) usage {
 	testkit.Must(b, os.RemoveAll(c.empty))
-	process := exec.CommandContext(b.Context(), c.args[0], c.args[1:]...)
-	process.Dir, process.Env = c.dir, append(os.Environ(), "KUBECONFIG="+os.DevNull)
-	start := time.Now()
-	if output, err := process.CombinedOutput(); err != nil && (c.mayReport == "" || !bytes.Contains(output, []byte(c.mayReport))) {
-		b.Fatalf("%v: %v\n%.2000s", c.args, err, output)
+	process := exec.CommandContext(b.Context(), filepath.Join(testkit.Root(), "bin", "meter"), c.args...)
+	var output bytes.Buffer
+	process.Dir, process.Env, process.Stderr = c.dir, append(os.Environ(), "KUBECONFIG="+os.DevNull), &output
+	figures, err := process.Output()
+	if err != nil && (c.mayReport == "" || !bytes.Contains(output.Bytes(), []byte(c.mayReport))) {
+		b.Fatalf("%v: %v\n%.2000s", c.args, err, &output)
 	}
-	state := process.ProcessState
-	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" {
-		peak /= 1024
-	}
-	return usage{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peak}
+	var u usage
+	_, err = fmt.Sscan(string(figures), &u.seconds, &u.cpuSeconds, &u.mebibytes)
+	testkit.Must(b, err)
+	return u
 }
 
 // medians runs the commands in turn, after a round that warms the caches, so that a busy moment hits them all alike.
