@@ -22,8 +22,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff OLD NEW",
 		Short: "List what was tightened or broken between two sets of CRDs, and whether it can lock stored objects out",
 		Long: "Each side is a CRD file, a folder, or git:REF:PATH. diff fails if a change can block an update that does not\n" +
-			"touch the invalid value, or if it cannot judge a change. With --strict, it also fails if a change loses data or\n" +
-			"breaks clients. --ignore takes the codes of findings.",
+			"touch the invalid value, loses data or breaks clients, or if it cannot judge a change. --baseline waives\n" +
+			"single findings, and --ignore takes their codes.",
 		Annotations: map[string]string{extraCodes: strings.Join(diff.CodeNames(), " ")},
 		Example: "  crdcel diff git:v1.4.0:config/crd/bases config/crd/bases\n" +
 			"  crdcel diff released.yaml config/crd/bases --min-kube-version 1.33",
@@ -56,7 +56,7 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath string) error {
-	result := diff.Report{Floor: cmp.Or(a.minKube, kube.Oldest), Strict: a.policy.Strict}
+	result := diff.Report{Floor: cmp.Or(a.minKube, kube.Oldest)}
 	report.Doing(ctx, "comparing")
 	all, err := diff.Compare(older, newer, result.Floor)
 	if err != nil {

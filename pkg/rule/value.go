@@ -77,10 +77,10 @@ func untyped(chain Expr) Expr {
 }
 
 func typed(n *Node) bool {
-	for n.Elem != nil {
+	for n.Elem != nil && n.Schema.Type != "" {
 		n = n.Elem
 	}
-	return n.Kind != Opaque
+	return n.Kind != Opaque && (n.Schema.Type != "" || n.Schema.XIntOrString)
 }
 
 // NonZero is true when the value is set, and is not false, 0, "" or an empty list or map.

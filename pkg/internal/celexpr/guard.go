@@ -41,6 +41,14 @@ func RuleOn(n *rule.Node, text string) Rule {
 	return Rule{Node: n, Text: text, Tree: tree}
 }
 
+// NormalText is equal for rules that differ only in layout and quoting.
+func (r Rule) NormalText() string {
+	if r.Tree == nil {
+		return r.Text
+	}
+	return Text(r.Tree.Root())
+}
+
 // Inputs returns what a rule that parses reads.
 func (r Rule) Inputs() Inputs { return On(r.Node).Inputs(r.Tree.Root()) }
 
@@ -60,14 +68,13 @@ func (r Rule) Unguarded() ast.Expr {
 }
 
 // CreateHalf returns the rule that forms a guard pair with r: it holds new objects to the constraint that r holds
-// updates to.
+// updates to. sameNode are the rules of the node, from the first on.
 func (r Rule) CreateHalf(sameNode []Rule) (Rule, bool) {
 	if !r.IsTransition() || r.OptionalOldSelf {
 		return Rule{}, false
 	}
 	isCreateHalf := func(other Rule) bool { return other.OnlyOnCreate() && other.Unguarded() != nil }
-	before := slices.IndexFunc(sameNode, func(other Rule) bool { return other.Index == r.Index-1 })
-	if before >= 0 && isCreateHalf(sameNode[before]) && sameNode[before].refusal == r.refusal && r.refusal != [2]string{} {
+	if before := r.Index - 1; before >= 0 && before < len(sameNode) && isCreateHalf(sameNode[before]) && sameNode[before].refusal == r.refusal && r.refusal != [2]string{} {
 		return sameNode[before], true
 	}
 	if own := r.Unguarded(); own != nil {

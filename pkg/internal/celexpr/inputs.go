@@ -2,7 +2,9 @@ package celexpr
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -44,6 +46,11 @@ func (in Inputs) Add(other Inputs) {
 	for n, access := range other {
 		in[n] = max(in[n], access)
 	}
+}
+
+// Sorted returns the nodes in the order of their paths.
+func (in Inputs) Sorted() []*rule.Node {
+	return slices.SortedFunc(maps.Keys(in), func(a, b *rule.Node) int { return strings.Compare(a.PathFrom(nil), b.PathFrom(nil)) })
 }
 
 // Reach reports whether there is at least some access to n, or to anything in it.

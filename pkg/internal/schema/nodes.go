@@ -38,12 +38,15 @@ func IsScalar(kind rule.Kind) bool {
 	return kind != "" && kind != rule.List && kind != rule.Map && kind != rule.Struct && kind != rule.Opaque
 }
 
+// IsUntyped reports whether a value of n may be of any type, whatever the schema says of its fields or items.
+func IsUntyped(n *rule.Node) bool { return n.Schema.Type == "" && !n.Schema.XIntOrString }
+
 // HasType reports whether CEL's type checker can see n.
 func HasType(n *rule.Node) bool {
-	for n.Elem != nil {
+	for n.Elem != nil && !IsUntyped(n) {
 		n = n.Elem
 	}
-	return n.Kind != rule.Opaque
+	return n.Kind != rule.Opaque && !IsUntyped(n)
 }
 
 // KeepsUnknown reports whether the server stores fields of n that the schema does not declare.

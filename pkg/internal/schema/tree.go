@@ -55,11 +55,12 @@ func kindOf(s *rule.Schema) rule.Kind {
 		return formatKinds[s.Format]
 	case scalarKinds[s.Type] != "":
 		return scalarKinds[s.Type]
-	case s.Type == "array" && s.Items != nil && s.Items.Schema != nil:
+	// The server prunes and checks what a value with no type holds, as far as the schema describes that.
+	case (s.Type == "array" || s.Type == "") && s.Items != nil && s.Items.Schema != nil:
 		return rule.List
-	case s.Type == "object" && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
+	case (s.Type == "object" || s.Type == "") && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
 		return rule.Map
-	case s.Type == "object":
+	case s.Type == "object", s.Type == "" && len(s.Properties) > 0:
 		return rule.Struct
 	}
 	return rule.Opaque

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -21,12 +22,14 @@ func (ev *evaluator) place(key string, n *rule.Node, old bool, defined formula) 
 		key += editMark
 	}
 	v := value{key: key, node: n, kind: n.Kind, old: old, edited: old && ev.edit.touches(n), defined: defined}
-	if n.Kind == rule.Boolean {
+	if schema.IsUntyped(n) {
+		v.kind = rule.Opaque
+	} else if n.Kind == rule.Boolean {
 		v.truth = ev.atom(v.id())
 	}
 	known, found := ev.equalities[n]
 	if !found {
-		known = equality{irreflexive: !kube.EqualsItself(n, ev.Floor), flaws: kube.FlawsOf(n, nil, ev.Floor)}
+		known = equality{irreflexive: !kube.EqualsItself(n, ev.Floor) || schema.Any(n, ev.MayRepeatKeys), flaws: kube.FlawsOf(n, nil, ev.Floor)}
 		ev.equalities[n] = known
 	}
 	v.irreflexive, v.flaws = known.irreflexive, known.flaws

@@ -26,7 +26,7 @@ func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
 	isLost := func(old ast.Expr) bool {
 		return !slices.ContainsFunc(alternatives, func(e ast.Expr) bool { return celexpr.Same(e, old) })
 	}
-	if !slices.ContainsFunc(p.Rules(r.Node), func(old celexpr.Rule) bool { return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost) }) {
+	if !slices.ContainsFunc(p.RulesBeside(r), func(old celexpr.Rule) bool { return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost) }) {
 		return false
 	}
 	ev := newEvaluator(p.Stored, r.Node, Edit{})
@@ -37,7 +37,7 @@ func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
 // KeywordsFollow reports whether each value that the old schema accepts at a node passes some OpenAPI keywords.
 func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 	// Some keywords refuse null.
-	if !p.wasChecked(n, n) || n.Schema.Nullable && (!schema.IsScalar(n.Kind) || !isShallow(keywords)) || n.Kind == rule.Opaque {
+	if !p.wasChecked(n, n) || n.Schema.Nullable && (!schema.IsScalar(n.Kind) || !isShallow(keywords)) || schema.IsUntyped(n) {
 		return false
 	}
 	inputs := celexpr.Inputs{n: celexpr.Whole}
@@ -70,8 +70,8 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []rea
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
 		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
-		for _, old := range p.within(reach, host) {
-			if old.IsTransition() && reach.takes(old.inputs, inputs) {
+		for _, old := range p.within(reach, host, inputs) {
+			if old.IsTransition() {
 				exists = ev.and(exists, ev.passed(old, self))
 			}
 		}
@@ -101,17 +101,6 @@ const (
 
 var everyReach = []reach{keywordsOnly, sameInputs, sharedInput}
 
-func (r reach) takes(premise, goal celexpr.Inputs) bool {
-	shared, other := false, false
-	for n, access := range premise {
-		if access > celexpr.Crossed {
-			read := goal.Reach(n, celexpr.Crossed)
-			shared, other = shared || read, other || !read
-		}
-	}
-	return shared && (r == sharedInput || r == sameInputs && !other)
-}
-
 // mostPremises bounds the old rules in one proof.
 const mostPremises = 32
 
@@ -133,8 +122,8 @@ func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
 			holds = ev.meets(place, &keywords, false)
 		}
-		for _, old := range p.within(r, place.node) {
-			if !place.old && !old.IsTransition() && taken < mostPremises && r.takes(old.inputs, inputs) {
+		for _, old := range p.within(r, place.node, inputs) {
+			if !place.old && !old.IsTransition() && taken < mostPremises {
 				taken, holds = taken+1, ev.and(holds, ev.passed(old, place))
 			}
 		}
@@ -148,7 +137,7 @@ func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr
 
 // keepsItsKeywords reports whether the old keywords of a list, map or struct still hold for what it holds now.
 func (p *Premises) keepsItsKeywords(n *rule.Node) bool {
-	return n.Elem != nil && isShallow(p.Before[n].Schema) || p.holdsTheSame(n)
+	return n.Elem != nil && isShallow(p.Before[n].Schema) && p.keepsEntries(n) || p.holdsTheSame(n)
 }
 
 // isShallow reports whether keywords say nothing about null, or about the entries of a list or map.
@@ -175,7 +164,7 @@ func (ev *evaluator) descend(n *rule.Node) value {
 }
 
 // passed is passesAt for an old rule.
-func (ev *evaluator) passed(old premise, self value) formula {
+func (ev *evaluator) passed(old *premise, self value) formula {
 	ev.inPremise = true
 	defer func() { ev.inPremise = false }()
 	return ev.passesAt(old.Rule, self)

@@ -15,7 +15,7 @@ type Premises struct {
 	// after is the reverse of Before.
 	after map[*rule.Node]*rule.Node
 	// rules and intact remember what on and holdsTheSame have found.
-	rules      map[*rule.Node][]premise
+	rules      map[*rule.Node]premisesByInput
 	intact     map[*rule.Node]bool
 	equalities map[*rule.Node]equality
 	// spent is the work of all proofs so far.
@@ -35,7 +35,7 @@ type premise struct {
 func NewPremises(s Stored) *Premises {
 	p := &Premises{
 		Stored: s, after: map[*rule.Node]*rule.Node{},
-		rules: map[*rule.Node][]premise{}, intact: map[*rule.Node]bool{}, equalities: map[*rule.Node]equality{},
+		rules: map[*rule.Node]premisesByInput{}, intact: map[*rule.Node]bool{}, equalities: map[*rule.Node]equality{},
 	}
 	for n, old := range s.Before {
 		if n.Name == old.Name {
@@ -45,10 +45,10 @@ func NewPremises(s Stored) *Premises {
 	return p
 }
 
-// Rules returns the old rules that hold for each stored value of a new node.
-func (p *Premises) Rules(n *rule.Node) []celexpr.Rule {
+// RulesBeside returns the old rules that hold for each stored value of a new rule's node, and share an input with it.
+func (p *Premises) RulesBeside(r celexpr.Rule) []celexpr.Rule {
 	var rules []celexpr.Rule
-	for _, old := range p.on(n) {
+	for _, old := range p.on(r.Node).sharing(r.Inputs()) {
 		if !old.IsTransition() && !old.seesOldDefault {
 			rules = append(rules, old.Rule)
 		}
@@ -56,33 +56,64 @@ func (p *Premises) Rules(n *rule.Node) []celexpr.Rule {
 	return rules
 }
 
-// within returns the old rules on a node, unless a proof takes none.
-func (p *Premises) within(r reach, n *rule.Node) []premise {
+// within returns the old rules on a node that a proof about some inputs takes.
+func (p *Premises) within(r reach, n *rule.Node, inputs celexpr.Inputs) []*premise {
 	if r < sameInputs {
 		return nil
 	}
-	return p.on(n)
+	return slices.DeleteFunc(p.on(n).sharing(inputs), func(old *premise) bool { return r == sameInputs && old.readsMoreThan(inputs) })
 }
 
-func (p *Premises) on(n *rule.Node) []premise {
+func (old *premise) readsMoreThan(inputs celexpr.Inputs) bool {
+	for n, access := range old.inputs {
+		if access > celexpr.Crossed && !inputs.Reach(n, celexpr.Crossed) {
+			return true
+		}
+	}
+	return false
+}
+
+// premisesByInput holds the old rules of one node under each node that they read.
+type premisesByInput map[*rule.Node][]*premise
+
+// sharing returns the rules that read some of the inputs, in the order of the schema.
+func (index premisesByInput) sharing(inputs celexpr.Inputs) []*premise {
+	var found []*premise
+	for input, access := range inputs {
+		reached := input.Below(nil)
+		if access == celexpr.Whole && len(index) > 0 {
+			reached = slices.AppendSeq(reached, schema.Subtree(input))
+		}
+		for _, n := range reached {
+			found = append(found, index[n]...)
+		}
+	}
+	slices.SortFunc(found, func(a, b *premise) int { return a.Index - b.Index })
+	return slices.Compact(found)
+}
+
+func (p *Premises) on(n *rule.Node) premisesByInput {
 	premises, known := p.rules[n]
 	if known || !p.wasChecked(n, n) {
 		return premises
 	}
+	premises = premisesByInput{}
 	for _, old := range celexpr.RulesOf(p.Before[n]) {
-		if old.Tree == nil {
+		if old.Tree == nil || old.IsTransition() && p.RepeatedKeysAbove(n) != nil {
 			continue
 		}
-		kept, same := premise{Rule: old, inputs: celexpr.Inputs{}}, true
+		kept, same := &premise{Rule: old, inputs: celexpr.Inputs{}}, true
 		for was, access := range old.Inputs() {
 			is := p.after[was]
-			if same = p.wasChecked(is, n) && (access != celexpr.Whole || p.holdsTheSame(is)); !same {
+			if same = p.wasChecked(is, n) && p.keepsEntries(is) && (access != celexpr.Whole || p.holdsTheSame(is)); !same {
 				break
 			}
 			kept.inputs[is], kept.seesOldDefault = access, kept.seesOldDefault || is != n && p.swapsConstant(is)
 		}
-		if same {
-			premises = append(premises, kept)
+		for input, access := range kept.inputs {
+			if same && access > celexpr.Crossed {
+				premises[input] = append(premises[input], kept)
+			}
 		}
 	}
 	p.rules[n] = premises
@@ -105,18 +136,25 @@ func (p *Premises) keepsType(n *rule.Node) bool {
 	return old != nil && old.Kind == n.Kind && old.Schema.Nullable == n.Schema.Nullable
 }
 
-// holdsTheSame reports whether nothing comes or goes in a stored value when it is read under the new schema.
+// keepsEntries reports whether a map has the keys that it had. A null counts as an entry only while it is allowed.
+func (p *Premises) keepsEntries(n *rule.Node) bool {
+	return n.Kind != rule.Map || p.Before[n].Elem.Schema.Nullable == n.Elem.Schema.Nullable
+}
+
+// holdsTheSame reports whether a stored value reads and compares under the new schema as it did under the old one.
 func (p *Premises) holdsTheSame(n *rule.Node) bool {
 	if intact, known := p.intact[n]; known {
 		return intact
 	}
-	p.intact[n] = !schema.Any(n, func(below *rule.Node) bool {
+	differs := func(below *rule.Node) bool {
 		old := p.Before[below]
 		if old == nil {
 			return below.Schema.Default != nil && p.Before[below.Parent] != nil
 		}
-		return !p.keepsType(below) || below != n && p.DefaultsDifferently(below) || schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) ||
-			slices.ContainsFunc(old.Fields, func(field *rule.Node) bool { return below.Field(field.Name) == nil })
-	})
+		isRemoved := func(field *rule.Node) bool { return below.Field(field.Name) == nil }
+		return !p.keepsType(below) || below != n && p.DefaultsDifferently(below) || slices.ContainsFunc(old.Fields, isRemoved) ||
+			schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) || p.MayRepeatKeys(below)
+	}
+	p.intact[n] = !schema.Any(n, differs) && len(schema.Losses(p.Before[n], n)) == 0
 	return p.intact[n]
 }

@@ -5,6 +5,8 @@
 package prover
 
 import (
+	"slices"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -62,4 +64,24 @@ func (s Stored) alwaysStored(field *rule.Node) bool {
 // neverStored reports whether no stored object has a field.
 func (s Stored) neverStored(field *rule.Node) bool {
 	return s.Before[field] == nil && s.Before[field.Parent] != nil && !s.underNewDefault(field)
+}
+
+// MayRepeatKeys reports whether a node is a map list that can have been stored with two items of the same key. The
+// server then takes one of the two for the old value of both.
+func (s Stored) MayRepeatKeys(list *rule.Node) bool {
+	keys, old := list.Schema.XListMapKeys, s.Before[list]
+	if len(keys) == 0 || old == nil {
+		return false
+	}
+	isLost := func(key string) bool { return !slices.Contains(keys, key) }
+	return len(old.Schema.XListMapKeys) == 0 || slices.ContainsFunc(old.Schema.XListMapKeys, isLost)
+}
+
+// RepeatedKeysAbove returns the outermost list that holds a node and may repeat keys, or nil.
+func (s Stored) RepeatedKeysAbove(n *rule.Node) *rule.Node {
+	above := n.Parent.Below(nil)
+	if i := slices.IndexFunc(above, s.MayRepeatKeys); i >= 0 {
+		return above[i]
+	}
+	return nil
 }

@@ -40,19 +40,19 @@ func (c *comparison) compareDefault(old, n *rule.Node) {
 // checkDefault reports the constraints that objects met with the old default or none, and may now fail. The server
 // checks a default only against the constraints at and below its own node.
 func (c *comparison) checkDefault(n *rule.Node) {
-	change := "the new default " + abridged(defaultOf(n)) + " can fail "
+	change, how := "the new default "+abridged(defaultOf(n))+" can fail ", comes
 	if n.Schema.Default == nil {
-		change = "without its default, it can fail "
+		change, how = "without its default, it can fail ", goes
 	}
+	noticed := noticing(n, how)
 	for above := n.Parent; above != nil; above = above.Parent {
 		if s := above.Schema; c.Before[n] != nil && (schema.IsSet(above) || above == n.Parent.Parent && slices.Contains(s.XListMapKeys, n.Name)) {
 			trial := c.keywordTrial(above, rule.Schema{XListType: s.XListType, XListMapKeys: s.XListMapKeys})
 			c.add(n, "default", Finding{Code: FailingDefault, Change: change + "the uniqueness of " + above.String(), trial: trial},
 				judgement{reason: "the server does not look for duplicates in an object that was stored with some"})
 		}
-		if s := above.Schema; countsOrNames(s, n.Name) {
-			keywords := rule.Schema{Enum: s.Enum, MaxProperties: s.MaxProperties, AllOf: s.AllOf, AnyOf: s.AnyOf, OneOf: s.OneOf, Not: s.Not}
-			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: c.keywordTrial(above, keywords)}
+		if slices.Contains(noticed, above) {
+			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: c.keywordTrial(above, deepKeywords(above.Schema))}
 			c.add(n, "default", f, c.judgeKeyword(above, "anyOf"))
 		}
 		for _, r := range c.newRules[above] {

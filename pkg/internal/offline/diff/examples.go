@@ -8,9 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
@@ -28,6 +27,8 @@ type trial struct {
 	keywords rule.Schema
 	// reads reports whether the constraint looks at a node below its own.
 	reads func(*rule.Node) bool
+	// withScale says that the constraint is the scale subresource.
+	withScale bool
 }
 
 // versionPair has what the trials of one version share. The finder starts when it is first needed.
@@ -86,10 +87,11 @@ func (t *trial) crd(schemaOf func(*rule.Node) *rule.Schema) *apiextensionsv1.Cus
 	spec, version := t.versions.after.Definition.Spec, t.versions.newer
 	only := versionSpec{
 		Name: version.Name, Served: true, Storage: true,
-		Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemaOf(version.Root)},
+		Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemaOf(version.Root)},
+		Subresources: version.Subresources.DeepCopy(),
 	}
-	if version.HasStatus() {
-		only.Subresources = &apiextensionsv1.CustomResourceSubresources{Status: version.Subresources.Status}
+	if only.Subresources != nil && !t.withScale {
+		only.Subresources.Scale = nil
 	}
 	return &apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
 		Group: spec.Group, Names: spec.Names, Scope: spec.Scope, Versions: []versionSpec{only},
@@ -165,7 +167,7 @@ func withChildren(s *rule.Schema, n *rule.Node, schemaOf func(*rule.Node) *rule.
 // keywordTrial is the trial of some keywords on a node.
 func (c *comparison) keywordTrial(n *rule.Node, keywords rule.Schema) *trial {
 	whole := len(schema.JunctorParts(&keywords)) > 0 || len(keywords.Enum) > 0 || keywords.XListType != nil && len(keywords.XListMapKeys) == 0
-	return &trial{c.versions, n, keywords, func(field *rule.Node) bool {
+	return &trial{versions: c.versions, node: n, keywords: keywords, reads: func(field *rule.Node) bool {
 		counted := field.Parent == n && cmp.Or(keywords.MinProperties, keywords.MaxProperties) != nil
 		return whole || counted || slices.Contains(keywords.Required, field.Name) || slices.Contains(keywords.XListMapKeys, field.Name)
 	}}
@@ -181,5 +183,6 @@ func (c *comparison) ruleTrial(r celexpr.Rule) *trial {
 	}
 	inputs := r.Inputs()
 	keywords := rule.Schema{XValidations: r.Node.Schema.XValidations[r.Index : r.Index+1]}
-	return &trial{c.versions, r.Node, keywords, func(field *rule.Node) bool { return inputs.Reach(field, celexpr.Crossed) }}
+	reads := func(field *rule.Node) bool { return inputs.Reach(field, celexpr.Crossed) }
+	return &trial{versions: c.versions, node: r.Node, keywords: keywords, reads: reads}
 }

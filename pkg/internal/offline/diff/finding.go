@@ -44,12 +44,16 @@ const (
 	Clients Victim = "clients"
 )
 
-// Verdict says whether a change can block an update that does not touch the invalid value.
+// Verdict is the worst that a change can do.
 type Verdict string
 
 // The verdicts.
 const (
-	Safe     Verdict = "safe"
+	// Safe refuses only an update that changes the invalid value.
+	Safe Verdict = "safe"
+	// Breaking blocks no update, but loses data or breaks clients.
+	Breaking Verdict = "breaking"
+	// Blocking can refuse an update that does not touch the invalid value.
 	Blocking Verdict = "blocking"
 	Unknown  Verdict = "unknown"
 )
@@ -76,8 +80,8 @@ type Block struct {
 	Through string `json:"through,omitempty"`
 }
 
-// Fails reports whether a finding can lock a stored object out, or if strict, whether it breaks anything.
-func (f Finding) Fails(strict bool) bool { return f.Verdict != Safe || strict && f.Breaks != "" }
+// Fails reports whether a finding should stop a release.
+func (f Finding) Fails() bool { return f.Verdict != Safe }
 
 // judgement is what a change does to stored objects.
 type judgement struct {
@@ -99,6 +103,8 @@ func (j judgement) verdict() Verdict {
 		return Unknown
 	case len(j.blocks) > 0:
 		return Blocking
+	case j.breaks != "":
+		return Breaking
 	}
 	return Safe
 }

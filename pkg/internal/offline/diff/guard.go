@@ -19,6 +19,9 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 	if r.OnlyOnCreate() {
 		return judgement{reason: "it applies only where there is no old value"}
 	}
+	if list := c.RepeatedKeysAbove(r.Node); list != nil {
+		return c.mismatched(list, c.version.HasStatus())
+	}
 	switch outcome := c.Prove(r, prover.Edit{}); {
 	case outcome.AlwaysPasses:
 	case outcome.AlwaysFails:

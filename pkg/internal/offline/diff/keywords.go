@@ -53,6 +53,8 @@ func (k keyword) alone(s *rule.Schema) (only rule.Schema) {
 		only.Format = s.Format
 	case "multipleOf":
 		only.MultipleOf = s.MultipleOf
+	case "additionalProperties":
+		only.AdditionalProperties = s.AdditionalProperties
 	case "allOf":
 		only.AllOf = s.AllOf
 	case "anyOf":
@@ -78,6 +80,12 @@ var keywords = []keyword{
 	{"pattern", ChangedPattern, func(was, is *rule.Schema) string { return changed("pattern", was.Pattern, is.Pattern) }},
 	{"format", ChangedFormat, narrowerFormat},
 	{"multipleOf", TighterBound, coarserMultiple},
+	{"additionalProperties", TighterBound, func(was, is *rule.Schema) string {
+		if forbidsUndeclared(is) && !forbidsUndeclared(was) {
+			return "additionalProperties is now false"
+		}
+		return ""
+	}},
 	{"allOf", ChangedJunctor, func(was, is *rule.Schema) string {
 		return junctor("allOf", len(was.AllOf) > 0, !hasAll(append([]rule.Schema{*was}, was.AllOf...), is.AllOf))
 	}},
@@ -108,7 +116,7 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 			continue
 		}
 		was, is := k.alone(old.Schema), k.alone(n.Schema)
-		if c.KeywordsFollow(n, &is) {
+		if is.AdditionalProperties == nil && c.KeywordsFollow(n, &is) {
 			continue
 		}
 		j := c.judgeKeyword(n, k.name)
@@ -167,6 +175,10 @@ func size(name string, outward float64, of func(*rule.Schema) *int64) keyword {
 	})
 }
 
+func forbidsUndeclared(s *rule.Schema) bool {
+	return s.AdditionalProperties != nil && !s.AdditionalProperties.Allows && s.AdditionalProperties.Schema == nil
+}
+
 func narrowerEnum(was, is *rule.Schema) string {
 	allowed := enumValues(is.Enum)
 	lost := slices.DeleteFunc(enumValues(was.Enum), func(v string) bool { return slices.Contains(allowed, v) })
@@ -221,17 +233,5 @@ func junctor(name string, existed, tightened bool) string {
 func hasAll(many, few []rule.Schema) bool {
 	return !slices.ContainsFunc(few, func(wanted rule.Schema) bool {
 		return !slices.ContainsFunc(many, func(s rule.Schema) bool { return reflect.DeepEqual(s, wanted) })
-	})
-}
-
-// countsOrNames reports whether a schema can come to refuse an object because a field below it appears, or, if the
-// name is empty, because undeclared fields go.
-func countsOrNames(s *rule.Schema, name string) bool {
-	if name != "" && s.MaxProperties != nil || name == "" && s.MinProperties != nil || len(s.Enum) > 0 {
-		return true
-	}
-	return slices.ContainsFunc(schema.JunctorParts(s), func(part rule.Schema) bool {
-		encoded, err := json.Marshal(part)
-		return err != nil || countsOrNames(&part, name) || bytes.Contains(encoded, []byte(strconv.Quote(name)))
 	})
 }

@@ -19,16 +19,12 @@ var updateWords = map[Update]string{
 type Report struct {
 	Findings []Finding
 	Floor    kube.Release
-	// Strict says that a finding fails if it breaks anything.
-	Strict bool
 	// Waived counts the findings that are left out.
 	Waived int
 }
 
 // Fails reports whether any finding does.
-func (r Report) Fails() bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails(r.Strict) })
-}
+func (r Report) Fails() bool { return slices.ContainsFunc(r.Findings, Finding.Fails) }
 
 // shown returns the findings with file names that are relative to the working directory.
 func (r Report) shown() []Finding {
@@ -56,10 +52,8 @@ func (r Report) Annotations() string {
 	var out strings.Builder
 	for _, f := range r.shown() {
 		level := "notice"
-		if f.Fails(r.Strict) {
+		if f.Fails() {
 			level = "error"
-		} else if f.Breaks != "" {
-			level = "warning"
 		}
 		out.WriteString(report.Annotation(level, f.Position, string(f.Verdict), strings.Join(f.lines(), "\n")))
 	}
@@ -124,7 +118,12 @@ func (r Report) summary() string {
 		verdicts[f.Verdict]++
 		victims[f.Breaks]++
 	}
-	text := fmt.Sprintf("On Kubernetes %s and later: %d blocking, %d unknown, %d safe.", r.Floor, verdicts[Blocking], verdicts[Unknown], verdicts[Safe])
+	var breaking string
+	if verdicts[Breaking] > 0 {
+		breaking = fmt.Sprintf(" %d breaking,", verdicts[Breaking])
+	}
+	text := fmt.Sprintf("On Kubernetes %s and later: %d blocking,%s %d unknown, %d safe.",
+		r.Floor, verdicts[Blocking], breaking, verdicts[Unknown], verdicts[Safe])
 	if len(r.Findings)+r.Waived == 0 {
 		text = "Nothing was tightened."
 	}

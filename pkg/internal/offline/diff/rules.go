@@ -1,11 +1,6 @@
 package diff
 
 import (
-	"math"
-	"slices"
-
-	"github.com/agnivade/levenshtein"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -33,37 +28,45 @@ func onlyTests(r celexpr.Rule, n *rule.Node) bool {
 	return schema.IsScalar(n.Kind) && !reads(r, n, celexpr.Iterated)
 }
 
-// existed reports whether the old schema has the rule, with whatever message and layout.
-func (c *comparison) existed(r celexpr.Rule) bool {
-	anyOld := func(same func(old celexpr.Rule) bool) bool {
-		return slices.ContainsFunc(c.oldRules[c.Before[r.Node]], func(old celexpr.Rule) bool { return old.OptionalOldSelf == r.OptionalOldSelf && same(old) })
-	}
-	// Most have not changed at all, and comparing trees is slow.
-	return anyOld(func(old celexpr.Rule) bool { return old.Text == r.Text }) ||
-		anyOld(func(old celexpr.Rule) bool {
-			return old.Tree != nil && r.Tree != nil && celexpr.Same(old.Tree.Root(), r.Tree.Root())
-		})
+// ruleForm is equal for the rules of a node that differ only in their message and layout.
+type ruleForm struct {
+	node            *rule.Node
+	text            string
+	optionalOldSelf bool
 }
 
-// retypedInput returns a value that a rule reads, and that CEL sees as another type because its schema got looser.
-func (c *comparison) retypedInput(r celexpr.Rule) *rule.Node {
-	for _, n := range c.retyped {
-		if schema.Contains(r.Node, n) && reads(r, n, celexpr.Counted) {
-			return n
+func formOf(r celexpr.Rule, node *rule.Node) ruleForm {
+	return ruleForm{node: node, text: r.NormalText(), optionalOldSelf: r.OptionalOldSelf}
+}
+
+func formsOf(rules map[*rule.Node][]celexpr.Rule) map[ruleForm]bool {
+	forms := map[ruleForm]bool{}
+	for n, ofNode := range rules {
+		for _, r := range ofNode {
+			forms[formOf(r, n)] = true
 		}
 	}
-	return nil
+	return forms
 }
 
+// existed reports whether the old schema has the rule.
+func (c *comparison) existed(r celexpr.Rule) bool { return c.oldForms[formOf(r, c.Before[r.Node])] }
+
 func (c *comparison) compareRules(old, n *rule.Node) {
-	fresh := slices.DeleteFunc(slices.Clone(c.newRules[n]), func(r celexpr.Rule) bool { return c.existed(r) && c.retypedInput(r) == nil })
 	// A pair is one constraint, so it is reported once: at the rule that meets stored objects.
 	paired := map[int]bool{}
 	judgements := map[int]judgement{}
-	for _, r := range fresh {
-		if j, matters := c.judgeRule(r); matters {
-			judgements[r.Index] = j
-			if first, found := r.CreateHalf(c.newRules[n]); found {
+	for _, r := range c.newRules[n] {
+		if c.existed(r) && c.changedInput(r) == "" {
+			continue
+		}
+		j, matters := c.judgeRule(r)
+		first, isPair := r.CreateHalf(c.newRules[n])
+		_, firstMatters := judgements[first.Index]
+		// An old rule for updates that still passes on unchanged values tightens nothing by itself.
+		stillPasses := c.existed(r) && j.verdict() == Safe && r.IsTransition() && !r.OptionalOldSelf && (!isPair || !firstMatters)
+		if matters && !stillPasses {
+			if judgements[r.Index] = j; isPair {
 				paired[first.Index] = true
 			}
 		}
@@ -71,8 +74,8 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 	if len(judgements) == 0 {
 		return
 	}
-	sources := c.version.StockRules(n)
-	for _, r := range fresh {
+	sources, gone := c.version.StockRules(n), c.goneRules(old, n)
+	for _, r := range c.newRules[n] {
 		j, matters := judgements[r.Index]
 		if !matters || paired[r.Index] {
 			continue
@@ -83,70 +86,29 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		}
 		f := Finding{Position: sources[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if c.existed(r) {
-			input := c.retypedInput(r)
 			f.Code, f.Old = ChangedRule, f.New
-			f.Change = "the rule " + label(shown) + " now sees another type at " + input.String()
-		} else if guarded, found := c.guardedForm(r, old); found {
+			f.Change = "the rule " + label(shown) + " now sees " + c.changedInput(r)
+		} else if guarded, found := gone.guardedForm(r); found {
 			// It refuses the same new objects, so there is no example.
 			f.Code, f.Change, f.Old, f.trial = ChangedRule, "the rule "+label(r)+" loses its guard", guarded.Text, nil
-		} else if was, found := c.predecessor(r, old); found {
-			f.Code, f.Old = ChangedRule, withoutGuard(was, c.oldRules[old]).Text
+		} else if was, found := gone.predecessor(withoutGuard(r, c.newRules[n])); found {
+			f.Code, f.Old = ChangedRule, was.Text
 		}
 		c.add(n, "", f, j)
 	}
 }
 
-// withoutGuard returns a rule whose text is the constraint that it guards, if it guards one.
+// withoutGuard returns the constraint that a rule guards, or the rule if it guards none.
 func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
 	if first, found := r.CreateHalf(sameNode); found {
 		r = first
 	}
 	if r.OptionalOldSelf && r.Tree != nil && r.Unguarded() != nil {
 		r.Text = celexpr.Text(r.Unguarded())
+		r.Tree, _ = celexpr.Parse(r.Text)
 	}
 	return r
 }
-
-// guardedForm returns an old rule that is a new one with a guard.
-func (c *comparison) guardedForm(r celexpr.Rule, old *rule.Node) (celexpr.Rule, bool) {
-	if r.Tree == nil || r.IsTransition() {
-		return celexpr.Rule{}, false
-	}
-	// Of a pair, the second rule is the one that holds the guard.
-	for _, was := range slices.Backward(c.oldRules[old]) {
-		if was.IsTransition() && was.Unguarded() != nil && slices.EqualFunc(celexpr.Disjuncts(was.Unguarded()), celexpr.Disjuncts(r.Tree.Root()), celexpr.Same) {
-			return was, true
-		}
-	}
-	return celexpr.Rule{}, false
-}
-
-// predecessor returns the rule that a new one has replaced: of those that are gone, the one with its message, or else
-// the most alike.
-func (c *comparison) predecessor(r celexpr.Rule, old *rule.Node) (celexpr.Rule, bool) {
-	var best celexpr.Rule
-	message, least := r.Node.Schema.XValidations[r.Index].Message, math.MaxInt
-	for _, was := range c.oldRules[old] {
-		sameMessage := message != "" && old.Schema.XValidations[was.Index].Message == message
-		if !sameMessage && len(c.oldRules[old]) > mostRulesToCompare || slices.ContainsFunc(c.newRules[r.Node], func(is celexpr.Rule) bool { return is.Text == was.Text }) {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(abridged(was.Text), abridged(r.Text))
-		if !sameMessage && 2*distance > len(abridged(r.Text)) {
-			continue
-		}
-		if sameMessage {
-			distance -= math.MaxInt16
-		}
-		if distance < least {
-			best, least = was, distance
-		}
-	}
-	return best, best.Node != nil
-}
-
-// mostRulesToCompare keeps the search for a rule that is alike from growing with the square of the rules.
-const mostRulesToCompare = 50
 
 const ratchetFix = "write it as +cel:rule, or put +cel:ratchet on its field, type or package"
 
@@ -160,7 +122,7 @@ func (c *comparison) judgeRule(r celexpr.Rule) (j judgement, matters bool) {
 	case r.IsTransition():
 		return c.judgeTransition(r), true
 	}
-	switch outcome := c.Prove(r, prover.Edit{}, c.Rules(r.Node)...); {
+	switch outcome := c.Prove(r, prover.Edit{}, c.RulesBeside(r)...); {
 	case outcome.AlwaysPasses:
 		return judgement{}, false
 	case outcome.TooLarge:

@@ -28,6 +28,9 @@ func (c *comparison) judgeCheck(k check) judgement {
 	if native.Never != "" {
 		return c.neverForgiven(k.node, native.OnStatusWrites, native.Never, k.fix)
 	}
+	if list := c.RepeatedKeysAbove(k.node); list != nil {
+		return c.mismatched(list, native.OnStatusWrites)
+	}
 	j := judgement{reason: "the server forgives it while " + native.Unit.String() + " is unchanged", fix: k.fix}
 	if native.InList {
 		j.fix = listFix(native.Unit)
@@ -56,6 +59,12 @@ func (c *comparison) judgeCheck(k check) judgement {
 		j.fix = ""
 	}
 	return j
+}
+
+// mismatched judges a constraint that needs the old value of an item, in a list whose stored items may share a key.
+func (c *comparison) mismatched(list *rule.Node, onStatusWrite bool) judgement {
+	reason := "two stored items of " + list.String() + " can have the same key now, and the server holds both against one of them"
+	return c.neverForgiven(list, onStatusWrite, reason, "change the keys in a release of its own, once no stored object repeats one")
 }
 
 func listFix(list *rule.Node) string {

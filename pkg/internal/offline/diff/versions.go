@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/schema"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 const webhookFix = "if a conversion webhook is patched in later, compare the patched CRDs"
@@ -27,6 +26,9 @@ func (c *crdComparison) compareNewVersions() {
 				if f.Breaks == Clients {
 					f.Breaks = ""
 				}
+				if f.Verdict == Breaking && f.Breaks == "" {
+					f.Verdict = Safe
+				}
 				if seen[[2]string{f.Path, f.Change}] || f.onlyBreaks && f.Breaks == "" {
 					continue
 				}
@@ -39,7 +41,7 @@ func (c *crdComparison) compareNewVersions() {
 	}
 }
 
-// compareStorage reports the fields that the storage version has come to lack.
+// compareStorage reports what the storage version has come to have no place for.
 func (c *crdComparison) compareStorage() {
 	storage := c.after.Storage()
 	for _, v := range c.after.Versions {
@@ -47,13 +49,14 @@ func (c *crdComparison) compareStorage() {
 		if !v.Served && (old == nil || !old.Served && !old.Storage) {
 			continue
 		}
-		known := map[string]bool{}
-		for _, n := range unstored(c.before, old) {
-			known[n.String()] = true
+		known := map[[2]string]bool{}
+		for _, loss := range unstored(c.before, old) {
+			known[[2]string{loss.Node.String(), lacks[loss.Of]}] = true
 		}
-		for _, n := range unstored(c.after, v) {
-			path := n.PathFrom(nil)
-			if known[n.String()] || slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Version == storage.Name && f.Path == path && f.Breaks == Data }) {
+		for _, loss := range unstored(c.after, v) {
+			path := loss.Node.PathFrom(nil)
+			reported := func(f Finding) bool { return f.Version == storage.Name && f.Path == path && f.Breaks == Data }
+			if known[[2]string{loss.Node.String(), lacks[loss.Of]}] || slices.ContainsFunc(c.findings, reported) {
 				continue
 			}
 			lost := judgement{
@@ -61,18 +64,22 @@ func (c *crdComparison) compareStorage() {
 				fix: "add the field to " + storage.Name + "; " + webhookFix,
 			}
 			c.findings = append(c.findings, lost.on(Finding{
-				Position: v.Decl(n).Pos, Code: NeverStored, CRD: c.after.Definition.Name, Version: v.Name, Path: path,
-				Change: "the storage version " + storage.Name + " lacks this",
+				Position: v.Decl(loss.Node).Pos, Code: NeverStored, CRD: c.after.Definition.Name, Version: v.Name, Path: path,
+				Change: "the storage version " + storage.Name + " lacks " + lacks[loss.Of],
 			}))
 		}
 	}
 }
 
-// unstored returns the outermost nodes of a version whose values the storage version prunes.
-func unstored(crd *schema.CRD, v *schema.Version) []*rule.Node {
+var lacks = map[schema.Content]string{
+	schema.WholeField: "this", schema.UnknownFields: "the unknown fields of this", schema.ResourceFields: "the type and metadata of this",
+}
+
+// unstored returns what a version keeps, and the storage version prunes.
+func unstored(crd *schema.CRD, v *schema.Version) []schema.Loss {
 	storage := crd.Storage()
 	if v == nil || storage == nil || v == storage || crd.HasWebhook() {
 		return nil
 	}
-	return schema.Unstored(v, storage)
+	return schema.Losses(v.Root, storage.Root)
 }

@@ -3,15 +3,22 @@ package diff
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 )
 
 // ReadBaseline reads the findings that an earlier run wrote as JSON.
 func ReadBaseline(path string) ([]Finding, error) {
-	content, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	content, err := io.ReadAll(manifest.AsUTF8(file))
 	if err != nil {
 		return nil, err
 	}
@@ -28,32 +35,47 @@ func ReadBaseline(path string) ([]Finding, error) {
 
 // Waive returns the findings that are neither of an ignored code nor in the baseline.
 func Waive(findings []Finding, ignore []Code, baseline []Finding) []Finding {
-	known := map[[3]string][]Finding{}
+	known := map[identity][]Finding{}
 	for _, f := range baseline {
-		known[f.place()] = append(known[f.place()], f)
+		known[f.identity()] = append(known[f.identity()], f)
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		return slices.Contains(ignore, f.Code) || slices.ContainsFunc(known[f.place()], f.isCoveredBy)
+		// Of a baseline, only the place, the change and the verdict are required.
+		abridged := Finding{CRD: f.CRD, Version: f.Version, Path: f.Path, Change: f.Change}
+		same := slices.Concat(known[f.identity()], known[abridged.identity()])
+		return slices.Contains(ignore, f.Code) || slices.ContainsFunc(same, f.isNoWorseThan)
 	})
 }
 
-func (f Finding) place() [3]string { return [3]string{f.CRD, f.Version, f.Path} }
+// identity is equal for findings about the same change, in whichever run.
+type identity struct {
+	crd, version, path string
+	code               Code
+	change             string
+}
 
-// isCoveredBy reports whether a finding at the same place is about the same change, and blocks no less.
-func (f Finding) isCoveredBy(known Finding) bool {
-	same := f.Change == known.Change
-	if known.New != "" {
-		same = f.Code == known.Code && spellsTheSame(f.New, known.New)
+func (f Finding) identity() identity {
+	id := identity{crd: f.CRD, version: f.Version, path: f.Path, change: f.Change}
+	if f.New == "" {
+		return id
 	}
-	noWorse := f.Verdict == Safe || f.Verdict == known.Verdict && !slices.ContainsFunc(f.Blocks, func(b Block) bool {
-		return !slices.Contains(known.Blocks, b) && !slices.Contains(known.Blocks, Block{Update: b.Update})
-	})
-	return same && noWorse
+	// Which rule a new one replaces is only a guess.
+	if id.code, id.change = f.Code, celexpr.RuleOn(nil, f.New).NormalText(); f.Code == ChangedRule {
+		id.code = NewRule
+	}
+	return id
 }
 
-// spellsTheSame reports whether two texts are equal, or are one rule in two layouts.
-func spellsTheSame(a, b string) bool {
-	treeA, errA := celexpr.Parse(a)
-	treeB, errB := celexpr.Parse(b)
-	return a == b || errA == nil && errB == nil && celexpr.Same(treeA.Root(), treeB.Root())
+// isNoWorseThan reports whether a finding breaks nothing else, and blocks no more updates, than a known one.
+func (f Finding) isNoWorseThan(known Finding) bool {
+	isNew := func(b Block) bool {
+		return !slices.Contains(known.Blocks, b) && !slices.Contains(known.Blocks, Block{Update: b.Update})
+	}
+	switch {
+	case f.Breaks != "" && f.Breaks != known.Breaks:
+		return false
+	case f.Verdict == Safe, f.Verdict == Breaking:
+		return true
+	}
+	return f.Verdict == known.Verdict && !slices.ContainsFunc(f.Blocks, isNew)
 }

@@ -44,6 +44,11 @@ func Split(name string, r io.Reader) iter.Seq2[Text, *Error] {
 	return func(yield func(Text, *Error) bool) { newSplitter(Text{File: name}, r, yield).run() }
 }
 
+// AsUTF8 reads text that is UTF-8, with a byte-order mark or without, or UTF-16 with one.
+func AsUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // splitter cuts a stream into documents, and those into the pieces that an assembler takes.
 type splitter struct {
 	in *bufio.Reader
@@ -56,7 +61,7 @@ type splitter struct {
 func newSplitter(origin Text, r io.Reader, yield func(Text, *Error) bool) *splitter {
 	origin.line, origin.column = 1, 1
 	return &splitter{
-		in: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), next: origin, piece: origin,
+		in: bufio.NewReader(AsUTF8(r)), next: origin, piece: origin,
 		assembler: assembler{visit: yield, wholeBytes: wholeBytes, maxBytes: maxBytes},
 	}
 }

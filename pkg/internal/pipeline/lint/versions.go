@@ -35,7 +35,11 @@ func checkVersionsAgree(crd *schema.CRD, plans []plan.Plan, problems *report.Lis
 
 // checkStored warns about the fields of a version that the storage version has no place for.
 func checkStored(v, storage *schema.Version, problems *report.List) {
-	for _, n := range schema.Unstored(v, storage) {
+	for _, loss := range schema.Losses(v.Root, storage.Root) {
+		n := loss.Node
+		if loss.Of != schema.WholeField {
+			continue
+		}
 		problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored, "the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
 			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add +cel:ignore=%s", storage.Name, diag.CodeNeverStored)
 	}
