@@ -68,7 +68,11 @@ func (a *app) execute(ctx context.Context) int {
 	root.SetArgs(a.args)
 	root.SetOut(a.stdout)
 	root.SetErr(stderr)
-	command, err := root.ExecuteContextC(ctx)
+	command := root
+	err := report.Recovering(root.Name(), func() (err error) {
+		command, err = root.ExecuteContextC(ctx)
+		return err
+	})()
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -80,7 +84,7 @@ func (a *app) execute(ctx context.Context) int {
 	default:
 		var problems report.List
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", err)
-		_ = problems.Print(stderr, a.format) // There is nowhere left to report a broken stderr.
+		_ = problems.Print(a.diagnostics()) // There is nowhere left to report a broken stderr.
 	}
 	return exitFindings
 }
@@ -160,12 +164,16 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 	}
 }
 
+func (a *app) diagnostics() *report.Stream {
+	return report.NewStream(a.stderr, a.format, &manifest.Quoter{})
+}
+
 // conclude prints finalized diagnostics, and fails if any is an error.
 func (a *app) conclude(ctx context.Context, problems report.List) error {
 	if err := ctx.Err(); err != nil {
 		return err // The problems may be those of stopping.
 	}
-	if err := problems.Print(a.stderr, a.format); err != nil {
+	if err := problems.Print(a.diagnostics()); err != nil {
 		return err
 	}
 	if problems.HasErrors() {

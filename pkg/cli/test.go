@@ -3,15 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/offline/suite"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -50,6 +47,9 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 	if err != nil {
 		return err
 	}
+	if err := a.checkJUnitPath(options.junit, slices.Concat(options.crds, paths)); err != nil {
+		return usageError{fmt.Errorf("--junit: %w", err)}
+	}
 	var outcome suite.Report
 	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
 	loaded := !problems.HasErrors()
@@ -82,29 +82,4 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 		return err
 	}
 	return errFindings
-}
-
-func (a *app) writeJUnit(ctx context.Context, path string, outcome suite.Report, problems report.List) error {
-	content, err := outcome.JUnit(problems)
-	if err != nil {
-		return err
-	}
-	// /dev/stdout may lead to a log file, which must not be replaced.
-	for _, stream := range []io.Writer{a.stdout, a.stderr} {
-		if leadsTo(path, stream) {
-			_, err := stream.Write(content)
-			return err
-		}
-	}
-	return a.writeFiles(ctx, []files.File{{Path: path, Content: content}})
-}
-
-func leadsTo(path string, stream io.Writer) bool {
-	file, isFile := stream.(interface{ Stat() (fs.FileInfo, error) })
-	if !isFile {
-		return false
-	}
-	named, _ := os.Stat(path) // Nothing is the same as nil.
-	opened, _ := file.Stat()
-	return os.SameFile(named, opened)
 }

@@ -1,21 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/validate"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 type validateOptions struct {
 	inputOptions
-	old    []string
-	stored bool
+	old, ignoredFields []string
+	stored             bool
 }
 
 func (a *app) validateCommand() *cobra.Command {
@@ -33,6 +37,7 @@ func (a *app) validateCommand() *cobra.Command {
 	options.addFlags(command)
 	command.Flags().StringArrayVar(&options.old, "old", nil, "a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
 	command.Flags().BoolVar(&options.stored, "stored", false, "audit a dump of live objects: fail only for those that the CRDs would lock")
+	command.Flags().StringArrayVar(&options.ignoredFields, "ignore-field", nil, "a field, such as sops, to drop from each object first (repeatable)")
 	return command
 }
 
@@ -40,22 +45,25 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 	if options.stored && len(options.old) > 0 {
 		return usageError{errors.New("--stored and --old exclude each other")}
 	}
+	for _, path := range options.ignoredFields {
+		if slices.Contains([]string{"", "apiVersion", "kind"}, strings.TrimPrefix(path, ".")) {
+			return usageError{fmt.Errorf("--ignore-field takes the path of a field other than apiVersion and kind, not %q", path)}
+		}
+	}
 	in, err := a.input(options.inputOptions, slices.Concat(options.old, paths))
 	if err != nil {
 		return err
 	}
 	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
-	v := &validate.Validator{Catalog: catalog, Stored: options.stored, MinKube: a.minKube}
+	v := &validate.Validator{Catalog: catalog, Stored: options.stored, Floor: cmp.Or(a.minKube, kube.Oldest), IgnoredFields: options.ignoredFields}
 	if !problems.HasErrors() {
-		var unreadable report.List
-		v.Old, unreadable = validate.ReadOld(catalog, in.Read(options.old))
-		problems = append(problems, unreadable.Finalize(a.policy)...)
+		problems = append(problems, v.ReadOld(in.Read(options.old)).Finalize(a.policy)...)
 	}
 	if problems.HasErrors() {
 		return a.conclude(ctx, problems)
 	}
 
-	stream := report.NewStream(a.stderr, a.format)
+	stream := a.diagnostics()
 	summary := validate.Summary{Audit: options.stored, Pairs: len(options.old) > 0}
 	failed := false
 	tell := func(problems report.List) error {

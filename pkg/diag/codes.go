@@ -35,6 +35,7 @@ const (
 	CodeCRDSize              Code = "crd-size"
 	CodeInvalidObject        Code = "invalid-object"
 	CodeUnknownKind          Code = "unknown-kind"
+	CodeDeprecatedVersion    Code = "deprecated-version"
 	CodeStoredInvalid        Code = "stored-invalid"
 	CodeStoredLocked         Code = "stored-locked"
 	CodeLostZero             Code = "lost-zero"
@@ -68,6 +69,6 @@ func Codes() []Code {
 		CodeLostZero, CodeAlwaysWritten, CodeNeverWritten, CodeBoundOutsideFormat,
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
-		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
+		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers, CodeDeprecatedVersion,
 	}
 }

@@ -1,9 +1,7 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -43,17 +41,19 @@ func bar(cost, full uint64) string {
 	return strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
 }
 
+func oneLine(text string) string { return strings.Join(strings.Fields(report.Printable(text)), " ") }
+
 // Text renders the report for a terminal.
 func (r Report) Text() string {
 	var out strings.Builder
 	line := func(label, text string) {
-		fmt.Fprintf(&out, "%19s  %s\n", label, strings.Join(strings.Fields(text), " "))
+		fmt.Fprintf(&out, "%19s  %s\n", label, oneLine(text))
 	}
 	out.WriteString(r.summary())
 	for _, s := range r {
 		fmt.Fprintf(&out, "%s %s\n", s.CRD, s.Version)
 		for _, c := range s.Constraints {
-			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), c.Path, strings.Join(strings.Fields(c.Meaning), " "))
+			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), report.Printable(c.Path), oneLine(c.Meaning))
 			line("from", report.Where(c.Position)+" "+c.Marker)
 			if c.Gate != "" {
 				line("gate", c.Gate)
@@ -78,7 +78,7 @@ func (r Report) Text() string {
 			line("works on", c.MinKubeVersion+" and later")
 		}
 		for _, repair := range s.Repairs {
-			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", repair.Path, repair.What, report.Where(repair.Position))
+			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", report.Printable(repair.Path), repair.What, report.Where(repair.Position))
 		}
 		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, for all %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
 	}
@@ -101,34 +101,12 @@ func (r Report) summary() string {
 			}
 		}
 		if inCEL > 0 {
-			costliest = s.Constraints[0].Path
+			costliest = report.Printable(s.Constraints[0].Path)
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", s.CRD, s.Version, len(s.Constraints), inCEL, never, share(s.Cost, s.Budget), costliest)
 	}
 	_ = table.Flush() // A Builder takes everything.
 	return out.String() + "\n"
-}
-
-var markdownText = strings.NewReplacer(
-	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "$", `\$`, "~", `\~`, "\n", " ", "\r", " ")
-
-// Markdown renders the report as tables for an API's documentation, by path.
-func (r Report) Markdown() string {
-	var sections []string
-	for _, s := range r {
-		section := fmt.Sprintf("## %s %s\n\n| Field | Constraint | For a stored object |\n|---|---|---|\n", s.CRD, s.Version)
-		byPath := slices.SortedStableFunc(slices.Values(s.Constraints), func(a, b Constraint) int {
-			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
-		})
-		for _, c := range byPath {
-			if c.Gate != "" {
-				c.Meaning += " (feature gate: " + c.Gate + ")"
-			}
-			section += fmt.Sprintf("| `%s` | %s | %s |\n", strings.ReplaceAll(c.Path, "|", `\|`), markdownText.Replace(c.Meaning), c.ratchetWords())
-		}
-		sections = append(sections, section)
-	}
-	return strings.Join(sections, "\n")
 }
 
 // Annotations renders each constraint as a GitHub notice at its line.

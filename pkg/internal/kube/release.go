@@ -17,7 +17,9 @@ type Release int
 const (
 	// Oldest is the first release that ratchets.
 	Oldest Release = 30
-	// Newest is the release of the libraries that crdcel is built with.
+	// Libraries is the release of the code that crdcel is built with, and so of its offline server.
+	Libraries Release = 37
+	// Newest is the last release that is known.
 	Newest Release = 37
 )
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Format is a way to print diagnostics.
@@ -23,9 +23,8 @@ const (
 	GitHub Format = "github"
 )
 
-// Print writes the diagnostics to w.
-func (l List) Print(w io.Writer, format Format) error {
-	stream := NewStream(w, format)
+// Print writes the diagnostics to a stream, and closes it.
+func (l List) Print(stream *Stream) error {
 	for _, d := range l {
 		stream.Print(d)
 	}
@@ -42,8 +41,8 @@ type Stream struct {
 }
 
 // NewStream returns a stream that must be closed.
-func NewStream(w io.Writer, format Format) *Stream {
-	return &Stream{out: bufio.NewWriter(w), format: format, text: newTextPrinter(w), separator: "["}
+func NewStream(w io.Writer, format Format, manifests Quoter) *Stream {
+	return &Stream{out: bufio.NewWriter(w), format: format, text: newTextPrinter(w, manifests), separator: "["}
 }
 
 // Print prints a diagnostic. An error in writing comes up in Flush and Close.
@@ -52,9 +51,8 @@ func (s *Stream) Print(d diag.Diagnostic) {
 	var text string
 	switch s.format {
 	case JSON:
-		var item strings.Builder
-		_ = newEncoder(&item, "  ").Encode(d) // Strings and numbers always encode.
-		text, s.separator = s.separator+"\n  "+strings.TrimSpace(item.String()), ","
+		item, _ := json.MarshalIndent(d, "  ", "  ") // Strings and numbers always encode.
+		text, s.separator = s.separator+"\n  "+schema.PlainJSON(item), ","
 	case GitHub:
 		text = Annotation(string(d.Severity), d.Position, string(d.Code), strings.TrimSpace(d.Message+"\n"+d.Fix))
 	default:
@@ -92,13 +90,6 @@ func (s *Stream) Close() error {
 	return s.Flush()
 }
 
-func newEncoder(w io.Writer, prefix string) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent(prefix, "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
 // Result is what a command prints on standard output. Its JSON form is its own.
 type Result interface {
 	Text() string
@@ -111,7 +102,11 @@ func Write(w io.Writer, format Format, result Result) error {
 	var text string
 	switch format {
 	case JSON:
-		return newEncoder(w, "").Encode(result)
+		encoded, err := json.MarshalIndent(result, "", "  ")
+		if err != nil {
+			return err
+		}
+		text = schema.PlainJSON(encoded) + "\n"
 	case GitHub:
 		text = result.Annotations()
 	default:
@@ -126,11 +121,8 @@ func MarshalList[T any](items []T) ([]byte, error) { return Marshal(append([]T{}
 
 // Marshal returns JSON on one line, with <, > and & as they are.
 func Marshal[T any](v T) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSpace(out.Bytes()), err
+	encoded, err := json.Marshal(v)
+	return []byte(schema.PlainJSON(encoded)), err
 }
 
 // ShortPath returns path relative to the working directory if it lies below it, and else as it is.

@@ -75,7 +75,7 @@ func (p *Progress) paint(elapsed time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown = p.terminal != nil && p.writes == 0 && !p.midLine; p.shown {
-		_, _ = fmt.Fprintf(p.terminal, "%s%3d s  %.*s", eraseLine, int(elapsed.Seconds()), progressWidth, printable(p.activity))
+		_, _ = fmt.Fprintf(p.terminal, "%s%3d s  %.*s", eraseLine, int(elapsed.Seconds()), progressWidth, Printable(p.activity))
 	}
 }
 

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,17 +21,31 @@ const (
 	excerptReach = 100
 )
 
+// Quoter chooses the excerpts of manifests, which may hold secrets.
+type Quoter interface {
+	// Quote returns what may be shown of a position's line, and the column at which that starts.
+	Quote(at diag.Position) (text string, column int)
+}
+
+// IsQuotable reports whether a file can be read again for its excerpts, and is small enough for that.
+func IsQuotable(file string) bool {
+	const largest = 8 << 20
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && info.Size() <= largest
+}
+
 // textPrinter renders diagnostics as a compiler would.
 type textPrinter struct {
-	colour bool
-	// lines are those of the file that was last quoted.
+	colour    bool
+	manifests Quoter
+	// lines are those of the Go file that was last quoted.
 	file  string
 	lines []string
 }
 
-func newTextPrinter(w io.Writer) *textPrinter {
+func newTextPrinter(w io.Writer, manifests Quoter) *textPrinter {
 	colour := IsTerminal(w) && os.Getenv("NO_COLOR") == ""
-	return &textPrinter{colour: colour}
+	return &textPrinter{colour: colour, manifests: manifests}
 }
 
 // IsTerminal reports whether a person is at w, and it takes escape codes.
@@ -52,12 +66,12 @@ func (p *textPrinter) render(d diag.Diagnostic) string {
 	if d.Severity == diag.Warning {
 		style = yellow
 	}
-	d.Message = p.paint(bold, printable(d.Message))
+	d.Message = p.paint(bold, Printable(d.Message))
 	d.Severity = diag.Severity(p.paint(style, string(d.Severity)))
 	out := d.String() + "\n" + p.excerpt(d, style)
 	label := p.paint(cyan, "fix:")
 	for line := range strings.Lines(d.Fix) {
-		out += "    " + label + " " + printable(strings.TrimSuffix(line, "\n")) + "\n"
+		out += "    " + label + " " + Printable(strings.TrimSuffix(line, "\n")) + "\n"
 		label = "    "
 	}
 	return out
@@ -69,15 +83,15 @@ func (p *textPrinter) excerpt(d diag.Diagnostic, style string) string {
 	if d.Caret.Line > 0 {
 		at = d.Caret
 	}
-	line := p.line(at)
+	line, start := p.line(at)
 	if strings.TrimSpace(line) == "" {
 		return ""
 	}
-	split := min(max(at.Column-1, 0), len(line))
+	split := min(max(at.Column-start, 0), len(line))
 	// A dump can be one line, with an error in each of its objects.
 	const reachInBytes = 4 * excerptReach * utf8.UTFMax
-	before := []rune(printable(strings.TrimLeft(line[max(split-reachInBytes, 0):split], " \t\ufeff")))
-	after := []rune(printable(strings.TrimRight(line[split:min(split+reachInBytes, len(line))], " \t\r")))
+	before := []rune(Printable(strings.TrimLeft(line[max(split-reachInBytes, 0):split], " \t\ufeff")))
+	after := []rune(Printable(strings.TrimRight(line[split:min(split+reachInBytes, len(line))], " \t\r")))
 	if len(before) > excerptReach {
 		before = append([]rune("..."), before[len(before)-excerptReach:]...)
 	}
@@ -92,25 +106,25 @@ func (p *textPrinter) excerpt(d diag.Diagnostic, style string) string {
 	return out
 }
 
-func (p *textPrinter) line(at diag.Position) string {
-	const largest = 8 << 20
+// line returns what to show of a position's line, and the column at which that starts.
+func (p *textPrinter) line(at diag.Position) (text string, column int) {
+	if filepath.Ext(at.File) != ".go" {
+		return p.manifests.Quote(at)
+	}
 	if at.File != p.file {
-		// A file that is huge, unreadable or not UTF-8 only costs the excerpt.
-		p.file, p.lines = at.File, nil
-		if info, err := os.Stat(at.File); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-			if content, err := os.ReadFile(at.File); err == nil && !bytes.ContainsRune(content, 0) {
-				p.lines = strings.Split(string(content), "\n")
-			}
+		if p.file, p.lines = at.File, nil; IsQuotable(at.File) {
+			content, _ := os.ReadFile(at.File) // An error only costs the excerpt.
+			p.lines = strings.Split(string(content), "\n")
 		}
 	}
 	if at.Line < 1 || at.Line > len(p.lines) {
-		return ""
+		return "", 0
 	}
-	return p.lines[at.Line-1]
+	return p.lines[at.Line-1], 1
 }
 
-// printable keeps text from the input on one line, and from steering the terminal.
-func printable(text string) string {
+// Printable keeps text from the input on one line, and from steering the terminal.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '

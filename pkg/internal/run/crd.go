@@ -16,6 +16,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 const versionAnnotation = "controller-gen.kubebuilder.io/version"
@@ -76,13 +77,13 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 		crd.FixTopLevelMetadata(*definition)
 		described := reader.Describe(definition)
 		// The parser is done with this CRD. Unlike the parser, the rest is safe beside other work.
-		group.Go(recovering(kind.Kind, func() (err error) {
+		group.Go(report.Recovering(kind.Kind, func() (err error) {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
 			draft := r.processor.Emit(ctx, described)
 			// One large CRD often outlasts the others, and would leave a core idle.
-			group.TryGo(recovering(kind.Kind, func() error { draft.VerifyAhead(); return nil }))
+			group.TryGo(report.Recovering(kind.Kind, func() error { draft.VerifyAhead(); return nil }))
 			if draft.Definition != nil {
 				documents[i], err = yaml.encode(draft.Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
 			}

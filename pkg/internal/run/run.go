@@ -147,7 +147,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 	problems := &r.outcome.Problems
 	defer func() {
 		if cause := recover(); cause != nil {
-			problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", panicError(cause))
+			problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", report.PanicError(cause))
 		}
 	}()
 	// Each generator has a collector of its own, so that none fails on the markers of another.

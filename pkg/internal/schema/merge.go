@@ -84,7 +84,7 @@ func EnumString(member apiextensionsv1.JSON) (text string, isString bool) {
 func EnumTexts(enum []apiextensionsv1.JSON) []string {
 	texts := make([]string, len(enum))
 	for i, member := range enum {
-		texts[i] = string(member.Raw)
+		texts[i] = PlainJSON(member.Raw)
 	}
 	return texts
 }

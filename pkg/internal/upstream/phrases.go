@@ -157,11 +157,18 @@ func IsUnlistedImport(message string) bool { return message == "no such package 
 
 var yamlLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?`)
 
-// YAMLError splits an error into its line, which is 0 if it has none, and the rest.
+// quotingYAMLError matches the errors that go on to quote a value, which may be a Secret's.
+var quotingYAMLError = regexp.MustCompile(`unknown anchor|cannot decode !!\w+|invalid map key|unsupported map key|invalid character|cannot unmarshal`)
+
+// YAMLError splits an error into its line, which is 0 if it has none, and the rest without any value from the document.
 func YAMLError(text string) (line int, message string) {
 	parts := yamlLine.FindStringSubmatch(text)
 	line, _ = strconv.Atoi(parts[1])
-	return line, strings.TrimPrefix(text, parts[0])
+	message = strings.TrimPrefix(text, parts[0])
+	if found := quotingYAMLError.FindStringIndex(message); found != nil {
+		message = message[:found[1]]
+	}
+	return line, message
 }
 
 // IsTooDeep reports whether a parser gave up on a document's nesting.

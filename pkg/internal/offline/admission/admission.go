@@ -18,6 +18,9 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/utils/ptr"
+
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -31,6 +34,8 @@ type Resource struct {
 	Namespaced bool
 	// HasStatus says that status is written through the subresource.
 	HasStatus bool
+	// Deprecation is the warning that the server gives with each request, or "".
+	Deprecation string
 	// Lenient drops unknown fields, as the server does for Go clients. Otherwise they are refused, as for kubectl.
 	Lenient bool
 	// Wording is the release in whose words refusals are put. It changes no verdict.
@@ -53,10 +58,11 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 			continue
 		}
 		r := &Resource{
-			Kind:       runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
-			Namespaced: crd.Spec.Scope != apiextensionsv1.ClusterScoped,
-			HasStatus:  v.Subresources != nil && v.Subresources.Status != nil,
-			Wording:    kube.Newest,
+			Kind:        runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
+			Namespaced:  crd.Spec.Scope != apiextensionsv1.ClusterScoped,
+			HasStatus:   v.Subresources != nil && v.Subresources.Status != nil,
+			Deprecation: deprecationOf(crd.Spec, v),
+			Wording:     kube.Libraries,
 		}
 		if v.Subresources != nil {
 			r.scale = v.Subresources.Scale
@@ -72,6 +78,23 @@ func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resour
 		return r, nil
 	}
 	return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
+}
+
+func deprecationOf(spec apiextensionsv1.CustomResourceDefinitionSpec, v apiextensionsv1.CustomResourceDefinitionVersion) string {
+	if !v.Deprecated {
+		return ""
+	}
+	best := v.Name
+	for _, other := range spec.Versions {
+		if other.Served && !other.Deprecated && version.CompareKubeAwareVersionStrings(other.Name, best) > 0 {
+			best = other.Name
+		}
+	}
+	standard := fmt.Sprintf("%s/%s %s is deprecated", spec.Group, v.Name, spec.Names.Kind)
+	if best != v.Name {
+		standard += fmt.Sprintf("; use %s/%s %s", spec.Group, best, spec.Names.Kind)
+	}
+	return ptr.Deref(v.DeprecationWarning, standard)
 }
 
 // UnknownFieldsError is the refusal of strict field validation.

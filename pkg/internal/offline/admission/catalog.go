@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -74,6 +75,19 @@ func (c *Catalog) HasGroup(group string) bool {
 // HasKind reports whether any CRD has a kind, in whichever group.
 func (c *Catalog) HasKind(kind string) bool {
 	return slices.ContainsFunc(c.CRDs, func(crd *schema.CRD) bool { return crd.Definition.Spec.Names.Kind == kind })
+}
+
+// DidYouMeanGroup is rule.DidYouMean among the groups that have a kind. The name of its CRD is a slip for the group too.
+func (c *Catalog) DidYouMeanGroup(group, kind string) string {
+	var groups []string
+	for _, crd := range c.CRDs {
+		if spec := crd.Definition.Spec; strings.EqualFold(spec.Names.Kind, kind) {
+			if groups = append(groups, spec.Group); group == crd.Definition.Name {
+				group = spec.Group
+			}
+		}
+	}
+	return rule.DidYouMean(group, groups)
 }
 
 // Resource returns what serves a kind.

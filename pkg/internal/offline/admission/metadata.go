@@ -3,6 +3,7 @@ package admission
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/go-logr/logr"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -27,6 +29,23 @@ func (r *Resource) setNamespace(obj *Object) {
 		obj.SetNamespace("")
 	case obj.GetNamespace() == "":
 		obj.SetNamespace(metav1.NamespaceDefault)
+	}
+}
+
+// tidyMetadata drops what the server's handlers do before anything is validated: an owner reference that is there twice,
+// and managed fields that are malformed.
+func tidyMetadata(obj *Object) {
+	if len(metav1validation.ValidateManagedFields(obj.GetManagedFields(), metadataPath)) > 0 {
+		obj.SetManagedFields(nil)
+	}
+	seen := map[string]bool{}
+	owners := slices.DeleteFunc(obj.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		isRepeated := seen[owner.String()]
+		seen[owner.String()] = true
+		return isRepeated
+	})
+	if len(owners) > 0 {
+		obj.SetOwnerReferences(owners)
 	}
 }
 

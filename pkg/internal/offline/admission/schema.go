@@ -10,7 +10,6 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
@@ -38,11 +37,11 @@ func (r *Resource) prepare(crd *apiextensionsv1.CustomResourceDefinition, v apie
 		return err
 	}
 	r.structural = structural
-	if r.validator, _, err = validation.NewSchemaValidator(props); err != nil {
+	if r.validator, err = newKeywordValidator(props); err != nil {
 		return err
 	}
 	if status, declared := props.Properties["status"]; declared && r.HasStatus {
-		if r.statusValidator, _, err = validation.NewSchemaValidator(&status); err != nil {
+		if r.statusValidator, err = newKeywordValidator(&status); err != nil {
 			return err
 		}
 	}
@@ -97,6 +96,7 @@ func (r *Resource) decode(manifest *Object) (*Object, error) {
 	}
 	defaulting.Default(obj.Object, r.structural)
 	r.setNamespace(obj)
+	tidyMetadata(obj)
 	return obj, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
@@ -15,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
@@ -124,9 +127,25 @@ func (r *Resource) validateRules(ctx context.Context, earlier field.ErrorList, o
 	return r.rewordRules(errs)
 }
 
+// invalid returns what apierrors.NewInvalid does. That takes quadratic time to join its message.
 func (r *Resource) invalid(obj *Object, errs field.ErrorList) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return apierrors.NewInvalid(r.Kind.GroupKind(), obj.GetName(), r.reword(errs))
+	refusal := apierrors.NewInvalid(r.Kind.GroupKind(), obj.GetName(), nil)
+	status := &refusal.ErrStatus
+	var messages []string
+	seen := map[string]bool{}
+	for _, err := range r.reword(errs) {
+		status.Details.Causes = append(status.Details.Causes, metav1.StatusCause{Type: metav1.CauseType(err.Type), Message: err.ErrorBody(), Field: err.Field})
+		if message := err.Error(); !seen[message] {
+			messages, seen[message] = append(messages, message), true
+		}
+	}
+	if len(messages) == 1 {
+		status.Message += ": " + messages[0]
+	} else {
+		status.Message += ": [" + strings.Join(messages, ", ") + "]"
+	}
+	return refusal
 }

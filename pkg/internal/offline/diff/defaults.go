@@ -13,7 +13,7 @@ func defaultOf(n *rule.Node) string {
 	if n == nil || n.Schema.Default == nil {
 		return ""
 	}
-	return string(n.Schema.Default.Raw)
+	return schema.PlainJSON(n.Schema.Default.Raw)
 }
 
 // compareDefault compares a node with its old one, which may be nil.

@@ -51,11 +51,11 @@ func AddExamples(ctx context.Context, findings []Finding) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range findings {
 		if f := &findings[i]; f.trial != nil {
-			group.Go(func() error {
+			group.Go(report.Recovering(f.CRD, func() error {
 				report.Doing(ctx, "looking for an example of finding %d of %d", i+1, len(findings))
 				f.Example = f.trial.example(ctx)
 				return ctx.Err()
-			})
+			}))
 		}
 	}
 	return group.Wait()

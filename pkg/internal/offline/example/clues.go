@@ -97,7 +97,7 @@ func (c *clue) addLiterals(e ast.Expr) {
 	switch function := celexpr.Function(e); {
 	case e.Kind() == ast.LiteralKind:
 		c.add(e.AsLiteral().Value())
-	case function == "matches" || function == "find" || function == "findAll":
+	case len(children) > 0 && (function == "matches" || function == "find" || function == "findAll"):
 		if pattern, isConstant := children[len(children)-1].AsLiteral().(types.String); isConstant {
 			c.patterns, children = append(c.patterns, string(pattern)), children[:len(children)-1]
 		}

@@ -58,7 +58,10 @@ func (f *Finder) RefusedBy(ctx context.Context, other *apiextensionsv1.CustomRes
 		}
 	}
 	s.approach = approachTo(s.focus)
-	found := s.run(ctx)
+	found := s.guess(ctx)
+	if found == nil {
+		found = s.walk(ctx)
+	}
 	if found == nil {
 		return nil, ctx.Err()
 	}

@@ -57,18 +57,47 @@ func (s *search) object(content fields) *admission.Object {
 }
 
 func (s *search) judge(ctx context.Context, content fields) *candidate {
-	const weightOfVerdict = 30
-	s.work += 1 + weight(content)/weightOfVerdict
+	s.work += effort(content)
 	obj := s.object(content)
 	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
 	c.faults, c.suspects = s.Finder.memory.faults(content, func() (int, []*rule.Node) { return s.blame(Refusal(ctx, s.server, obj)) })
 	return c
 }
 
+// shows reports whether an object is an example. It asks the refusing CRD first, which has only one constraint.
+func (s *search) shows(ctx context.Context, content fields) bool {
+	if Refusal(ctx, s.refusing, s.object(content)) == nil {
+		s.work += effort(content)
+		return false
+	}
+	return s.judge(ctx, content).isExample()
+}
+
+func effort(content fields) int {
+	const weightOfVerdict = 30
+	return 1 + weight(content)/weightOfVerdict
+}
+
 func (s *search) goesOn(ctx context.Context) bool { return s.work < mostWork && ctx.Err() == nil }
 
-// run returns the content of an example, or nil.
-func (s *search) run(ctx context.Context) fields {
+// guess returns the content of an example that one edit makes of the plainest valid object, or nil. Most are found so,
+// with few verdicts of the accepting CRD, each of which takes time in proportion to all its rules.
+func (s *search) guess(ctx context.Context) fields {
+	const guesses = 48
+	start := s.mend(ctx, s.freshObject())
+	if start.isExample() {
+		return start.content
+	}
+	for i := 0; i < guesses && start.faults == 0 && len(s.focus) > 0 && s.goesOn(ctx); i++ {
+		if content := s.edit(start.content, pick(s.random, s.focus)); s.shows(ctx, content) {
+			return content
+		}
+	}
+	return nil
+}
+
+// walk returns the content of an example, or nil.
+func (s *search) walk(ctx context.Context) fields {
 	// Objects grow with each step, so the walk starts over now and then.
 	const steps, mostEdits = 12, 4
 	var start *candidate

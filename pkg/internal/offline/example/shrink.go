@@ -10,7 +10,7 @@ import (
 // shrink takes out of an example all that it can do without.
 func (s *search) shrink(ctx context.Context, content fields) fields {
 	s.work = 0
-	isExample := func(v value) bool { return s.goesOn(ctx) && s.judge(ctx, v.(fields)).isExample() }
+	isExample := func(v value) bool { return s.goesOn(ctx) && s.shows(ctx, v.(fields)) }
 	for size := math.MaxInt; weight(content) < size; {
 		size = weight(content)
 		content = shrunk(content, isExample).(fields)

@@ -48,8 +48,28 @@ func collect(texts iter.Seq2[Text, *Error]) ([]*schema.CRD, report.List) {
 	return crds, problems
 }
 
+const crdKind = "CustomResourceDefinition"
+
+// looksLikeCRD reports whether a document with another kind, or with none, was meant to be a CRD. Other groups have kinds
+// of the same shape, such as Crossplane's CompositeResourceDefinition.
+func (d Document) looksLikeCRD() bool {
+	own := headerOf(d.Object)
+	spec, _ := d.Object["spec"].(map[string]any)
+	group, _, _ := strings.Cut(own.apiVersion, "/")
+	if group == apiextensionsv1.GroupName {
+		return own.kind != "ConversionReview" && own.kind != crdKind+"List"
+	}
+	hasShape := spec["names"] != nil && spec["versions"] != nil
+	return hasShape && (own.kind == "" || own.apiVersion == "" || rule.DidYouMean(own.kind, []string{crdKind}) != "")
+}
+
 func (d Document) crd(problems *report.List) *schema.CRD {
-	if d.Object["kind"] != "CustomResourceDefinition" {
+	if kind := d.Object["kind"]; kind != crdKind {
+		if d.looksLikeCRD() && kind == nil {
+			problems.Errorf(d.Pos(""), diag.CodeLoad, "this looks like a CRD, but it lacks kind: %s", crdKind)
+		} else if d.looksLikeCRD() {
+			problems.Errorf(d.Pos("kind"), diag.CodeLoad, "this looks like a CRD, but its kind is %q and not %s", fmt.Sprint(kind), crdKind)
+		}
 		return nil
 	}
 	if version := d.Object["apiVersion"]; version != apiextensionsv1.SchemeGroupVersion.String() {
@@ -77,7 +97,7 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 	for _, v := range crd.Versions {
 		for i := range definition.Spec.Versions {
 			if v.CustomResourceDefinitionVersion == &definition.Spec.Versions[i] {
-				key, value := find(d.syntax(), fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i))
+				key, value := d.find(d.syntax(), fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i))
 				d.describe(v, v.Root, key, value)
 			}
 		}
@@ -114,7 +134,7 @@ func (d Document) describe(v *schema.Version, n *rule.Node, key, value *yamlv3.N
 }
 
 func (d Document) ruleSpan(item *yamlv3.Node) *schema.Span {
-	key, _ := find(item, "rule")
+	key, _ := d.find(item, "rule")
 	span := &schema.Span{Pos: d.position(key)}
 	// With the line as its text, a rule that is not folded gets a caret.
 	span.Text, span.Lines = d.line(key.Line).text, []schema.Line{{Pos: d.text.position(key.Line, 0)}}

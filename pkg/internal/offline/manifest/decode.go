@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"sync"
 
@@ -26,8 +27,11 @@ type Document struct {
 	InFolder bool
 	text     Text
 	// syntax is parsed only when a position is asked for. It is nil if that fails.
-	syntax func() *yamlv3.Node
-	lines  func() []line
+	syntax     func() *yamlv3.Node
+	lines      func() []line
+	isTemplate func() bool
+	// indexes holds what entriesByName has returned, by node.
+	indexes *sync.Map
 }
 
 // Documents parses what Read gave as kubectl does, so that yes is true and 010 is 8. A List gives its items. It reports
@@ -41,12 +45,16 @@ func Documents(t Text, err *Error, problems *report.List) []Document {
 		err = t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
 	}
 	if err != nil {
-		problems.Errorf(err.Pos, diag.CodeLoad, "%s", err.Message)
+		d := problems.Errorf(err.Pos, diag.CodeLoad, "%s", err.Message)
+		if bytes.Contains(t.Bytes, []byte("{{")) {
+			d.Fix = renderFirst
+		}
 	}
 	if err != nil || value == nil && t.list == nil {
 		return nil
 	}
-	d := Document{text: t, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
+	d := Document{text: t, indexes: &sync.Map{}, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
+	d.isTemplate = sync.OnceValue(func() bool { return helmAction.Match(t.Bytes) })
 	d.syntax = sync.OnceValue(func() *yamlv3.Node {
 		var root yamlv3.Node
 		if yamlv3.Unmarshal(t.Bytes, &root) != nil || len(root.Content) == 0 {
@@ -57,17 +65,29 @@ func Documents(t Text, err *Error, problems *report.List) []Document {
 	return d.unwrap(value, t.list, problems)
 }
 
+const renderFirst = "this looks like a Helm template: run helm template, and check its output instead"
+
+var helmAction = regexp.MustCompile(`\{\{[^}]*(\.(Values|Release|Chart)\b|include ")`)
+
+// TemplateAdvice returns what to do about a document that is YAML and yet a Helm template, or else "".
+func (d Document) TemplateAdvice() string {
+	if d.isTemplate() {
+		return renderFirst
+	}
+	return ""
+}
+
 // unwrap returns a value as a document, or else its items. list is the List that holds the value, or nil.
-func (d Document) unwrap(value any, list *listType, problems *report.List) []Document {
+func (d Document) unwrap(value any, list *header, problems *report.List) []Document {
 	d.Object, _ = value.(map[string]any)
 	if d.InFolder = d.text.InFolder && list == nil; d.Object == nil && !d.InFolder {
-		problems.Errorf(d.Pos(""), diag.CodeLoad, "expected an object, with apiVersion and kind")
+		problems.Errorf(d.Pos(""), diag.CodeLoad, "expected an object, with apiVersion and kind").Fix = d.TemplateAdvice()
 		return nil
 	}
 	if list != nil {
 		list.complete(d.Object)
 	}
-	own := listTypeOf(d.Object)
+	own := headerOf(d.Object)
 	content, hasItems := d.Object["items"]
 	items, isSequence := content.([]any)
 	if !own.isList() || !hasItems && own.kind != "List" || !isSequence && content != nil {
@@ -77,7 +97,7 @@ func (d Document) unwrap(value any, list *listType, problems *report.List) []Doc
 	for i, item := range items {
 		inner := d
 		inner.syntax = func() *yamlv3.Node {
-			_, node := find(d.syntax(), fmt.Sprintf("items[%d]", i))
+			_, node := d.find(d.syntax(), fmt.Sprintf("items[%d]", i))
 			return node
 		}
 		all = append(all, inner.unwrap(item, own, problems)...)

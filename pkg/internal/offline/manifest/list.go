@@ -10,21 +10,21 @@ import (
 // wholeBytes is the size up to which a List is parsed as one document. A parse takes many times the text's memory.
 const wholeBytes = 256 << 10
 
-// listType is what a List says of itself.
-type listType struct{ apiVersion, kind string }
+// header is what an object or a List says of its own type.
+type header struct{ apiVersion, kind string }
 
-func listTypeOf(object map[string]any) *listType {
+func headerOf(object map[string]any) *header {
 	apiVersion, _ := object["apiVersion"].(string)
 	kind, _ := object["kind"].(string)
-	return &listType{apiVersion, kind}
+	return &header{apiVersion, kind}
 }
 
-func (l *listType) isList() bool { return strings.HasSuffix(l.kind, "List") }
+func (h *header) isList() bool { return strings.HasSuffix(h.kind, "List") }
 
 // complete gives an item with no type that of its typed list, as kubectl does.
-func (l *listType) complete(item map[string]any) {
-	if kind := strings.TrimSuffix(l.kind, "List"); kind != "" && *listTypeOf(item) == (listType{}) {
-		item["apiVersion"], item["kind"] = l.apiVersion, kind
+func (h *header) complete(item map[string]any) {
+	if kind := strings.TrimSuffix(h.kind, "List"); kind != "" && *headerOf(item) == (header{}) {
+		item["apiVersion"], item["kind"] = h.apiVersion, kind
 	}
 }
 
@@ -46,7 +46,7 @@ type pieces struct {
 	previous boundary
 	fate     fate
 	// list is what the head says of a document that has outgrown maxBytes.
-	list *listType
+	list *header
 }
 
 // fate is what becomes of the items of a document that has outgrown maxBytes.
@@ -104,9 +104,9 @@ func (a *assembler) decide() fate {
 	switch {
 	case a.list.kind != "" && !a.list.isList():
 		return dropped
-	case a.list.kind != "" && a.list.apiVersion != "", listTypeOf(firstObject).kind != "":
+	case a.list.kind != "" && a.list.apiVersion != "", headerOf(firstObject).kind != "":
 		return streamed
-	case *a.list == listType{}:
+	case *a.list == header{}:
 		return dropped
 	case !isObject:
 		return streamed
@@ -155,7 +155,7 @@ func (a *assembler) finishWithinLimit() {
 }
 
 // frame parses the document without its items.
-func (a *assembler) frame(tail Text) (*listType, *Error) {
+func (a *assembler) frame(tail Text) (*header, *Error) {
 	frame := a.head
 	if frame.Bytes = slices.Clip(frame.Bytes); a.isFlow() {
 		frame.Bytes = append(frame.Bytes, '[')
@@ -166,10 +166,10 @@ func (a *assembler) frame(tail Text) (*listType, *Error) {
 		err.Pos.Line += tail.line - gap
 	}
 	object, _ := value.(map[string]any)
-	return listTypeOf(object), err
+	return headerOf(object), err
 }
 
-func (a *assembler) yieldItems(list *listType) {
+func (a *assembler) yieldItems(list *header) {
 	for i, piece := range a.items {
 		item := itemOf(piece)
 		item.list, a.items[i] = list, Text{}

@@ -86,7 +86,7 @@ func TestItemsOfATypedListNeedNoKind(t *testing.T) {
 	} {
 		for _, limit := range limits {
 			documents, problems := decodeWithin(list, limit[0], limit[1])
-			if len(documents) != 20 || problems != nil || slices.ContainsFunc(documents, func(d Document) bool { return *listTypeOf(d.Object) != listType{"a/v1", "Thing"} }) {
+			if len(documents) != 20 || problems != nil || slices.ContainsFunc(documents, func(d Document) bool { return *headerOf(d.Object) != header{"a/v1", "Thing"} }) {
 				t.Errorf("%.40q within %v: got %v, %q", list, limit, documents, problems)
 			}
 		}
@@ -133,7 +133,7 @@ func TestWhatIsNotCutWithinTheLimit(t *testing.T) {
 		documents, problems := decodeWithin(text, 0, maxBytes)
 		var kinds []string
 		for _, d := range documents {
-			kinds = append(kinds, listTypeOf(d.Object).kind)
+			kinds = append(kinds, headerOf(d.Object).kind)
 		}
 		if fmt.Sprint(kinds) != want || problems != nil {
 			t.Errorf("%q: got %v, %q", text, kinds, problems)

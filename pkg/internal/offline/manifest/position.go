@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,7 +14,7 @@ import (
 // Pos returns where a field stands, given a path as the server writes it, such as spec.rules[0].name. For a field
 // that is absent, it is where the nearest one above it stands.
 func (d Document) Pos(path string) diag.Position {
-	at, _ := find(d.syntax(), path)
+	at, _ := d.find(d.syntax(), path)
 	return d.position(at)
 }
 
@@ -72,31 +73,32 @@ func (d Document) line(number int) line {
 }
 
 // find follows a path as far as it can. It returns the key or item that it reached, and the value there.
-func find(n *yamlv3.Node, path string) (at, value *yamlv3.Node) {
-	for at = n; n != nil && path != ""; {
-		// A dump's list of items is too long to search.
-		if digits, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]"); n.Kind == yamlv3.SequenceNode {
-			if index, err := strconv.Atoi(digits); err == nil && index >= 0 && index < len(n.Content) {
-				at, n, path = n.Content[index], n.Content[index], rest
-				continue
-			}
-		}
-		var key, next *yamlv3.Node
-		rest := path
-		for _, entry := range entries(n) {
-			// A key may hold dots and brackets itself, so the longest that fits wins.
-			for _, spelling := range []string{"[" + entry.name + "]", "." + entry.name, entry.name} {
-				if after, ok := strings.CutPrefix(path, spelling); ok && len(after) < len(rest) && (after == "" || after[0] == '.' || after[0] == '[') {
-					key, next, rest = entry.key, entry.value, after
-				}
-			}
-		}
-		if next == nil {
-			break
-		}
-		at, n, path = key, next, rest
+func (d Document) find(n *yamlv3.Node, path string) (at, value *yamlv3.Node) {
+	if n == nil || path == "" {
+		return n, n
 	}
-	return at, n
+	for name, rest := range Steps(path) {
+		if next, found := d.entriesByName(n)[name]; found {
+			if at, value = d.find(next.value, rest); at == next.value {
+				at = next.key
+			}
+			return at, value
+		}
+	}
+	return n, n
+}
+
+// entriesByName indexes a node once, since a list or map can have an error in each of thousands of entries.
+func (d Document) entriesByName(n *yamlv3.Node) map[string]entry {
+	if known, found := d.indexes.Load(n); found {
+		return known.(map[string]entry)
+	}
+	index := map[string]entry{}
+	for _, e := range slices.Backward(entries(n)) {
+		index[e.name] = e
+	}
+	d.indexes.Store(n, index)
+	return index
 }
 
 type entry struct {

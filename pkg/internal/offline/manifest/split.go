@@ -36,7 +36,7 @@ type Text struct {
 	// line and column are where Bytes start in the file.
 	line, column int
 	// list is set for an item.
-	list *listType
+	list *header
 }
 
 // Split visits the documents of one stream, as Input.Read does.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -95,4 +96,11 @@ func suitesOfErrors(problems report.List) (suites []junitSuite) {
 		})
 	}
 	return suites
+}
+
+// IsJUnit reports whether a file's content is a JUnit report.
+func IsJUnit(content []byte) bool {
+	var root struct{ XMLName xml.Name }
+	isXML := bytes.HasPrefix(bytes.TrimLeft(content, "\ufeff \t\r\n"), []byte("<")) && xml.Unmarshal(content, &root) == nil
+	return isXML && (root.XMLName.Local == "testsuites" || root.XMLName.Local == "testsuite")
 }

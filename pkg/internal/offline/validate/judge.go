@@ -3,7 +3,6 @@ package validate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"strings"
 
@@ -22,9 +21,6 @@ type identity struct {
 	namespace, name string
 }
 
-// Objects holds objects by kind, namespace and name.
-type Objects map[identity]*admission.Object
-
 func identify(obj *admission.Object, resource *admission.Resource) identity {
 	id := identity{kind: resource.Kind.GroupKind(), name: obj.GetName()}
 	if resource.Namespaced {
@@ -33,22 +29,22 @@ func identify(obj *admission.Object, resource *admission.Resource) identity {
 	return id
 }
 
-// ReadOld reads the objects of the catalog's groups.
-func ReadOld(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifest.Error]) (Objects, report.List) {
-	objects := Objects{}
+// ReadOld reads the objects that manifests replace.
+func (v *Validator) ReadOld(texts iter.Seq2[manifest.Text, *manifest.Error]) report.List {
+	v.old = map[identity]*admission.Object{}
 	var result Result
 	for text, err := range texts {
-		for _, document := range manifest.Documents(text, err, &result.Problems) {
+		for _, document := range v.documents(text, err, &result.Problems) {
 			obj := &admission.Object{Object: document.Object}
-			if resource := resolve(catalog, document, &result); resource != nil && obj.GetName() != "" {
-				if objects[identify(obj, resource)] != nil {
+			if resource := resolve(v.Catalog, document, &result); resource != nil && obj.GetName() != "" {
+				if v.old[identify(obj, resource)] != nil {
 					result.Problems.Errorf(document.Pos(""), diag.CodeLoad, "%s is among the old objects twice", label(obj))
 				}
-				objects[identify(obj, resource)] = obj
+				v.old[identify(obj, resource)] = obj
 			}
 		}
 	}
-	return objects, result.Problems
+	return result.Problems
 }
 
 // resolve returns what serves a document, or counts or reports why nothing does.
@@ -69,7 +65,13 @@ func resolve(catalog *admission.Catalog, document manifest.Document, result *Res
 		result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
 		return nil
 	case !catalog.HasGroup(kind.Group):
+		if hint := catalog.DidYouMeanGroup(group, kind.Kind); hint != "" {
+			result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: no CRD has the group %q%s", label(obj), group, hint).
+				Fix = "if that group is another API, pass its CRD to --crds too"
+			return nil
+		}
 		result.Skipped++
+		result.addSkippedKind(kind.GroupKind().String(), 1)
 		return nil
 	}
 	resource, err := catalog.Resource(kind)
@@ -95,13 +97,16 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 	obj := &admission.Object{Object: document.Object}
 	tell := func(refusal error, severity diag.Severity, code diag.Code, verdict string) {
 		for _, cause := range admission.Causes(refusal) {
-			result.Problems.Addf(severity, document.Pos(cause.Field), code, "%s%s: %s", label(obj), verdict, cause)
+			result.Problems.Addf(severity, document.Pos(cause.Field), code, "%s%s: %s", label(obj), verdict, cause).Fix = document.TemplateAdvice()
 		}
 	}
+	if resource.Deprecation != "" {
+		result.Problems.Warnf(document.Pos("apiVersion"), diag.CodeDeprecatedVersion, "%s: %s", label(obj), resource.Deprecation)
+	}
 	if v.Stored {
-		if refusal := resource.LockedByEquality(ctx, obj, cmp.Or(v.MinKube, kube.Newest)); refusal != nil {
+		if refusal := resource.LockedByEquality(ctx, obj, v.Floor); refusal != nil {
 			result.Locked++
-			tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked (on "+v.MinKube.String()+", a rule's == does not find it unchanged)")
+			tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked (on "+v.Floor.String()+", a rule's == does not find it unchanged)")
 		} else {
 			v.audit(resource.Audit(ctx, obj), &result.Counts, tell)
 		}
@@ -109,7 +114,7 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 	}
 
 	var refusal error
-	if old := v.Old[identify(obj, resource)]; old == nil {
+	if old := v.old[identify(obj, resource)]; old == nil {
 		_, refusal = resource.Create(ctx, obj)
 	} else {
 		// With no conversion webhook, that is all there is to converting.
@@ -127,7 +132,6 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 }
 
 func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error, diag.Severity, diag.Code, string)) {
-	beforeRatcheting := fmt.Sprintf("status writes are refused before Kubernetes %s", kube.StatusRatcheting.Since)
 	locked := func(refusal error, why string) {
 		counts.Locked++
 		tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
@@ -137,11 +141,8 @@ func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error
 		locked(audit.MetadataEdit, "label edits and finalizer removal are refused")
 	case audit.StatusWrite != nil:
 		locked(audit.StatusWrite, "status writes are refused")
-	case audit.OldStatusWrite != nil && v.MinKube != 0 && !v.MinKube.Has(kube.StatusRatcheting):
-		locked(audit.OldStatusWrite, beforeRatcheting)
-	case audit.OldStatusWrite != nil && v.MinKube == 0:
-		counts.Invalid++
-		tell(audit.Invalid, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable ("+beforeRatcheting+")")
+	case audit.OldStatusWrite != nil && !v.Floor.Has(kube.StatusRatcheting):
+		locked(audit.OldStatusWrite, "status writes are refused before Kubernetes "+kube.StatusRatcheting.Since.String())
 	case audit.Invalid != nil:
 		counts.Invalid++
 		tell(audit.Invalid, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable")

@@ -3,71 +3,28 @@ package validate
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"runtime"
 
+	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
-// Validator judges objects as creates, unless Old has them or Stored is set.
+// Validator judges objects as creates, unless ReadOld has read them or Stored is set.
 type Validator struct {
 	Catalog *admission.Catalog
-	// Old holds the objects that manifests replace.
-	Old Objects
 	// Stored audits the objects as ones that a cluster already holds.
 	Stored bool
-	// MinKube is the oldest release that the audit is for, or 0 for the newest.
-	MinKube kube.Release
+	// Floor is the oldest release that the audit is for.
+	Floor kube.Release
+	// IgnoredFields are the paths of fields that something else removes before an object reaches the server.
+	IgnoredFields []string
+
+	old map[identity]*admission.Object
 }
-
-// Counts says how many objects came out each way.
-type Counts struct {
-	Valid int `json:"valid"`
-	// Invalid objects are refused, or in an audit are invalid but can still be edited.
-	Invalid int `json:"invalid"`
-	Locked  int `json:"locked"`
-	// Updates counts the valid and invalid objects that were paired with an old one.
-	Updates int `json:"updates"`
-	// Skipped objects belong to other groups, or are documents in a folder that are no objects.
-	Skipped int `json:"skipped"`
-}
-
-// Checked returns how many objects got a verdict.
-func (c Counts) Checked() int { return c.Valid + c.Invalid + c.Locked }
-
-// Add adds other to c.
-func (c *Counts) Add(other Counts) {
-	c.Valid, c.Invalid, c.Locked = c.Valid+other.Valid, c.Invalid+other.Invalid, c.Locked+other.Locked
-	c.Updates, c.Skipped = c.Updates+other.Updates, c.Skipped+other.Skipped
-}
-
-// Summary is the result of crdcel validate.
-type Summary struct {
-	Counts
-	// Errors counts those that are no verdict on an object, such as a file that cannot be read.
-	Errors int `json:"errors"`
-	// Audit and Pairs say that the objects were stored ones, or had old ones to be paired with.
-	Audit, Pairs bool `json:"-"`
-}
-
-// Text implements report.Result.
-func (s Summary) Text() string {
-	text := fmt.Sprintf("%d valid, %d invalid", s.Valid, s.Invalid)
-	if s.Audit {
-		text += fmt.Sprintf(" but editable, %d locked", s.Locked)
-	}
-	if s.Pairs {
-		text += fmt.Sprintf(" (%d judged as updates)", s.Updates)
-	}
-	return fmt.Sprintf("%s, %d skipped%s\n", text, s.Skipped, report.OtherErrors(s.Errors))
-}
-
-// Annotations implements report.Result. The diagnostics have been the annotations.
-func (s Summary) Annotations() string { return s.Text() }
 
 // Result is the outcome for some consecutive documents.
 type Result struct {
@@ -139,11 +96,28 @@ func batches(texts iter.Seq2[manifest.Text, *manifest.Error]) iter.Seq[[]piece] 
 func (v *Validator) judgeBatch(ctx context.Context, batch []piece) Result {
 	var result Result
 	for _, p := range batch {
-		for _, document := range manifest.Documents(p.text, p.err, &result.Problems) {
-			if ctx.Err() == nil {
-				v.judge(ctx, document, &result)
+		err := report.Recovering(p.text.File, func() error {
+			for _, document := range v.documents(p.text, p.err, &result.Problems) {
+				if ctx.Err() == nil {
+					v.judge(ctx, document, &result)
+				}
 			}
+			return nil
+		})()
+		if err != nil {
+			result.Problems.Errorf(diag.Position{}, diag.CodeLoad, "%v", err)
 		}
 	}
 	return result
+}
+
+// documents is manifest.Documents, without the ignored fields.
+func (v *Validator) documents(text manifest.Text, err *manifest.Error, problems *report.List) []manifest.Document {
+	documents := manifest.Documents(text, err, problems)
+	for _, document := range documents {
+		for _, path := range v.IgnoredFields {
+			document.Drop(path)
+		}
+	}
+	return documents
 }

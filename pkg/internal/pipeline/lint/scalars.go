@@ -1,7 +1,11 @@
 package lint
 
 import (
+	"bytes"
+	"slices"
 	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -18,7 +22,7 @@ func (v plannedVersion) checkScalarMarkers(n *rule.Node) {
 	for decl, k := range v.Origin(n).Keywords() {
 		var effect string
 		switch {
-		case k.Name == "enum" && len(n.Schema.Enum) > 0 && !strings.ContainsAny(string(n.Schema.Enum[0].Raw[:1]), "[{"):
+		case k.Name == "enum" && len(n.Schema.Enum) > 0 && !slices.ContainsFunc(n.Schema.Enum, holdsOthers):
 			effect = "so every value is refused"
 		case k.Name == "format" && n.Schema.Format != "":
 			effect = "so it checks nothing"
@@ -34,6 +38,10 @@ func (v plannedVersion) checkScalarMarkers(n *rule.Node) {
 			d.Fix = "give the entries a named type, and move it there"
 		}
 	}
+}
+
+func holdsOthers(member apiextensionsv1.JSON) bool {
+	return bytes.HasPrefix(member.Raw, []byte("[")) || bytes.HasPrefix(member.Raw, []byte("{"))
 }
 
 // forEntries returns the marker that does for the items or values of n what a keyword would for a scalar, or "".

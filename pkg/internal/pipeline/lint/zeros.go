@@ -52,7 +52,7 @@ func (v plannedVersion) checkLostZero(n *rule.Node) {
 		return
 	}
 	v.problems.Warnf(v.KeywordPos(n, "default"), diag.CodeLostZero, "Go leaves %s out when it is %s, so each write by a Go client turns %[2]s into the default, %s",
-		n, zeroJSON[n.Kind], n.Schema.Default.Raw).
+		n, zeroJSON[n.Kind], schema.PlainJSON(n.Schema.Default.Raw)).
 		Fix = "make the field a pointer"
 }
 

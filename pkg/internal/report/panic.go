@@ -1,4 +1,4 @@
-package run
+package report
 
 import (
 	"fmt"
@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// panicError describes a panic that is being recovered from, and blames the code that it comes from. controller-tools
+// PanicError describes a panic that is being recovered from, and blames the code that it comes from. controller-tools
 // panics on some types that it does not support.
-func panicError(cause any) error {
+func PanicError(cause any) error {
 	var callers [128]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
 	// The frames start with those of the recovery. Past them, the first of either project is the one that panicked.
@@ -28,12 +28,12 @@ func panicError(cause any) error {
 	return fmt.Errorf("internal error in crdcel, please report it: %v\n%s", cause, debug.Stack())
 }
 
-// recovering returns work that fails, instead of ending the process, if it panics in a goroutine of its own.
-func recovering(name string, work func() error) func() error {
+// Recovering returns work that fails, instead of ending the process, if it panics in a goroutine of its own.
+func Recovering(name string, work func() error) func() error {
 	return func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%s: %w", name, panicError(cause))
+				err = fmt.Errorf("%s: %w", name, PanicError(cause))
 			}
 		}()
 		return work()
