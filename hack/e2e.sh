@@ -22,7 +22,7 @@ if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
 fi
 
 # A run spends much of its time waiting for its server, so two go at once. Each line starts with its release.
-read -ra versions <<<"${KUBE_VERSIONS:-1.30 1.34 1.37}"
+read -ra versions <<<"${KUBE_VERSIONS:-1.30 1.34 1.38}"
 folders=()
 for version in "${versions[@]}"; do
   folder=$(hack/server.sh "$version")

@@ -21,10 +21,9 @@ packaged() {
   fi
 }
 
-# The newest kube-apiserver is not packaged, but the part that serves CRDs is a Go program of its own.
+# The newest kube-apiservers are not packaged, but the part that serves CRDs is a Go program of its own.
 built() {
-  local module=k8s.io/apiextensions-apiserver version
-  version=$(go list -m -f '{{.Version}}' $module)
+  local module=k8s.io/apiextensions-apiserver version=$1
   prefix="$cache/apiextensions-apiserver-$version"
   [[ -x $prefix/bin/etcd ]] || from_conda etcd
   [[ -x $prefix/bin/apiextensions-apiserver ]] || GOBIN="$prefix/bin" go install "$module@$version" >&2
@@ -36,7 +35,10 @@ case "${1:-}" in
   1.32) packaged 1.32.3 ;;
   1.33) packaged 1.33.4 ;;
   1.34) packaged 1.34.3 ;;
-  1.37) built ;;
-  *) echo "usage: $0 1.30|1.31|1.32|1.33|1.34|1.37" >&2; exit 2 ;;
+  1.35) built v0.35.12 ;;
+  1.36) built v0.36.8 ;;
+  1.37) built v0.37.2 ;;
+  1.38) GOTOOLCHAIN=go1.27.3 built v0.38.0 ;;
+  *) echo "usage: $0 RELEASE, from 1.30 to 1.38" >&2; exit 2 ;;
 esac
 echo "$prefix/bin"

@@ -26,23 +26,11 @@ func equal(a, b rule.Value) rule.Expr {
 	}
 	same := rule.Compare(left, "==", right)
 	switch a.Node.Kind {
-	case rule.Quantity:
-		return rule.Or(same, asQuantity(a, func(left rule.Expr) rule.Expr {
-			return asQuantity(b, func(right rule.Expr) rule.Expr { return rule.Order(rule.Quantity, left, "==", right) })
-		}))
-	case rule.Duration:
+	case rule.Quantity, rule.Duration:
 		return rule.Or(same, rule.CompareValues(a, "==", b))
 	default:
 		return same
 	}
-}
-
-// asQuantity is rule.Parsed for every pair of items. The server prices string() on an int-or-string as if that filled
-// a request, and format() by its layout.
-func asQuantity(v rule.Value, body func(parsed rule.Expr) rule.Expr) rule.Expr {
-	return rule.ListOf(rule.Quote("%s").Method("format", rule.ListOf(v.Expr))).Macro("all", "q", func(text rule.Expr) rule.Expr {
-		return rule.And(rule.Call("isQuantity", text), body(rule.Call("quantity", text)))
-	})
 }
 
 // defeatsEquals reports whether == on the struct that holds a field is too strict: the field has several spellings, or

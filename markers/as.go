@@ -66,9 +66,6 @@ func (r reading) parsed(v rule.Value, body func(parsed rule.Expr) rule.Expr) rul
 	switch {
 	case r.kind == rule.Integer:
 		return rule.And(isInt64(text), body(rule.Call("int", text)))
-	case r.kind == rule.Quantity && bounded:
-		// Comparing a quantity with a long exponent takes for ever.
-		return rule.And(rule.Matches(text, shortExponent), rule.Parsed(first, v))
 	case r.kind == rule.Duration && bounded:
 		// With no bound, no rule has room for this second regex.
 		return rule.And(rule.Matches(text, noOverflow), rule.Parsed(first, v))

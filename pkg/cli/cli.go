@@ -106,6 +106,8 @@ type app struct {
 	policy    report.Policy
 	enabled   []diag.Code
 	buildTags []string
+	// flagProblems are the warnings about flags that have not been printed yet.
+	flagProblems report.List
 }
 
 const extraFormat = "extra format"
@@ -142,6 +144,9 @@ func (a *app) addSharedFlags(root *cobra.Command) {
 			if a.minKube, err = kube.Parse(floor); err != nil {
 				return fmt.Errorf("--min-kube-version: %w", err)
 			}
+			if warning := kube.PastNewest(floor); warning != "" {
+				a.flagProblems.Warnf(diag.Position{}, diag.CodeUnknownRelease, "--min-kube-version: %s", warning).Fix = "upgrade crdcel"
+			}
 		}
 		if a.policy.Ignore, err = report.ParseCodes(ignore, strings.Fields(command.Annotations[extraCodes])...); err != nil {
 			return fmt.Errorf("--ignore: %w", err)
@@ -168,11 +173,18 @@ func (a *app) diagnostics() *report.Stream {
 	return report.NewStream(a.stderr, a.format, &manifest.Quoter{})
 }
 
+// withFlagProblems returns finalized diagnostics after those about flags, the first time that it is called.
+func (a *app) withFlagProblems(problems report.List) report.List {
+	problems, a.flagProblems = slices.Concat(a.flagProblems.Finalize(a.policy), problems), nil
+	return problems
+}
+
 // conclude prints finalized diagnostics, and fails if any is an error.
 func (a *app) conclude(ctx context.Context, problems report.List) error {
 	if err := ctx.Err(); err != nil {
 		return err // The problems may be those of stopping.
 	}
+	problems = a.withFlagProblems(problems)
 	if err := problems.Print(a.diagnostics()); err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (a *app) diffCommand() *cobra.Command {
 				}
 				sides[i], problems = crds, append(problems, unreadable...)
 			}
-			if problems = problems.Finalize(a.policy); len(problems) > 0 {
+			if problems = a.withFlagProblems(problems.Finalize(a.policy)); len(problems) > 0 {
 				if err := a.conclude(command.Context(), problems); err != nil {
 					return err
 				}

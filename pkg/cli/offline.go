@@ -42,5 +42,5 @@ func (a *app) input(options inputOptions, paths []string) (manifest.Input, error
 func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*admission.Catalog, report.List) {
 	report.Doing(ctx, "reading CRDs")
 	catalog, problems := admission.Load(ctx, options.crds, admission.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
-	return catalog, problems.Finalize(a.policy)
+	return catalog, a.withFlagProblems(problems.Finalize(a.policy))
 }

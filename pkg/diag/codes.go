@@ -17,6 +17,7 @@ const (
 	CodeCELCompile           Code = "cel-compile"
 	CodeCELCost              Code = "cel-cost"
 	CodeCELVersion           Code = "cel-version"
+	CodeUnknownRelease       Code = "unknown-release"
 	CodeInvalidRule          Code = "invalid-rule"
 	CodeUncorrelatable       Code = "uncorrelatable"
 	CodeInvalidDefault       Code = "invalid-default"
@@ -70,5 +71,6 @@ func Codes() []Code {
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
 		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers, CodeDeprecatedVersion,
+		CodeUnknownRelease,
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Literal is a value as it stands in a marker, before the type of its field is known.
@@ -71,7 +70,7 @@ func (l Literal) For(n *Node) (Constant, error) {
 		}
 		c.Expr, c.JSON.Raw = Term(l.Text), []byte(l.Text)
 	case kind == Quantity:
-		quantity, err := resource.ParseQuantity(l.Text)
+		quantity, err := ParseQuantity(l.Text)
 		if err != nil {
 			return unfit("a quantity")
 		}

@@ -1,6 +1,12 @@
 package rule
 
-import "slices"
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
 
 // DurationPattern matches what time.ParseDuration accepts, overflow aside. It is short so that two fit in one rule.
 const DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
@@ -21,14 +27,45 @@ func Parsed(body func(parsed []Expr) Expr, values ...Value) Expr {
 	}
 }
 
-// parsedQuantities binds each text once, because converting an int-or-string is the expensive part.
+// QuantityText returns an int-or-string as text. The server prices string() on one as if that filled a request, and
+// format() by its layout.
+func QuantityText(v Value) Expr {
+	if v.Node.Schema.Type == "string" {
+		return v.Expr
+	}
+	return Quote("%s").Method("format", ListOf(v.Expr))
+}
+
+// The server takes minutes to parse or compare a quantity with a long exponent or with very many digits.
+const (
+	longestQuantity = 100
+	// longExponent is as short as it can be, since a rule pays for each four characters of it.
+	longExponent = `[eE].{5}`
+)
+
+var isLongExponent = regexp.MustCompile(longExponent).MatchString
+
+// IsQuantity is true for the text of a quantity that is quick to parse and compare.
+func IsQuantity(text Expr) Expr {
+	return And(Compare(Call("size", text), "<=", Int(longestQuantity)), Not(Matches(text, longExponent)), Call("isQuantity", text))
+}
+
+// ParseQuantity reads a text for which IsQuantity is true.
+func ParseQuantity(text string) (resource.Quantity, error) {
+	if len(text) > longestQuantity || isLongExponent(text) {
+		return resource.Quantity{}, errors.New("the quantity or its exponent is too long")
+	}
+	return resource.ParseQuantity(text)
+}
+
+// parsedQuantities binds each text once, so that a rule names each value once.
 func parsedQuantities(body func([]Expr) Expr, done []Expr, rest []Value) Expr {
 	if len(rest) == 0 {
 		return body(done)
 	}
-	return ListOf(Call("string", rest[0].Expr)).Macro("all", "q", func(text Expr) Expr {
+	return ListOf(QuantityText(rest[0])).Macro("all", "q", func(text Expr) Expr {
 		parsed := slices.Concat(done, []Expr{Call("quantity", text)})
-		return And(Call("isQuantity", text), parsedQuantities(body, parsed, rest[1:]))
+		return And(IsQuantity(text), parsedQuantities(body, parsed, rest[1:]))
 	})
 }
 

@@ -110,7 +110,7 @@ func EqualsItself(n *rule.Node, floor Release) bool {
 	return !slices.ContainsFunc(FlawsOf(n, nil, floor), func(f Flaw) bool { return f.Kind != UnknownBesideTyped && f.Kind != Bytes })
 }
 
-// SurvivesOptional reports whether oldSelf.value() is the value that a plain oldSelf would be. Up to 1.34 it has lost
+// SurvivesOptional reports whether oldSelf.value() is the value that a plain oldSelf would be. Up to 1.36 it has lost
 // its schema, so that times compare unequal and escaped names look absent.
 func SurvivesOptional(n *rule.Node) bool {
 	return slices.Contains([]rule.Kind{rule.String, rule.Integer, rule.Boolean, rule.IntOrString}, n.Kind)

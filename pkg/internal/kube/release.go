@@ -20,12 +20,12 @@ const (
 	// Libraries is the release of the code that crdcel is built with, and so of its offline server.
 	Libraries Release = 37
 	// Newest is the last release that is known.
-	Newest Release = 37
+	Newest Release = 38
 )
 
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
-// Parse reads a version such as 1.32 or v1.32.4. One past Newest counts as Newest.
+// Parse reads a version such as 1.32 or v1.32.4. One past Newest counts as Newest, and PastNewest then has a warning.
 func Parse(text string) (Release, error) {
 	parsed, err := version.ParseGeneric(text)
 	if err != nil || parsed.Major() != 1 {
@@ -35,6 +35,14 @@ func Parse(text string) (Release, error) {
 		return 0, fmt.Errorf("%s is too old: %s is the first release that can ratchet", text, Oldest)
 	}
 	return Release(min(parsed.Minor(), uint(Newest))), nil
+}
+
+// PastNewest returns the warning for a floor that is newer than every known release, or else "".
+func PastNewest(floor string) string {
+	if parsed, err := version.ParseGeneric(floor); err != nil || parsed.Minor() <= uint(Newest) {
+		return ""
+	}
+	return fmt.Sprintf("crdcel knows Kubernetes up to %s, so it checks for that release and not for %s", Newest, floor)
 }
 
 // Onward returns the release and all later ones.
@@ -106,7 +114,7 @@ var (
 	IntOrStringLength = Feature{Since: 34}
 	// NumberFormats holds numbers, and their bounds, to the formats int32 and float.
 	NumberFormats = Feature{Since: 36}
-	// SetEquality compares sets by the values of their items. 1.35 and 1.36 were not tried.
+	// SetEquality compares sets by the values of their items.
 	SetEquality = Feature{Since: 37}
 	// BoundedName estimates metadata.name at 253 characters.
 	BoundedName = Feature{Since: 37}
@@ -116,6 +124,9 @@ var (
 	GlobalMatchesCost = Feature{Since: 37}
 	// NoIntToDuration refuses duration(1).
 	NoIntToDuration = Feature{Since: 37}
+	// LateSizes estimates the operands of a call only after all have been visited, so that they can take each other's
+	// size, and gives a field of a computed value none. It knows the size of a type, and of the parts of a URL.
+	LateSizes = Feature{Since: 38}
 )
 
 // Floor is the oldest Kubernetes that a CRD must work on.

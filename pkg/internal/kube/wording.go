@@ -1,6 +1,6 @@
 package kube
 
-// The changes in how a refusal is worded. 1.35 and 1.36 were not tried.
+// The changes in how a refusal is worded.
 var (
 	// StatusInPaths starts the path of an OpenAPI error in a status write with status.
 	StatusInPaths = Feature{Since: 31}
@@ -11,9 +11,11 @@ var (
 	// ValuesAsJSON shows a refused list, map or null as JSON, and not as Go would.
 	ValuesAsJSON = Feature{Since: 34}
 	// ValuesInRuleErrors shows the scalar that a rule refuses, where earlier releases name the type that it is on.
-	ValuesInRuleErrors = Feature{Since: 37}
+	ValuesInRuleErrors = Feature{Since: 35}
 	// NumberFormatErrors adds a second error to that for a fraction where an integer belongs.
-	NumberFormatErrors = Feature{Since: 37}
+	NumberFormatErrors = Feature{Since: 36}
 	// LabelTerms speaks of label keys and bytes in the errors about metadata.
-	LabelTerms = Feature{Since: 37}
+	LabelTerms = Feature{Since: 35}
+	// TooFewErrors says "Too short" for minLength, and "Too few" for minItems and minProperties.
+	TooFewErrors = Feature{Since: 38}
 )

@@ -12,7 +12,7 @@ import (
 )
 
 // mostRounds bounds Fix. A mended marker can have a fault of its own, and of two fixes on one line the second must wait.
-const mostRounds = 5
+const mostRounds = 25
 
 // Fixed is what Fix did.
 type Fixed struct {
@@ -31,10 +31,10 @@ func Fix(ctx context.Context, request run.Request, tighten bool) (Fixed, error) 
 	strict := report.Policy{Strict: request.Policy.Strict}
 	request.Policy.Strict = false
 	outcome := run.Lint(ctx, request)
-	fixed, problems := Fixed{tightened: tighten}, outcome.Problems
+	fixed := Fixed{tightened: tighten}
 	for range mostRounds {
 		var fixes []*diag.SuggestedFix
-		for _, d := range problems {
+		for _, d := range outcome.Problems {
 			switch fix := d.SuggestedFix; {
 			case fix == nil, fix.Tightens && !tighten, !liesIn(fix, outcome.GoFiles):
 				fixed.blocked = fixed.blocked || d.Severity == diag.Error
@@ -45,17 +45,17 @@ func Fix(ctx context.Context, request run.Request, tighten bool) (Fixed, error) 
 		if len(fixes) == 0 || fixed.blocked {
 			break
 		}
-		result, err := Apply(ctx, request, fixes, nil)
+		result, err := Apply(ctx, request, outcome, fixes, nil)
 		if err != nil {
 			return fixed, err
 		}
 		if len(result.Refused) == len(fixes) {
 			break
 		}
-		request.Overlay, problems = result.Sources, result.Problems
+		request.Overlay, outcome = result.Sources, result.Outcome
 		fixed.Sources, fixed.Count = result.Sources, fixed.Count+len(fixes)-len(result.Refused)
 	}
-	fixed.Problems = problems.Filter(strict)
+	fixed.Problems = outcome.Problems.Filter(strict)
 	return fixed, nil
 }
 

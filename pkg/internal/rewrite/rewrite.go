@@ -16,8 +16,8 @@ import (
 // Result is what came of some fixes.
 type Result struct {
 	Sources Sources
-	// Problems are those of the edited sources.
-	Problems report.List
+	// Outcome is that of the edited sources.
+	Outcome run.Outcome
 	// Refused holds the fixes that were left out, each with the problem that it caused.
 	Refused map[*diag.SuggestedFix]diag.Diagnostic
 }
@@ -25,29 +25,31 @@ type Result struct {
 // Objections returns what is wrong with the outcome of edited sources, although they generate.
 type Objections func(run.Outcome) report.List
 
-// Apply makes those of the fixes with which the request's packages generate, lose no message, and meet no objection.
-// No two of the fixes may overlap, and the request must not be strict. objections may be nil.
-func Apply(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix, objections Objections) (Result, error) {
+// Apply makes those of the fixes with which the request's packages generate, lose no message, bring no ignored marker
+// into force, and meet no objection. before is the request's outcome. No two of the fixes may overlap, and the request
+// must not be strict. objections may be nil.
+func Apply(ctx context.Context, request run.Request, before run.Outcome, fixes []*diag.SuggestedFix, objections Objections) (Result, error) {
+	e := editor{request: request, before: before, objections: objections}
 	refused := map[*diag.SuggestedFix]diag.Diagnostic{}
 	for {
 		fixes = slices.DeleteFunc(slices.Clone(fixes), func(fix *diag.SuggestedFix) bool { _, left := refused[fix]; return left })
-		all, err := try(ctx, request, fixes, objections)
+		all, err := e.try(ctx, fixes)
 		if err != nil || len(all.faults) == 0 || len(fixes) == 0 {
-			return Result{Sources: all.sources, Problems: all.problems, Refused: refused}, err
+			return Result{Sources: all.sources, Outcome: all.outcome, Refused: refused}, err
 		}
-		before := len(refused)
+		known := len(refused)
 		for _, d := range all.faults {
 			if fix := all.authors.of(d); fix != nil {
 				refused[fix] = d
 			}
 		}
-		if len(refused) > before {
+		if len(refused) > known {
 			continue
 		}
 		// The fault shows elsewhere, as when all rules together cost too much.
 		cause := all.faults[0]
 		first := sort.Search(len(fixes)-1, func(last int) bool {
-			some, failure := try(ctx, request, fixes[:last+1], objections)
+			some, failure := e.try(ctx, fixes[:last+1])
 			if err = cmp.Or(err, failure); len(some.faults) > 0 {
 				cause = some.faults[0]
 			}
@@ -62,31 +64,62 @@ func Apply(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix,
 
 // attempt is a run on edited sources.
 type attempt struct {
-	sources  Sources
-	authors  authors
-	problems report.List
+	sources Sources
+	authors authors
+	outcome run.Outcome
 	// faults are the problems that rule it out.
 	faults report.List
 }
 
-func try(ctx context.Context, request run.Request, fixes []*diag.SuggestedFix, objections Objections) (a attempt, err error) {
-	if a.sources, a.authors, err = Sources(request.Overlay).with(fixes); err != nil {
+// editor tries fixes on the packages of a request.
+type editor struct {
+	request    run.Request
+	before     run.Outcome
+	objections Objections
+}
+
+func (e editor) try(ctx context.Context, fixes []*diag.SuggestedFix) (a attempt, err error) {
+	if a.sources, a.authors, err = Sources(e.request.Overlay).with(fixes); err != nil {
 		return a, err
 	}
-	request.Overlay = a.sources
-	outcome := run.Lint(ctx, request)
-	a.problems = outcome.Problems
-	a.faults = slices.DeleteFunc(slices.Clone(a.problems), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
+	e.request.Overlay = a.sources
+	a.outcome = run.Lint(ctx, e.request)
+	a.faults = slices.DeleteFunc(slices.Clone(a.outcome.Problems), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
 	// A marker whose error is waived is left out, so no waiver covers a line that a fix has written.
-	for _, d := range outcome.Unfiltered {
+	for _, d := range a.outcome.Unfiltered {
 		if a.authors.of(d) != nil && (d.Severity == diag.Error || d.Code == diag.CodeMessageLost) {
 			a.faults = append(a.faults, d)
 		}
 	}
-	if len(a.faults) == 0 && objections != nil {
-		a.faults = objections(outcome)
+	if len(a.faults) == 0 {
+		a.faults = awoken(e.before, a.outcome, fixes)
+	}
+	if len(a.faults) == 0 && e.objections != nil {
+		a.faults = e.objections(a.outcome)
 	}
 	return a, ctx.Err()
+}
+
+// awoken reports the markers that stood on no declaration, and that fixes to other lines have attached to one. Only the two
+// nearest blocks of comments count, so taking out one of those brings the third into force.
+func awoken(before, after run.Outcome, fixes []*diag.SuggestedFix) (problems report.List) {
+	left := map[[2]string]int{}
+	for _, m := range after.Unattached {
+		left[[2]string{m.Pos.File, m.Text}]++
+	}
+	for _, m := range before.Unattached {
+		itself := &diag.SuggestedFix{Edits: []diag.TextEdit{{Start: m.Pos, End: m.End()}}}
+		if slices.ContainsFunc(fixes, func(fix *diag.SuggestedFix) bool { return shareALine(fix, itself) }) {
+			continue
+		}
+		key := [2]string{m.Pos.File, m.Text}
+		if left[key]--; left[key] < 0 {
+			problems.Errorf(diag.Position{}, diag.CodeMisplacedMarker,
+				"the marker at %s has no effect, and would come into force; remove it, or move it to its declaration", report.Where(m.Pos))
+		}
+	}
+	slices.SortFunc(problems, func(a, b diag.Diagnostic) int { return cmp.Compare(a.Message, b.Message) })
+	return problems
 }
 
 func (a authors) of(d diag.Diagnostic) *diag.SuggestedFix {

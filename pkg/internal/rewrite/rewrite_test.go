@@ -36,13 +36,13 @@ func TestApplyLeavesOutTheFixesThatDoHarm(t *testing.T) {
 
 	request := run.Request{Args: []string{"crd", "paths=" + filepath.Join(module, "..."), "output:none"}}
 	request.Policy.Ignore = []diag.Code{diag.CodeInvalidMarker}
-	result, err := Apply(t.Context(), request, fixes, nil)
+	result, err := Apply(t.Context(), request, run.Lint(t.Context(), request), fixes, nil)
 	testkit.Must(t, err)
 	if !maps.EqualFunc(harm, result.Refused, func(want diag.Code, got diag.Diagnostic) bool { return got.Code == want }) {
 		t.Errorf("refused: %v", result.Refused)
 	}
 	want := strings.NewReplacer("\tPort ", "\t// +cel:range:min=1\n\tPort ", "\tSize ", "\t// +cel:notIn=3\n\tSize ").Replace(c.Source)
-	if got := string(result.Sources[path]); got != want || len(result.Problems) > 0 {
-		t.Errorf("got %v and\n%s", result.Problems, got)
+	if got := string(result.Sources[path]); got != want || len(result.Outcome.Problems) > 0 {
+		t.Errorf("got %v and\n%s", result.Outcome.Problems, got)
 	}
 }

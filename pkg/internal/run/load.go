@@ -68,7 +68,7 @@ func parseOverlay(pkg *packages.Package, fset *token.FileSet, overlay map[string
 // irrelevant reports whether a file of an imported package is known to hold nothing that a generator reads.
 func irrelevant(pkg, file string) bool {
 	switch {
-	case strings.HasPrefix(pkg, "k8s.io/api/"), strings.HasPrefix(pkg, "k8s.io/apimachinery/"), strings.HasPrefix(pkg, "k8s.io/apiextensions-apiserver/"):
+	case strings.HasPrefix(pkg, "k8s.io/api/"), strings.HasPrefix(pkg, "k8s.io/apimachinery/"), strings.HasPrefix(pkg, "k8s.io/apiextensions-api"):
 		// Only methods and tables, but most of these packages' text.
 		return file == "generated.pb.go" || file == "types_swagger_doc_generated.go"
 	case pkg == "net", pkg == "os/user":

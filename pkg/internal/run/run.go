@@ -47,6 +47,8 @@ type Outcome struct {
 	// GoFiles are those of the packages in paths=, and Validations the stock markers in them that write a rule.
 	GoFiles     []string
 	Validations []*schema.Validation
+	// Unattached are the markers in them that stand on no field or type.
+	Unattached []*schema.Span
 	// HasGates says that some package declares feature gates.
 	HasGates bool
 	// Problems have been finalized by the request's policy.
@@ -122,6 +124,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(request.Gates))
 		r.outcome.HasGates = r.outcome.HasGates || reader.HasGates()
 		r.outcome.Validations = append(r.outcome.Validations, reader.Validations...)
+		r.outcome.Unattached = append(r.outcome.Unattached, reader.Unattached...)
 	}
 	// The server's refusals of a schema with holes in it would only hide the cause.
 	for _, result := range r.outcome.CRDs {

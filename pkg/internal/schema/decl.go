@@ -97,6 +97,7 @@ type Validation struct {
 
 // Repair is a place where the schema differs from controller-gen's, so that a stock marker means what it says.
 type Repair struct {
+	// Pos is empty for a repair that belongs to each use of a type.
 	Pos  diag.Position
 	What string
 }

@@ -118,3 +118,15 @@ func (p Path) String() string {
 	}
 	return strings.TrimPrefix(text.String(), ".")
 }
+
+// ValuesIn returns the values that the path leads to in decoded JSON.
+func (p Path) ValuesIn(root any) []any {
+	values := []any{root}
+	for _, step := range p {
+		entries, fields := SplitJSON(values)
+		if values = entries; step.Kind == Field {
+			values = fields[step.Node.Name]
+		}
+	}
+	return values
+}

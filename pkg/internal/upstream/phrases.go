@@ -96,9 +96,16 @@ func IsCostAbort(message string) bool {
 var (
 	fractionInInteger = regexp.MustCompile(`must be of type int(?:32|64): "float64"$`)
 	tooLong           = regexp.MustCompile(`^may not be more than (\d+) bytes?$`)
+	leastLength       = regexp.MustCompile(` in body should (?:be at least (\d+) chars long|have at least (\d+) (?:items|properties))$`)
 	singularUnit      = regexp.MustCompile(`^(?:may not be more than 1 byte|must have at most 1 item)$`)
 	labelTerms        = regexp.MustCompile(`must be no more than \d+ bytes|a valid label key must`)
 )
+
+// LeastLength returns the minLength, minItems or minProperties that a cause's detail is about.
+func LeastLength(detail string) (least int, found bool) {
+	least, err := strconv.Atoi(captured(leastLength, detail))
+	return least, err == nil
+}
 
 // WithoutNumberFormat words the detail for a fraction in an int32 or int64 as a release that drops those formats does.
 func WithoutNumberFormat(detail string) string {
@@ -152,6 +159,13 @@ func IsTypeConflict(message string) bool {
 
 // IsUnlistedImport reports whether an error is about an import that go list did not report, such as "C".
 func IsUnlistedImport(message string) bool { return message == "no such package located" }
+
+// From go/parser and go/types:
+
+var tooNewForGo = regexp.MustCompile(`method must have no type parameters|requires newer Go version`)
+
+// IsTooNewForGo reports whether an error is about source that only a later Go can read.
+func IsTooNewForGo(message string) bool { return tooNewForGo.MatchString(message) }
 
 // From the YAML parsers:
 

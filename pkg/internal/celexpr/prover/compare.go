@@ -1,6 +1,8 @@
 package prover
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -18,11 +20,17 @@ type Comparer struct {
 	reach    reach
 }
 
-// NewComparer returns a Comparer for the schema that holds a node. Its proofs hold whatever limits the values.
-func NewComparer(n *rule.Node) Comparer {
+// NewComparer returns a Comparer for the schema that holds a node. Its proofs hold whatever limits the values. standIns
+// has, for some nodes, a copy whose keywords count instead.
+func NewComparer(n *rule.Node, standIns map[*rule.Node]*rule.Node) Comparer {
 	root := n.Below(nil)[0]
-	return Comparer{premises: NewPremises(Stored{Floor: kube.Newest, Before: schema.Counterparts(root, root)}), reach: typesOnly}
+	limits := schema.Counterparts(root, root)
+	maps.Copy(limits, standIns)
+	return Comparer{premises: NewPremises(Stored{Floor: kube.Newest, Before: limits}), reach: typesOnly}
 }
+
+// Limits returns the node whose keywords count for n.
+func (c Comparer) Limits(n *rule.Node) *rule.Node { return cmp.Or(c.premises.Before[n], n) }
 
 // WithKeywords returns a Comparer whose proofs hold only for the values that pass the schema's keywords.
 func (c Comparer) WithKeywords() Comparer { return Comparer{c.premises, keywordsOnly} }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -106,7 +104,7 @@ func amountOf(function, constant string) *big.Rat {
 		if hasLongExponent.MatchString(constant) {
 			return nil
 		}
-		if q, err := resource.ParseQuantity(constant); err == nil {
+		if q, err := rule.ParseQuantity(constant); err == nil {
 			amount, _ := new(big.Rat).SetString(q.AsDec().String())
 			return amount
 		}

@@ -26,8 +26,8 @@ type checked struct {
 type checkedExpression struct {
 	tree    *cel.Ast
 	refusal string
-	// edited holds the tree by the release that estimates it.
-	edited sync.Map
+	// views holds a view by the release that estimates it.
+	views sync.Map
 }
 
 // selfTypeName is random, as on the server, so that no rule can name the type.

@@ -22,7 +22,7 @@ func TestAgreesWithTheServersCompile(t *testing.T) {
 	t.Parallel()
 	// It has seen each rule with bounds when it gets it without.
 	compiler := new(compile.Compiler).ForTrials()
-	library := environment.MustBaseEnvSet(version.MajorMinor(1, uint(kube.Newest-1)))
+	library := environment.MustBaseEnvSet(version.MajorMinor(1, uint(kube.Libraries-1)))
 	for _, s := range corpus(t) {
 		whole := s.crd(1).Spec.Versions[0].Schema.OpenAPIV3Schema
 		if s.self != nil {
@@ -35,7 +35,7 @@ func TestAgreesWithTheServersCompile(t *testing.T) {
 		declared := model.SchemaDeclType(structural, s.self == nil || structural.XEmbeddedResource)
 		results, err := servercel.Compile(structural, declared, compile.RunBudget, library, servercel.NewExpressionsEnvLoader())
 
-		got := compiler.Compile(s.target(kube.Newest, 1), s.rule())
+		got := compiler.Compile(s.target(kube.Libraries, 1), s.rule())
 		if err != nil {
 			if got.Compiles() {
 				t.Errorf("%s compiles, and the server says %v", s, err)

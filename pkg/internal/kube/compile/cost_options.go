@@ -10,8 +10,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
-// The estimator has no versions. To give a release's estimates, what it has learnt since is overridden by costOptions,
-// or hidden from it by edited.
+// The estimator has no versions. To give another release's estimates, what differs there is overridden by costOptions,
+// or hidden from it by viewOf.
 
 func costOptions(release kube.Release) []checker.CostOption {
 	var overrides []checker.CostOption
@@ -27,19 +27,30 @@ func costOptions(release kube.Release) []checker.CostOption {
 	return overrides
 }
 
-// edited returns a checked rule as a release's estimator is to see it.
-func edited(tree *cel.Ast, release kube.Release) *cel.Ast {
-	if release.Has(kube.TrackedSizes) {
-		return tree
+// view is a checked rule as a release's estimator is to see it.
+type view struct {
+	tree *cel.Ast
+	// latePaths are set for a release that has kube.LateSizes.
+	latePaths operandPaths
+}
+
+func viewOf(tree *cel.Ast, release kube.Release) view {
+	if release.Has(kube.TrackedSizes) && !release.Has(kube.LateSizes) {
+		return view{tree: tree}
 	}
 	// cel-go copies only the native tree, and only an Ast can be estimated with a library's own options.
 	copied := cel.CheckedExprToAst(nil)
 	*copied.NativeRep() = *ast.Copy(tree.NativeRep())
-	untrackSizes(copied.NativeRep())
+	paths := pathsOf(tree.NativeRep(), release)
+	if release.Has(kube.LateSizes) {
+		chargeEverySelection(copied.NativeRep())
+		return view{tree: copied, latePaths: paths}
+	}
+	untrackSizes(copied.NativeRep(), paths)
 	if !release.Has(kube.LibraryEquality) {
 		hideEquality(copied.NativeRep())
 	}
-	return copied
+	return view{tree: copied}
 }
 
 func nominalCost(checker.CostEstimator, *checker.AstNode, []checker.AstNode) *checker.CallEstimate {

@@ -3,7 +3,6 @@ package compile
 import (
 	"cmp"
 
-	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/checker"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	apiservercel "k8s.io/apiserver/pkg/cel"
@@ -21,13 +20,16 @@ type unscaled struct {
 
 // estimate prices a rule as a release does, with the sizes that the type of self has.
 func (c *checked) estimate(release kube.Release, self *apiservercel.DeclType) unscaled {
-	estimator := &library.CostEstimator{SizeEstimator: declaredSizes{self}}
+	server := &library.CostEstimator{SizeEstimator: declaredSizes{self}}
 	price := func(e *checkedExpression) (cost uint64, refusal string) {
 		if e.tree == nil {
 			return 0, e.refusal
 		}
-		tree := once(&e.edited, release, func() *cel.Ast { return edited(e.tree, release) })
-		estimate, err := libraryOf(c.release).EstimateCost(tree, estimator, costOptions(release)...)
+		seen, estimator := once(&e.views, release, func() view { return viewOf(e.tree, release) }), checker.CostEstimator(server)
+		if seen.latePaths != nil {
+			estimator = lateEstimator{server, seen.latePaths}
+		}
+		estimate, err := libraryOf(c.release).EstimateCost(seen.tree, estimator, costOptions(release)...)
 		if err != nil {
 			return 0, cmp.Or(e.refusal, err.Error())
 		}

@@ -26,6 +26,7 @@ var tightenings = []struct {
 		return strings.Contains(text, "matches") && strings.Count(text, "matches") > len(memberMatches.FindAllStringIndex(text, -1))
 	}, false},
 	{kube.NoIntToDuration, func(text string) bool { return strings.Contains(text, "duration") }, true},
+	{kube.LateSizes, func(string) bool { return true }, false},
 }
 
 var memberMatches = regexp.MustCompile(`[\w)\]]\.matches`)

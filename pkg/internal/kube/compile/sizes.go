@@ -2,15 +2,12 @@ package compile
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/google/cel-go/checker"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/overloads"
 	celtypes "github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/parser"
 )
 
 // Calls that cost nothing, and only tell the estimator a size.
@@ -31,70 +28,29 @@ func sizeOfSecond(_ checker.CostEstimator, _ *checker.AstNode, args []checker.As
 
 // untrackSizes edits a rule so that each operand has the size that it had before kube.TrackedSizes: the one at its path
 // in the schema.
-func untrackSizes(checked *ast.AST) {
-	(&sizeEditor{AST: checked, lastID: ast.MaxID(checked), ranges: map[string]iterated{}}).visit(checked.Expr())
+func untrackSizes(checked *ast.AST, paths operandPaths) {
+	s := &sizeEditor{AST: checked, lastID: ast.MaxID(checked), paths: paths}
+	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == ast.CallKind {
+			s.editCall(e)
+		} else if c := e.AsComprehension(); e.Kind() == ast.ComprehensionKind {
+			e.SetKindCase(factory.NewComprehension(
+				e.ID(), s.withPath(c.IterRange()), c.IterVar(), c.AccuVar(), c.AccuInit(), c.LoopCondition(), c.LoopStep(), c.Result()))
+		}
+	}))
 }
 
 type sizeEditor struct {
 	*ast.AST
 	lastID int64
-	// ranges holds what each macro's variable runs over.
-	ranges map[string]iterated
+	paths  operandPaths
 }
 
-type iterated struct {
-	path []string
-	kind celtypes.Kind
-}
-
-// visit edits the parts of e, and returns its path. As on the server, the paths below one variable may share memory,
-// so that a later one overwrites an earlier one. That changes estimates, so the order and each plain append matter.
-func (s *sizeEditor) visit(e ast.Expr) []string {
-	switch e.Kind() {
-	case ast.IdentKind:
-		switch over, isVariable := s.ranges[e.AsIdent()]; {
-		case !isVariable && e.AsIdent() != parser.HiddenAccumulatorName:
-			return []string{e.AsIdent()}
-		case over.kind == celtypes.ListKind:
-			return append(over.path, "@items")
-		case over.kind == celtypes.MapKind:
-			return append(over.path, "@keys")
-		}
-	case ast.SelectKind:
-		if path := s.visit(e.AsSelect().Operand()); !e.AsSelect().IsTestOnly() {
-			return append(path, e.AsSelect().FieldName())
-		}
-	case ast.CallKind:
-		return s.visitCall(e)
-	case ast.ComprehensionKind:
-		s.visitMacro(e)
-	case ast.ListKind:
-		for _, item := range e.AsList().Elements() {
-			s.visit(item)
-		}
-	case ast.MapKind:
-		for _, entry := range e.AsMap().Entries() {
-			s.visit(entry.AsMapEntry().Key())
-			s.visit(entry.AsMapEntry().Value())
-		}
-	default:
-	}
-	return nil
-}
-
-func (s *sizeEditor) visitCall(e ast.Expr) (path []string) {
+func (s *sizeEditor) editCall(e ast.Expr) {
 	call := e.AsCall()
-	operands := slices.Clone(call.Args())
-	if call.IsMemberFunction() {
-		operands = append(operands, call.Target())
-	}
-	paths := make([][]string, len(operands))
+	name, operands := call.FunctionName(), operandsOf(call)
 	for i, operand := range operands {
-		paths[i] = s.visit(operand)
-	}
-	name := call.FunctionName()
-	for i, operand := range operands {
-		operands[i] = s.withPath(operand, paths[i])
+		operands[i] = s.withPath(operand)
 		if name == operators.Equals || name == operators.NotEquals {
 			operands[i] = s.compared(operands[i])
 		}
@@ -107,33 +63,11 @@ func (s *sizeEditor) visitCall(e ast.Expr) (path []string) {
 	} else {
 		e.SetKindCase(factory.NewCall(e.ID(), name, operands...))
 	}
-	for _, overload := range s.GetOverloadIDs(e.ID()) {
-		switch overload {
-		case overloads.IndexList:
-			path = append(paths[0], "@items") //nolint:gocritic // See visit.
-		case overloads.IndexMap:
-			path = append(paths[0], "@values") //nolint:gocritic // See visit.
-		}
-	}
-	return path
-}
-
-func (s *sizeEditor) visitMacro(e ast.Expr) {
-	c := e.AsComprehension()
-	path := s.visit(c.IterRange())
-	s.visit(c.AccuInit())
-	outer := s.ranges
-	s.ranges = maps.Clone(outer)
-	s.ranges[c.IterVar()] = iterated{path: path, kind: s.GetType(c.IterRange().ID()).Kind()}
-	s.visit(c.LoopCondition())
-	s.visit(c.LoopStep())
-	s.ranges = outer
-	s.visit(c.Result())
-	e.SetKindCase(factory.NewComprehension(e.ID(), s.withPath(c.IterRange(), path), c.IterVar(), c.AccuVar(), c.AccuInit(), c.LoopCondition(), c.LoopStep(), c.Result()))
 }
 
 // withPath returns e, at the same cost, with a path spelt out after it. Selecting from a dyn is free.
-func (s *sizeEditor) withPath(e ast.Expr, path []string) ast.Expr {
+func (s *sizeEditor) withPath(e ast.Expr) ast.Expr {
+	path := s.paths[e.ID()]
 	if len(path) == 0 {
 		return e
 	}

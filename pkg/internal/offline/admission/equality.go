@@ -39,7 +39,7 @@ func flawedComparisons(v *schema.Version) []comparison {
 // LockedByEquality returns why a server from the floor upward refuses every update of a stored object because of a flaw
 // in its ==, or nil.
 func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor kube.Release) error {
-	if floor == kube.Newest || len(r.comparisons()) == 0 {
+	if floor >= kube.Libraries || len(r.comparisons()) == 0 {
 		return nil
 	}
 	obj, err := r.Read(stored)
@@ -49,7 +49,7 @@ func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor k
 	var errs field.ErrorList
 	unequal := obj.DeepCopy()
 	for _, c := range r.comparisons() {
-		for _, value := range valuesAt(unequal.Object, schema.PathTo(c.Node)) {
+		for _, value := range schema.PathTo(c.Node).ValuesIn(unequal.Object) {
 			switch items, _ := value.([]any); {
 			case (c.Kind == kube.SetOfStructs || c.Kind == kube.ParsedSet) && !floor.Has(kube.SetEquality) && slices.ContainsFunc(items, isNoFloat):
 				errs = append(errs, field.Invalid(field.NewPath(c.Node.String()), field.OmitValueType{}, c.String()+", which a rule compares: "+c.rule))
@@ -74,16 +74,4 @@ func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor k
 func isNoFloat(item any) bool {
 	_, isFloat := item.(float64)
 	return !isFloat
-}
-
-// valuesAt returns the values that a path leads to.
-func valuesAt(root any, path schema.Path) []any {
-	values := []any{root}
-	for _, step := range path {
-		entries, fields := schema.SplitJSON(values)
-		if values = entries; step.Kind == schema.Field {
-			values = fields[step.Node.Name]
-		}
-	}
-	return values
 }

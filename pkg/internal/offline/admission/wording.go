@@ -31,6 +31,9 @@ func (r *Resource) reword(errs field.ErrorList) field.ErrorList {
 		errs = withoutNumberFormatErrors(errs)
 	}
 	for _, err := range errs {
+		if r.Wording.Has(kube.TooFewErrors) {
+			rewordTooFew(err)
+		}
 		if !r.Wording.Has(kube.ValuesAsJSON) {
 			switch value := err.BadValue.(type) {
 			case nil:
@@ -50,6 +53,19 @@ func (r *Resource) reword(errs field.ErrorList) field.ErrorList {
 		}
 	}
 	return errs
+}
+
+// rewordTooFew gives the error of a lower limit on a length its own type.
+func rewordTooFew(err *field.Error) {
+	least, isLowerLimit := upstream.LeastLength(err.Detail)
+	if !isLowerLimit {
+		return
+	}
+	reworded := field.TooFew(nil, 0, least)
+	if text, isText := err.BadValue.(string); isText {
+		reworded = field.TooShort(nil, text, least)
+	}
+	err.Type, err.Detail = reworded.Type, reworded.Detail
 }
 
 func withoutNumberFormatErrors(errs field.ErrorList) field.ErrorList {

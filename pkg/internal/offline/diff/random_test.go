@@ -105,7 +105,7 @@ func TestNothingHarmlessHasAnExample(t *testing.T) {
 				testkit.Must(t, err)
 				found, err := finder.RefusedBy(t.Context(), newer)
 				testkit.Must(t, err)
-				switch findings := compare(t, older, newer, kube.Newest); {
+				switch findings := compare(t, older, newer, kube.Libraries); {
 				case slices.ContainsFunc(findings, func(f diff.Finding) bool { return f.Code != diff.ChangedDefault }):
 					if tightened.Add(1); found != nil {
 						shown.Add(1)

@@ -2,6 +2,7 @@ package example
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 )
 
 // withNumberedRules returns a copy of a CRD in which each rule of a version has its number as its message.
-func withNumberedRules(crd *apiextensionsv1.CustomResourceDefinition, version string) *apiextensionsv1.CustomResourceDefinition {
+func withNumberedRules(crd *apiextensionsv1.CustomResourceDefinition, version string) *schema.CRD {
 	numbered, count := schema.NewCRD(crd.DeepCopy()), 0
 	for n := range numbered.Version(version).Nodes() {
 		// A node shares its list of rules with the definition.
@@ -26,13 +27,30 @@ func withNumberedRules(crd *apiextensionsv1.CustomResourceDefinition, version st
 			count++
 		}
 	}
-	return numbered.Definition
+	return numbered
 }
 
 var ruleNumber = regexp.MustCompile(`rule number (\d+)$`)
 
 // keywordFault weighs more than a rule's fault, because the server runs no rules after most.
 const keywordFault = 8
+
+// faultsOf is blame for what the accepting CRD says of an object.
+func (f *Finder) faultsOf(ctx context.Context, obj *admission.Object) (faults int, suspects []*rule.Node) {
+	faults, suspects = f.blame(Refusal(ctx, f.server, obj))
+	if len(f.parts) == 0 {
+		return faults, suspects
+	}
+	defaulted, err := f.server.Read(obj)
+	if err != nil {
+		return f.blame(err)
+	}
+	for _, p := range f.parts {
+		more, others := p.blame(ctx, f, defaulted)
+		faults, suspects = faults+more, append(suspects, others...)
+	}
+	return faults, suspects
+}
 
 // blame returns how far a refusal is from acceptance, and the nodes at which an edit may mend it.
 func (f *Finder) blame(refusal error) (faults int, suspects []*rule.Node) {

@@ -28,9 +28,10 @@ var (
 )
 
 // AgreeOnAll reports whether the offline server gives two rules on a node the same verdict on every combination that
-// matters. That is known only where few do: the rules must only test what is set, and what is equal.
-func AgreeOnAll(ctx context.Context, a, b celexpr.Rule) (agree, known bool) {
-	t := table{inputs: a.Inputs()}
+// matters. That is known only where few do: the rules must only test what is set, and what is equal. limits gives the
+// node whose keywords count for another.
+func AgreeOnAll(ctx context.Context, a, b celexpr.Rule, limits func(*rule.Node) *rule.Node) (agree, known bool) {
+	t := table{inputs: a.Inputs(), limits: limits}
 	t.inputs.Add(b.Inputs())
 	if !t.covers(a.Tree.Root(), celexpr.Scope{"self": a.Node}, 0) || !t.covers(b.Tree.Root(), celexpr.Scope{"self": b.Node}, 0) {
 		return false, false
@@ -42,9 +43,7 @@ func AgreeOnAll(ctx context.Context, a, b celexpr.Rule) (agree, known bool) {
 		return false, false
 	}
 	return !slices.ContainsFunc(values, func(v value) bool {
-		obj := &admission.Object{Object: fields{"spec": v}}
-		obj.SetGroupVersionKind(first.Kind)
-		obj.SetName("example")
+		obj := withSpec(first, v)
 		return ctx.Err() != nil || (Refusal(ctx, first, obj) == nil) != (Refusal(ctx, second, obj) == nil)
 	}), true
 }
@@ -52,6 +51,7 @@ func AgreeOnAll(ctx context.Context, a, b celexpr.Rule) (agree, known bool) {
 // table is what decides the verdict of some rules.
 type table struct {
 	inputs celexpr.Inputs
+	limits func(*rule.Node) *rule.Node
 	// constants are those that each node is compared with.
 	constants map[*rule.Node][]value
 }
@@ -148,7 +148,7 @@ func (t *table) valuesOf(n *rule.Node) []value {
 
 // constantsOr returns the constants that a node can hold, and values that stand for all others.
 func (t *table) constantsOr(n *rule.Node, others ...value) []value {
-	passes := keywordTest(n)
+	passes := keywordTest(t.limits(n))
 	return append(slices.DeleteFunc(slices.Clone(t.constants[n]), func(v value) bool { return !passes(v) }), others...)
 }
 
@@ -197,11 +197,7 @@ func unlike(v value) value {
 func (t *table) server(r celexpr.Rule) (*admission.Resource, error) {
 	spec := t.outline(r.Node)
 	spec.XValidations = apiextensionsv1.ValidationRules{{Rule: r.Text}}
-	root := &rule.Schema{Type: "object", Properties: map[string]rule.Schema{"spec": spec}}
-	return admission.New(&apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-		Group: "example.com", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Example"},
-		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}}},
-	}}, "v1")
+	return serverFor(spec)
 }
 
 func (t *table) outline(n *rule.Node) rule.Schema {

@@ -20,8 +20,9 @@ import (
 // Finder searches among the objects that one version of a CRD accepts. It is safe for concurrent use.
 type Finder struct {
 	version *schema.Version
-	// server judges as the CRD does, but names the rule that refuses.
+	// server and parts together judge as the CRD does, but name the rule that refuses.
 	server *admission.Resource
+	parts  []*part
 	rules  []celexpr.Rule
 	clues  clues
 	// The searches for the findings of one version try much the same values.
@@ -34,8 +35,10 @@ func NewFinder(crd *schema.CRD, version *schema.Version) (*Finder, error) {
 	for n := range version.Nodes() {
 		f.rules = append(f.rules, celexpr.RulesOf(n)...)
 	}
+	numbered := withNumberedRules(crd.Definition, version.Name)
+	f.parts = takeParts(numbered.Version(version.Name))
 	var err error
-	f.server, err = admission.New(withNumberedRules(crd.Definition, version.Name), version.Name)
+	f.server, err = admission.New(numbered.Definition, version.Name)
 	return f, err
 }
 

@@ -60,7 +60,7 @@ func (s *search) judge(ctx context.Context, content fields) *candidate {
 	s.work += effort(content)
 	obj := s.object(content)
 	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
-	c.faults, c.suspects = s.Finder.memory.faults(content, func() (int, []*rule.Node) { return s.blame(Refusal(ctx, s.server, obj)) })
+	c.faults, c.suspects = s.Finder.memory.faults(content, func() (int, []*rule.Node) { return s.faultsOf(ctx, obj) })
 	return c
 }
 

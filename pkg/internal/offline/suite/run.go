@@ -66,7 +66,7 @@ func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
 
 // attempt makes a write. Unknown fields are pruned, as for a Go client, if the case has an expectation that would show
 // that. Otherwise they are refused, because a misspelt field would make the case pass for nothing. A refusal is in the
-// words of a release that has the expected error, or else of the newest.
+// words of a release that has the expected error, or else of the engine's.
 func (r *Runner) attempt(s Suite, c Case, resource *admission.Resource, request write) (*admission.Object, error) {
 	result, refusal := request(resource)
 	if _, unknown := errors.AsType[*admission.UnknownFieldsError](refusal); unknown &&
@@ -83,9 +83,9 @@ func (r *Runner) attempt(s Suite, c Case, resource *admission.Resource, request 
 	return result, refusal
 }
 
-// refusalThatHolds returns a write's refusal in the words of an older release in which it holds some text, or nil.
+// refusalThatHolds returns a write's refusal in the words of a release in which it holds some text, or nil.
 func refusalThatHolds(text string, resource admission.Resource, request write) error {
-	for resource.Wording = kube.Newest - 1; resource.Wording >= kube.Oldest; resource.Wording-- {
+	for resource.Wording = kube.Newest; resource.Wording >= kube.Oldest; resource.Wording-- {
 		if _, refusal := request(&resource); refusal != nil && strings.Contains(refusal.Error(), text) {
 			return refusal
 		}

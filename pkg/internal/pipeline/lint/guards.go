@@ -34,7 +34,7 @@ func guardReads(w written, others neighbours, reads []ast.Expr) guards {
 	if len(reads) > mostReads {
 		return nil
 	}
-	comparer := prover.NewComparer(w.Node)
+	comparer := prover.NewComparer(w.Node, nil)
 	keepsVerdicts := func(g guards) bool { return g.on(w).Tree != nil && comparer.Equivalent(g.on(w).Rule, w.Rule) }
 	mends := func(g guards) bool { return keepsVerdicts(g) && len(unguardedReads(g.on(w), others)) == 0 }
 

@@ -69,9 +69,13 @@ func (b budget) target(release kube.Release, p *placement, e encoding) compile.T
 
 // priceAt returns the worst price on a release and all later ones.
 func (b budget) priceAt(release kube.Release, p *placement, e encoding) price {
+	return priceOf(e, func(terms []celRule) compile.Result { return b.compiler.AnyOnward(b.target(release, p, e), terms) })
+}
+
+func priceOf(e encoding, estimate func(terms []celRule) compile.Result) price {
 	var result price
 	for i := range e.rules {
-		compiled := b.compiler.AnyOnward(b.target(release, p, e), e.parts(i))
+		compiled := estimate(e.parts(i))
 		result.total = compile.Add(result.total, compiled.Total())
 		result.costliest = max(result.costliest, compiled.Cost, compiled.MessageCost)
 		result.once = max(result.once, compiled.OnceCost)

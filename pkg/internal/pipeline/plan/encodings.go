@@ -40,7 +40,7 @@ func (e encoding) lossless() bool { return e.exact() && !e.losesRatchet && !e.lo
 func (p *placement) equality() *equality {
 	return &equality{
 		version: p.version, release: p.Release, precision: &precisionUse{next: precisions},
-		subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil, pairwise: p.Pairwise,
+		subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil,
 	}
 }
 

@@ -26,8 +26,6 @@ type equality struct {
 	forUpdate bool
 	// generated says that the check is not a hand-written rule.
 	generated bool
-	// pairwise says that the check compares every two items, which leaves little of the budget.
-	pairwise bool
 	// ordered holds the lists on whose order the check can depend.
 	ordered map[*rule.Node]bool
 	items   itemComparisons

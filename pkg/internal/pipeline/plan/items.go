@@ -12,11 +12,11 @@ import (
 type itemComparisons map[itemsKey]*itemComparison
 
 type itemsKey struct {
-	list                  *rule.Node
-	now                   string
-	release               kube.Release
-	level                 precision
-	preferCheap, pairwise bool
+	list        *rule.Node
+	now         string
+	release     kube.Release
+	level       precision
+	preferCheap bool
 }
 
 type itemComparison struct {
@@ -44,7 +44,7 @@ func (e *equality) sharedComparison(now, old rule.Value) *itemComparison {
 	if len(e.ordered) > 0 {
 		return nil
 	}
-	key := itemsKey{now.Node, now.Expr.String(), e.release, e.precision.level, e.preferCheap, e.pairwise}
+	key := itemsKey{now.Node, now.Expr.String(), e.release, e.precision.level, e.preferCheap}
 	if shared, built := e.items[key]; built {
 		return shared
 	}

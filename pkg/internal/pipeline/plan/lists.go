@@ -107,13 +107,9 @@ func (e *equality) canonical(v rule.Value, whole bool) rule.Expr {
 	dyn := func(x rule.Expr) rule.Expr { return rule.Call("dyn", x) }
 	switch n := v.Node; n.Kind {
 	case rule.Quantity:
-		text := rule.Call("string", v.Expr)
-		if e.pairwise {
-			text = rule.Quote("%s").Method("format", rule.ListOf(v.Expr)) // As in the rule: it is far cheaper.
-		}
-		return rule.ListOf(text).Macro("map", "q", func(q rule.Expr) rule.Expr {
+		return rule.ListOf(rule.QuantityText(v)).Macro("map", "q", func(q rule.Expr) rule.Expr {
 			// Comparing a quantity with a string is an error, which lists take for equality. Comparing a list is not.
-			return rule.If(rule.Call("isQuantity", q), dyn(rule.ListOf(rule.Call("quantity", q))), dyn(q))
+			return rule.If(rule.IsQuantity(q), dyn(rule.ListOf(rule.Call("quantity", q))), dyn(q))
 		})
 	case rule.Duration:
 		return rule.ListOf(v.Expr).Macro("map", "t", func(d rule.Expr) rule.Expr {

@@ -21,8 +21,9 @@ func (b budget) runTimePrice(p *placement, e encoding) price {
 		return b.price(p, e) // Comparing every two items soon does reach the estimate.
 	}
 	modest := scale{entries: 4, length: 64}
-	// Only the newest estimator knows the length of every kind of value.
-	return budget{compiler: b.compiler, overlay: b.overlay.Assuming(modest.of)}.priceAt(kube.Newest, p, e)
+	// Older estimators do not know the length of every kind of value, and newer ones mix lengths up.
+	at := budget{compiler: b.compiler, overlay: b.overlay.Assuming(modest.of)}.target(kube.Libraries, p, e)
+	return priceOf(e, func(terms []celRule) compile.Result { return b.compiler.Any(at, terms) })
 }
 
 // slow returns the choices that may be aborted, the costliest first.

@@ -2,7 +2,6 @@ package reshape
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -10,16 +9,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
-
-// keywordFields holds, for each keyword that can be loosened, the fields of a schema that state it.
-var keywordFields = map[string][]string{
-	"default": {"Default"}, "enum": {"Enum"}, "format": {"Format"}, "pattern": {"Pattern"}, "multipleOf": {"MultipleOf"},
-	"minimum": {"Minimum", "ExclusiveMinimum"}, "maximum": {"Maximum", "ExclusiveMaximum"},
-	"exclusiveMinimum": {"ExclusiveMinimum"}, "exclusiveMaximum": {"ExclusiveMaximum"},
-	"minLength": {"MinLength"}, "maxLength": {"MaxLength"}, "minItems": {"MinItems"}, "maxItems": {"MaxItems"},
-	"minProperties": {"MinProperties"}, "maxProperties": {"MaxProperties"}, "uniqueItems": {"UniqueItems"},
-	"listType": {"XListType", "XListMapKeys"},
-}
 
 // loosening is one value of a +cel:loosen.
 type loosening struct {
@@ -37,12 +26,12 @@ func (r *reshaper) loosen(e edit) {
 			}
 		case what == "rules":
 			took = r.takeRules(e)
-		case keywordFields[what] != nil:
+		case slices.Contains(schema.RemovableKeywords(), what):
 			for n := e.Node; n != nil; n = n.Elem {
 				took = r.takeKeyword(n, what, e.decl) || took
 			}
 		default:
-			known := append([]string{"required", "rules"}, slices.Sorted(maps.Keys(keywordFields))...)
+			known := append([]string{"required", "rules"}, schema.RemovableKeywords()...)
 			r.refuse(e.marker, "cannot take %q off a field%s", what, cmp.Or(rule.DidYouMean(what, known), "; it takes "+rule.Words(known, "and")))
 			continue
 		}
@@ -91,13 +80,7 @@ func (r *reshaper) takeKeyword(n *rule.Node, keyword string, own *schema.Decl) (
 		}
 		return decl
 	})
-	copyKeyword(n.Schema, kept, keyword)
-	n.Schema.AllOf = nil
-	for _, part := range before.AllOf {
-		if copyKeyword(&part, &rule.Schema{}, keyword); !reflect.ValueOf(part).IsZero() {
-			n.Schema.AllOf = append(n.Schema.AllOf, part)
-		}
-	}
+	schema.ResetKeyword(n.Schema, keyword, kept)
 	if (n.Kind == rule.Time || n.Kind == rule.Bytes) && !schema.IsDecoded(n.Schema.Format) {
 		n.Kind = rule.String
 	}
@@ -105,10 +88,4 @@ func (r *reshaper) takeKeyword(n *rule.Node, keyword string, own *schema.Decl) (
 		r.version.RereadDefaults()
 	}
 	return took || !reflect.DeepEqual(before, *n.Schema)
-}
-
-func copyKeyword(to, from *rule.Schema, keyword string) {
-	for _, name := range keywordFields[keyword] {
-		reflect.ValueOf(to).Elem().FieldByName(name).Set(reflect.ValueOf(from).Elem().FieldByName(name))
-	}
 }

@@ -1,6 +1,7 @@
 package reshape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,6 +41,7 @@ func Repair(v *schema.Version, floor kube.Release) ([]RepairNote, report.List) {
 		n.Enum = r.enumOfType(n)
 		for _, decl := range v.Origin(n).Decls {
 			for _, repair := range decl.Repairs {
+				repair.Pos = cmp.Or(repair.Pos, v.Decl(n).Pos)
 				r.notes = append(r.notes, RepairNote{repair, n})
 			}
 		}

@@ -52,6 +52,7 @@ type packageReader struct {
 
 func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.TypeSpec) {
 	t := &typeDecl{Decl: p.newDecl(spec.Name.Name, spec), pkg: p.pkg, spec: spec}
+	t.Repairs = repairsOf(p.pkg, t.Name)
 	if name, ok := p.pkg.TypesInfo.Defs[spec.Name].(*types.TypeName); ok {
 		p.types[name] = t
 	}
@@ -169,7 +170,9 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s stands on no field or type", marker.Name()).Fix = moveAbove
 		return nil
 	case marker.Has(markers.SetsFloor):
-		_, err = kube.Parse(use.Text(""))
+		if _, err = kube.Parse(use.Text("")); err == nil && kube.PastNewest(use.Text("")) != "" {
+			p.Problems.Warnf(m.Pos, diag.CodeUnknownRelease, "%s", kube.PastNewest(use.Text(""))).Fix = "upgrade crdcel"
+		}
 	case marker.Has(markers.Waives):
 		_, err = report.ParseCodes(use.Texts(""))
 	case marker.Has(markers.LimitsValues) && !use.Has(""):

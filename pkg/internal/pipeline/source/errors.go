@@ -8,6 +8,8 @@ import (
 	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
+	"runtime"
+
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
@@ -32,6 +34,8 @@ func LoadErrors(roots []*loader.Package) report.List {
 			}
 			d := problems.Errorf(at, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Msg), " "))
 			switch {
+			case upstream.IsTooNewForGo(err.Msg):
+				d.Fix = "crdcel was built with " + runtime.Version() + ", which cannot read this; rebuild crdcel with the Go that builds your project"
 			case upstream.IsGenericType(err.Msg):
 				d.Message, d.Fix = "a generic type has no schema", "declare a struct for this use, with concrete field types"
 			case upstream.IsUntaggedField(err.Msg):

@@ -30,6 +30,8 @@ type Reader struct {
 	Problems report.List
 	// Validations are the stock markers that write a rule, in the packages that the user named.
 	Validations []*schema.Validation
+	// Unattached are the markers in those packages that stand on no field or type.
+	Unattached []*schema.Span
 
 	parser *crd.Parser
 	// stock holds the definitions of the markers that the parser's owner registered.
@@ -72,7 +74,7 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 		path := loader.NonVendorPath(pkg.PkgPath)
 		parser.PackageOverrides[path] = func(p *crd.Parser, pkg *loader.Package) {
 			r.read(pkg)
-			if override := overrides[path]; override != nil {
+			if override := overrides[formerPath(path)]; override != nil {
 				override(p, pkg)
 			} else {
 				p.AddPackage(pkg)
@@ -155,6 +157,9 @@ func (r *Reader) read(pkg *loader.Package) {
 		r.waive(p.decl, []diag.Position{{File: file}})
 	}
 	p.reportUnattached(found)
+	if !p.decl.Imported {
+		r.Unattached = append(r.Unattached, unattached(found, byNode)...)
+	}
 	p.keepAliases()
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"go/ast"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,6 +108,18 @@ func (p *packageReader) reportUnattached(found map[*ast.Comment]*schema.Span) {
 			}
 		}
 	}
+}
+
+// unattached returns the markers that controller-tools gives to no field or type.
+func unattached(found map[*ast.Comment]*schema.Span, byNode map[ast.Node][]*schema.Span) []*schema.Span {
+	attached := map[*schema.Span]bool{}
+	for node, spans := range byNode {
+		_, isFile := node.(*ast.File)
+		for _, m := range spans {
+			attached[m] = attached[m] || !isFile
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(found)), func(m *schema.Span) bool { return attached[m] })
 }
 
 // spanOf returns a comment of one line as a span.

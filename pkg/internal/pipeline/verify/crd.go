@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // CRD runs the server's validation of a new CRD on the definition that was emitted for crd. Earlier stages have compiled
@@ -31,25 +33,22 @@ func CRD(ctx context.Context, crd *schema.CRD, emitted *apiextensionsv1.CustomRe
 		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server cannot read the CRD: %v", err)
 		return problems
 	}
-	schemas := []*apiextensions.CustomResourceValidation{internal.Spec.Validation}
 	for _, version := range internal.Spec.Versions {
-		schemas = append(schemas, version.Schema)
-	}
-	for _, s := range schemas {
-		if s != nil && s.OpenAPIV3Schema != nil {
-			dropRules(s.OpenAPIV3Schema, nil)
+		// A schema that all versions share has been moved to the top.
+		if s, v := cmp.Or(version.Schema, internal.Spec.Validation), crd.Version(version.Name); v != nil && s != nil && s.OpenAPIV3Schema != nil {
+			dropRules(s.OpenAPIV3Schema, v.Root, nil)
 		}
 	}
 	for _, refusal := range validation.ValidateCustomResourceDefinition(ctx, &internal) {
-		if !reportedElsewhere(refusal) {
+		if !reportedElsewhere(crd, refusal) {
 			trace(crd, refusal, &problems)
 		}
 	}
 	return problems
 }
 
-// dropRules removes the rules that no default can meet. values are what the defaults above hold for this node.
-func dropRules(s *apiextensions.JSONSchemaProps, values []any) {
+// dropRules removes the rules of the tree's nodes that no default can meet. values are what the defaults above hold for n.
+func dropRules(s *apiextensions.JSONSchemaProps, n *rule.Node, values []any) {
 	if s.Default != nil {
 		values = append(values, *s.Default)
 	}
@@ -57,20 +56,25 @@ func dropRules(s *apiextensions.JSONSchemaProps, values []any) {
 		s.XValidations = nil
 	}
 	entries, fields := schema.SplitJSON(values)
-	if s.Items != nil && s.Items.Schema != nil {
-		dropRules(s.Items.Schema, entries)
-	}
-	if s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil {
-		dropRules(s.AdditionalProperties.Schema, entries)
-	}
-	for name, property := range s.Properties {
-		dropRules(&property, fields[name])
-		s.Properties[name] = property
+	switch n.Kind {
+	case rule.List:
+		dropRules(s.Items.Schema, n.Elem, entries)
+	case rule.Map:
+		dropRules(s.AdditionalProperties.Schema, n.Elem, entries)
+	default:
+		for _, field := range n.Fields {
+			if property, isListed := s.Properties[field.Name]; isListed {
+				dropRules(&property, field, fields[field.Name])
+				s.Properties[field.Name] = property
+			}
+		}
 	}
 }
 
-func reportedElsewhere(refusal *field.Error) bool {
-	return strings.Contains(refusal.Field, "x-kubernetes-validations") && !strings.Contains(refusal.Field, "Of[") ||
+func reportedElsewhere(crd *schema.CRD, refusal *field.Error) bool {
+	// Earlier stages have checked the rules on the tree's nodes, and only those.
+	_, n, rest := locate(crd, refusal)
+	return n != nil && strings.HasPrefix(rest, "x-kubernetes-validations[") ||
 		upstream.IsTotalCost(refusal.Detail) ||
 		upstream.IsCompileErrorInDefault(refusal.Detail) ||
 		// Versions that differ only in their rules look alike here.

@@ -23,25 +23,34 @@ var (
 	indexedPart = regexp.MustCompile(`\.(additionalPrinterColumns|selectableFields)\[(\d+)\]`)
 )
 
+// locate returns the version that a refusal is about and, if it is about the schema, the node and the path inside that.
+func locate(crd *schema.CRD, refusal *field.Error) (v *schema.Version, n *rule.Node, rest string) {
+	if len(crd.Versions) == 0 {
+		return nil, nil, ""
+	}
+	// What all versions have in common is reported without a version.
+	v = crd.Versions[0]
+	if parts := versionPath.FindStringSubmatch(refusal.Field); parts != nil {
+		index, _ := strconv.Atoi(parts[1])
+		v = cmp.Or(crd.Version(crd.Definition.Spec.Versions[index].Name), v)
+	}
+	if _, inSchema, isSchema := strings.Cut(refusal.Field, ".openAPIV3Schema"); isSchema {
+		n, rest = descend(v.Root, inSchema)
+	}
+	return v, n, rest
+}
+
 // trace reports a refusal at the marker or declaration that causes it.
 func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
-	if len(crd.Versions) == 0 {
+	v, n, rest := locate(crd, refusal)
+	if v == nil {
 		problems.Errorf(crd.Pos, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
 		return
 	}
-	// What all versions have in common is reported without a version.
-	v := crd.Versions[0]
-	if parts := versionPath.FindStringSubmatch(refusal.Field); parts != nil {
-		index, _ := strconv.Atoi(parts[1])
-		name := crd.Definition.Spec.Versions[index].Name
-		v = crd.Versions[max(slices.IndexFunc(crd.Versions, func(v *schema.Version) bool { return v.Name == name }), 0)]
-	}
-	_, inSchema, isSchema := strings.Cut(refusal.Field, ".openAPIV3Schema")
-	if !isSchema {
+	if n == nil {
 		traceKind(crd, v, refusal, problems)
 		return
 	}
-	n, rest := descend(v.Root, inSchema)
 	keyword := rest[:strings.IndexAny(rest+".", ".[")]
 	at := v.KeywordPos(n, keyword)
 	switch {

@@ -17,7 +17,7 @@ import (
 func equivalent(ctx context.Context, c prover.Comparer, written celexpr.Rule, parts []meaning) bool {
 	if len(parts) == 1 && comparesPairs(written) {
 		// The prover does not know that == is transitive.
-		if agree, known := example.AgreeOnAll(ctx, written, parts[0].plain); known {
+		if agree, known := example.AgreeOnAll(ctx, written, parts[0].plain, c.Limits); known {
 			return agree
 		}
 	}
@@ -51,8 +51,8 @@ func comparesPairs(r celexpr.Rule) (found bool) {
 
 // comparersFor returns the comparers to try, the one that assumes least first. Enums grow, so a marker that relies on
 // one may not be what the author meant. And where the keywords imply the rule, any marker that they imply would do.
-func comparersFor(written celexpr.Rule) []prover.Comparer {
-	base := prover.NewComparer(written.Node)
+func (u use) comparersFor(written celexpr.Rule) []prover.Comparer {
+	base := prover.NewComparer(written.Node, u.everywhere())
 	switch limits, keywords := base.WithLimits(), base.WithKeywords(); {
 	case limits.Follows(written):
 		return []prover.Comparer{base}

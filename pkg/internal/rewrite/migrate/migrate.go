@@ -6,6 +6,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"runtime"
@@ -49,23 +50,51 @@ func Packages(ctx context.Context, request run.Request, tighten bool) (Result, e
 	if before.Problems.HasErrors() {
 		return Result{Problems: before.Problems}, nil
 	}
-	rules, translations := translateAll(ctx, before, tighten)
+	rules, last, err := round(ctx, request, before, tighten)
 	result := Result{Rules: rules}
-	if len(translations) == 0 {
-		return result, ctx.Err()
+	// One rule's markers can decide which suit another. So those that are left are tried again, as a second run would.
+	for err == nil && last != nil {
+		result.Sources, result.NewWarnings = last.Sources, added(before.Problems, last.Outcome.Problems)
+		request.Overlay = last.Sources
+		rules, last, err = round(ctx, request, last.Outcome, tighten)
+		result.update(rules)
 	}
-	after, err := rewrite.Apply(ctx, request, fixesOf(translations), func(after run.Outcome) report.List { return sideEffects(before, after) })
-	for _, t := range translations {
-		if cause, refused := after.Refused[t.fix]; refused {
-			t.Left, t.Detail = Refused, cause.Message
-		}
-	}
-	result.Sources, result.NewWarnings = after.Sources, added(before.Problems, after.Problems)
 	return result, err
 }
 
+// update takes over what a later round has made of the rules that were left. They are still in the same order.
+func (r *Result) update(later []Rule) {
+	for i, earlier := range r.Rules {
+		if earlier.Left != "" && len(later) > 0 {
+			if later[0].Left == "" {
+				r.Rules[i] = Rule{Position: earlier.Position, Rule: earlier.Rule, Markers: later[0].Markers}
+			}
+			later = later[1:]
+		}
+	}
+}
+
+// round translates each rule of an outcome once. The edits are nil if it makes none.
+func round(ctx context.Context, request run.Request, before run.Outcome, tighten bool) ([]Rule, *rewrite.Result, error) {
+	rules, translations, err := translateAll(ctx, before, tighten)
+	if len(translations) == 0 || err != nil {
+		return rules, nil, cmp.Or(err, ctx.Err())
+	}
+	fixes := fixesOf(translations)
+	edits, err := rewrite.Apply(ctx, request, before, fixes, func(after run.Outcome) report.List { return sideEffects(before, after) })
+	for _, t := range translations {
+		if cause, refused := edits.Refused[t.fix]; refused {
+			t.Left, t.Detail = Refused, cause.Message
+		}
+	}
+	if len(edits.Refused) == len(fixes) {
+		return rules, nil, err
+	}
+	return rules, &edits, err
+}
+
 // translateAll returns each XValidation marker, and the translations that are to be made.
-func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation) {
+func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation, error) {
 	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) })
 	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
 	// Each generator of CRDs reads the packages for itself.
@@ -77,14 +106,14 @@ func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rul
 	for i, source := range sources {
 		rules[i] = Rule{Position: source.Pos, Rule: source.Rule}
 		translations[i] = &translation{Rule: &rules[i]}
-		group.Go(func() error {
+		group.Go(report.Recovering(report.Where(source.Pos), func() error {
 			report.Doing(ctx, "trying markers for rule %d of %d", i+1, len(sources))
 			translations[i].find(ctx, uses[source.Pos], tighten)
 			return nil
-		})
+		}))
 	}
-	_ = group.Wait() // None fails.
-	return rules, slices.DeleteFunc(translations, func(t *translation) bool { return t.Left != "" })
+	err := group.Wait()
+	return rules, slices.DeleteFunc(translations, func(t *translation) bool { return t.Left != "" }), err
 }
 
 // find gives a translation its markers, or the reason to leave the rule.
@@ -103,7 +132,7 @@ func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
 		return
 	}
 	var chosen []meaning
-	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) && !t.use.readsBytes() {
+	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) && !t.use.readsBytes() && !slices.ContainsFunc(uses, use.readsHost) {
 		chosen = translate(ctx, uses)
 	}
 	if chosen == nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // sideEffects reports what the edits have changed beside rules. Taking a marker out can make gofmt lay a description out
-// anew, and taking out a whole block of comments brings the markers in the block above it into force.
+// anew.
 func sideEffects(before, after run.Outcome) (problems report.List) {
 	if len(before.CRDs) != len(after.CRDs) {
 		problems.Errorf(diag.Position{}, diag.CodeInvalidCRD, "other kinds would be generated")

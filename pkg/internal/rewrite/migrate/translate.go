@@ -30,7 +30,7 @@ func translate(ctx context.Context, uses []use) []meaning {
 			return m, valid && !first.overrulesRuleAbove(m)
 		})})
 	}
-	chosen := choose(ctx, written, candidates)
+	chosen := choose(ctx, first.comparersFor(written), written, candidates)
 	for _, other := range uses[1:] {
 		if chosen == nil || !other.agrees(ctx, chosen) {
 			return nil
@@ -40,8 +40,7 @@ func translate(ctx context.Context, uses []use) []meaning {
 }
 
 // choose returns the candidates that say best what a rule does, or nil.
-func choose(ctx context.Context, written celexpr.Rule, candidates []candidate) []meaning {
-	comparers := comparersFor(written)
+func choose(ctx context.Context, comparers []prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
 	strongest := comparers[len(comparers)-1]
 	single := firstEquivalent(ctx, strongest, written, candidates)
 	if single != nil && !single[0].hasConditionInCEL() || comparesPairs(written) {
@@ -119,7 +118,7 @@ func (u use) agrees(ctx context.Context, chosen []meaning) bool {
 		}
 		chosen[i].reachesFurther = chosen[i].reachesFurther || here[i].reachesFurther
 	}
-	return slices.ContainsFunc(comparersFor(written), func(c prover.Comparer) bool { return equivalent(ctx, c, written, here) })
+	return slices.ContainsFunc(u.comparersFor(written), func(c prover.Comparer) bool { return equivalent(ctx, c, written, here) })
 }
 
 // overrulesRuleAbove reports whether a marker fixes a field's presence although a rule on its struct says how that may change.

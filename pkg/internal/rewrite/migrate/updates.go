@@ -34,7 +34,7 @@ func (u use) plainChange(now, old rule.Value) rule.Change {
 		Filled:    func(rule.Value) rule.Expr { return rule.False },
 		Blank: func(v rule.Value) rule.Expr {
 			// With omitempty, the zero is how Go says "absent". Without, a marker must not let it through where the rule does not.
-			if origin := u.version.Origin(v.Node); origin.Zeroable && !origin.OmitEmpty && v.Node.Schema.Default == nil {
+			if _, writesZero := u.goField(v.Node); writesZero {
 				return rule.Not(v.NonZero())
 			}
 			return rule.Not(v.Set)
@@ -45,15 +45,14 @@ func (u use) plainChange(now, old rule.Value) rule.Change {
 }
 
 // constrainsAbsence reports whether an update marker can refuse an update that adds or removes the rule's own node. A
-// stored object may lack even a required field.
+// stored object may lack even a required field, and at another use the struct around it may be optional.
 func (u use) constrainsAbsence(c *resolve.Check, now, old rule.Value) bool {
-	gone, notYet := now, old
-	for n := now.Node; n.IsField(); n = n.Parent {
-		if notYet.Set = rule.False; !schema.AlwaysPresent(n) {
-			gone.Set = rule.False
-		}
+	if now.Node.Parent == nil {
+		return false
 	}
-	return !gone.Set.Is(rule.True) && !u.allows(c, gone, old).Is(rule.True) || !notYet.Set.Is(rule.True) && !u.allows(c, now, notYet).Is(rule.True)
+	gone, notYet := now, old
+	gone.Set, notYet.Set = rule.False, rule.False
+	return !u.allows(c, gone, old).Is(rule.True) || !u.allows(c, now, notYet).Is(rule.True)
 }
 
 // takesZeroForRemoval reports whether an update marker can refuse the zero of a field that is no pointer, where has() is true.
@@ -64,5 +63,6 @@ func (u use) takesZeroForRemoval(c *resolve.Check) (asks bool) {
 		return v.Set
 	}
 	c.Update(change)
-	return asks && u.version.Origin(c.Subject).Zeroable
+	zeroable, _ := u.goField(c.Subject)
+	return asks && zeroable
 }

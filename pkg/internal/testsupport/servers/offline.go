@@ -19,7 +19,7 @@ type Offline struct {
 }
 
 // Kube implements Server.
-func (Offline) Kube() kube.Release { return kube.Newest }
+func (Offline) Kube() kube.Release { return kube.Libraries }
 
 // Judge implements Server.
 func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {

@@ -1,0 +1,40 @@
+package schema
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// keywordFields holds, for each keyword that can be taken off a node, the fields of a schema that state it.
+var keywordFields = map[string][]string{
+	"default": {"Default"}, "enum": {"Enum"}, "format": {"Format"}, "pattern": {"Pattern"}, "multipleOf": {"MultipleOf"},
+	"minimum": {"Minimum", "ExclusiveMinimum"}, "maximum": {"Maximum", "ExclusiveMaximum"},
+	"exclusiveMinimum": {"ExclusiveMinimum"}, "exclusiveMaximum": {"ExclusiveMaximum"},
+	"minLength": {"MinLength"}, "maxLength": {"MaxLength"}, "minItems": {"MinItems"}, "maxItems": {"MaxItems"},
+	"minProperties": {"MinProperties"}, "maxProperties": {"MaxProperties"}, "uniqueItems": {"UniqueItems"},
+	"listType": {"XListType", "XListMapKeys"},
+}
+
+// RemovableKeywords returns the names that ResetKeyword takes, sorted.
+func RemovableKeywords() []string { return slices.Sorted(maps.Keys(keywordFields)) }
+
+// ResetKeyword gives a keyword the value that it has in another schema, and takes it out of allOf.
+func ResetKeyword(s *rule.Schema, keyword string, from *rule.Schema) {
+	copyKeyword(s, from, keyword)
+	var parts []rule.Schema
+	for _, part := range s.AllOf {
+		if copyKeyword(&part, &rule.Schema{}, keyword); !reflect.ValueOf(part).IsZero() {
+			parts = append(parts, part)
+		}
+	}
+	s.AllOf = parts
+}
+
+func copyKeyword(to, from *rule.Schema, keyword string) {
+	for _, name := range keywordFields[keyword] {
+		reflect.ValueOf(to).Elem().FieldByName(name).Set(reflect.ValueOf(from).Elem().FieldByName(name))
+	}
+}
