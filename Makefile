@@ -49,7 +49,7 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests includ
 apidiff: $(APIDIFF) ## Fail if a program that was written against the first release's Go API would break.
 	hack/apidiff.sh $(APIDIFF)
 
-e2e: ## Run the tests against real API servers: 1.30, 1.34 and 1.37, or the one in KUBEBUILDER_ASSETS.
+e2e: ## Run the tests against real API servers: 1.30, 1.34 and 1.38, or the one in KUBEBUILDER_ASSETS.
 	hack/e2e.sh
 
 install-test: ## Install crdcel in each documented way, and run it from outside the checkout.

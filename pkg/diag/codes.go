@@ -62,15 +62,14 @@ func Codes() []Code {
 	return []Code{
 		CodeLoad, CodeOutput, CodeNoKinds, CodeStale, CodeMarkerSyntax,
 		CodeMarkerQuotes, CodeUnknownMarker, CodeMisplacedMarker, CodeRepeatedMarker, CodeInvalidMarker,
-		CodePointlessMarker, CodeScalarMarker, CodeCELCompile, CodeCELCost, CodeCELVersion,
+		CodePointlessMarker, CodeScalarMarker, CodeCELCompile, CodeCELCost, CodeCELVersion, CodeUnknownRelease,
 		CodeInvalidRule, CodeUncorrelatable, CodeInvalidDefault, CodeInvalidCRD, CodeWeakRatchet,
 		CodeMessageLost, CodeVersionBypass, CodeUnguardedRead, CodeBypassableTransition, CodeQuantityOfInt,
 		CodeUnreadableBytes, CodeFlawedEquality, CodeUnknownGate, CodeMissingField, CodeNeverStored,
-		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeStoredInvalid, CodeStoredLocked,
+		CodeCRDSize, CodeInvalidObject, CodeUnknownKind, CodeDeprecatedVersion, CodeStoredInvalid, CodeStoredLocked,
 		CodeLostZero, CodeAlwaysWritten, CodeNeverWritten, CodeBoundOutsideFormat,
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
-		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers, CodeDeprecatedVersion,
-		CodeUnknownRelease,
+		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/google/cel-go/parser"
 	"github.com/google/cel-go/parser/gen"
 
+	"github.com/google/cel-go/common/operators"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
@@ -42,10 +44,19 @@ func Parse(text string) (*Tree, error) {
 	if len(problems.GetErrors()) > 0 {
 		return nil, errors.New(problems.ToDisplayString())
 	}
+	if Anywhere(result.Expr(), isMalformedHas) {
+		return nil, errors.New("has() takes one field, as in has(self.name)")
+	}
 	tree := &Tree{text: text, ast: result}
 	tree.template = sync.OnceValue(tree.cut)
 	parsed.Store(text, tree)
 	return tree, nil
+}
+
+// isMalformedHas finds what a parser that expands macros would refuse.
+func isMalformedHas(e ast.Expr) bool {
+	args := Children(e)
+	return Function(e) == operators.Has && (len(args) != 1 || args[0].Kind() != ast.SelectKind)
 }
 
 // Root returns the outermost expression.

@@ -54,6 +54,10 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 	switch {
 	case function == "dyn":
 		return args[0]
+	case function == "format" && held.isText() && held.constant == "%s" && len(args) == 2 && isOneIntOrString(args[1]):
+		text := ev.computed("string", rule.String, args[1].items)
+		text.defined = ev.and(text.defined, args[1].defined)
+		return text
 	case function == "hasValue" && args[0].optional:
 		return boolean(key, held.defined, held.present)
 	case function == "hasValue":
@@ -101,6 +105,10 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return v
 	}
 	return ev.library(e, args)
+}
+
+func isOneIntOrString(list value) bool {
+	return len(list.items) == 1 && list.items[0].kind == rule.IntOrString
 }
 
 func typeName(name string) value { return value{key: name, defined: always, literal: true} }

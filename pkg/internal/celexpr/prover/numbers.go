@@ -3,7 +3,6 @@ package prover
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"time"
 
@@ -100,10 +99,6 @@ func amountOf(function, constant string) *big.Rat {
 			return new(big.Rat).Add(big.NewRat(t.Unix(), 1), big.NewRat(int64(t.Nanosecond()), int64(time.Second)))
 		}
 	case "quantity":
-		// A long exponent takes long to expand.
-		if hasLongExponent.MatchString(constant) {
-			return nil
-		}
 		if q, err := rule.ParseQuantity(constant); err == nil {
 			amount, _ := new(big.Rat).SetString(q.AsDec().String())
 			return amount
@@ -111,8 +106,6 @@ func amountOf(function, constant string) *big.Rat {
 	}
 	return nil
 }
-
-var hasLongExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 
 // scaleFacts says that what lies above a cut also lies above the lower ones.
 func (ev *evaluator) scaleFacts(s *scale) formula {

@@ -22,9 +22,10 @@ func TestReleasesDiffer(t *testing.T) {
 		{"has(self.m.`a.b`)", "1.30 to 1.36"},
 		{"message: self.`s`", "1.30 to 1.36"},
 		{"type(self.?i) == optional_type", "1.30"},
-		{"'%d'.format([self.s]) != ''", "1.31 to 1.37"},
+		{"'%d'.format([self.s]) != ''", "1.31 to 1.38"},
 		{"self.s.format([1]) != ''", "1.31"},
-		{"duration(self.i) > self.d", "1.37"},
+		{"duration(self.i) > self.d", "1.37 to 1.38"},
+		{"self.ls.includes('a')", "1.30 to 1.37"},
 
 		// For their cost.
 		{"quantity(self.s) == quantity(self.t)", "1.30 to 1.31"},
@@ -33,8 +34,11 @@ func TestReleasesDiffer(t *testing.T) {
 		{"[self.?i] == [oldSelf.?i]", ""},
 		{"dyn(self.s).matches('a')", "1.30 to 1.32"},
 		{"self.ios.contains(self.ios)", "1.30 to 1.33"},
-		{"self.?s.optMap(v, v.matches('a')).orValue(true)", "1.33 to 1.37"},
-		{"matches(string(self.i), 'a')", "1.37"},
+		{"self.?s.optMap(v, v.matches('a')).orValue(true)", "1.33 to 1.38"},
+		{"matches(string(self.i), 'a')", "1.37 to 1.38"},
+		{"self.?o.s == oldSelf.?o.s", "1.30 to 1.32 and 1.38"},
+		{"dyn(self).ls.all(x, x != '')", "1.38"},
+		{"url(self.s).getHost().matches('a')", "1.30 to 1.37"},
 	} {
 		s := fields
 		s.line = c.rule

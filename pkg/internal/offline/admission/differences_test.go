@@ -2,9 +2,13 @@ package admission_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -20,7 +24,7 @@ func TestWhereARealServerDiffers(t *testing.T) {
 		schema, value string
 		// stored makes the write an update that keeps the value, and status a write to the status.
 		stored, status bool
-		// accepted is the engine's verdict. Servers up to last give the other.
+		// accepted is the engine's verdict. Servers up to last give the other, or else those past it if it is the engine's release.
 		accepted bool
 		last     kube.Release
 	}{
@@ -28,14 +32,17 @@ func TestWhereARealServerDiffers(t *testing.T) {
 		{"type: string, maxLength: 2, " + rule("self.lastIndexOf('/') < 0"), "''", false, false, true, 32},
 		{"type: integer, " + rule("self > 1"), "1", true, true, true, 32},
 		{"type: object, properties: {a: {type: integer, nullable: true}}, " + unchanged, "{a: null}", true, false, true, 33},
-		{"type: object, properties: {a: {type: string, format: date-time}}, " + optionallyUnchanged, "{a: '2030-01-01T00:00:00Z'}", true, false, true, 34},
-		{set + "items: {type: object, x-kubernetes-map-type: atomic, properties: {a: {type: integer}}}, " + rule("self == oldSelf || true"), "[{a: 1}]", true, false, true, 34},
-		{set + "items: {type: string, format: date-time}, " + unchanged, "['2030-01-01T00:00:00Z']", true, false, true, 34},
-		{set + "items: {type: number}, " + unchanged, "[1]", true, false, true, 34},
-		{"type: integer, format: int32", "3000000000", false, false, false, 34},
-		{"type: number, format: float", "1e39", false, false, false, 34},
+		{"type: object, properties: {a: {type: string, format: date-time}}, " + optionallyUnchanged, "{a: '2030-01-01T00:00:00Z'}", true, false, true, 36},
+		{set + "items: {type: object, x-kubernetes-map-type: atomic, properties: {a: {type: integer}}}, " + rule("self == oldSelf || true"), "[{a: 1}]", true, false, true, 36},
+		{set + "items: {type: string, format: date-time}, " + unchanged, "['2030-01-01T00:00:00Z']", true, false, true, 36},
+		{set + "items: {type: number}, " + unchanged, "[1]", true, false, true, 36},
+		{"type: integer, format: int32", "3000000000", false, false, false, 35},
+		{"type: number, format: float", "1e39", false, false, false, 35},
 		{"type: string, format: k8s-short-name", "A", false, false, false, 34},
 		{"type: string, format: k8s-long-name", "A", false, false, false, 34},
+		{"type: string, format: byte, maxLength: 8, " + rule("size(self) > 0"), "'++//'", false, false, false, kube.Libraries},
+		{"type: string, maxLength: 20, " + rule("quantity(self).isLessThan(quantity('10'))"), "'1e4294967296'", false, false, true, kube.Libraries},
+		{"type: string, format: email", "'a@[::1]'", false, false, true, kube.Libraries},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
@@ -46,9 +53,43 @@ func TestWhereARealServerDiffers(t *testing.T) {
 			}
 			verdicts, err := server.Judge(t.Context(), crd, []testkit.Trial{trial})
 			testkit.Must(t, err)
-			if want := row.accepted == (server.Kube() > row.last); verdicts[0].Accepted != want {
+			if want := row.accepted == (server.Kube() > row.last == (row.last < kube.Libraries)); verdicts[0].Accepted != want {
 				t.Errorf("%s, for %s: got %s", row.schema, row.value, verdicts[0])
 			}
 		})
+	}
+}
+
+// The strategies would refuse these, but the handlers in front of them tidy the metadata first.
+func TestMetadataThatTheServerTidies(t *testing.T) {
+	const owner = "{apiVersion: v1, kind: Pod, name: a, uid: u, controller: true}"
+	accepted := map[string]bool{
+		"ownerReferences: [" + owner + ", " + owner + "]":                                           true,
+		"ownerReferences: [" + owner + ", " + strings.Replace(owner, "name: a", "name: b", 1) + "]": false,
+		"managedFields: [{manager: a, operation: Guess}]":                                           true,
+		"managedFields: [{manager: a, operation: Update, apiVersion: v1, fieldsType: FieldsV2}]":    true,
+	}
+	crd := testkit.CRD(t, "tidied", "spec: {type: object}")
+	engine, err := admission.New(crd, "v1")
+	testkit.Must(t, err)
+	var trials []testkit.Trial
+	all := slices.Sorted(maps.Keys(accepted))
+	for _, metadata := range all {
+		content := testkit.Object(t, "{apiVersion: tidied.example.com/v1, kind: Thing, metadata: {name: a, "+metadata+"}}")
+		if _, err := engine.Create(t.Context(), &admission.Object{Object: content}); (err == nil) != accepted[metadata] {
+			t.Errorf("%s: the engine gives %v", metadata, err)
+		}
+		trials = append(trials, testkit.Trial{New: content})
+	}
+	server := servers.Start(t)
+	if _, isOffline := server.(servers.Offline); isOffline {
+		return
+	}
+	verdicts, err := server.Judge(t.Context(), crd, trials)
+	testkit.Must(t, err)
+	for i, metadata := range all {
+		if verdicts[i].Accepted != accepted[metadata] {
+			t.Errorf("%s: the server gives %s", metadata, verdicts[i])
+		}
 	}
 }

@@ -103,3 +103,17 @@ func TestWordingOfTheOldestRelease(t *testing.T) {
 		}
 	}
 }
+
+func TestWordingOfTheNewestRelease(t *testing.T) {
+	verdicts, err := servers.Offline{Wording: kube.Newest}.Judge(t.Context(), testkit.CRD(t, "wording", wordingSchema), refusedWrites(t))
+	testkit.Must(t, err)
+	for _, want := range []string{
+		`spec.long: Too short: must be at least 2 characters`,
+		`spec.two: Too few: 1: must have at least 2 items`,
+		`spec.filled: Too few: 0: must have at least 1 item`,
+	} {
+		if !slices.ContainsFunc(verdicts, func(v testkit.Verdict) bool { return strings.Contains(v.Message, want) }) {
+			t.Errorf("no refusal holds %s", want)
+		}
+	}
+}

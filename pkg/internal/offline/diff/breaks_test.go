@@ -111,7 +111,7 @@ var breakages = []breakage{
 		"removed scale", []string{", scale: {specReplicasPath: .spec.a, statusReplicasPath: .status.a}", ""}, "changed-subresource v1 : clients",
 		[]string{readStored + "/scale"}, `"replicas":1`, notFound,
 	},
-	{"moved scale", []string{"Path: .spec.a,", "Path: .spec.b,"}, "changed-subresource v1 : clients", []string{readStored + "/scale"}, `"replicas":1`, `"replicas":2`},
+	{"moved scale", []string{"Path: .spec.a,", "Path: .spec.b,"}, "changed-subresource v1 : clients, changed-subresource v1 spec.b: ", []string{readStored + "/scale"}, `"replicas":1`, `"replicas":2`},
 	{
 		"selectable field", []string{"jsonPath: .spec.a", "jsonPath: .spec.b"}, "removed-selectable-field v1 : clients",
 		[]string{"GET v1/things?fieldSelector=spec.a=1"}, `"name":"stored"`, "not supported",

@@ -28,7 +28,7 @@ type change struct {
 	// at is the node's path in baseSchema. It is empty for the root.
 	at       string
 	old, new string
-	// want is the findings at the default floor: "safe", "unknown", or the blocked updates, joined by " + ".
+	// want is the findings at the default floor: "safe", "breaking", "unknown", or the blocked updates, joined by " + ".
 	want string
 	// stored is an object that shows each blocked update on a server.
 	stored string
@@ -94,10 +94,10 @@ var changes = []change{
 	{"bound leaves allOf", "spec.a", "allOf: [{minimum: 1}]", "minimum: 1", "", ""},
 	{"pattern and format", "spec.text", "pattern: a", "pattern: b, format: ipv4", "safe + safe", "{spec: {text: a}}"},
 	{"multiple", "spec.a", "multipleOf: 2", "multipleOf: 4", "safe", "{spec: {a: 2}}"},
-	{"type", "spec.a", "type: number", "", "safe", ""},
+	{"type", "spec.a", "type: number", "", "breaking", ""},
 	{"wider type", "spec.a", "", "type: number", "", ""},
 	{"nullable", "spec.a", "nullable: true", "", "safe", ""},
-	{"set", "spec.list", "items: {type: integer}", "items: {type: integer}, x-kubernetes-list-type: set", "safe", "{spec: {list: [1, 1]}}"},
+	{"set", "spec.list", "items: {type: integer}", "items: {type: integer}, x-kubernetes-list-type: set", "breaking", "{spec: {list: [1, 1]}}"},
 	{"fewer items", "spec.list", "", "maxItems: 1", "safe", "{spec: {list: [{}, {}]}}"},
 	{"keyword in status", "status.phase", "", "enum: [Up]", "status-1.32", "{spec: {}, status: {phase: Odd}}"},
 	{"keyword in an atomic list", "spec.list.a", "", "minimum: 1", "items", badItem},
@@ -111,24 +111,24 @@ var changes = []change{
 	{"wider anyOf", "spec", "anyOf: [{required: [a]}]", "anyOf: [{required: [a]}, {required: [b]}]", "", ""},
 	{"not", "spec.a", "", "not: {enum: [1]}", "safe", "{spec: {a: 1}}"},
 	{"new optional field", "extra", "properties: {}", "properties: {z: {type: integer, minimum: 1}}, " + rules("!has(self.z) || self.z > 1"), "", ""},
-	{"field that was unknown", "extra.raw", "", "properties: {z: {type: integer, minimum: 1}}", "safe + safe", "{spec: {}, extra: {raw: {z: 0}}}"},
-	{"removed field", "extra", "", "properties: {a: {type: integer}}", "safe", ""},
+	{"field that was unknown", "extra.raw", "", "properties: {z: {type: integer, minimum: 1}}", "breaking + safe", "{spec: {}, extra: {raw: {z: 0}}}"},
+	{"removed field", "extra", "", "properties: {a: {type: integer}}", "breaking", ""},
 	{"default under a rule", "spec", "properties: {note: {type: string}, a: {type: integer}, b: {type: integer}}, " + rules(ordered),
 		"properties: {note: {type: string}, a: {type: integer, default: 5}, b: {type: integer}}, " + rules(ordered), "siblings status-1.32", "{spec: {b: 1}}"},
 	{"default of what was required", "spec", "required: [a], properties: {a: {type: integer}, b: {type: integer}}, " + rules(ordered),
 		"properties: {a: {type: integer, default: 5}, b: {type: integer}}, " + rules(ordered), "", ""},
 	{"default by itself", "spec.a", "", "default: 5", "", ""},
 	{"default removed under a rule", "spec", "properties: {note: {type: string}, a: {type: integer, default: 1}}, " + rules("self.a > 0"),
-		"properties: {note: {type: string}, a: {type: integer}}, " + rules("self.a > 0"), everything + " + safe", ""},
+		"properties: {note: {type: string}, a: {type: integer}}, " + rules("self.a > 0"), everything + " + breaking", ""},
 	{"default under an immutable struct", "spec", "properties: {}, " + rules("self == oldSelf"), "properties: {a: {type: integer, default: 1}}, " + rules("self == oldSelf"), "", ""},
 	{"default of a new field under a rule", "spec", "properties: {a: {type: integer}}", "properties: {a: {type: integer}, z: {type: boolean, default: false}}, " + rules("!self.z || has(self.a)"), "", ""},
 	{"default that a rule refuses", "spec", "properties: {a: {type: integer}}", "properties: {a: {type: integer}, z: {type: boolean, default: true}}, " + rules("!self.z || has(self.a)"), "siblings status-1.32", ""},
-	{"other default that a rule allows", "spec", "properties: {a: {type: integer, default: 1}}, " + rules("self.a in [1, 2]"), "properties: {a: {type: integer, default: 2}}, " + rules("self.a in [1, 2]"), "safe", ""},
+	{"other default that a rule allows", "spec", "properties: {a: {type: integer, default: 1}}, " + rules("self.a in [1, 2]"), "properties: {a: {type: integer, default: 2}}, " + rules("self.a in [1, 2]"), "breaking", ""},
 	{"default in a set", "spec.list", "x-kubernetes-list-type: set, items: {type: object, properties: {a: {type: integer}}}", "x-kubernetes-list-type: set, items: {type: object, properties: {a: {type: integer, default: 1}}}", "safe", ""},
 	{"format leaves a rule", "spec.text", "format: byte, " + rules("size(self) != 4"), rules("size(self) != 4"), "status-1.32", ""},
 	{"wider type under a rule", "spec.port", "type: integer, x-kubernetes-int-or-string: false, " + rules("self > 0"), rules("self > 0"), everything, ""},
 	{"format that the bounds imply", "spec.a", "minimum: 0, maximum: 9", "minimum: 0, maximum: 9, format: int32", "", ""},
-	{"looser bound that is no integer", "spec.a", "maximum: 9", "maximum: 9.5", "safe", ""},
+	{"looser bound that is no integer", "spec.a", "maximum: 9", "maximum: 9.5", "breaking", ""},
 	{"kind of an embedded resource", "extra", "x-kubernetes-embedded-resource: true, properties: {}", "x-kubernetes-embedded-resource: true, properties: {kind: {type: string, enum: [Pod]}}", "safe", ""},
 	{"format under a rule", "spec.text", rules("self == oldSelf"), "format: date-time, " + rules("self == oldSelf"), everything, "{spec: {text: soon}}"},
 
@@ -340,4 +340,33 @@ func TestServersAgreeWithExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// diff does not compile rules, so it meets calls of any shape.
+func TestCallsThatDoNotCompile(t *testing.T) {
+	operands := []string{"self", "self.list", "oldSelf.map", "self.text", "'a'", "[self.a]"}
+	c := change{at: "spec"}
+	older := c.crd(t, rules("has(self.a)"))
+	for function := range strings.FieldsSeq(`has size dyn type all exists exists_one map filter optMap transformList value orValue hasValue
+		matches find contains startsWith sum min format compareTo isLessThan quantity duration string int indexOf split`) {
+		var calls []string
+		for count := range 4 {
+			for first := range operands {
+				arguments := strings.Join(slices.Concat(operands[first:], operands)[:count], ", ")
+				calls = append(calls, function+"("+arguments+")", operands[(first+5)%6]+"."+function+"("+arguments+")")
+			}
+		}
+		for _, wrap := range []string{"%s", "self == oldSelf || %s == 1", "self.list.all(x, %s)"} {
+			texts := make([]string, len(calls))
+			for i, call := range calls {
+				texts[i] = fmt.Sprintf(wrap, call)
+			}
+			newer := c.crd(t, rules(texts...))
+			if findings := compare(t, older, newer, kube.Oldest); !(diff.Report{Findings: findings}).Fails() {
+				t.Errorf("%s: got %v", function, findings)
+			}
+		}
+	}
+	findings := compare(t, older, c.crd(t, rules("has(self.a) && matches() && find()")), kube.Oldest)
+	testkit.Must(t, diff.AddExamples(t.Context(), findings))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 )
 
@@ -37,6 +38,11 @@ func shrunk(v value, passes func(value) bool) value {
 			} else {
 				v = withItem(v, i, shrunk(v[i], func(inner value) bool { return passes(withItem(v, i, inner)) }))
 			}
+		}
+		// Items that must stay equal can only shrink together.
+		if len(v) > 1 && !slices.ContainsFunc(v, func(item value) bool { return !reflect.DeepEqual(item, v[0]) }) {
+			repeated := func(item value) items { return slices.Repeat(items{item}, len(v)) }
+			return repeated(shrunk(v[0], func(item value) bool { return passes(repeated(item)) }))
 		}
 		return v
 	case string:

@@ -104,7 +104,7 @@ func TestMistakesInALargeList(t *testing.T) {
 		{"items:\n" + block + "- 1\n" + block + "kind: List", 40, "f:22:3: expected an object"},
 		{"items:\n" + block + "-\nkind: List", 20, "expected an object"},
 		{"items:\n" + block + "- a: " + strings.Repeat("x", 200) + "\n" + block + "kind: List", 40, "f:22: the item is larger"},
-		{"items:\n- &a {kind: A}\n" + block + "- *a\nkind: List", 21, "f:23: unknown anchor 'a' referenced; in a List over"},
+		{"items:\n- &a {kind: A}\n" + block + "- *a\nkind: List", 21, "f:23: unknown anchor; in a List over"},
 		{"items:\n" + block + "kind: List\na: b: c", 20, "f:23: not valid YAML"},
 		{"items:\n" + block + "kind: List\nitems: []", 20, `f:23: the key "items" is given twice`},
 		{"items:\n" + block, 20, "was it cut off?"},

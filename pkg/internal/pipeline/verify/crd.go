@@ -5,6 +5,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -39,12 +40,23 @@ func CRD(ctx context.Context, crd *schema.CRD, emitted *apiextensionsv1.CustomRe
 			dropRules(s.OpenAPIV3Schema, v.Root, nil)
 		}
 	}
-	for _, refusal := range validation.ValidateCustomResourceDefinition(ctx, &internal) {
+	for _, refusal := range refusalsOf(ctx, &internal) {
 		if !reportedElsewhere(crd, refusal) {
 			trace(crd, refusal, &problems)
 		}
 	}
 	return problems
+}
+
+// refusalsOf is the server's validation of a new CRD. That panics on some schemas, such as one with a rule below a value
+// with no type, and the server then answers with an error too.
+func refusalsOf(ctx context.Context, crd *apiextensions.CustomResourceDefinition) (refusals field.ErrorList) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refusals = field.ErrorList{field.InternalError(field.NewPath("spec"), fmt.Errorf("its validation fails: %v", cause))}
+		}
+	}()
+	return validation.ValidateCustomResourceDefinition(ctx, crd)
 }
 
 // dropRules removes the rules of the tree's nodes that no default can meet. values are what the defaults above hold for n.

@@ -163,7 +163,14 @@ func TestRulesThatMustStay(t *testing.T) {
 			type Inner struct {
 				B bool 'json:"b,omitempty"'
 			}`, migrate.Tightens},
-		"block":       {"", "// +kubebuilder:validation:MinProperties=2\n\n" + rule + "\"has(self.a)\"\n\ntype Inner " + inner + useInner, migrate.Refused},
+		"block":           {"", "// +kubebuilder:validation:MinProperties=2\n\n" + rule + "\"has(self.a)\"\n\ntype Inner " + inner + useInner, migrate.Refused},
+		"rule in a block": {"", rule + "\"has(self.b)\"\n\n" + rule + "\"has(self.a)\"\n\n// Inner is.\ntype Inner " + inner + useInner, migrate.Refused},
+		"field of the host": {"", rule + `"self.b > 0"
+			type Inner ` + inner + `
+			type Spec struct {
+				Inner 'json:",inline"'
+				B int32 'json:"b"'
+			}`, migrate.NoMarker},
 		"description": {"", "// Inner is.\n//   - item\n//\n" + rule + "\"has(self.a)\"\n//   - other\ntype Inner " + inner + useInner, migrate.Refused},
 	} {
 		c := testkit.NewCase(name, row.header, row.declarations)
@@ -174,5 +181,44 @@ func TestRulesThatMustStay(t *testing.T) {
 		if len(result.Rules) != 1 || result.Rules[0].Left != row.want || len(result.Sources) > 0 {
 			t.Errorf("%s: got %+v %v", name, result.Rules, result.Problems)
 		}
+	}
+}
+
+func TestMarkersOnATypeRelyOnNoUse(t *testing.T) {
+	const rule = "// +kubebuilder:validation:XValidation:rule="
+	const port = rule + "\"self >= 1 && self <= 65535\"\ntype T int32\n"
+	for _, row := range []struct{ declaration, atUse, want string }{
+		{port, "Minimum=1", "+cel:range:min=1,max=65535"},
+		{"// +kubebuilder:validation:Minimum=1\n" + port, "MultipleOf=2", "+cel:range:max=65535"},
+		{rule + "\"self != 'b' && self != 'c'\"\ntype T string\n", "Enum=a;b", "+cel:notIn=b;c"},
+		{"// +kubebuilder:validation:MaxItems=4\n" + rule + "\"self.all(p, p >= 1 && p <= 9)\"\ntype T []int32\n", "items:Minimum=1", "+cel:items:range:min=1,max=9"},
+	} {
+		c := testkit.NewCase("a", "", row.declaration+"type Spec struct {\n// +kubebuilder:validation:"+row.atUse+"\nX *T 'json:\"x,omitempty\"'\n}")
+		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): c.Source})), false)
+		testkit.Must(t, err)
+		if len(result.Rules) != 1 || strings.Join(result.Rules[0].Markers, " ") != row.want || result.Rules[0].Left != "" {
+			t.Errorf("with %s: got %+v %v, want %s", row.atUse, result.Rules, result.Problems, row.want)
+		}
+	}
+}
+
+// The first rule's enum rules out the marker that the second would get first.
+func TestSecondRunChangesNothing(t *testing.T) {
+	c := testkit.NewCase("a", "", `
+		// +kubebuilder:validation:XValidation:rule="!has(self.a) || self.a"
+		// +kubebuilder:validation:XValidation:rule="!(has(self.a) && self.a == false) || !self.b.exists(v, v <= 1)"
+		type Spec struct {
+			A *bool 'json:"a,omitempty"'
+			// +kubebuilder:validation:MaxItems=4
+			B []int32 'json:"b"'
+		}`)
+	again := request(testkit.Module(t, map[string]string{c.File(): c.Source}))
+	first, err := migrate.Packages(t.Context(), again, false)
+	testkit.Must(t, err)
+	again.Overlay = first.Sources
+	second, err := migrate.Packages(t.Context(), again, false)
+	testkit.Must(t, err)
+	if rewritten := first.Summary("", false).Rewritten; rewritten != 2 || len(second.Sources) > 0 {
+		t.Errorf("the first run rewrote %d rules, and the second gives %s", rewritten, second.Sources)
 	}
 }

@@ -4,10 +4,13 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"encoding/json"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -70,6 +73,45 @@ func BenchmarkWideStruct(b *testing.B) {
 	for _, pair := range [][]command{lints, diffs} {
 		name, u := pair[0].args[1], medians(b, 5, pair...)
 		b.Logf("%s: %.2f s of CPU for 20 members, %.2f s for 200 (%.1fx)", name, u[0].cpuSeconds, u[1].cpuSeconds, u[1].cpuSeconds/u[0].cpuSeconds)
+		atMost(b, "the growth of the CPU time of "+name, u[1].cpuSeconds/u[0].cpuSeconds, 12)
+	}
+}
+
+// crdFile writes a CRD whose spec has some keywords, and returns its path.
+func crdFile(b *testing.B, spec string) string {
+	return jsonFile(b, testkit.CRD(b, "a", "spec: {type: object, "+spec+"}"))
+}
+
+func jsonFile(b *testing.B, content any) string {
+	encoded, err := json.Marshal(content)
+	testkit.Must(b, err)
+	path := filepath.Join(b.TempDir(), "a.json")
+	testkit.Must(b, os.WriteFile(path, encoded, 0o600))
+	return path
+}
+
+// BenchmarkManyFindings measures diff on 15 and 150 changed rules of one struct, and validate on one object with 2,000 and
+// 20,000 errors.
+func BenchmarkManyFindings(b *testing.B) {
+	var diffs, validations []command
+	for _, count := range []int{15, 150} {
+		below := func(limit string) string {
+			return crdFile(b, "properties: {"+numbered(count, "f#: {type: integer}, ")+"}, "+
+				"x-kubernetes-validations: ["+numbered(count, `{rule: "!has(self.f#) || self.f# < `+limit+`"}, `)+"]")
+		}
+		diff := crdcel(b.TempDir(), "diff", below("9"), below("8"))
+		diff.mayReport = "[changed-rule]"
+		diffs = append(diffs, diff)
+	}
+	for _, count := range []int{2000, 20000} {
+		thing := testkit.Object(b, "{apiVersion: a.example.com/v1, kind: Thing, metadata: {name: a}, spec: {"+numbered(count, "k#: 2, ")+"}}")
+		validate := crdcel(b.TempDir(), "validate", "--crds", crdFile(b, "additionalProperties: {type: integer, maximum: 1}"), jsonFile(b, thing))
+		validate.mayReport = "[invalid-object]"
+		validations = append(validations, validate)
+	}
+	for _, pair := range [][]command{diffs, validations} {
+		name, u := pair[0].args[1], medians(b, 5, pair...)
+		b.Logf("%s: %.2f s of CPU, and %.2f s for ten times the findings (%.1fx)", name, u[0].cpuSeconds, u[1].cpuSeconds, u[1].cpuSeconds/u[0].cpuSeconds)
 		atMost(b, "the growth of the CPU time of "+name, u[1].cpuSeconds/u[0].cpuSeconds, 12)
 	}
 }

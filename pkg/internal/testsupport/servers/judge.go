@@ -21,7 +21,7 @@ const (
 	// CRDsPath is where a server keeps its CRDs.
 	CRDsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 	dryRun   = "?dryRun=All&fieldValidation=Strict"
-	// probeField is declared only by the loose CRD, so its refusal shows that the real one is in force.
+	// probeField is declared only by the older CRD, so its refusal shows that the real one is in force.
 	probeField = "looseProbe"
 )
 
@@ -32,6 +32,15 @@ func (s *APIServer) DryRun(ctx context.Context, crd *apiextensionsv1.CustomResou
 
 // Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
 func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
+	loose := crd.DeepCopy()
+	for _, version := range loose.Spec.Versions {
+		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
+	}
+	return s.Upgrade(ctx, loose, crd, trials)
+}
+
+// Upgrade implements Server.
+func (s *APIServer) Upgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
 	if err := s.DryRun(ctx, crd); err != nil {
 		return nil, fmt.Errorf("the server refuses the CRD: %w", err)
 	}
@@ -44,12 +53,11 @@ func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResour
 		return s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, map[string]any{probeField: true}, "probe"), nil)
 	}
 
-	loose := crd.DeepCopy()
-	for _, version := range loose.Spec.Versions {
-		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
+	older = older.DeepCopy()
+	for _, version := range older.Spec.Versions {
 		version.Schema.OpenAPIV3Schema.Properties[probeField] = rule.Schema{Type: "boolean"}
 	}
-	if err := s.Call(ctx, http.MethodPost, CRDsPath, loose, nil); err != nil {
+	if err := s.Call(ctx, http.MethodPost, CRDsPath, older, nil); err != nil {
 		return nil, err
 	}
 	defer s.remove(ctx, crd)

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -20,6 +21,16 @@ type Offline struct {
 
 // Kube implements Server.
 func (Offline) Kube() kube.Release { return kube.Libraries }
+
+// Upgrade implements Server. It fails if the older CRD does not take an old object.
+func (o Offline) Upgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
+	for _, trial := range trials {
+		if created, err := o.Judge(ctx, older, []testkit.Trial{{New: trial.Old}}); err != nil || !created[0].Accepted {
+			return nil, errors.Join(err, fmt.Errorf("storing %v: %v", trial.Old, created))
+		}
+	}
+	return o.Judge(ctx, crd, trials)
+}
 
 // Judge implements Server.
 func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {

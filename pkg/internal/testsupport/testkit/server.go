@@ -44,4 +44,6 @@ type Server interface {
 	Kube() kube.Release
 	// Judge returns a verdict for each trial against the CRD's first version. It fails if the CRD is refused.
 	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
+	// Upgrade is Judge for old objects that were stored under an older CRD.
+	Upgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
 }
