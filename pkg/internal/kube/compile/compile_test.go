@@ -36,7 +36,7 @@ func TestReleasesDiffer(t *testing.T) {
 		{"self.ios.contains(self.ios)", "1.30 to 1.33"},
 		{"self.?s.optMap(v, v.matches('a')).orValue(true)", "1.33 to 1.38"},
 		{"matches(string(self.i), 'a')", "1.37 to 1.38"},
-		{"self.?o.s == oldSelf.?o.s", "1.30 to 1.32 and 1.38"},
+		{"self.?o.s == oldSelf.?o.s", "1.38"},
 		{"dyn(self).ls.all(x, x != '')", "1.38"},
 		{"url(self.s).getHost().matches('a')", "1.30 to 1.37"},
 	} {

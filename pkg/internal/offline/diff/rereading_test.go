@@ -55,9 +55,9 @@ var rereadings = []rereading{
 	},
 	{
 		name: "unknown content is dropped",
-		spec: `required: [a, b], x-kubernetes-validations: [{rule: self.a != self.b}], properties: {note: {type: string},
-			a: &raw {type: object$, x-kubernetes-preserve-unknown-fields: true|$}, b: *raw}`,
-		stored: "{a: {x: 1}, b: {}}", served: "{a: {}, b: {}}",
+		spec: `required: [l], x-kubernetes-validations: [{rule: "size(self.l) < 2 || self.l[0] != self.l[1]"}], properties: {
+			note: {type: string}, l: {type: array, maxItems: 5, items: {type: object$, x-kubernetes-preserve-unknown-fields: true|$}}}`,
+		stored: "{l: [{x: 1}, {}]}", served: "{l: [{}, {}]}",
 	},
 	{
 		name:   "unknown content gains a schema",

@@ -8,14 +8,16 @@ import (
 )
 
 // releaseNeeded returns the release from which a hand-written rule, with nothing around it, is within the budget.
-// It is 0 if there is none, or if the rule is crdcel's own.
+// It is 0 if there is none, or if the rule is crdcel's own. So it is if the floor takes the rule: a later release that
+// does not is no reason to raise the floor, since clusters upgrade through it.
 func (b budget) releaseNeeded(p *placement) kube.Release {
 	if p.CEL == nil {
 		return 0
 	}
 	bare := encoding{host: p.Subject, rules: []celRule{*p.CEL}}
 	fitsFrom := func(release kube.Release) bool { return b.priceAt(release, p, bare).fits }
-	if !fitsFrom(p.Release) && !fitsFrom(kube.Newest) {
+	fitsOnFloor := func() bool { return b.compiler.Any(b.target(p.Release, p, bare), bare.parts(0)).Fits() }
+	if !fitsFrom(p.Release) && (!fitsFrom(kube.Newest) || fitsOnFloor()) {
 		return 0
 	}
 	onward := p.Release.Onward()

@@ -15,37 +15,29 @@ import (
 // holder returns the type whose declaration holds the marker, on itself or on a field.
 func (u use) holder() *schema.Decl { return cmp.Or(u.decl.Owner, u.decl) }
 
-// everywhere returns, for each node at and below home to which this place adds a keyword, a copy without that.
+// everywhere returns a stand-in for home, without the keywords that this place adds to those of its type. No stock marker
+// reaches further into a named type.
 func (u use) everywhere() map[*rule.Node]*rule.Node {
 	decls := u.version.Origin(u.home()).Decls
 	own := max(slices.Index(decls, u.holder()), 0)
-	copies, outer := map[*rule.Node]*rule.Node{}, decls[:own]
-	// Only items: markers reach further down.
-	for n := u.home(); n != nil; n = n.Elem {
-		var forItems []*schema.Decl
-		for _, decl := range outer {
-			for _, k := range decl.Keywords {
-				if copies[n] == nil {
-					copies[n] = new(*n)
-					copies[n].Schema = new(*n.Schema)
-				}
-				schema.ResetKeyword(copies[n].Schema, k.Name, u.statedWithin(n, k.Name, outer))
-				copies[n].Enum = copies[n].Schema.Enum
-			}
-			if decl.Items != nil {
-				forItems = append(forItems, decl.Items)
-			}
+	standIn := new(*u.home())
+	standIn.Schema = new(*standIn.Schema)
+	for _, outer := range decls[:own] {
+		for _, k := range outer.Keywords {
+			schema.ResetKeyword(standIn.Schema, k.Name, stating(decls[own:], k.Name))
+			standIn.Enum = standIn.Schema.Enum
 		}
-		outer = forItems
 	}
-	return copies
+	return map[*rule.Node]*rule.Node{u.home(): standIn}
 }
 
-// statedWithin returns a schema with the value that the declarations of a node give a keyword, but for the outer ones.
-func (u use) statedWithin(n *rule.Node, keyword string, outer []*schema.Decl) *rule.Schema {
-	for decl, k := range u.version.Origin(n).Keywords() {
-		if k.Name == keyword && k.Applied != nil && !slices.Contains(outer, decl) {
-			return k.Applied
+// stating returns a schema with the value that some declarations give a keyword.
+func stating(decls []*schema.Decl, keyword string) *rule.Schema {
+	for _, decl := range decls {
+		for _, k := range decl.Keywords {
+			if k.Name == keyword && k.Applied != nil {
+				return k.Applied
+			}
 		}
 	}
 	return &rule.Schema{}

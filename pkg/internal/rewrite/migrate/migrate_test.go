@@ -163,9 +163,9 @@ func TestRulesThatMustStay(t *testing.T) {
 			type Inner struct {
 				B bool 'json:"b,omitempty"'
 			}`, migrate.Tightens},
-		"block":           {"", "// +kubebuilder:validation:MinProperties=2\n\n" + rule + "\"has(self.a)\"\n\ntype Inner " + inner + useInner, migrate.Refused},
-		"rule in a block": {"", rule + "\"has(self.b)\"\n\n" + rule + "\"has(self.a)\"\n\n// Inner is.\ntype Inner " + inner + useInner, migrate.Refused},
-		"field of the host": {"", rule + `"self.b > 0"
+		"block":        {"", "// +kubebuilder:validation:MinProperties=2\n\n" + rule + "\"has(self.a)\"\n\ntype Inner " + inner + useInner, migrate.Refused},
+		"blocked-rule": {"", rule + "\"has(self.b)\"\n\n" + rule + "\"has(self.a)\"\n\n// Inner is.\ntype Inner " + inner + useInner, migrate.Refused},
+		"host": {"", rule + `"self.b > 0"
 			type Inner ` + inner + `
 			type Spec struct {
 				Inner 'json:",inline"'
@@ -190,8 +190,8 @@ func TestMarkersOnATypeRelyOnNoUse(t *testing.T) {
 	for _, row := range []struct{ declaration, atUse, want string }{
 		{port, "Minimum=1", "+cel:range:min=1,max=65535"},
 		{"// +kubebuilder:validation:Minimum=1\n" + port, "MultipleOf=2", "+cel:range:max=65535"},
-		{rule + "\"self != 'b' && self != 'c'\"\ntype T string\n", "Enum=a;b", "+cel:notIn=b;c"},
-		{"// +kubebuilder:validation:MaxItems=4\n" + rule + "\"self.all(p, p >= 1 && p <= 9)\"\ntype T []int32\n", "items:Minimum=1", "+cel:items:range:min=1,max=9"},
+		{rule + "\"size(self) >= 2 && size(self) <= 5\"\ntype T string\n", "MinLength=2", "+cel:size:min=2,max=5"},
+		{rule + "\"size(self) >= 1 && size(self) <= 5\"\ntype T []int32\n", "MaxItems=5", "+cel:size:min=1,max=5"},
 	} {
 		c := testkit.NewCase("a", "", row.declaration+"type Spec struct {\n// +kubebuilder:validation:"+row.atUse+"\nX *T 'json:\"x,omitempty\"'\n}")
 		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): c.Source})), false)
