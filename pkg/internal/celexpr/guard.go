@@ -2,6 +2,7 @@ package celexpr
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
@@ -51,6 +52,17 @@ func (r Rule) NormalText() string {
 
 // Inputs returns what a rule that parses reads.
 func (r Rule) Inputs() Inputs { return On(r.Node).Inputs(r.Tree.Root()) }
+
+// ComparesPairs reports whether a rule that parses runs over a list inside a run over the same list.
+func (r Rule) ComparesPairs() (found bool) {
+	On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope Scope) {
+		if _, bodies := Macro(e); bodies != nil {
+			over := scope.Node(e.AsCall().Target())
+			found = found || over != nil && over.Elem != nil && slices.Contains(slices.Collect(maps.Values(scope)), over.Elem)
+		}
+	})
+	return found
+}
 
 // IsTransition reports whether the rule reads oldSelf.
 func (r Rule) IsTransition() bool { return r.Tree != nil && r.Tree.Mentions("oldSelf") }

@@ -11,12 +11,41 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// RuleFollows reports whether a rule passes on every write that the old schema accepts.
-func (p *Premises) RuleFollows(r celexpr.Rule) bool {
+// RuleFollows reports whether a rule passes on every write that the old schema accepts. agree says whether an old rule
+// and another on its node are known to be the same, which the prover cannot see of rules that compare items in pairs.
+func (p *Premises) RuleFollows(r celexpr.Rule, agree func(old, other celexpr.Rule) bool) bool {
 	if r.Tree == nil {
 		return false
 	}
-	return p.addsAlternatives(r) || p.follows(r.Node, r.Inputs(), everyReach, func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
+	// A guard only makes a proof larger, unless it is an old rule about updates that lets the write through.
+	if plain := r.Unguarded(); plain != nil {
+		if p.addsAlternatives(r) || p.plainFollows(celexpr.RuleOn(r.Node, celexpr.Text(plain)), agree) {
+			ev := newEvaluator(p.Stored, r.Node, Edit{})
+			ev.run(r)
+			return ev.fatal == nil && !ev.exhausted()
+		}
+		isTransition := func(old *premise) bool { return old.IsTransition() }
+		if !r.IsTransition() || !slices.ContainsFunc(p.on(r.Node).sharing(r.Inputs()), isTransition) {
+			return false
+		}
+	}
+	return p.passesAlways(r)
+}
+
+// plainFollows is RuleFollows for a rule that does not read oldSelf. The halves of a guard pair share the answer.
+func (p *Premises) plainFollows(r celexpr.Rule, agree func(old, other celexpr.Rule) bool) bool {
+	key := ruleAt{r.Node, r.Text}
+	if _, known := p.proved[key]; !known && r.Tree != nil {
+		agrees := func(old celexpr.Rule) bool {
+			return old.ComparesPairs() && agree(old, celexpr.RuleOn(old.Node, r.Text))
+		}
+		p.proved[key] = r.ComparesPairs() && p.holdsTheSame(r.Node) && slices.ContainsFunc(p.RulesBeside(r), agrees) || p.passesAlways(r)
+	}
+	return p.proved[key]
+}
+
+func (p *Premises) passesAlways(r celexpr.Rule) bool {
+	return p.follows(r.Node, r.Inputs(), everyReach, func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
 }
 
 // addsAlternatives reports whether a rule is an old one with more operands of ||, such as a guard. That holds however
@@ -26,12 +55,9 @@ func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
 	isLost := func(old ast.Expr) bool {
 		return !slices.ContainsFunc(alternatives, func(e ast.Expr) bool { return celexpr.Same(e, old) })
 	}
-	if !slices.ContainsFunc(p.RulesBeside(r), func(old celexpr.Rule) bool { return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost) }) {
-		return false
-	}
-	ev := newEvaluator(p.Stored, r.Node, Edit{})
-	ev.run(r)
-	return ev.fatal == nil && !ev.exhausted()
+	return slices.ContainsFunc(p.RulesBeside(r), func(old celexpr.Rule) bool {
+		return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost)
+	})
 }
 
 // KeywordsFollow reports whether each value that the old schema accepts at a node passes some OpenAPI keywords.

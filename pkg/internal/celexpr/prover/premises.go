@@ -14,12 +14,18 @@ type Premises struct {
 	Stored
 	// after is the reverse of Before.
 	after map[*rule.Node]*rule.Node
-	// rules and intact remember what on and holdsTheSame have found.
+	// rules, intact and proved remember what on, holdsTheSame and plainFollows have found.
+	proved     map[ruleAt]bool
 	rules      map[*rule.Node]premisesByInput
 	intact     map[*rule.Node]bool
 	equalities map[*rule.Node]equality
 	// spent is the work of all proofs so far.
 	spent int
+}
+
+type ruleAt struct {
+	node *rule.Node
+	text string
 }
 
 // premise is an old rule that sees under the new schema what it saw under the old one.
@@ -34,7 +40,7 @@ type premise struct {
 // NewPremises returns the constraints of the old schema, as far as they still say something about stored objects.
 func NewPremises(s Stored) *Premises {
 	p := &Premises{
-		Stored: s, after: map[*rule.Node]*rule.Node{},
+		Stored: s, after: map[*rule.Node]*rule.Node{}, proved: map[ruleAt]bool{},
 		rules: map[*rule.Node]premisesByInput{}, intact: map[*rule.Node]bool{}, equalities: map[*rule.Node]equality{},
 	}
 	for n, old := range s.Before {

@@ -20,6 +20,8 @@ type crdComparison struct {
 	before, after *schema.CRD
 	floor         kube.Release
 	findings      []Finding
+	// harmless holds the old and new schemas between which nothing was found.
+	harmless [][2]versionSpec
 }
 
 func compareCRD(before, after *schema.CRD, floor kube.Release) []Finding {

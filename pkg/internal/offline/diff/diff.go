@@ -8,6 +8,10 @@ import (
 	"fmt"
 	"slices"
 
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -26,14 +30,21 @@ func Compare(older, newer []*schema.CRD, floor kube.Release) ([]Finding, error) 
 	if !slices.ContainsFunc(older, func(crd *schema.CRD) bool { return successors[crd.Definition.Name] != nil }) {
 		return nil, fmt.Errorf("OLD and NEW have no CRD in common: OLD has %s, and NEW has %s", older[0].Definition.Name, newer[0].Definition.Name)
 	}
-	var findings []Finding
-	for _, before := range older {
-		findings = append(findings, compareCRD(before, successors[before.Definition.Name], floor)...)
+	byCRD := make([][]Finding, len(older))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, before := range older {
+		group.Go(report.Recovering(before.Definition.Name, func() error {
+			byCRD[i] = compareCRD(before, successors[before.Definition.Name], floor)
+			return nil
+		}))
 	}
+	err = group.Wait()
+	findings := slices.Concat(byCRD...)
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.CRD, b.CRD), cmp.Compare(a.Version, b.Version), cmp.Compare(a.Path, b.Path))
 	})
-	return findings, nil
+	return findings, err
 }
 
 func byName(side string, crds []*schema.CRD) (map[string]*schema.CRD, error) {

@@ -1,9 +1,12 @@
 package diff
 
 import (
+	"context"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/offline/example"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -110,6 +113,12 @@ func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
 	return r
 }
 
+func agreeOnAll(a, b celexpr.Rule) bool {
+	// Its work has a small bound, so it need not be cancelled.
+	agree, _ := example.AgreeOnAll(context.Background(), a, b, func(n *rule.Node) *rule.Node { return n })
+	return agree
+}
+
 const ratchetFix = "write it as +cel:rule, or put +cel:ratchet on its field, type or package"
 
 // judgeRule judges a rule on stored objects. It does not matter if it follows from the old schema.
@@ -117,7 +126,7 @@ func (c *comparison) judgeRule(r celexpr.Rule) (j judgement, matters bool) {
 	switch {
 	case r.Tree == nil:
 		return judgement{unknown: true, reason: "the rule does not parse"}, true
-	case c.RuleFollows(r):
+	case c.RuleFollows(r, agreeOnAll):
 		return judgement{}, false
 	case r.IsTransition():
 		return c.judgeTransition(r), true

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -30,6 +31,11 @@ type comparison struct {
 }
 
 func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding {
+	// Versions often share a schema, and proofs are slow.
+	pair := [2]versionSpec{{Schema: older.Schema, Subresources: older.Subresources}, {Schema: newer.Schema, Subresources: newer.Subresources}}
+	if slices.ContainsFunc(crd.harmless, func(known [2]versionSpec) bool { return reflect.DeepEqual(known, pair) }) {
+		return nil
+	}
 	stored := prover.Stored{Floor: crd.floor, Before: schema.Counterparts(older.Root, newer.Root)}
 	c := &comparison{
 		crd: crd.after.Definition.Name, version: newer, versions: newVersionPair(crd.before, crd.after, older, newer),
@@ -55,6 +61,9 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 		}
 	}
 	c.compareScale(older)
+	if len(c.findings) == 0 {
+		crd.harmless = append(crd.harmless, pair)
+	}
 	return c.findings
 }
 

@@ -2,10 +2,7 @@ package migrate
 
 import (
 	"context"
-	"maps"
 	"slices"
-
-	"github.com/google/cel-go/common/ast"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
@@ -15,7 +12,7 @@ import (
 
 // equivalent reports whether some markers together let the same values through as a rule.
 func equivalent(ctx context.Context, c prover.Comparer, written celexpr.Rule, parts []meaning) bool {
-	if len(parts) == 1 && comparesPairs(written) {
+	if len(parts) == 1 && written.ComparesPairs() {
 		// The prover does not know that == is transitive.
 		if agree, known := example.AgreeOnAll(ctx, written, parts[0].plain, c.Limits); known {
 			return agree
@@ -36,17 +33,6 @@ func innermostInputs(r celexpr.Rule) map[*rule.Node]bool {
 		}
 	}
 	return innermost
-}
-
-// comparesPairs reports whether a rule runs over a list inside a run over the same list.
-func comparesPairs(r celexpr.Rule) (found bool) {
-	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
-		if _, bodies := celexpr.Macro(e); bodies != nil {
-			over := scope.Node(e.AsCall().Target())
-			found = found || over != nil && over.Elem != nil && slices.Contains(slices.Collect(maps.Values(scope)), over.Elem)
-		}
-	})
-	return found
 }
 
 // comparersFor returns the comparers to try, the one that assumes least first. Enums grow, so a marker that relies on

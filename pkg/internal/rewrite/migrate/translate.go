@@ -43,7 +43,7 @@ func translate(ctx context.Context, uses []use) []meaning {
 func choose(ctx context.Context, comparers []prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
 	strongest := comparers[len(comparers)-1]
 	single := firstEquivalent(ctx, strongest, written, candidates)
-	if single != nil && !single[0].hasConditionInCEL() || comparesPairs(written) {
+	if single != nil && !single[0].hasConditionInCEL() || written.ComparesPairs() {
 		return single
 	}
 	// Two markers with when= read better than one with CEL in it.
@@ -64,10 +64,10 @@ func choose(ctx context.Context, comparers []prover.Comparer, written celexpr.Ru
 // firstEquivalent returns the first candidate that says all that a rule does, or nil. Proofs are slow, so it tries only
 // those that read the same nodes.
 func firstEquivalent(ctx context.Context, comparer prover.Comparer, written celexpr.Rule, candidates []candidate) []meaning {
-	inputs, pairwise := innermostInputs(written), comparesPairs(written)
+	inputs, pairwise := innermostInputs(written), written.ComparesPairs()
 	for _, c := range candidates {
 		m, valid := c.meaning()
-		if !valid || ctx.Err() != nil || pairwise != comparesPairs(m.plain) || !maps.Equal(inputs, innermostInputs(m.plain)) {
+		if !valid || ctx.Err() != nil || pairwise != m.plain.ComparesPairs() || !maps.Equal(inputs, innermostInputs(m.plain)) {
 			continue
 		}
 		if equivalent(ctx, comparer, written, []meaning{m}) {
