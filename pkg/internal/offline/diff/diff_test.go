@@ -139,7 +139,7 @@ var changes = []change{
 	{"rule over a list", "spec.list", "", rules("self.all(x, !has(x.a) || x.a > 0)"), "items status-1.32", badItem},
 	{"reworded rule", "spec.text", rules("self != 'a'"), `x-kubernetes-validations: [{rule: '(self!="a")', message: other}]`, "", ""},
 	{"pairs spelt differently", "spec.keyed", rules("size(self.filter(i, size(self.filter(j, j.?a == i.?a)) > 1)) == 0"), rules("self.all(x, self.exists_one(y, x.?a == y.?a))"), "", ""},
-	{"other pairs", "spec.keyed", rules("self.all(x, !has(x.a) || self.exists_one(y, x.?a == y.?a))"), rules("self.all(x, self.exists_one(y, x.?a == y.?a))"), "items status-1.32", ""},
+	{"other pairs", "spec.keyed", rules("self.all(x, !has(x.a) || self.exists_one(y, x.?a == y.?a))"), rules("self.all(x, self.exists_one(y, x.?a == y.?a))"), "status-1.32", ""},
 	{"looser rule", "spec.a", rules("self > 1 && self < 9"), rules("self > 1 || self == 0"), "", ""},
 	{"unguarded read", "spec", "", rules("self.a > 0"), everything, "{spec: {}}"},
 	{"read of what was required", "spec", "required: [a]", "required: [a], " + rules("self.a > 0"), "siblings status-1.32", "{spec: {a: 0}}"},

@@ -37,14 +37,15 @@ func AgreeOnAll(ctx context.Context, a, b celexpr.Rule, limits func(*rule.Node) 
 		return false, false
 	}
 	values := t.valuesOf(a.Node)
-	first, errA := t.server(a)
-	second, errB := t.server(b)
-	if values == nil || errA != nil || errB != nil {
+	spec := t.outline(a.Node)
+	spec.XValidations = apiextensionsv1.ValidationRules{{Rule: a.Text, Message: "first"}, {Rule: b.Text, Message: "second"}}
+	server, err := serverFor(spec)
+	if values == nil || err != nil {
 		return false, false
 	}
 	return !slices.ContainsFunc(values, func(v value) bool {
-		obj := withSpec(first, v)
-		return ctx.Err() != nil || (Refusal(ctx, first, obj) == nil) != (Refusal(ctx, second, obj) == nil)
+		// Each rule that refuses gives one cause.
+		return ctx.Err() != nil || len(admission.Causes(Refusal(ctx, server, withSpec(server, v)))) == 1
 	}), true
 }
 
@@ -193,13 +194,7 @@ func unlike(v value) value {
 	return v
 }
 
-// server returns one whose spec is the rule's node, with no limit but that rule.
-func (t *table) server(r celexpr.Rule) (*admission.Resource, error) {
-	spec := t.outline(r.Node)
-	spec.XValidations = apiextensionsv1.ValidationRules{{Rule: r.Text}}
-	return serverFor(spec)
-}
-
+// outline returns what the rules read of a node, with no limits.
 func (t *table) outline(n *rule.Node) rule.Schema {
 	s := rule.Schema{Type: n.Schema.Type, Properties: map[string]rule.Schema{}}
 	if n.Kind == rule.List {
