@@ -24,11 +24,17 @@ linters:
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal/testsupport, desc: it is for tests}]
         # Each of the rules below names the internal packages that its files may import. See docs/architecture.md.
         foundations:
-          files: ["**/markers/*", "**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/schema/*", "**/pkg/internal/report/*", "**/pkg/internal/upstream/*", "!$test"]
+          files: ["**/markers/*", "**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/schema/*", "**/pkg/internal/upstream/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
             - github.com/crdcel/crdcel/pkg/internal/celexpr/syntax
+        report:
+          files: ["**/pkg/internal/report/*", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
+          allow:
+            - github.com/crdcel/crdcel/pkg/internal/schema
         files:
           files: ["**/pkg/internal/files/*", "!$test"]
           list-mode: lax
