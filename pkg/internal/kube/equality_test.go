@@ -35,6 +35,9 @@ func TestEqualityIsTheServers(t *testing.T) {
 	for i, shape := range shapes {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
+			if server.Kube() > kube.Libraries && strings.Contains(shape.schema, "format: byte") {
+				t.Skip("this server reads any base64, but the flaw counts while the offline engine has it; see TestWhereARealServerDiffers")
+			}
 			name := fmt.Sprint("equality", i)
 			loose := testkit.CRD(t, name, "x: "+shape.schema+"}")
 			crd := testkit.CRD(t, name, "x: "+shape.schema+`, x-kubernetes-validations: [{rule: self == oldSelf}]}`)

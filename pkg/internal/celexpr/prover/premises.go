@@ -158,7 +158,7 @@ func (p *Premises) holdsTheSame(n *rule.Node) bool {
 			return below.Schema.Default != nil && p.Before[below.Parent] != nil
 		}
 		isRemoved := func(field *rule.Node) bool { return below.Field(field.Name) == nil }
-		return !p.keepsType(below) || below != n && p.DefaultsDifferently(below) || slices.ContainsFunc(old.Fields, isRemoved) ||
+		return !p.keepsType(below) || p.WasUndeclared(below) || below != n && p.DefaultsDifferently(below) || slices.ContainsFunc(old.Fields, isRemoved) ||
 			schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) || p.MayRepeatKeys(below)
 	}
 	p.intact[n] = !schema.Any(n, differs) && len(schema.Losses(p.Before[n], n)) == 0

@@ -66,6 +66,12 @@ func (s Stored) neverStored(field *rule.Node) bool {
 	return s.Before[field] == nil && s.Before[field.Parent] != nil && !s.underNewDefault(field)
 }
 
+// WasUndeclared reports whether the values of a node were stored as unknown content.
+func (s Stored) WasUndeclared(n *rule.Node) bool {
+	old := s.Before[n]
+	return old != nil && old.Parent == nil && n.Parent != nil
+}
+
 // MayRepeatKeys reports whether a node is a map list that can have been stored with two items of the same key. The
 // server then takes one of the two for the old value of both.
 func (s Stored) MayRepeatKeys(list *rule.Node) bool {

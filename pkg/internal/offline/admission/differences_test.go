@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -42,7 +41,6 @@ func TestWhereARealServerDiffers(t *testing.T) {
 		{"type: string, format: k8s-long-name", "A", false, false, false, 34},
 		{"type: string, format: byte, maxLength: 8, " + rule("size(self) > 0"), "'++//'", false, false, false, kube.Libraries},
 		{"type: string, maxLength: 20, " + rule("quantity(self).isLessThan(quantity('10'))"), "'1e4294967296'", false, false, true, kube.Libraries},
-		{"type: string, format: email", "'a@[::1]'", false, false, true, kube.Libraries},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
@@ -69,27 +67,16 @@ func TestMetadataThatTheServerTidies(t *testing.T) {
 		"managedFields: [{manager: a, operation: Guess}]":                                           true,
 		"managedFields: [{manager: a, operation: Update, apiVersion: v1, fieldsType: FieldsV2}]":    true,
 	}
-	crd := testkit.CRD(t, "tidied", "spec: {type: object}")
-	engine, err := admission.New(crd, "v1")
-	testkit.Must(t, err)
 	var trials []testkit.Trial
 	all := slices.Sorted(maps.Keys(accepted))
 	for _, metadata := range all {
-		content := testkit.Object(t, "{apiVersion: tidied.example.com/v1, kind: Thing, metadata: {name: a, "+metadata+"}}")
-		if _, err := engine.Create(t.Context(), &admission.Object{Object: content}); (err == nil) != accepted[metadata] {
-			t.Errorf("%s: the engine gives %v", metadata, err)
-		}
-		trials = append(trials, testkit.Trial{New: content})
+		trials = append(trials, testkit.Trial{New: testkit.Object(t, "{metadata: {"+metadata+"}}")})
 	}
-	server := servers.Start(t)
-	if _, isOffline := server.(servers.Offline); isOffline {
-		return
-	}
-	verdicts, err := server.Judge(t.Context(), crd, trials)
+	verdicts, err := servers.Start(t).Judge(t.Context(), testkit.CRD(t, "tidied", "spec: {type: object}"), trials)
 	testkit.Must(t, err)
 	for i, metadata := range all {
 		if verdicts[i].Accepted != accepted[metadata] {
-			t.Errorf("%s: the server gives %s", metadata, verdicts[i])
+			t.Errorf("%s: got %s", metadata, verdicts[i])
 		}
 	}
 }

@@ -80,6 +80,7 @@ func (r *Resource) prune(obj *Object, structural *structuralschema.Structural, f
 		if err := objectmeta.SetObjectMeta(obj.Object, meta); err != nil {
 			return nil, badRequest(err)
 		}
+		tidyMetadata(obj)
 	}
 	return append(unknown, embedded...), nil
 }
@@ -96,7 +97,6 @@ func (r *Resource) decode(manifest *Object) (*Object, error) {
 	}
 	defaulting.Default(obj.Object, r.structural)
 	r.setNamespace(obj)
-	tidyMetadata(obj)
 	return obj, nil
 }
 

@@ -23,6 +23,7 @@ func TestMetadataAndScaleFareAsInTheStrategies(t *testing.T) {
 		"metadata: {labels: {'-': a}}, spec: {odd: 2}", "metadata: {finalizers: [a/b]}", "metadata: {finalizers: [orphan, foregroundDeletion]}",
 		"metadata: {ownerReferences: [{name: a}]}, spec: {odd: 2}", "metadata: {annotations: {a: " + strings.Repeat("x", 1<<18) + "}}",
 		"metadata: {deletionTimestamp: '2030-01-01T00:00:00Z', deletionGracePeriodSeconds: 3}", "metadata: {deletionGracePeriodSeconds: 4}",
+		"metadata: {managedFields: [{manager: a, operation: Guess}]}",
 	}
 	var trials []testkit.Trial
 	for _, content := range contents {

@@ -28,8 +28,11 @@ func (c *comparison) reportLosses(n *rule.Node) {
 		}
 		reported[[2]string{lost.Name, change}] = true
 		j := judgement{reason: "no update is refused for it, but the server drops what is stored there"}
+		isUndeclared := func(name string) bool { return n.Field(name) == nil }
 		if above := noticing(lost, goes); above != nil {
 			j = c.judgeKeyword(above[0], "anyOf")
+		} else if loss.Of == schema.UnknownFields && slices.ContainsFunc(n.Schema.Required, isUndeclared) {
+			j = c.judgeKeyword(n, "anyOf")
 		}
 		j.breaks = Data
 		c.add(at, "", Finding{Code: RemovedField, Change: change}, j)
@@ -47,7 +50,10 @@ func (c *comparison) reportDroppedNulls(n *rule.Node) {
 	case n.Required && n.Schema.Default == nil:
 		f.trial, j = c.keywordTrial(n.Parent, rule.Schema{Required: []string{n.Name}}), c.judgeRequired(n)
 	}
-	c.add(n, "nullable", f, j)
+	// Unknown content could hold a null, but dropping that is worth a finding only if it blocks an update.
+	if !c.WasUndeclared(n) || j.verdict() != Safe {
+		c.add(n, "nullable", f, j)
+	}
 }
 
 // reportKeptNulls judges a node that has come to be nullable. No stored object has a null there, but requests may.

@@ -50,11 +50,15 @@ func (c *comparison) changedInput(r celexpr.Rule) string {
 // have findings of their own.
 func (c *comparison) rereading(n *rule.Node, access celexpr.Access) string {
 	old := c.Before[n]
+	// A field that has lost its schema may be kept, but no rule sees it as before.
+	isUndeclared := func(field *rule.Node) bool { return n.Field(field.Name) == nil }
 	switch {
 	case old == nil:
-	case access >= celexpr.Counted && old.Kind != n.Kind && includesType(typeOf(n), typeOf(old)) && !schema.IsDecoded(n.Schema.Format):
+	case c.WasUndeclared(n):
+		return "a schema"
+	case access != celexpr.Tested && old.Kind != n.Kind && includesType(typeOf(n), typeOf(old)) && !schema.IsDecoded(n.Schema.Format):
 		return "another type"
-	case access == celexpr.Whole && len(c.losses[n]) > 0:
+	case access == celexpr.Whole && (len(c.losses[n]) > 0 || slices.ContainsFunc(old.Fields, isUndeclared)):
 		return "fewer fields"
 	// To a rule, a field that is null is absent, unless a default takes its place. But == and a map's keys show it.
 	case access >= celexpr.Tested && n.Schema.Default != nil && c.changesNulls(n),
@@ -75,7 +79,8 @@ func (c *comparison) isRelisted(n *rule.Node) bool {
 	return old != nil && old.Kind == rule.List && n.Kind == rule.List && mergeType(old) != mergeType(n)
 }
 
-// comparesOrJoins reports whether a rule applies ==, != or + to a list. Nothing else depends on the list's own type.
+// comparesOrJoins reports whether a rule applies ==, != or + to a list, or puts it into another, whose items may be
+// compared. Nothing else depends on the list's own type.
 func comparesOrJoins(r celexpr.Rule, list *rule.Node) (found bool) {
 	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
 		switch celexpr.Function(e) {
@@ -83,7 +88,9 @@ func comparesOrJoins(r celexpr.Rule, list *rule.Node) (found bool) {
 			e = celexpr.Children(e)[0]
 		case operators.Equals, operators.NotEquals, operators.Add:
 		default:
-			return
+			if e.Kind() != ast.ListKind && e.Kind() != ast.MapKind {
+				return
+			}
 		}
 		found = found || scope.Inputs(e)[list] == celexpr.Whole
 	})

@@ -29,6 +29,8 @@ const portsByKeys = `properties: {note: {type: string}, ports: {type: array, max
 	x-kubernetes-list-map-keys: $[name, proto]|[name]$, items: {type: object, required: [name, proto], properties: {
 	name: {type: string}, proto: {type: string}, port: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}}}}}`
 
+const keepsUnknown = "x-kubernetes-preserve-unknown-fields: true, "
+
 var rereadings = []rereading{
 	{name: "fewer keys", spec: portsByKeys, stored: "{ports: [{name: dns, proto: TCP, port: 1}, {name: dns, proto: UDP, port: 2}]}"},
 	{
@@ -64,7 +66,40 @@ var rereadings = []rereading{
 		spec:   "x-kubernetes-preserve-unknown-fields: true, properties: {note: {type: string}$|, a: {type: object, required: [b], properties: {b: {type: string}}, x-kubernetes-preserve-unknown-fields: true}$}",
 		stored: "{a: {x: 1}}",
 	},
+	{
+		name:   "field becomes unknown content",
+		spec:   keepsUnknown + "x-kubernetes-validations: [{rule: has(dyn(self).b)}], properties: {note: {type: string}$, b: {type: string}|$}",
+		stored: "{b: x}",
+	},
+	{
+		name:   "unknown content becomes a field",
+		spec:   keepsUnknown + `x-kubernetes-validations: [{rule: "!has(dyn(self).b)"}], properties: {note: {type: string}$|, b: {` + keepsUnknown + "nullable: true}$}",
+		stored: "{b: x}",
+	},
+	{
+		name:   "unknown null is dropped",
+		spec:   keepsUnknown + "required: [b], properties: {note: {type: string}$|, b: {" + keepsUnknown + "}$}",
+		stored: "{b: null}", served: "{}",
+	},
+	{
+		name:   "required unknown field is dropped",
+		spec:   "$" + keepsUnknown + "|$required: [b], properties: {note: {type: string}}",
+		stored: "{b: 1}", served: "{}",
+	},
+	{
+		name: "map becomes a struct",
+		spec: `required: [o], x-kubernetes-validations: [{rule: has(self.o.a)}], properties: {note: {type: string},
+			o: {type: object, $additionalProperties: {type: string, nullable: true}|properties: {a: {type: string, nullable: true}}$}}`,
+		stored: "{o: {a: null}}",
+	},
+	{
+		name: "set inside a list",
+		spec: `required: [a, b], x-kubernetes-validations: [{rule: "sets.contains([self.a], [self.b])"}], properties: {note: {type: string},
+			a: &list {type: array, maxItems: 5, x-kubernetes-list-type: $set|atomic$, items: {type: string, maxLength: 5}}, b: *list}`,
+		stored: "{a: [p, q], b: [q, p]}",
+	},
 	{name: "scale", spec: "properties: {note: {type: string}, replicas: {type: integer}}", stored: "{replicas: -1}"},
+	{name: "scale of a default", spec: "properties: {note: {type: string}$|, replicas: {type: integer, default: -1}$}", stored: "{}"},
 }
 
 var oldOrNew = regexp.MustCompile(`\$([^$|]*)\|([^$]*)\$`)
@@ -75,7 +110,7 @@ func (r rereading) crds(t *testing.T) (older, newer *definition) {
 		return testkit.CRD(t, strings.ReplaceAll(r.name, " ", "-"), properties)
 	}
 	older, newer = crd("${1}"), crd("${2}")
-	if r.name == "scale" {
+	if strings.HasPrefix(r.name, "scale") {
 		newer.Spec.Versions[0].Subresources.Scale = &apiextensionsv1.CustomResourceSubresourceScale{
 			SpecReplicasPath: ".spec.replicas", StatusReplicasPath: ".status.seen",
 		}

@@ -1,8 +1,10 @@
 package diff
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -65,7 +67,8 @@ var replicaBounds = rule.Schema{Minimum: new(0.0), Maximum: new(float64(math.Max
 func (c *comparison) compareScale(older *schema.Version) {
 	for _, s := range scaledValues(c.version.Subresources) {
 		n, arrives := s.follow(c.version.Root)
-		if c.Before[n] == nil || slices.Contains(scaledValues(older.Subresources), s) || arrives && c.suitsScale(n, s) {
+		storedPass := c.Before[n] == nil || slices.Contains(scaledValues(older.Subresources), s) || arrives && c.suitsScale(n, s)
+		if storedPass && (!arrives || c.newDefaultsSuitScale(n, s)) {
 			continue
 		}
 		f := Finding{Code: ChangedSubresource, Change: "the scale subresource needs a string at " + s.path}
@@ -103,4 +106,18 @@ func (c *comparison) suitsScale(n *rule.Node, s scaled) bool {
 		return c.KeywordsFollow(n, &rule.Schema{Minimum: replicaBounds.Minimum})
 	}
 	return c.KeywordsFollow(n, &replicaBounds)
+}
+
+// newDefaultsSuitScale is suitsScale for the values that new defaults give a node. The server does not check those when
+// the CRD is installed.
+func (c *comparison) newDefaultsSuitScale(n *rule.Node, s scaled) bool {
+	isRefused := func(value any) bool {
+		_, isText := value.(string)
+		count, err := strconv.ParseInt(fmt.Sprint(value), 10, 32)
+		return isText != s.isSelector || !isText && (err != nil || count < 0)
+	}
+	return !slices.ContainsFunc(n.Below(nil), func(above *rule.Node) bool {
+		return above.Schema.Default != nil && c.DefaultsDifferently(above) &&
+			slices.ContainsFunc(schema.PathTo(n).From(above).ValuesIn(schema.Default(above)), isRefused)
+	})
 }

@@ -90,10 +90,13 @@ func (c *comparison) compareType(old, n *rule.Node) {
 		j := c.judgeDecoding(n, "keep the type, and add a new field")
 		j.breaks = Clients
 		c.add(n, "type", Finding{Code: ChangedType, Change: fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is), trial: c.keywordTrial(n, rule.Schema{})}, j)
-	} else if old.Parent != nil && old.Schema.Nullable && !n.Schema.Nullable {
-		c.reportDroppedNulls(n)
-	} else if old.Parent != nil && !old.Schema.Nullable && n.Schema.Nullable {
+	}
+	switch {
+	case n.Parent == nil, !c.changesNulls(n):
+	case n.Schema.Nullable:
 		c.reportKeptNulls(old, n)
+	default:
+		c.reportDroppedNulls(n)
 	}
 	if n.Schema.XEmbeddedResource && !old.Schema.XEmbeddedResource {
 		c.add(n, "x-kubernetes-embedded-resource", Finding{Code: ChangedType, Change: "now an embedded resource", trial: c.keywordTrial(n, rule.Schema{XEmbeddedResource: true})},

@@ -54,13 +54,12 @@ const crdKind = "CustomResourceDefinition"
 // of the same shape, such as Crossplane's CompositeResourceDefinition.
 func (d Document) looksLikeCRD() bool {
 	own := headerOf(d.Object)
-	spec, _ := d.Object["spec"].(map[string]any)
 	group, _, _ := strings.Cut(own.apiVersion, "/")
-	if group == apiextensionsv1.GroupName {
-		return own.kind != "ConversionReview" && own.kind != crdKind+"List"
+	if spec, _ := d.Object["spec"].(map[string]any); spec["names"] == nil || spec["versions"] == nil {
+		return group == apiextensionsv1.GroupName && own.kind != "ConversionReview" && !own.isList()
 	}
-	hasShape := spec["names"] != nil && spec["versions"] != nil
-	return hasShape && (own.kind == "" || own.apiVersion == "" || rule.DidYouMean(own.kind, []string{crdKind}) != "")
+	isNear := func(word, right string) bool { return word == "" || rule.DidYouMean(word, []string{right}) != "" }
+	return isNear(own.kind, crdKind) || isNear(group, apiextensionsv1.GroupName)
 }
 
 func (d Document) crd(problems *report.List) *schema.CRD {
@@ -137,6 +136,7 @@ func (d Document) ruleSpan(item *yamlv3.Node) *schema.Span {
 	key, _ := d.find(item, "rule")
 	span := &schema.Span{Pos: d.position(key)}
 	// With the line as its text, a rule that is not folded gets a caret.
-	span.Text, span.Lines = d.line(key.Line).text, []schema.Line{{Pos: d.text.position(key.Line, 0)}}
+	l := d.line(key.Line)
+	span.Text, span.Lines = l.text, []schema.Line{{Pos: d.text.position(l.number, 0)}}
 	return span
 }

@@ -22,7 +22,8 @@ func (d Document) position(n *yamlv3.Node) diag.Position {
 	if n == nil {
 		return d.text.position(d.text.firstLine(), 0)
 	}
-	return d.text.position(n.Line, d.line(n.Line).offset(n.Column-1))
+	l := d.line(n.Line)
+	return d.text.position(l.number, l.offset(l.skipped+n.Column-1))
 }
 
 // position takes a line of the text, and an offset in that.
@@ -33,22 +34,30 @@ func (t Text) position(line, offset int) diag.Position {
 	return diag.Position{File: t.File, Line: t.line + line - 1, Column: offset + 1}
 }
 
+// line is a line as the parser counts them. For that, some Unicode characters end one too, so that several can share a
+// line of the file.
 type line struct {
-	text string
+	// number and text are those of the file's line, and skipped counts the characters of it that come before this one.
+	number, skipped int
+	text            string
 	// starts holds the offset of each character, unless all are ASCII.
 	starts []int32
 }
 
 func linesOf(text []byte) []line {
 	var lines []line
-	for text := range strings.SplitSeq(string(text), "\n") {
-		l := line{text: text}
+	for i, text := range strings.Split(string(text), "\n") {
+		l, skips := line{number: i + 1, text: text}, []int{0}
 		if utf8.RuneCountInString(text) < len(text) {
-			for start := range text {
-				l.starts = append(l.starts, int32(start))
+			for start, r := range text {
+				if l.starts = append(l.starts, int32(start)); strings.ContainsRune("\u0085\u2028\u2029", r) {
+					skips = append(skips, len(l.starts))
+				}
 			}
 		}
-		lines = append(lines, l)
+		for _, l.skipped = range skips {
+			lines = append(lines, l)
+		}
 	}
 	return lines
 }
@@ -64,12 +73,12 @@ func (l line) offset(character int) int {
 	return len(l.text)
 }
 
-// line returns a line of the document, counting from 1.
+// line returns a line of the document by the parser's number for it.
 func (d Document) line(number int) line {
 	if lines := d.lines(); number <= len(lines) {
 		return lines[number-1]
 	}
-	return line{}
+	return line{number: number}
 }
 
 // find follows a path as far as it can. It returns the key or item that it reached, and the value there.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -46,12 +47,16 @@ func (q *Quoter) Quote(at diag.Position) (text string, column int) {
 		return "", 0
 	}
 	own := objects[next-1]
-	line := at.Line - own.text.line + 1
-	text, column = own.line(line).text, own.text.position(line, 0).Column
+	number := at.Line - own.text.line + 1
+	index, found := slices.BinarySearchFunc(own.lines(), number, func(l line, number int) int { return l.number - number })
+	if !found {
+		return "", 0
+	}
+	text, column = own.lines()[index].text, own.text.position(number, 0).Column
 	if next < len(objects) && objects[next].start.Line == at.Line {
 		text = text[:objects[next].start.Column-column]
 	}
-	if own.start.Line == at.Line && next > 1 {
+	if own.start.Line == at.Line {
 		text, column = text[own.start.Column-column:], own.start.Column
 	}
 	return text, column
@@ -75,8 +80,8 @@ func objectsOf(text Text) (objects []quotedObject) {
 	var problems report.List
 	for _, d := range Documents(text, nil, &problems) {
 		own := headerOf(d.Object)
-		isKnown := own.apiVersion != "" && own.kind != "" || d.Object["tests"] != nil
-		objects = append(objects, quotedObject{d, d.Pos(""), isKnown && own.kind != "Secret" && !holdsSecret(d.Object)})
+		isKnown := own.apiVersion != "" && own.kind != "" || d.Object["crdName"] != nil
+		objects = append(objects, quotedObject{d, d.Pos(""), isKnown && !strings.EqualFold(own.kind, "Secret") && !holdsSecret(d.Object)})
 	}
 	// An item that is an alias, or that comes from one, stands elsewhere than its order says.
 	if len(problems) > 0 || !slices.IsSortedFunc(objects, func(a, b quotedObject) int { return report.ComparePositions(a.start, b.start) }) {
@@ -91,6 +96,7 @@ func holdsSecret(value any) bool {
 		return slices.ContainsFunc(items, holdsSecret)
 	}
 	fields, _ := value.(map[string]any)
-	isSecret := fields["kind"] == "Secret" && (fields["data"] != nil || fields["stringData"] != nil)
+	kind := strings.TrimSuffix(strings.ToLower(headerOf(fields).kind), "list")
+	isSecret := kind == "secret" && (fields["data"] != nil || fields["stringData"] != nil || fields["items"] != nil)
 	return isSecret || slices.ContainsFunc(slices.Collect(maps.Values(fields)), holdsSecret)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 func TestExcerptsShowOnlyTheirOwnObject(t *testing.T) {
@@ -20,6 +21,9 @@ func TestExcerptsShowOnlyTheirOwnObject(t *testing.T) {
 		"CRLF":              {"\ufeffapiVersion: a/v1\r\nkind: Thing\r\nspec: HERE\r\n", "spec: HERE"},
 		"suite":             {"crdName: a\ntests: HERE\n", "tests: HERE"},
 		"between two items": {`{"kind":"List","items":[` + secret + "," + thing + "," + secret + "]}", thing + ","},
+		"line separator": {"{kind: List, items: [\n" + strings.Replace(thing, `"kind"`, "\"a\":\"\u2028\u0085\",\"kind\"", 1) + ",\n" + secret + "]}",
+			strings.Replace(thing, `"kind"`, "\"a\":\"\u2028\u0085\",\"kind\"", 1) + ","},
+		"first item":        {`{"kind":"List","note":"hunter2","items":[` + thing + "]}", thing + "]}"},
 		"between two texts": {secret + thing + secret, thing},
 		"reference":         {"apiVersion: a/v1\nkind: Thing\nref: {kind: Secret, name: HERE}", "ref: {kind: Secret, name: HERE}"},
 		"secret":            {"apiVersion: v1\nkind: Secret\ntype: HERE", ""},
@@ -57,6 +61,8 @@ func TestWhatLooksLikeACRD(t *testing.T) {
 		"apiVersion: apiextensions.k8s.io/v1\n":                                           true,
 		"apiVersion: apiextensions.k8s.io/v1\nkind: CRD\n":                                true,
 		"apiVersion: apiextension.k8s.io/v1\nkind: CustomResourceDefinitions\n":           true,
+		"apiVersion: apiextension.k8s.io/v1\nkind: CRD\n":                                 true,
+		"apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinitionList\n":       true,
 		"Kind: CustomResourceDefinition\n":                                                true,
 		"apiVersion: apiextensions.crossplane.io/v1\nkind: CompositeResourceDefinition\n": false,
 	} {
@@ -83,6 +89,17 @@ func TestDrop(t *testing.T) {
 		d.Drop(path)
 		if got, _ := json.Marshal(d.Object); string(got) != want {
 			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}
+
+func TestPositionAfterALineSeparator(t *testing.T) {
+	const content = "{a: \"x\u2028y\", b: 1,\nc: 2}"
+	var problems report.List
+	for text, err := range Split("f", strings.NewReader(content)) {
+		d := Documents(text, err, &problems)[0]
+		if b, c := d.Pos("b").String(), d.Pos("c").String(); b != "f:1:14" || c != "f:2:1" {
+			t.Errorf("got %s and %s", b, c)
 		}
 	}
 }

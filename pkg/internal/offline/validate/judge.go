@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"strings"
+	"unicode"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
@@ -71,7 +72,10 @@ func resolve(catalog *admission.Catalog, document manifest.Document, result *Res
 			return nil
 		}
 		result.Skipped++
-		result.addSkippedKind(kind.GroupKind().String(), 1)
+		// A line that is indented by mistake becomes part of the kind above it, and may be a Secret's.
+		if name := kind.GroupKind().String(); !strings.ContainsFunc(name, unicode.IsSpace) {
+			result.addSkippedKind(name, 1)
+		}
 		return nil
 	}
 	resource, err := catalog.Resource(kind)

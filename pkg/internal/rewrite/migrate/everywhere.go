@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
@@ -10,37 +9,17 @@ import (
 )
 
 // A type can have uses that no run sees: in other packages, under other gates, or in next week's code. So a marker must
-// say the same as its rule by what the type itself declares.
+// say the same as its rule at any use.
 
-// holder returns the type whose declaration holds the marker, on itself or on a field.
-func (u use) holder() *schema.Decl { return cmp.Or(u.decl.Owner, u.decl) }
-
-// everywhere returns a stand-in for home, without the keywords that this place adds to those of its type. No stock marker
-// reaches further into a named type.
+// everywhere returns a stand-in for home with no keywords of its own: one use of a type may add some, and another may
+// take some off with +cel:loosen.
 func (u use) everywhere() map[*rule.Node]*rule.Node {
-	decls := u.version.Origin(u.home()).Decls
-	own := max(slices.Index(decls, u.holder()), 0)
 	standIn := new(*u.home())
-	standIn.Schema = new(*standIn.Schema)
-	for _, outer := range decls[:own] {
-		for _, k := range outer.Keywords {
-			schema.ResetKeyword(standIn.Schema, k.Name, stating(decls[own:], k.Name))
-			standIn.Enum = standIn.Schema.Enum
-		}
+	standIn.Schema, standIn.Enum = new(*standIn.Schema), nil
+	for _, keyword := range schema.RemovableKeywords() {
+		schema.ResetKeyword(standIn.Schema, keyword, &rule.Schema{})
 	}
 	return map[*rule.Node]*rule.Node{u.home(): standIn}
-}
-
-// stating returns a schema with the value that some declarations give a keyword.
-func stating(decls []*schema.Decl, keyword string) *rule.Schema {
-	for _, decl := range decls {
-		for _, k := range decl.Keywords {
-			if k.Name == keyword && k.Applied != nil {
-				return k.Applied
-			}
-		}
-	}
-	return &rule.Schema{}
 }
 
 // readsHost reports whether the rule is on an inlined type, and reads a field of the struct that inlines it.

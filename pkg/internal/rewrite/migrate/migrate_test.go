@@ -189,7 +189,7 @@ func TestMarkersOnATypeRelyOnNoUse(t *testing.T) {
 	const port = rule + "\"self >= 1 && self <= 65535\"\ntype T int32\n"
 	for _, row := range []struct{ declaration, atUse, want string }{
 		{port, "Minimum=1", "+cel:range:min=1,max=65535"},
-		{"// +kubebuilder:validation:Minimum=1\n" + port, "MultipleOf=2", "+cel:range:max=65535"},
+		{"// +kubebuilder:validation:Minimum=1\n" + port, "MultipleOf=2", "+cel:range:min=1,max=65535"},
 		{rule + "\"size(self) >= 2 && size(self) <= 5\"\ntype T string\n", "MinLength=2", "+cel:size:min=2,max=5"},
 		{rule + "\"size(self) >= 1 && size(self) <= 5\"\ntype T []int32\n", "MaxItems=5", "+cel:size:min=1,max=5"},
 	} {
