@@ -19,6 +19,9 @@ linters:
         controller-tools:
           files: ["!**/pkg/internal/pipeline/source/*", "!**/pipeline/reshape/trim.go", "!**/pkg/internal/run/*", "!**/pkg/generator/*", "!$test"]
           deny: [{pkg: sigs.k8s.io/controller-tools, desc: "only source, run and generator know controller-tools"}]
+        cel-go:
+          files: ["!**/pkg/internal/celexpr/syntax/*", "!**/pkg/internal/kube/compile/*", "!$test"]
+          deny: [{pkg: github.com/google/cel-go, desc: "only celexpr/syntax and kube/compile know cel-go"}]
         test-support:
           files: ["!**/pkg/internal/testsupport/**", "!$test"]
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal/testsupport, desc: it is for tests}]

@@ -1,144 +1,100 @@
 package rule
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/google/cel-go/common/operators"
+	"strconv"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
-// precedence orders CEL's operators from the loosest to the tightest.
-type precedence int
+// Expr is a CEL expression, as a tree. The functions that combine expressions leave out the tests that cannot matter.
+type Expr syntax.Handle
 
-const (
-	conditional precedence = iota
-	disjunction
-	conjunction
-	relation
-	sum
-	product
-	unary
-	primary
-)
+func exprOf(tree *syntax.Expr) Expr { return Expr(syntax.HandleOf(tree)) }
 
-// Expr is a CEL expression, as a tree. The functions that combine expressions add only the parentheses that are
-// needed, and leave out the tests that cannot matter.
-type Expr struct {
-	kind     syntax.Kind
-	name     string
-	operands []Expr
-	// ofBools marks an == that Iff made, whose operands can be simplified.
-	ofBools bool
+func (e Expr) tree() *syntax.Expr { return syntax.Handle(e).Tree() }
 
-	text  string
-	binds precedence
-}
+func (e Expr) operands() []Expr { return each(e.tree().Operands, exprOf) }
 
 // The two constants, which vanish from the expressions that they are combined with.
 var (
-	True  = Term("true")
-	False = Term("false")
+	True  = exprOf(syntax.NewLiteral(true))
+	False = exprOf(syntax.NewLiteral(false))
 )
 
-// String returns the CEL text.
-func (e Expr) String() string { return e.text }
+// String returns the CEL text, with only the parentheses that are needed.
+func (e Expr) String() string {
+	if e.tree() == nil {
+		return ""
+	}
+	return syntax.CRD.Print(e.tree())
+}
 
 // Is reports whether two expressions are the same.
-func (e Expr) Is(other Expr) bool { return e.text == other.text }
+func (e Expr) Is(other Expr) bool { return e.tree().Is(other.tree()) }
 
-// Syntax returns the root of the tree. It is for crdcel's own use.
-func (e Expr) Syntax() (kind syntax.Kind, name string, operands []Expr) {
-	return e.kind, e.name, e.operands
-}
-
-// Term wraps CEL text that no operator can split: a name, a literal, a call or a selection.
-func Term(text string) Expr { return Expr{kind: syntax.Text, name: text, text: text, binds: primary} }
-
-// Source wraps any CEL text, given its outermost operator as cel-go names it, such as "_||_".
-func Source(text, outermost string) Expr {
-	e := Term(text)
-	switch outermost {
-	case operators.Conditional:
-		e.binds = conditional
-	case operators.LogicalOr:
-		e.binds = disjunction
-	case operators.LogicalAnd:
-		e.binds = conjunction
-	default:
-		e.binds = relation
+// Term reads CEL text, such as a name or a literal. Text that does not parse is kept as it is, so that compiling the rule
+// says what is wrong.
+func Term(text string) Expr {
+	tree, err := syntax.Parse(text)
+	if err != nil {
+		tree = syntax.NewIdent(text)
 	}
-	return e
+	return exprOf(tree)
 }
 
-// Into returns a hand-written rule that reads e where it says self. It is for crdcel's own use.
-func (e Expr) Into(written syntax.Template) Expr {
-	filled := Source(strings.Join(written.Pieces, "self"), written.Outermost)
-	filled.operands, filled.text = []Expr{e}, strings.Join(written.Pieces, e.within(primary))
-	return filled
-}
+// Int returns an integer literal.
+func Int(n int64) Expr { return exprOf(syntax.NewLiteral(n)) }
 
-func (e Expr) within(p precedence) string {
-	if e.binds < p {
-		return "(" + e.text + ")"
-	}
-	return e.text
-}
+// Quote returns a string literal.
+func Quote(text string) Expr { return exprOf(syntax.NewLiteral(text)) }
 
-func joined(terms []Expr, separator string, p precedence) string {
-	return strings.Join(each(terms, func(term Expr) string { return term.within(p) }), separator)
-}
-
-// operation returns an operator's expression, which is printed as text.
-func operation(operator string, binds precedence, text string, operands ...Expr) Expr {
-	return Expr{kind: syntax.Call, name: operator, operands: operands, text: text, binds: binds}
-}
-
-// calls reports whether the outermost part of e is this function or operator.
-func (e Expr) calls(name string) bool { return e.kind == syntax.Call && e.name == name }
+// ListOf returns a list literal.
+func ListOf(items ...Expr) Expr { return exprOf(syntax.NewList(each(items, Expr.tree)...)) }
 
 // Call returns function(args...).
 func Call(function string, args ...Expr) Expr {
-	return operation(function, primary, function+"("+joined(args, ", ", conditional)+")", slices.Clone(args)...)
+	return exprOf(syntax.NewCall(function, each(args, Expr.tree)...))
 }
 
 // Method returns e.name(args...).
 func (e Expr) Method(name string, args ...Expr) Expr {
-	text := e.within(primary) + "." + name + "(" + joined(args, ", ", conditional) + ")"
-	return Expr{kind: syntax.Method, name: name, operands: append([]Expr{e}, args...), text: text, binds: primary}
+	operands := append([]*syntax.Expr{e.tree()}, each(args, Expr.tree)...)
+	return exprOf(syntax.New(syntax.Expr{Kind: syntax.Method, Name: name, Operands: operands}))
 }
+
+// Macro returns e.name(variable, body), for all, exists, exists_one, map and filter. The variable is named after
+// hint, and captures nothing that the body uses.
+func (e Expr) Macro(name, hint string, body func(variable Expr) Expr) Expr {
+	// The name depends on the body. Building that twice would double the work at each level of nesting.
+	unnamed := syntax.NewVariable()
+	inner := body(exprOf(unnamed))
+	if name == "all" && inner.Is(True) {
+		return True
+	}
+	free := hint
+	for n := 2; e.tree().Names(free) || inner.tree().Names(free); n++ {
+		free = hint + strconv.Itoa(n)
+	}
+	variable := syntax.NewIdent(free)
+	return e.Method(name, exprOf(variable), exprOf(inner.tree().Substitute(unnamed.Name, variable)))
+}
+
+// Matches is true when text matches an RE2 pattern.
+func Matches(text Expr, pattern string) Expr { return text.Method("matches", Quote(pattern)) }
 
 // Index returns e[key].
-func (e Expr) Index(key Expr) Expr {
-	return operation(operators.Index, primary, e.within(primary)+"["+key.text+"]", e, key)
-}
+func (e Expr) Index(key Expr) Expr { return Call(syntax.Index, e, key) }
 
-func (e Expr) optionalIndex(key Expr) Expr {
-	return operation(operators.OptIndex, primary, e.within(primary)+"[?"+key.text+"]", e, key)
-}
+func (e Expr) optionalIndex(key Expr) Expr { return Call(syntax.OptIndex, e, key) }
 
 func (e Expr) field(name string) Expr {
-	return Expr{kind: syntax.Select, name: name, operands: []Expr{e}, text: e.within(primary) + "." + name, binds: primary}
+	return exprOf(syntax.New(syntax.Expr{Kind: syntax.Select, Name: name, Operands: []*syntax.Expr{e.tree()}}))
 }
 
-func (e Expr) optionalField(name string) Expr {
-	return Expr{kind: syntax.OptionalSelect, name: name, operands: []Expr{e}, text: e.within(primary) + ".?" + name, binds: primary}
-}
-
-// ListOf returns a list literal.
-func ListOf(items ...Expr) Expr {
-	return Expr{kind: syntax.List, operands: slices.Clone(items), text: "[" + joined(items, ", ", conditional) + "]", binds: primary}
-}
+func (e Expr) optionalField(name string) Expr { return Call(syntax.OptSelect, e, Quote(name)) }
 
 // Arithmetic returns "a op b", where op is +, -, *, / or %.
-func Arithmetic(a Expr, op string, b Expr) Expr {
-	binds := product
-	if op == "+" || op == "-" {
-		binds = sum
-	}
-	return operation("_"+op+"_", binds, a.within(binds)+" "+op+" "+b.within(binds+1), a, b)
-}
+func Arithmetic(a Expr, op string, b Expr) Expr { return Call(syntax.OperatorOf(op), a, b) }
 
 // Sum returns a + b + ..., or 0 for no terms.
 func Sum(terms ...Expr) Expr {
@@ -153,7 +109,4 @@ func Sum(terms ...Expr) Expr {
 }
 
 // Compare returns "a op b", where op is a comparison operator or "in".
-func Compare(a Expr, op string, b Expr) Expr {
-	operator, _ := operators.Find(op)
-	return operation(operator, relation, a.within(sum)+" "+op+" "+b.within(sum), a, b)
-}
+func Compare(a Expr, op string, b Expr) Expr { return Call(syntax.OperatorOf(op), a, b) }

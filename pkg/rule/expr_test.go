@@ -13,19 +13,19 @@ import (
 func TestPrinting(t *testing.T) {
 	a, b, c, m, n := rule.Term("a"), rule.Term("b"), rule.Term("c"), rule.Term("m"), rule.Term("n")
 	for want, got := range map[string]rule.Expr{
-		"a && (b || c)":                rule.And(a, rule.Or(b, c)),
-		"a && b || c":                  rule.Or(rule.And(a, b), c),
-		"!a || !b":                     rule.Not(rule.And(a, b)),
-		"m >= n":                       rule.Not(rule.Compare(m, "<", n)),
-		"!(m in n)":                    rule.Not(rule.Compare(m, "in", n)),
-		"a || b":                       rule.Or(a, rule.And(rule.Not(a), b)),
-		"b && (a || c)":                rule.Or(rule.And(b, a), rule.And(b, c)),
-		"m - (n - 1)":                  rule.Arithmetic(m, "-", rule.Arithmetic(n, "-", rule.Int(1))),
-		"(m + n) % 2":                  rule.Arithmetic(rule.Sum(m, n), "%", rule.Int(2)),
-		"(a ? m : n) + m":              rule.Sum(rule.If(a, m, n), m),
-		"0":                            rule.Sum(),
-		`'it\'s "x"\n'`:                rule.Quote("it's \"x\"\n"),
-		"m.all(x2, n.exists(x, x2.x))": m.Macro("all", "x", func(x rule.Expr) rule.Expr { return n.Method("exists", rule.Term("x"), rule.Term(x.String()+".x")) }),
+		"a && (b || c)":                 rule.And(a, rule.Or(b, c)),
+		"a && b || c":                   rule.Or(rule.And(a, b), c),
+		"!a || !b":                      rule.Not(rule.And(a, b)),
+		"m >= n":                        rule.Not(rule.Compare(m, "<", n)),
+		"!(m in n)":                     rule.Not(rule.Compare(m, "in", n)),
+		"a || b":                        rule.Or(a, rule.And(rule.Not(a), b)),
+		"b && (a || c)":                 rule.Or(rule.And(b, a), rule.And(b, c)),
+		"m - (n - 1)":                   rule.Arithmetic(m, "-", rule.Arithmetic(n, "-", rule.Int(1))),
+		"(m + n) % 2":                   rule.Arithmetic(rule.Sum(m, n), "%", rule.Int(2)),
+		"(a ? m : n) + m":               rule.Sum(rule.If(a, m, n), m),
+		"0":                             rule.Sum(),
+		`'it\'s "x"\n'`:                 rule.Quote("it's \"x\"\n"),
+		"m.all(x2, n.exists(x, x2[x]))": m.Macro("all", "x", func(x rule.Expr) rule.Expr { return n.Method("exists", rule.Term("x"), x.Index(rule.Term("x"))) }),
 	} {
 		if got.String() != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -44,7 +44,7 @@ func TestNestedMacrosBuildEachBodyOnce(t *testing.T) {
 			return nest(item, depth-1)
 		})
 	}
-	const want = `m.all(x4, x4.all(x3, x3.all(x, x != 'x2 \xff1\xfe')))`
+	const want = `m.all(x3, x3.all(x2, x2.all(x, x != 'x2 \xff1\xfe')))`
 	if got := nest(rule.Term("m"), 3); got.String() != want || built != 3 {
 		t.Errorf("got %s from %d bodies, want %s", got, built, want)
 	}

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
 // Literal is a value as it stands in a marker, before the type of its field is known.
@@ -49,7 +51,7 @@ func (l Literal) For(n *Node) (Constant, error) {
 			return unfit("a 32-bit integer")
 		}
 		c.Expr, c.Rank = Int(integer), float64(integer)
-		c.JSON.Raw = []byte(c.Expr.text)
+		c.JSON.Raw = []byte(c.Expr.String())
 	case kind == String, kind == IntOrString:
 		if kind == IntOrString && isInteger || l.Text == "" || strings.ContainsFunc(l.Text, unclear) {
 			c.Label = strconv.Quote(l.Text)
@@ -58,12 +60,7 @@ func (l Literal) For(n *Node) (Constant, error) {
 		if c.Rank, err = strconv.ParseFloat(l.Text, 64); err != nil || math.IsInf(c.Rank, 0) || math.IsNaN(c.Rank) {
 			return unfit("a number")
 		}
-		text := strconv.FormatFloat(c.Rank, 'g', -1, 64)
-		c.JSON.Raw = []byte(text)
-		if !strings.ContainsAny(text, ".e") {
-			text += ".0"
-		}
-		c.Expr = Term(text)
+		c.Expr, c.JSON.Raw = exprOf(syntax.NewLiteral(c.Rank)), []byte(strconv.FormatFloat(c.Rank, 'g', -1, 64))
 	case kind == Boolean:
 		if l.Text != "true" && l.Text != "false" {
 			return unfit("true or false")
@@ -173,7 +170,7 @@ func LeakedCodePoints(enum []apiextensionsv1.JSON) []int64 {
 		if json.Unmarshal(member.Raw, &text) != nil || utf8.RuneCountInString(text) != 1 {
 			continue
 		}
-		if point := int64([]rune(text)[0]); !listed[Int(point).text] {
+		if point := int64([]rune(text)[0]); !listed[Int(point).String()] {
 			leaked = append(leaked, point)
 		}
 	}

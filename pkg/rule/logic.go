@@ -3,25 +3,33 @@ package rule
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
 const (
-	and = operators.LogicalAnd
-	or  = operators.LogicalOr
-	not = operators.LogicalNot
+	and = syntax.And
+	or  = syntax.Or
+	not = syntax.Not
 )
 
 // opposites holds for each comparison the one that reads better than !(...).
 var opposites = map[string]string{
-	operators.Equals: "!=", operators.NotEquals: "==",
-	operators.Less: ">=", operators.GreaterEquals: "<",
-	operators.Greater: "<=", operators.LessEquals: ">",
+	syntax.Equals: "!=", syntax.NotEquals: "==",
+	syntax.Less: ">=", syntax.GreaterEquals: "<",
+	syntax.Greater: "<=", syntax.LessEquals: ">",
 }
 
-func (e Expr) hasOpposite() bool { return e.kind == syntax.Call && opposites[e.name] != "" }
+// operator returns the outermost operator of an expression. It is "" for what a person wrote, which stays as it is.
+func (e Expr) operator() string {
+	if e.tree().Written {
+		return ""
+	}
+	return e.tree().Function()
+}
+
+func (e Expr) calls(operator string) bool { return e.operator() == operator }
+
+func (e Expr) hasOpposite() bool { return opposites[e.operator()] != "" }
 
 // Not returns the opposite of e.
 func Not(e Expr) Expr {
@@ -31,15 +39,15 @@ func Not(e Expr) Expr {
 	case e.Is(False):
 		return True
 	case e.calls(not):
-		return e.operands[0]
+		return e.operands()[0]
 	case e.calls(and):
-		return Or(each(e.operands, Not)...)
+		return Or(each(e.operands(), Not)...)
 	case e.calls(or):
-		return And(each(e.operands, Not)...)
+		return And(each(e.operands(), Not)...)
 	case e.hasOpposite():
-		return Compare(e.operands[0], opposites[e.name], e.operands[1])
+		return Compare(e.operands()[0], opposites[e.operator()], e.operands()[1])
 	}
-	return operation(not, unary, "!"+e.within(primary), e)
+	return Call(not, e)
 }
 
 // And is true when all terms are.
@@ -58,9 +66,7 @@ func Iff(a, b Expr) Expr {
 	case b.Is(True), b.Is(False):
 		return Iff(b, a)
 	}
-	e := Compare(a, "==", b)
-	e.ofBools = true
-	return e
+	return exprOf(syntax.New(syntax.Expr{Kind: syntax.Call, Name: syntax.Equals, Operands: []*syntax.Expr{a.tree(), b.tree()}, OfBools: true}))
 }
 
 // If returns "test ? then : otherwise".
@@ -80,8 +86,7 @@ func If(test, then, otherwise Expr) Expr {
 	case otherwise.Is(False):
 		return And(test, then)
 	}
-	text := test.within(disjunction) + " ? " + then.within(disjunction) + " : " + otherwise.text
-	return operation(operators.Conditional, conditional, text, test, then, otherwise)
+	return Call(syntax.Conditional, test, then, otherwise)
 }
 
 // Assuming returns what is left of e where fact is known to be true.
@@ -92,9 +97,9 @@ func (e Expr) Assuming(fact Expr) Expr {
 }
 
 func junction(operator string, terms []Expr) Expr {
-	neutral, decisive, separator, binds := True, False, " && ", conjunction
+	neutral, decisive := True, False
 	if operator == or {
-		neutral, decisive, separator, binds = False, True, " || ", disjunction
+		neutral, decisive = False, True
 	}
 	var kept []Expr
 	known := facts{}
@@ -117,7 +122,7 @@ func junction(operator string, terms []Expr) Expr {
 	case 1:
 		return kept[0]
 	}
-	return operation(operator, binds, joined(kept, separator, binds), kept...)
+	return Call(operator, kept...)
 }
 
 // factored rewrites "a && b || a && c" as "a && (b || c)": a can be a regex that the budget pays for only once.
@@ -137,49 +142,49 @@ func factored(alternatives []Expr) []Expr {
 
 func (e Expr) split(operator string) []Expr {
 	if e.calls(operator) {
-		return e.operands
+		return e.operands()
 	}
 	return []Expr{e}
 }
 
-// facts holds the truth of expressions, by their text.
-type facts map[string]bool
+// facts holds the truth of expressions, by their keys.
+type facts map[syntax.Key]bool
 
 func (f facts) learn(e Expr, truth bool) {
-	f[e.text] = truth
+	f[e.tree().Key()] = truth
 	switch {
 	case e.hasOpposite():
-		f[Not(e).text] = !truth
+		f[Not(e).tree().Key()] = !truth
 	case e.calls(not):
-		f.learn(e.operands[0], !truth)
+		f.learn(e.operands()[0], !truth)
 	case e.calls(and) && truth, e.calls(or) && !truth:
-		for _, term := range e.operands {
+		for _, term := range e.operands() {
 			f.learn(term, truth)
 		}
 	}
 }
 
 func (f facts) simplify(e Expr) Expr {
-	if truth, known := f[e.text]; known && !e.Is(True) && !e.Is(False) {
+	if truth, known := f[e.tree().Key()]; known && !e.Is(True) && !e.Is(False) {
 		if truth {
 			return True
 		}
 		return False
 	}
-	if !e.calls(and) && !e.calls(or) && !e.calls(not) && !e.calls(operators.Conditional) && !e.ofBools {
+	if !e.calls(and) && !e.calls(or) && !e.calls(not) && !e.calls(syntax.Conditional) && !e.tree().OfBools {
 		return e
 	}
-	switch terms := each(e.operands, f.simplify); {
-	case slices.EqualFunc(terms, e.operands, Expr.Is):
+	switch terms := each(e.operands(), f.simplify); {
+	case slices.EqualFunc(terms, e.operands(), Expr.Is):
 		return e
 	case e.calls(not):
 		return Not(terms[0])
-	case e.ofBools:
+	case e.tree().OfBools:
 		return Iff(terms[0], terms[1])
-	case e.calls(operators.Conditional):
+	case e.calls(syntax.Conditional):
 		return If(terms[0], terms[1], terms[2])
 	default:
-		return junction(e.name, terms)
+		return junction(e.operator(), terms)
 	}
 }
 

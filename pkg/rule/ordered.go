@@ -77,7 +77,7 @@ func parsedDurations(body func([]Expr) Expr, values []Value) Expr {
 			continue
 		}
 		parsed = append(parsed, Call("duration", v.Expr))
-		if v.Expr.text == "self" || v.Expr.text == "oldSelf" {
+		if name := v.Expr.tree().Variable(); name == "self" || name == "oldSelf" {
 			tests = append(tests, Matches(v.Expr, DurationPattern))
 		} else {
 			fields = append(fields, v.Expr)

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"github.com/google/cel-go/common/operators"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
@@ -63,15 +62,15 @@ func (v Value) At(field *Node) Value {
 // untyped hides a chain of selections from the type checker. The optional steps stay outside the call, because old
 // servers forget the schema of an optional that a function returns.
 func untyped(chain Expr) Expr {
-	start := chain
-	for start.kind == syntax.Select || start.kind == syntax.OptionalSelect || start.calls(operators.Index) || start.calls(operators.OptIndex) {
-		start = start.operands[0]
+	start := chain.tree()
+	for start.Kind == syntax.Select || start.Name == syntax.OptSelect || start.Name == syntax.Index || start.Name == syntax.OptIndex {
+		start = start.Operands[0]
 	}
 	switch {
-	case start.calls("dyn"):
+	case start.Function() == "dyn":
 		return chain
-	case chain.kind == syntax.OptionalSelect:
-		return untyped(chain.operands[0]).optionalField(chain.name)
+	case chain.calls(syntax.OptSelect):
+		return Call(syntax.OptSelect, untyped(chain.operands()[0]), chain.operands()[1])
 	}
 	return Call("dyn", chain)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -19,8 +20,8 @@ func spec(t *testing.T, rules string) *rule.Node {
 		map: {type: object, additionalProperties: {type: integer}}}}`)).Versions[0].Root.Field("spec")
 }
 
-func parse(t *testing.T, text string) *celexpr.Tree {
-	tree, err := celexpr.Parse(text)
+func parse(t *testing.T, text string) *syntax.Expr {
+	tree, err := syntax.Parse(text)
 	testkit.Must(t, err)
 	return tree
 }
@@ -50,7 +51,7 @@ func TestInputs(t *testing.T) {
 		"self.list.all(x, [1].exists(x, x > self.a))": "a, each list",
 	} {
 		var got []string
-		for input, access := range celexpr.On(n).Inputs(parse(t, text).Root()) {
+		for input, access := range celexpr.On(n).Inputs(parse(t, text)) {
 			if word, shown := words[access]; shown {
 				got = append(got, word+input.PathFrom(n))
 			}
@@ -74,7 +75,7 @@ func TestOrderedLists(t *testing.T) {
 		"self.list.all(i, x, x.f == i)":                                 true,
 		"[self, self].all(s, s.list[0].f > 0)":                          true,
 	} {
-		if got := celexpr.On(n).OrderedLists(parse(t, text).Root())[n.Field("list")]; got != want {
+		if got := celexpr.On(n).OrderedLists(parse(t, text))[n.Field("list")]; got != want {
 			t.Errorf("%s: got %t", text, got)
 		}
 	}
@@ -84,27 +85,27 @@ func TestTreeOfAnExprIsThatOfItsText(t *testing.T) {
 	n := spec(t, "")
 	self := rule.Bind(n, rule.Term("self"))
 	ref := self.At(n.Field("sub").Field("$ref"))
-	written := parse(t, "self.all(self, self > 0) || self[0] > 1 // self").Template()
+	written := parse(t, "self.all(self, self > 0) || self[0] > 1 // self")
 	for _, e := range []rule.Expr{
 		ref.Expr, ref.Optional, ref.NonZero(), self.At(n.Field("a-b")).Optional,
 		rule.And(rule.Term("a"), rule.Term("b"), rule.Not(rule.Term("c")), rule.Term("d"), rule.Term("e")),
 		rule.If(rule.Term("a"), rule.Sum(rule.Int(1), rule.Int(-2), rule.Term("f(x)")), rule.ListOf(rule.Quote("'")).Index(rule.Int(0))),
 		self.At(n.Field("map")).Expr.Macro("all", "k", func(k rule.Expr) rule.Expr { return rule.Compare(k, "in", rule.ListOf(k)) }),
-		self.At(n.Field("list")).Expr.Into(written),
+		celexpr.Written(written, self.At(n.Field("list")).Expr),
 	} {
-		if built := celexpr.AST(e); !celexpr.Same(built, parse(t, e.String()).Root()) {
-			t.Errorf("%s has the tree of %s", e, celexpr.Text(built))
+		if built := celexpr.TreeOf(e); !built.Is(parse(t, e.String())) {
+			t.Errorf("%s has the tree of %s", e, built.String())
 		}
 	}
 }
 
-func TestTemplateKeepsTheSpellingAndDropsComments(t *testing.T) {
+func TestWrittenReplacesOnlyTheVariableSelf(t *testing.T) {
 	for text, want := range map[string]string{
-		`self  ==  "self" // self`:         `x  ==  "self"`,
-		"'é//' in self // one\n&& self.ok": "'é//' in x \n&& x.ok",
+		`self  ==  "self" // self`:         `x == 'self'`,
+		"'é//' in self // one\n&& self.ok": "'é//' in x && x.ok",
 		"self.all(self, self.self)":        "x.all(self, self.self)",
 	} {
-		if got := rule.Term("x").Into(parse(t, text).Template()).String(); got != want {
+		if got := celexpr.Written(parse(t, text), rule.Term("x")).String(); got != want {
 			t.Errorf("%q becomes %q, want %q", text, got, want)
 		}
 	}
@@ -146,7 +147,7 @@ func TestWhen(t *testing.T) {
 		"self.list[0].f == 1":                            "when self.list[0].f == 1",
 		"self.a > 1 && (has(self.sub) || has(self.map))": "when self.a > 1 && (has(self.sub) || has(self.map))",
 	} {
-		if got := celexpr.When(n, parse(t, text).Root()); got != want {
+		if got := celexpr.When(n, parse(t, text)); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -36,10 +34,10 @@ type Inputs map[*rule.Node]Access
 
 // Inputs returns what an expression reads. What it does not understand counts as Whole, which can only make a guard
 // stricter.
-func (s Scope) Inputs(e ast.Expr) Inputs { return s.read(e).inputs }
+func (s Scope) Inputs(e *syntax.Expr) Inputs { return s.read(e).inputs }
 
 // OrderedLists returns the lists on whose order an expression can depend.
-func (s Scope) OrderedLists(e ast.Expr) map[*rule.Node]bool { return s.read(e).ordered }
+func (s Scope) OrderedLists(e *syntax.Expr) map[*rule.Node]bool { return s.read(e).ordered }
 
 // Add adds what another expression reads.
 func (in Inputs) Add(other Inputs) {
@@ -76,7 +74,7 @@ type reader struct {
 	ordered map[*rule.Node]bool
 }
 
-func (s Scope) read(e ast.Expr) reader {
+func (s Scope) read(e *syntax.Expr) reader {
 	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}}
 	r.read(e, s, everything)
 	return r
@@ -97,12 +95,12 @@ func (r reader) mark(n *rule.Node, d demand) {
 	}
 }
 
-func (r reader) read(e ast.Expr, scope Scope, d demand) {
-	n, args := scope.Node(e), Children(e)
+func (r reader) read(e *syntax.Expr, scope Scope, d demand) {
+	n, args := scope.Node(e), e.Operands
 	if n != nil {
 		r.mark(n, d)
 	}
-	switch name := Function(e); {
+	switch name := e.Function(); {
 	case n != nil && name == "dyn":
 		r.read(args[0], scope, d)
 	case n != nil && (name == "value" || name == "orValue"):
@@ -112,22 +110,22 @@ func (r reader) read(e ast.Expr, scope Scope, d demand) {
 	case n != nil && len(args) > 0:
 		r.read(args[0], scope, demand{Access: Iterated, inOrder: true})
 		r.readAll(args[1:], scope, everything)
-	case isMacro(e):
+	case e.IsMacro():
 		r.readMacro(e, scope, d)
-	case e.Kind() == ast.ListKind && scope.item(e) != nil:
+	case e.Kind == syntax.List && scope.item(e) != nil:
 		r.read(args[0], scope, ofItems(d))
-	case (name == operators.Has || name == "hasValue") && len(args) == 1 && isField(scope.Node(args[0])):
+	case (name == syntax.Has || name == "hasValue") && len(args) == 1 && isField(scope.Node(args[0])):
 		r.read(args[0], scope, demand{Access: Tested})
-	case name == operators.Has && len(args) == 1 && isMapValue(scope.Node(args[0])):
-		r.read(Children(args[0])[0], scope, demand{Access: Iterated})
+	case name == syntax.Has && len(args) == 1 && isMapValue(scope.Node(args[0])):
+		r.read(args[0].Operands[0], scope, demand{Access: Iterated})
 	case name == "size" && len(args) == 1:
 		r.read(args[0], scope, demand{Access: Counted})
 	case (name == "sum" || name == "min" || name == "max") && len(args) == 1:
 		r.read(args[0], scope, demand{Access: Whole})
-	case name == operators.In:
+	case name == syntax.In:
 		r.read(args[0], scope, demand{Access: Whole})
 		r.readMembers(args[1], scope)
-	case (name == operators.Equals || name == operators.NotEquals) && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]):
+	case (name == syntax.Equals || name == syntax.NotEquals) && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]):
 		// Two values of one node are compared as its list type says.
 		r.readAll(args, scope, demand{Access: Whole})
 	default:
@@ -135,7 +133,7 @@ func (r reader) read(e ast.Expr, scope Scope, d demand) {
 	}
 }
 
-func (r reader) readAll(operands []ast.Expr, scope Scope, d demand) {
+func (r reader) readAll(operands []*syntax.Expr, scope Scope, d demand) {
 	for _, e := range operands {
 		r.read(e, scope, d)
 	}
@@ -151,7 +149,7 @@ func ofItems(d demand) demand {
 }
 
 // readMembers reads the right side of "in": the keys of a map, or the items of a list.
-func (r reader) readMembers(container ast.Expr, scope Scope) {
+func (r reader) readMembers(container *syntax.Expr, scope Scope) {
 	if n := scope.Node(container); n != nil && n.Kind == rule.Map {
 		r.read(container, scope, demand{Access: Iterated})
 	} else {
@@ -159,16 +157,16 @@ func (r reader) readMembers(container ast.Expr, scope Scope) {
 	}
 }
 
-func (r reader) readMacro(e ast.Expr, scope Scope, d demand) {
-	target, name := e.AsCall().Target(), Function(e)
-	variables, bodies := Macro(e)
+func (r reader) readMacro(e *syntax.Expr, scope Scope, d demand) {
+	target, name := e.Operands[0], e.Function()
+	variables, bodies := e.Macro()
 	over, ofTarget, ofLast := scope.Node(target), demand{Access: Iterated, inOrder: d.inOrder}, everything
 	switch {
 	case name == "optMap" || name == "optFlatMap":
 		switch ofTarget = everything; {
 		case isField(over):
 			ofTarget = demand{Access: Tested}
-		case over != nil && over.Parent != nil && target.Kind() != ast.IdentKind:
+		case over != nil && over.Parent != nil && target.Kind != syntax.Ident:
 			ofTarget = demand{Access: Unread} // Whether an entry is there is read from its list or map.
 		}
 	case scope.item(target) == nil && (over == nil || over.Kind != rule.Map):
@@ -187,21 +185,16 @@ func (r reader) readMacro(e ast.Expr, scope Scope, d demand) {
 	r.read(bodies[len(bodies)-1], scope.Body(e), ofLast)
 }
 
-func isMacro(e ast.Expr) bool {
-	_, bodies := Macro(e)
-	return bodies != nil
-}
-
 func isField(n *rule.Node) bool { return n != nil && n.IsField() }
 
 func isMapValue(n *rule.Node) bool { return n != nil && n.Parent != nil && n.Parent.Kind == rule.Map }
 
 // Compared returns the nodes whose values an expression compares with == or !=, or looks for with "in".
-func (s Scope) Compared(e ast.Expr) []*rule.Node {
+func (s Scope) Compared(e *syntax.Expr) []*rule.Node {
 	var nodes []*rule.Node
-	s.Walk(e, func(e ast.Expr, scope Scope) {
-		if name := Function(e); name == operators.Equals || name == operators.NotEquals || name == operators.In {
-			left := Children(e)[0]
+	s.Walk(e, func(e *syntax.Expr, scope Scope) {
+		if name := e.Function(); name == syntax.Equals || name == syntax.NotEquals || name == syntax.In {
+			left := e.Operands[0]
 			if n := cmp.Or(scope.Node(left), scope.item(left)); n != nil && !slices.Contains(nodes, n) {
 				nodes = append(nodes, n)
 			}

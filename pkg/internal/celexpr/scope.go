@@ -3,9 +3,7 @@ package celexpr
 import (
 	"maps"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -16,19 +14,19 @@ type Scope map[string]*rule.Node
 func On(n *rule.Node) Scope { return Scope{"self": n, "oldSelf": n} }
 
 // Node returns the node that an expression denotes, or nil if it computes something else.
-func (s Scope) Node(e ast.Expr) *rule.Node {
-	if e.Kind() == ast.IdentKind {
-		return s[e.AsIdent()]
+func (s Scope) Node(e *syntax.Expr) *rule.Node {
+	if e.Kind == syntax.Ident {
+		return s[e.Variable()]
 	}
-	name, children := Function(e), Children(e)
+	name, children := e.Function(), e.Operands
 	switch {
 	case name == "dyn" && len(children) == 1, name == "value" && len(children) == 1:
 		return s.Node(children[0])
 	case name == "orValue" && len(children) == 2 && isEmptyLiteral(children[1]):
 		return s.Node(children[0])
 	}
-	_, field, selects := Selection(e)
-	if !selects && name != operators.Index && name != operators.OptIndex {
+	_, field, selects := e.Selection()
+	if !selects && name != syntax.Index && name != syntax.OptIndex {
 		return nil
 	}
 	switch parent := s.Node(children[0]); {
@@ -43,36 +41,36 @@ func (s Scope) Node(e ast.Expr) *rule.Node {
 	}
 }
 
-func isEmptyLiteral(e ast.Expr) bool {
-	return (e.Kind() == ast.ListKind || e.Kind() == ast.MapKind) && len(Children(e)) == 0
+func isEmptyLiteral(e *syntax.Expr) bool {
+	return (e.Kind == syntax.List || e.Kind == syntax.Map) && len(e.Operands) == 0
 }
 
 // item returns the node whose values a list holds, or nil. The list may be computed.
-func (s Scope) item(list ast.Expr) *rule.Node {
+func (s Scope) item(list *syntax.Expr) *rule.Node {
 	if n := s.Node(list); n != nil && n.Kind == rule.List {
 		return n.Elem
 	}
-	switch _, bodies := Macro(list); {
-	case list.Kind() == ast.ListKind && list.AsList().Size() == 1:
-		return s.Node(Children(list)[0])
+	switch _, bodies := list.Macro(); {
+	case list.Kind == syntax.List && len(list.Operands) == 1:
+		return s.Node(list.Operands[0])
 	case bodies == nil:
-	case Function(list) == "filter", Function(list) == "sortBy":
-		return s.item(list.AsCall().Target())
-	case Function(list) == "map":
+	case list.Function() == "filter", list.Function() == "sortBy":
+		return s.item(list.Operands[0])
+	case list.Function() == "map":
 		return s.Body(list).Node(bodies[len(bodies)-1])
 	}
 	return nil
 }
 
 // Body returns the scope of a macro's body.
-func (s Scope) Body(macro ast.Expr) Scope {
-	variables, _ := Macro(macro)
+func (s Scope) Body(macro *syntax.Expr) Scope {
+	variables, _ := macro.Macro()
 	inner := maps.Clone(s)
 	for _, variable := range variables {
 		delete(inner, variable)
 	}
-	target, last := macro.AsCall().Target(), variables[len(variables)-1]
-	switch over, name := s.Node(target), Function(macro); {
+	target, last := macro.Operands[0], variables[len(variables)-1]
+	switch over, name := s.Node(target), macro.Function(); {
 	case name == "optMap" || name == "optFlatMap":
 		inner[last] = over
 	case over != nil && over.Kind == rule.Map && len(variables) == 2:
@@ -84,10 +82,10 @@ func (s Scope) Body(macro ast.Expr) Scope {
 }
 
 // Walk visits an expression and all inside it, outermost first, each with the variables that it can see.
-func (s Scope) Walk(e ast.Expr, visit func(ast.Expr, Scope)) {
+func (s Scope) Walk(e *syntax.Expr, visit func(*syntax.Expr, Scope)) {
 	visit(e, s)
-	children := Children(e)
-	if _, bodies := Macro(e); bodies != nil {
+	children := e.Operands
+	if _, bodies := e.Macro(); bodies != nil {
 		s.Walk(children[0], visit)
 		children, s = bodies, s.Body(e)
 	}

@@ -6,24 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Clause says what a condition on a node tests, for a message: "kind is Service and group is not set". What it has no
 // words for, it gives as CEL.
-func Clause(self *rule.Node, condition ast.Expr) string {
+func Clause(self *rule.Node, condition *syntax.Expr) string {
 	return speaker{On(self), self}.clause(condition, true)
 }
 
 // When is Clause with the word that leads up to it: "when mode is A", or "unless mode is A".
-func When(self *rule.Node, condition ast.Expr) string {
+func When(self *rule.Node, condition *syntax.Expr) string {
 	s := speaker{On(self), self}
-	if name := Function(condition); name == operators.LogicalNot || name == operators.NotEquals {
+	if name := condition.Function(); name == syntax.Not || name == syntax.NotEquals {
 		if opposite, known := s.words(condition, false); known {
 			return "unless " + opposite
 		}
@@ -37,23 +34,23 @@ type speaker struct {
 	from  *rule.Node
 }
 
-func (s speaker) clause(e ast.Expr, truth bool) string {
+func (s speaker) clause(e *syntax.Expr, truth bool) string {
 	if words, known := s.words(e, truth); known {
 		return words
 	}
-	return Text(e)
+	return e.String()
 }
 
 // words says that an expression is true, or that it is false.
-func (s speaker) words(e ast.Expr, truth bool) (string, bool) {
-	switch name, args := Function(e), Children(e); name {
-	case operators.LogicalNot:
+func (s speaker) words(e *syntax.Expr, truth bool) (string, bool) {
+	switch name, args := e.Function(), e.Operands; name {
+	case syntax.Not:
 		return s.words(args[0], !truth)
-	case operators.LogicalAnd, operators.LogicalOr:
+	case syntax.And, syntax.Or:
 		return s.junction(e, truth)
-	case operators.NotEquals:
-		return s.comparison(args[0], operators.Equals, args[1], !truth)
-	case operators.Has, "hasValue":
+	case syntax.NotEquals:
+		return s.comparison(args[0], syntax.Equals, args[1], !truth)
+	case syntax.Has, "hasValue":
 		subject, known := s.name(args[0])
 		return subject + either(truth, " is set", " is not set"), known
 	case "exists":
@@ -75,12 +72,12 @@ func either(truth bool, yes, no string) string {
 }
 
 // junction has no words for a mix of and and or, which would read in two ways.
-func (s speaker) junction(e ast.Expr, truth bool) (string, bool) {
-	isAnd := Function(e) == operators.LogicalAnd
+func (s speaker) junction(e *syntax.Expr, truth bool) (string, bool) {
+	isAnd := e.Function() == syntax.And
 	word, other := either(isAnd == truth, " and ", " or "), either(isAnd == truth, " or ", " and ")
-	terms := operands(e, Function(e))
+	terms := e.Chain(e.Name)
 	if subject, values := alternatives(terms); !isAnd && subject != nil {
-		return s.comparison(subject, operators.In, factory.NewList(0, values, nil), truth)
+		return s.comparison(subject, syntax.In, syntax.NewList(values...), truth)
 	}
 	var clauses []string
 	mixed := false
@@ -92,22 +89,18 @@ func (s speaker) junction(e ast.Expr, truth bool) (string, bool) {
 		if !known {
 			return "", false
 		}
-		subject, _ := alternatives(operands(term, operators.LogicalOr))
-		mixed = mixed || subject == nil && Anywhere(term, isJunction) && strings.Contains(clause, other)
+		subject, _ := alternatives(term.Disjuncts())
+		mixed = mixed || subject == nil && term.Anywhere((*syntax.Expr).IsJunction) && strings.Contains(clause, other)
 		clauses = append(clauses, clause)
 	}
 	return strings.Join(clauses, word), !mixed || len(clauses) == 1
 }
 
-func isJunction(e ast.Expr) bool {
-	return Function(e) == operators.LogicalAnd || Function(e) == operators.LogicalOr
-}
-
 // alternatives returns what all terms compare with ==, and the values that they compare it with, or else nil.
-func alternatives(terms []ast.Expr) (subject ast.Expr, values []ast.Expr) {
+func alternatives(terms []*syntax.Expr) (subject *syntax.Expr, values []*syntax.Expr) {
 	for _, term := range terms {
-		args := Children(term)
-		if Function(term) != operators.Equals || subject != nil && !Same(subject, args[0]) {
+		args := term.Operands
+		if term.Function() != syntax.Equals || subject != nil && !subject.Is(args[0]) {
 			return nil, nil
 		}
 		subject, values = args[0], append(values, args[1])
@@ -116,92 +109,92 @@ func alternatives(terms []ast.Expr) (subject ast.Expr, values []ast.Expr) {
 }
 
 // guards reports whether a term only tests the presence of a field that later terms read, which goes without saying.
-func (s speaker) guards(term ast.Expr, later []ast.Expr) bool {
-	if Function(term) != operators.Has {
+func (s speaker) guards(term *syntax.Expr, later []*syntax.Expr) bool {
+	if term.Function() != syntax.Has {
 		return false
 	}
-	field := s.scope.Node(Children(term)[0])
-	return field != nil && slices.ContainsFunc(later, func(e ast.Expr) bool {
-		negated := Function(e) == operators.LogicalNot || Function(e) == operators.NotEquals
+	field := s.scope.Node(term.Operands[0])
+	return field != nil && slices.ContainsFunc(later, func(e *syntax.Expr) bool {
+		negated := e.Function() == syntax.Not || e.Function() == syntax.NotEquals
 		return !negated && s.scope.Inputs(e).Reach(field, Tested)
 	})
 }
 
 // verbs say that a comparison holds, and that it does not.
 var verbs = map[string][2]string{
-	operators.Equals: {"is", "is not"}, operators.In: {"is", "is not"},
-	operators.Less: {"is less than", "is at least"}, operators.GreaterEquals: {"is at least", "is less than"},
-	operators.Greater: {"is greater than", "is at most"}, operators.LessEquals: {"is at most", "is greater than"},
+	syntax.Equals: {"is", "is not"}, syntax.In: {"is", "is not"},
+	syntax.Less: {"is less than", "is at least"}, syntax.GreaterEquals: {"is at least", "is less than"},
+	syntax.Greater: {"is greater than", "is at most"}, syntax.LessEquals: {"is at most", "is greater than"},
 	"startsWith": {"starts with", "does not start with"}, "endsWith": {"ends with", "does not end with"},
 	"contains": {"contains", "does not contain"}, "matches": {"matches", "does not match"},
 }
 
-func (s speaker) comparison(left ast.Expr, operator string, right ast.Expr, truth bool) (string, bool) {
-	if Function(left) == "size" && right.AsLiteral() == types.IntZero && (operator == operators.Equals || operator == operators.Greater) {
-		subject, known := s.name(Children(left)[0])
-		return subject + either(truth == (operator == operators.Equals), " is empty", " is not empty"), known
+func (s speaker) comparison(left *syntax.Expr, operator string, right *syntax.Expr, truth bool) (string, bool) {
+	if left.Function() == "size" && right.Value == int64(0) && (operator == syntax.Equals || operator == syntax.Greater) {
+		subject, known := s.name(left.Operands[0])
+		return subject + either(truth == (operator == syntax.Equals), " is empty", " is not empty"), known
 	}
 	verb := either(truth, verbs[operator][0], verbs[operator][1])
-	if operator == operators.In && right.Kind() != ast.ListKind {
+	if operator == syntax.In && right.Kind != syntax.List {
 		verb += " in"
 	}
 	subject, knownLeft := s.operand(left)
 	object, knownRight := s.operand(right)
-	switch args := Children(left); {
-	case Function(left) != "orValue":
-	case verbs[operator] != verbs[operators.Equals]:
+	switch args := left.Operands; {
+	case left.Function() != "orValue":
+	case verbs[operator] != verbs[syntax.Equals]:
 		return "", false // Whether an unset field passes would take arithmetic.
-	case Anywhere(right, func(e ast.Expr) bool { return Same(e, args[1]) }):
+	case right.Anywhere(func(e *syntax.Expr) bool { return e.Is(args[1]) }):
 		verb += " unset or"
 	}
 	return subject + " " + verb + " " + object, knownLeft && knownRight
 }
 
-func (s speaker) someItem(e ast.Expr, truth bool) (string, bool) {
-	variables, bodies := Macro(e)
-	list := s.scope.Node(e.AsCall().Target())
+func (s speaker) someItem(e *syntax.Expr, truth bool) (string, bool) {
+	variables, bodies := e.Macro()
+	list := s.scope.Node(e.Operands[0])
 	if len(variables) != 1 || list == nil || list.Kind != rule.List {
 		return "", false
 	}
-	subject, knownList := s.name(e.AsCall().Target())
+	subject, knownList := s.name(e.Operands[0])
 	clause, knownBody := speaker{s.scope.Body(e), list.Elem}.words(bodies[0], true)
 	return subject + either(truth, " has an item where ", " has no item where ") + clause, knownList && knownBody
 }
 
 // operand names a field, its length, a literal, or a list of those.
-func (s speaker) operand(e ast.Expr) (string, bool) {
+func (s speaker) operand(e *syntax.Expr) (string, bool) {
 	switch {
-	case e.Kind() == ast.ListKind:
+	case e.Kind == syntax.List:
 		var items []string
-		for _, item := range Children(e) {
+		for _, item := range e.Operands {
 			words, known := s.operand(item)
 			if items = append(items, words); !known {
 				return "", false
 			}
 		}
 		return rule.Words(items, "or"), len(items) > 0
-	case Function(e) == "size":
-		subject, known := s.name(Children(e)[0])
+	case e.Function() == "size":
+		subject, known := s.name(e.Operands[0])
 		return "the length of " + subject, known
-	case e.Kind() != ast.LiteralKind:
+	case e.Kind != syntax.Literal:
 		return s.name(e)
 	}
-	switch value := e.AsLiteral().(type) {
-	case types.String:
-		if text := string(value); text != "" && !strings.ContainsAny(text, ", ") && strconv.CanBackquote(text) {
+	switch value := e.Value.(type) {
+	case string:
+		if text := value; text != "" && !strings.ContainsAny(text, ", ") && strconv.CanBackquote(text) {
 			return text, true
 		}
-		return strconv.Quote(string(value)), true
-	case types.Int, types.Uint, types.Double, types.Bool:
-		return fmt.Sprint(value.Value()), true
+		return strconv.Quote(value), true
+	case int64, uint64, float64, bool:
+		return fmt.Sprint(value), true
 	}
 	return "", false
 }
 
 // name names the node that an expression selects.
-func (s speaker) name(e ast.Expr) (string, bool) {
-	if Function(e) == "orValue" && Children(e)[1].AsLiteral() != types.True {
-		e = Children(e)[0]
+func (s speaker) name(e *syntax.Expr) (string, bool) {
+	if e.Function() == "orValue" && e.Operands[1].Value != true {
+		e = e.Operands[0]
 	}
 	n := s.scope.Node(e)
 	switch {

@@ -112,7 +112,7 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 		c.Limits = append(c.Limits, "blocks status writes before "+kube.StatusRatcheting.Since.String())
 	}
 	if written := e.Check.Written; written != nil {
-		for _, n := range celexpr.On(e.Check.Subject).Compared(written.Root()) {
+		for _, n := range celexpr.On(e.Check.Subject).Compared(written) {
 			for _, flaw := range kube.FlawsOf(n, v.Keywords, v.Floor.Release) {
 				c.Limits = append(c.Limits, flaw.String())
 			}

@@ -4,10 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -43,15 +40,15 @@ type equality struct {
 }
 
 // access evaluates a.b, a.?b, a[b] and a[?b].
-func (ev *evaluator) access(e ast.Expr, args []value) value {
-	function, operand := celexpr.Function(e), args[0]
+func (ev *evaluator) access(e *syntax.Expr, args []value) value {
+	function, operand := e.Function(), args[0]
 	var v value
-	if _, name, named := celexpr.Selection(e); named && (operand.kind != rule.Map || len(args) == 1 || function == operators.OptSelect) {
+	if _, name, named := e.Selection(); named && (operand.kind != rule.Map || len(args) == 1 || function == syntax.OptSelect) {
 		v = ev.member(e, operand, name)
 	} else {
 		v = ev.entry(e, operand, args[1])
 	}
-	if !operand.optional && function != operators.OptSelect && function != operators.OptIndex {
+	if !operand.optional && function != syntax.OptSelect && function != syntax.OptIndex {
 		v.optional, v.defined = false, ev.and(v.defined, ev.needs(e, v.present))
 		if ev.example.lacks(v) {
 			v.defined = never
@@ -65,7 +62,7 @@ func fieldKey(container value, name string) string {
 }
 
 // member returns a field, or the entry of a constant key, as an optional.
-func (ev *evaluator) member(e ast.Expr, operand value, name string) value {
+func (ev *evaluator) member(e *syntax.Expr, operand value, name string) value {
 	key := fieldKey(operand, name)
 	var field *rule.Node
 	if operand.node != nil {
@@ -108,7 +105,7 @@ func (ev *evaluator) presence(field value) formula {
 }
 
 // entry returns the item or value at an index or key, as an optional.
-func (ev *evaluator) entry(e ast.Expr, container, at value) value {
+func (ev *evaluator) entry(e *syntax.Expr, container, at value) value {
 	defined := ev.and(container.defined, at.defined)
 	if container.kind == rule.Opaque {
 		defined = ev.and(defined, ev.needs(e, ev.atom("container "+container.id())))

@@ -5,10 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -26,24 +24,23 @@ var totalFunctions = map[rule.Kind][]string{
 // parserTests name the function that says whether a text parses.
 var parserTests = map[string]string{"quantity": "isQuantity", "url": "isURL", "ip": "isIP", "cidr": "isCIDR", "semver": "isSemver"}
 
-var arithmetic = []string{operators.Add, operators.Subtract, operators.Multiply, operators.Divide, operators.Modulo, operators.Negate}
+var arithmetic = []string{syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Modulo, syntax.Negate}
 
-func (ev *evaluator) call(e ast.Expr, args []value) value {
-	function := celexpr.Function(e)
+func (ev *evaluator) call(e *syntax.Expr, args []value) value {
+	function := e.Function()
 	key := callKey(function, args...)
 	switch function {
-	case operators.LogicalNot:
+	case syntax.Not:
 		return boolean(key, args[0].defined, ev.not(ev.truthOf(args[0])))
-	case operators.LogicalOr:
-		// Either side decides, even if the other is an error.
-		holds := ev.or(ev.isTrue(args[0]), ev.isTrue(args[1]))
-		return boolean(key, ev.or(holds, ev.and(args[0].defined, args[1].defined)), holds)
-	case operators.LogicalAnd:
-		falsity := ev.or(ev.isFalse(args[0]), ev.isFalse(args[1]))
-		return boolean(key, ev.or(falsity, ev.and(args[0].defined, args[1].defined)), ev.not(falsity))
-	case operators.Conditional:
+	case syntax.Or:
+		someTrue, defined := ev.decide(args, ev.isTrue)
+		return boolean(key, defined, someTrue)
+	case syntax.And:
+		someFalse, defined := ev.decide(args, ev.isFalse)
+		return boolean(key, defined, ev.not(someFalse))
+	case syntax.Conditional:
 		return ev.either(key, args[0].defined, choice{test: ev.truthOf(args[0]), then: args[1], otherwise: args[2]})
-	case operators.Equals, operators.NotEquals, operators.In, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+	case syntax.Equals, syntax.NotEquals, syntax.In, syntax.Less, syntax.LessEquals, syntax.Greater, syntax.GreaterEquals:
 		return ev.relation(e, args[0], args[1])
 	}
 	if len(args) == 0 {
@@ -81,7 +78,7 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return ev.either(key, held.defined, c)
 	case function == "size" && held.kind == rule.List && held.terms != nil:
 		return value{key: key, kind: rule.Integer, defined: held.defined, terms: held.terms}
-	case function == operators.Add && termsOf(args[0]) != nil && termsOf(args[1]) != nil:
+	case function == syntax.Add && termsOf(args[0]) != nil && termsOf(args[1]) != nil:
 		sum := ev.computed(function, rule.Integer, args)
 		sum.terms = slices.Concat(termsOf(args[0]), termsOf(args[1]))
 		return sum
@@ -105,6 +102,15 @@ func (ev *evaluator) call(e ast.Expr, args []value) value {
 		return v
 	}
 	return ev.library(e, args)
+}
+
+// decide evaluates || or &&, and the macros exists and all. One operand that decides does so even if another is an error.
+func (ev *evaluator) decide(operands []value, decides func(value) formula) (decided, defined formula) {
+	decided, allDefined := never, always
+	for _, operand := range operands {
+		decided, allDefined = ev.or(decided, decides(operand)), ev.and(allDefined, operand.defined)
+	}
+	return decided, ev.or(decided, allDefined)
 }
 
 func isOneIntOrString(list value) bool {
@@ -140,8 +146,8 @@ func (ev *evaluator) either(key string, defined formula, c choice) value {
 }
 
 // library evaluates a function of CEL's or Kubernetes' libraries.
-func (ev *evaluator) library(e ast.Expr, args []value) value {
-	function, first, last := celexpr.Function(e), args[0], args[len(args)-1]
+func (ev *evaluator) library(e *syntax.Expr, args []value) value {
+	function, first, last := e.Function(), args[0], args[len(args)-1]
 	kind, safe := ev.signature(function, args)
 	v := ev.computed(function, kind, args)
 	if len(args) == 1 && first.isText() {
@@ -207,7 +213,7 @@ func (ev *evaluator) signature(function string, args []value) (rule.Kind, formul
 		return rule.Duration, ev.or(truth(first.literal || first.kind == rule.Duration), ev.matches(first, rule.DurationPattern))
 	case "asInteger":
 		return rule.Integer, ev.atom(callKey("isInteger", first))
-	case operators.Divide, operators.Modulo:
+	case syntax.Divide, syntax.Modulo:
 		return "", truth(last.isInteger() && last.number != 0 || last.kind == rule.Number)
 	}
 	if test, parses := parserTests[function]; parses {

@@ -5,9 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -60,10 +59,11 @@ func (c Comparer) Follows(r celexpr.Rule, from ...celexpr.Rule) bool {
 }
 
 func hasMacro(r celexpr.Rule) bool {
-	return celexpr.Anywhere(r.Tree.Root(), func(e ast.Expr) bool {
-		_, bodies := celexpr.Macro(e)
+	return r.Tree.Anywhere(func(e *syntax.Expr) bool {
+		_, bodies := e.Macro()
 		return bodies != nil
 	})
+
 }
 
 // Equivalent reports whether two rules on a node let the same values through.

@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -35,7 +32,7 @@ type evaluator struct {
 	steps, keyBytes int
 	hazards         []hazard
 	// fatal is a comparison that can fail in a way that || does not absorb, or nil.
-	fatal      ast.Expr
+	fatal      *syntax.Expr
 	equalities map[*rule.Node]equality
 }
 
@@ -48,7 +45,7 @@ func newEvaluator(s Stored, host *rule.Node, edit Edit) *evaluator {
 
 // hazard is an operation that raises an error unless a condition is true.
 type hazard struct {
-	expr ast.Expr
+	expr *syntax.Expr
 	safe formula
 }
 
@@ -69,7 +66,7 @@ func (ev *evaluator) run(r celexpr.Rule) value {
 		}
 		old.optional, old.present = true, always
 	}
-	return ev.eval(r.Tree.Root(), scope{"self": ev.place("self", ev.host, false, always), "oldSelf": old})
+	return ev.eval(r.Tree, scope{"self": ev.place("self", ev.host, false, always), "oldSelf": old})
 }
 
 func (ev *evaluator) isTrue(v value) formula  { return ev.and(v.defined, ev.truthOf(v)) }
@@ -99,7 +96,7 @@ func (ev *evaluator) unknown(key string, kind rule.Kind, defined formula) value 
 }
 
 // needs notes that an expression raises an error unless safe is true, and returns safe.
-func (ev *evaluator) needs(e ast.Expr, safe formula) formula {
+func (ev *evaluator) needs(e *syntax.Expr, safe formula) formula {
 	if ev.example != nil {
 		return always
 	}
@@ -117,14 +114,14 @@ func (ev *evaluator) culprit(v value) string {
 		func(h hazard) bool { return ev.or(h.safe, v.defined) != always },
 	} {
 		if i := slices.IndexFunc(ev.hazards, explains); i >= 0 {
-			return celexpr.Text(ev.hazards[i].expr)
+			return ev.hazards[i].expr.String()
 		}
 	}
 	return "the rule"
 }
 
 // eval gives up on a rule that explodes: macros over literals are unrolled, and they nest.
-func (ev *evaluator) eval(e ast.Expr, s scope) value {
+func (ev *evaluator) eval(e *syntax.Expr, s scope) value {
 	const mostKeyBytes = 256 << 20
 	if ev.steps++; ev.steps > mostSteps || ev.keyBytes > mostKeyBytes {
 		ev.abandoned = true
@@ -137,23 +134,23 @@ func (ev *evaluator) eval(e ast.Expr, s scope) value {
 	return v
 }
 
-func (ev *evaluator) expression(e ast.Expr, s scope) value {
-	switch e.Kind() {
-	case ast.LiteralKind:
+func (ev *evaluator) expression(e *syntax.Expr, s scope) value {
+	switch e.Kind {
+	case syntax.Literal:
 		return literal(e)
-	case ast.IdentKind:
-		if v, bound := s[e.AsIdent()]; bound {
+	case syntax.Ident:
+		if v, bound := s[e.Variable()]; bound {
 			return v
 		}
-		return value{key: e.AsIdent(), defined: always, literal: true} // A type, or a library's namespace.
+		return value{key: e.Variable(), defined: always, literal: true} // A type, or a library's namespace.
 	default:
 	}
-	if variables, _ := celexpr.Macro(e); variables != nil {
-		return ev.macro(e, ev.eval(e.AsCall().Target(), s), s)
+	if variables, _ := e.Macro(); variables != nil {
+		return ev.macro(e, ev.eval(e.Operands[0], s), s)
 	}
-	children := celexpr.Children(e)
-	if celexpr.Function(e) == operators.Has && len(children) == 1 && children[0].Kind() == ast.SelectKind {
-		operand, name, _ := celexpr.Selection(children[0])
+	children := e.Operands
+	if e.Function() == syntax.Has && len(children) == 1 && children[0].Kind == syntax.Select {
+		operand, name, _ := children[0].Selection()
 		v := ev.member(children[0], ev.eval(operand, s), name)
 		return boolean("has("+v.key+")", v.defined, v.present)
 	}
@@ -161,18 +158,18 @@ func (ev *evaluator) expression(e ast.Expr, s scope) value {
 	for i, child := range children {
 		args[i] = ev.eval(child, s)
 	}
-	switch function := celexpr.Function(e); {
-	case e.Kind() == ast.SelectKind, function == operators.OptSelect, function == operators.Index, function == operators.OptIndex:
+	switch function := e.Function(); {
+	case e.Kind == syntax.Select, function == syntax.OptSelect, function == syntax.Index, function == syntax.OptIndex:
 		return ev.access(e, args)
-	case e.Kind() == ast.CallKind:
+	case function != "":
 		return ev.call(e, args)
-	case e.Kind() == ast.ListKind && len(e.AsList().OptionalIndices()) == 0:
+	case e.Kind == syntax.List && len(e.Optional) == 0:
 		list := ev.computed("list", rule.List, args)
 		list.items = append([]value{}, args...)
 		return list
-	case e.Kind() == ast.ListKind:
-		list := ev.computed(fmt.Sprint("list", e.AsList().OptionalIndices()), rule.List, args)
-		if len(e.AsList().OptionalIndices()) == len(args) && !slices.ContainsFunc(args, func(item value) bool { return !item.optional }) {
+	case e.Kind == syntax.List:
+		list := ev.computed(fmt.Sprint("list", e.Optional), rule.List, args)
+		if len(e.Optional) == len(args) && !slices.ContainsFunc(args, func(item value) bool { return !item.optional }) {
 			for _, item := range args {
 				list.terms = append(list.terms, item.present)
 			}
@@ -182,16 +179,16 @@ func (ev *evaluator) expression(e ast.Expr, s scope) value {
 	return ev.computed("map", rule.Map, args)
 }
 
-func literal(e ast.Expr) value {
-	v := value{key: fmt.Sprintf("%T(%q)", e.AsLiteral(), fmt.Sprint(e.AsLiteral().Value())), defined: always, literal: true}
-	switch constant := e.AsLiteral().(type) {
-	case types.Int:
-		return integer(int64(constant))
-	case types.String:
-		return text(string(constant))
-	case types.Double:
-		v.kind, v.amount = rule.Number, new(big.Rat).SetFloat64(float64(constant))
-	case types.Bool:
+func literal(e *syntax.Expr) value {
+	v := value{key: fmt.Sprintf("%T(%q)", e.Value, fmt.Sprint(e.Value)), defined: always, literal: true}
+	switch constant := e.Value.(type) {
+	case int64:
+		return integer(constant)
+	case string:
+		return text(constant)
+	case float64:
+		v.kind, v.amount = rule.Number, new(big.Rat).SetFloat64(constant)
+	case bool:
 		if v.kind = rule.Boolean; constant {
 			v.truth = always
 		}

@@ -3,9 +3,8 @@ package prover
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -19,7 +18,7 @@ func (p *Premises) RuleFollows(r celexpr.Rule, agree func(old, other celexpr.Rul
 	}
 	// A guard only makes a proof larger, unless it is an old rule about updates that lets the write through.
 	if plain := r.Unguarded(); plain != nil {
-		if p.addsAlternatives(r) || p.plainFollows(celexpr.RuleOn(r.Node, celexpr.Text(plain)), agree) {
+		if p.addsAlternatives(r) || p.plainFollows(celexpr.RuleOf(r.Node, plain), agree) {
 			ev := newEvaluator(p.Stored, r.Node, Edit{})
 			ev.run(r)
 			return ev.fatal == nil && !ev.exhausted()
@@ -34,10 +33,10 @@ func (p *Premises) RuleFollows(r celexpr.Rule, agree func(old, other celexpr.Rul
 
 // plainFollows is RuleFollows for a rule that does not read oldSelf. The halves of a guard pair share the answer.
 func (p *Premises) plainFollows(r celexpr.Rule, agree func(old, other celexpr.Rule) bool) bool {
-	key := ruleAt{r.Node, r.Text}
-	if _, known := p.proved[key]; !known && r.Tree != nil {
+	key := ruleAt{r.Node, r.Tree.Key()}
+	if _, known := p.proved[key]; !known {
 		agrees := func(old celexpr.Rule) bool {
-			return old.ComparesPairs() && agree(old, celexpr.RuleOn(old.Node, r.Text))
+			return old.ComparesPairs() && agree(old, celexpr.RuleOf(old.Node, r.Tree))
 		}
 		p.proved[key] = r.ComparesPairs() && p.holdsTheSame(r.Node) && slices.ContainsFunc(p.RulesBeside(r), agrees) || p.passesAlways(r)
 	}
@@ -51,12 +50,12 @@ func (p *Premises) passesAlways(r celexpr.Rule) bool {
 // addsAlternatives reports whether a rule is an old one with more operands of ||, such as a guard. That holds however
 // hard the old rule is to analyse.
 func (p *Premises) addsAlternatives(r celexpr.Rule) bool {
-	alternatives := celexpr.Disjuncts(r.Tree.Root())
-	isLost := func(old ast.Expr) bool {
-		return !slices.ContainsFunc(alternatives, func(e ast.Expr) bool { return celexpr.Same(e, old) })
+	alternatives := r.Tree.Disjuncts()
+	isLost := func(old *syntax.Expr) bool {
+		return !slices.ContainsFunc(alternatives, func(e *syntax.Expr) bool { return e.Is(old) })
 	}
 	return slices.ContainsFunc(p.RulesBeside(r), func(old celexpr.Rule) bool {
-		return !slices.ContainsFunc(celexpr.Disjuncts(old.Tree.Root()), isLost)
+		return !slices.ContainsFunc(old.Tree.Disjuncts(), isLost)
 	})
 }
 
@@ -199,16 +198,16 @@ func (ev *evaluator) passed(old *premise, self value) formula {
 // passesAt is true when a rule lets a value through, whatever the old value is, and whether or not there is one.
 func (ev *evaluator) passesAt(r celexpr.Rule, self value) formula {
 	if !r.IsTransition() {
-		return ev.isTrue(ev.eval(r.Tree.Root(), scope{"self": self}))
+		return ev.isTrue(ev.eval(r.Tree, scope{"self": self}))
 	}
 	old, hasOld := ev.place("oldSelf", self.node, true, always), ev.atom("has oldSelf")
 	ev.notes.add(old, hasOld)
 	if !r.OptionalOldSelf {
-		return ev.implies(hasOld, ev.isTrue(ev.eval(r.Tree.Root(), scope{"self": self, "oldSelf": old})))
+		return ev.implies(hasOld, ev.isTrue(ev.eval(r.Tree, scope{"self": self, "oldSelf": old})))
 	}
 	if !kube.SurvivesOptional(self.node) {
 		old = ev.unknown("optional oldSelf", rule.Opaque, always)
 	}
 	old.optional, old.present = true, hasOld
-	return ev.isTrue(ev.eval(r.Tree.Root(), scope{"self": self, "oldSelf": old}))
+	return ev.isTrue(ev.eval(r.Tree, scope{"self": self, "oldSelf": old}))
 }

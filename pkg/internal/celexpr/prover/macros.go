@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // macro evaluates all, exists, map and their like.
-func (ev *evaluator) macro(e ast.Expr, over value, s scope) value {
-	function := celexpr.Function(e)
-	variables, bodies := celexpr.Macro(e)
+func (ev *evaluator) macro(e *syntax.Expr, over value, s scope) value {
+	function := e.Function()
+	variables, bodies := e.Macro()
 	switch {
 	case over.optional && (function == "optMap" || function == "optFlatMap"):
 		return ev.mapOptional(function, over, variables[0], bodies[0], s)
@@ -124,7 +123,7 @@ func (ev *evaluator) anyEntry(container value) (position, item value) {
 	return position, item
 }
 
-func (ev *evaluator) mapOptional(function string, over value, variable string, body ast.Expr, s scope) value {
+func (ev *evaluator) mapOptional(function string, over value, variable string, body *syntax.Expr, s scope) value {
 	held := over
 	held.optional, held.defined = false, always
 	result := ev.eval(body, s.with(variable, held))
@@ -137,7 +136,7 @@ func (ev *evaluator) mapOptional(function string, over value, variable string, b
 }
 
 // unrolled evaluates all or exists over a list literal, which rules use to bind a variable.
-func (ev *evaluator) unrolled(function string, list value, variable string, body ast.Expr, s scope) value {
+func (ev *evaluator) unrolled(function string, list value, variable string, body *syntax.Expr, s scope) value {
 	decides := ev.isTrue
 	if function == "all" {
 		decides = ev.isFalse
@@ -156,7 +155,7 @@ func (ev *evaluator) unrolled(function string, list value, variable string, body
 }
 
 // unrolledCount evaluates filter or exists_one over a list literal, which rules use to count fields.
-func (ev *evaluator) unrolledCount(function string, list value, variable string, body ast.Expr, s scope) value {
+func (ev *evaluator) unrolledCount(function string, list value, variable string, body *syntax.Expr, s scope) value {
 	results, terms, defined := make([]value, len(list.items)), make([]formula, len(list.items)), list.defined
 	for i, item := range list.items {
 		item.defined = always
@@ -170,7 +169,7 @@ func (ev *evaluator) unrolledCount(function string, list value, variable string,
 	return boolean(key, defined, ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
 }
 
-func (ev *evaluator) unrolledMap(list value, variable string, body ast.Expr, s scope) value {
+func (ev *evaluator) unrolledMap(list value, variable string, body *syntax.Expr, s scope) value {
 	results := make([]value, len(list.items))
 	for i, item := range list.items {
 		item.defined = always

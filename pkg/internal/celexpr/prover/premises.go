@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -25,7 +26,7 @@ type Premises struct {
 
 type ruleAt struct {
 	node *rule.Node
-	text string
+	rule syntax.Key
 }
 
 // premise is an old rule that sees under the new schema what it saw under the old one.

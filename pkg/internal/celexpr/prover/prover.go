@@ -33,7 +33,7 @@ func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome
 	ev := newEvaluator(s, r.Node, edit)
 	result := ev.run(r)
 	if ev.fatal != nil {
-		return Outcome{Hazard: celexpr.Text(ev.fatal)}
+		return Outcome{Hazard: ev.fatal.String()}
 	}
 	hazards, premise := ev.hazards, always
 	for _, other := range passed {

@@ -1,17 +1,14 @@
 package prover
 
 import (
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // relation evaluates a comparison. Each is put in terms of ==, < or in, so that a test and its opposite share an atom.
-func (ev *evaluator) relation(e ast.Expr, a, b value) value {
-	function := celexpr.Function(e)
+func (ev *evaluator) relation(e *syntax.Expr, a, b value) value {
+	function := e.Function()
 	v := boolean(callKey(function, a, b), ev.and(a.defined, b.defined), never)
 	for _, flaw := range a.flaws {
 		switch {
@@ -23,24 +20,24 @@ func (ev *evaluator) relation(e ast.Expr, a, b value) value {
 		}
 	}
 	switch function {
-	case operators.Equals:
+	case syntax.Equals:
 		v.truth = ev.equal(a, b)
 		return v
-	case operators.NotEquals:
+	case syntax.NotEquals:
 		v.truth = ev.not(ev.equal(a, b))
 		return v
-	case operators.In:
+	case syntax.In:
 		if v.truth = ev.contains(e, b, a); b.kind == rule.Opaque {
 			v.defined = ev.and(v.defined, ev.needs(e, ev.atom("container "+b.id())))
 		}
 		return v
-	case operators.Less:
+	case syntax.Less:
 		v.truth = ev.less(a, b)
-	case operators.Greater:
+	case syntax.Greater:
 		v.truth = ev.less(b, a)
-	case operators.LessEquals:
+	case syntax.LessEquals:
 		v.truth = ev.not(ev.less(b, a))
-	case operators.GreaterEquals:
+	case syntax.GreaterEquals:
 		v.truth = ev.not(ev.less(a, b))
 	}
 	v.defined = ev.and(v.defined, ev.needs(e, ev.ordered(a, b)))
@@ -141,7 +138,7 @@ func (ev *evaluator) less(a, b value) formula {
 	return ev.atom(callKey("<", a, b))
 }
 
-func (ev *evaluator) contains(e ast.Expr, container, v value) formula {
+func (ev *evaluator) contains(e *syntax.Expr, container, v value) formula {
 	switch {
 	case container.items != nil:
 		terms := make([]formula, len(container.items))

@@ -26,7 +26,7 @@ func flawedComparisons(v *schema.Version) []comparison {
 			if r.Tree == nil || r.OnlyOnCreate() {
 				continue
 			}
-			for _, compared := range celexpr.On(n).Compared(r.Tree.Root()) {
+			for _, compared := range celexpr.On(n).Compared(r.Tree) {
 				for _, flaw := range kube.FlawsOf(compared, nil, kube.Oldest) {
 					found = append(found, comparison{flaw, r.Text})
 				}

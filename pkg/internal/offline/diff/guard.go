@@ -3,10 +3,9 @@ package diff
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -35,7 +34,7 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 	}
 
 	first, paired := r.CreateHalf(c.newRules[r.Node])
-	var constraint ast.Expr
+	var constraint *syntax.Expr
 	var siblingEdits []prover.Edit
 	if paired {
 		constraint = first.Unguarded()
@@ -44,7 +43,7 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 			return judgement{unknown: true, fix: guardFix, reason: "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"}
 		}
 		siblingEdits = []prover.Edit{{Kept: inputs}}
-	} else if constraint = celexpr.AnyOf(newValueTests(r.Tree.Root())); constraint != nil {
+	} else if constraint = syntax.AnyOf(newValueTests(r.Tree)); constraint != nil {
 		siblingEdits = editsBesideLoneRule(r, celexpr.On(r.Node).Inputs(constraint))
 	}
 
@@ -97,7 +96,7 @@ func (c *comparison) passes(r celexpr.Rule, edit prover.Edit) bool {
 
 // missedInput returns a value that a constraint reads, and of which its guard never looks at the stored one.
 func missedInput(guard celexpr.Rule, inputs celexpr.Inputs) *rule.Node {
-	stored := celexpr.Scope{"oldSelf": guard.Node}.Inputs(guard.Tree.Root())
+	stored := celexpr.Scope{"oldSelf": guard.Node}.Inputs(guard.Tree)
 	for n := range schema.Subtree(guard.Node) {
 		steps := n.Below(nil)
 		// The entries of a container are compared through variables, and no update changes a name or kind.

@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/google/cel-go/common/ast"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -48,7 +48,7 @@ func (c *comparison) goneRules(old, n *rule.Node) goneRules {
 }
 
 // alternativesOf is equal for chains of || with the same operands, however those are grouped.
-func alternativesOf(e ast.Expr) string { return celexpr.Text(celexpr.AnyOf(celexpr.Disjuncts(e))) }
+func alternativesOf(e *syntax.Expr) string { return e.String() }
 
 func messageOf(r celexpr.Rule) string { return r.Node.Schema.XValidations[r.Index].Message }
 
@@ -72,7 +72,7 @@ func inputsOf(r celexpr.Rule) string {
 // guardedForm returns an old rule that is a new one with a guard.
 func (g goneRules) guardedForm(r celexpr.Rule) (was celexpr.Rule, found bool) {
 	if r.Tree != nil && !r.IsTransition() {
-		was, found = g.guarded[alternativesOf(r.Tree.Root())]
+		was, found = g.guarded[alternativesOf(r.Tree)]
 	}
 	return was, found
 }

@@ -3,10 +3,8 @@ package diff
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -82,13 +80,13 @@ func (c *comparison) isRelisted(n *rule.Node) bool {
 // comparesOrJoins reports whether a rule applies ==, != or + to a list, or puts it into another, whose items may be
 // compared. Nothing else depends on the list's own type.
 func comparesOrJoins(r celexpr.Rule, list *rule.Node) (found bool) {
-	celexpr.On(r.Node).Walk(r.Tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
-		switch celexpr.Function(e) {
-		case operators.In:
-			e = celexpr.Children(e)[0]
-		case operators.Equals, operators.NotEquals, operators.Add:
+	celexpr.On(r.Node).Walk(r.Tree, func(e *syntax.Expr, scope celexpr.Scope) {
+		switch e.Function() {
+		case syntax.In:
+			e = e.Operands[0]
+		case syntax.Equals, syntax.NotEquals, syntax.Add:
 		default:
-			if e.Kind() != ast.ListKind && e.Kind() != ast.MapKind {
+			if e.Kind != syntax.List && e.Kind != syntax.Map {
 				return
 			}
 		}

@@ -107,8 +107,8 @@ func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
 		r = first
 	}
 	if r.OptionalOldSelf && r.Tree != nil && r.Unguarded() != nil {
-		r.Text = celexpr.Text(r.Unguarded())
-		r.Tree, _ = celexpr.Parse(r.Text)
+		r.Tree = r.Unguarded()
+		r.Text = r.Tree.String()
 	}
 	return r
 }
@@ -148,6 +148,6 @@ func (c *comparison) judgeRule(r celexpr.Rule) (j judgement, matters bool) {
 	return c.judgeCheck(check{
 		node: r.Node, by: kube.Rule, fix: ratchetFix,
 		siblings: inputs.TouchesFields(r.Node),
-		entries:  len(checkedByEntry(r.Tree.Root(), r.Node)) > 0,
+		entries:  len(checkedByEntry(r.Tree, r.Node)) > 0,
 	}), true
 }

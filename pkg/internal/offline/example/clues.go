@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/google/cel-go/common/types"
-
-	"github.com/google/cel-go/common/ast"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -39,7 +36,7 @@ func cluesOf(v *schema.Version) clues {
 				continue
 			}
 			for _, input := range readBy(r) {
-				at(input).addLiterals(r.Tree.Root())
+				at(input).addLiterals(r.Tree)
 			}
 		}
 	}
@@ -92,14 +89,14 @@ func (c *clue) add(constant value) {
 	}
 }
 
-func (c *clue) addLiterals(e ast.Expr) {
-	children := celexpr.Children(e)
-	switch function := celexpr.Function(e); {
-	case e.Kind() == ast.LiteralKind:
-		c.add(e.AsLiteral().Value())
+func (c *clue) addLiterals(e *syntax.Expr) {
+	children := e.Operands
+	switch function := e.Function(); {
+	case e.Kind == syntax.Literal:
+		c.add(e.Value)
 	case len(children) > 0 && (function == "matches" || function == "find" || function == "findAll"):
-		if pattern, isConstant := children[len(children)-1].AsLiteral().(types.String); isConstant {
-			c.patterns, children = append(c.patterns, string(pattern)), children[:len(children)-1]
+		if pattern, isConstant := children[len(children)-1].Value.(string); isConstant {
+			c.patterns, children = append(c.patterns, pattern), children[:len(children)-1]
 		}
 	}
 	for _, child := range children {

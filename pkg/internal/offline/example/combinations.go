@@ -4,12 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -33,7 +31,7 @@ var (
 func AgreeOnAll(ctx context.Context, a, b celexpr.Rule, limits func(*rule.Node) *rule.Node) (agree, known bool) {
 	t := table{inputs: a.Inputs(), limits: limits}
 	t.inputs.Add(b.Inputs())
-	if !t.covers(a.Tree.Root(), celexpr.Scope{"self": a.Node}, 0) || !t.covers(b.Tree.Root(), celexpr.Scope{"self": b.Node}, 0) {
+	if !t.covers(a.Tree, celexpr.Scope{"self": a.Node}, 0) || !t.covers(b.Tree, celexpr.Scope{"self": b.Node}, 0) {
 		return false, false
 	}
 	values := t.valuesOf(a.Node)
@@ -58,47 +56,47 @@ type table struct {
 }
 
 // covers reports whether an expression tells values apart only as the table does. It notes the constants in it.
-func (t *table) covers(e ast.Expr, scope celexpr.Scope, loops int) bool {
-	args := celexpr.Children(e)
-	if variables, bodies := celexpr.Macro(e); bodies != nil {
+func (t *table) covers(e *syntax.Expr, scope celexpr.Scope, loops int) bool {
+	args := e.Operands
+	if variables, bodies := e.Macro(); bodies != nil {
 		over := scope.Node(args[0])
-		return slices.Contains([]string{"all", "exists", "exists_one", "filter"}, celexpr.Function(e)) && len(variables) == 1 && loops < 2 &&
+		return slices.Contains([]string{"all", "exists", "exists_one", "filter"}, e.Function()) && len(variables) == 1 && loops < 2 &&
 			over != nil && over.Kind == rule.List && t.covers(args[0], scope, loops) && t.covers(bodies[0], scope.Body(e), loops+1)
 	}
-	if operand, _, selects := celexpr.Selection(e); selects {
+	if operand, _, selects := e.Selection(); selects {
 		return scope.Node(e) != nil && scope.Node(e).IsField() && t.covers(operand, scope, loops)
 	}
-	switch celexpr.Function(e) {
-	case operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
-		return t.coversComparison(celexpr.Function(e), args[0], args[1], scope, loops)
-	case operators.LogicalNot, operators.LogicalAnd, operators.LogicalOr, operators.Conditional, operators.Has:
-		return !slices.ContainsFunc(args, func(arg ast.Expr) bool { return !t.covers(arg, scope, loops) })
+	switch e.Function() {
+	case syntax.Equals, syntax.NotEquals, syntax.Less, syntax.LessEquals, syntax.Greater, syntax.GreaterEquals:
+		return t.coversComparison(e.Function(), args[0], args[1], scope, loops)
+	case syntax.Not, syntax.And, syntax.Or, syntax.Conditional, syntax.Has:
+		return !slices.ContainsFunc(args, func(arg *syntax.Expr) bool { return !t.covers(arg, scope, loops) })
 	}
-	_, isBool := e.AsLiteral().(types.Bool)
-	return isBool || scope[e.AsIdent()] != nil
+	_, isBool := e.Value.(bool)
+	return isBool || scope[e.Variable()] != nil
 }
 
-func (t *table) coversComparison(operator string, a, b ast.Expr, scope celexpr.Scope, loops int) bool {
-	isOneItem := func(e ast.Expr) bool { return e.Kind() == ast.ListKind && len(celexpr.Children(e)) == 1 }
+func (t *table) coversComparison(operator string, a, b *syntax.Expr, scope celexpr.Scope, loops int) bool {
+	isOneItem := func(e *syntax.Expr) bool { return e.Kind == syntax.List && len(e.Operands) == 1 }
 	switch n := scope.Node(a); {
-	case a.Kind() == ast.LiteralKind:
-		return b.Kind() != ast.LiteralKind && (operator == operators.Equals || operator == operators.NotEquals) && t.coversComparison(operator, b, a, scope, loops)
-	case celexpr.Function(a) == "size":
-		count, isInt := b.AsLiteral().(types.Int)
+	case a.Kind == syntax.Literal:
+		return b.Kind != syntax.Literal && (operator == syntax.Equals || operator == syntax.NotEquals) && t.coversComparison(operator, b, a, scope, loops)
+	case a.Function() == "size":
+		count, isInt := b.Value.(int64)
 		// A count may tell none from one from more, and nothing finer.
-		isCoarse := count < 2 || count == 2 && (operator == operators.Less || operator == operators.GreaterEquals)
-		counted := celexpr.Children(a)[0]
-		return isInt && isCoarse && celexpr.Function(counted) == "filter" && t.covers(counted, scope, loops)
-	case operator != operators.Equals && operator != operators.NotEquals:
+		isCoarse := count < 2 || count == 2 && (operator == syntax.Less || operator == syntax.GreaterEquals)
+		counted := a.Operands[0]
+		return isInt && isCoarse && counted.Function() == "filter" && t.covers(counted, scope, loops)
+	case operator != syntax.Equals && operator != syntax.NotEquals:
 		return false
 	case isOneItem(a) && isOneItem(b):
-		return t.coversComparison(operator, celexpr.Children(a)[0], celexpr.Children(b)[0], scope, loops)
-	case n != nil && b.Kind() == ast.LiteralKind:
+		return t.coversComparison(operator, a.Operands[0], b.Operands[0], scope, loops)
+	case n != nil && b.Kind == syntax.Literal:
 		if t.constants == nil {
 			t.constants = map[*rule.Node][]value{}
 		}
-		if !slices.Contains(t.constants[n], b.AsLiteral().Value()) {
-			t.constants[n] = append(t.constants[n], b.AsLiteral().Value())
+		if !slices.Contains(t.constants[n], b.Value) {
+			t.constants[n] = append(t.constants[n], b.Value)
 		}
 		return (n.Kind == rule.String || n.Kind == rule.Integer || n.Kind == rule.Boolean) && t.covers(a, scope, loops)
 	default:

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -25,23 +24,23 @@ func (v plannedVersion) checkCreate(w written) {
 	}
 	test, guarded := guardedTest(w), true
 	if test == nil {
-		test, guarded = joinedTest(w.Tree.Root()), false
+		test, guarded = joinedTest(w.Tree), false
 	}
 	if test == nil || slices.ContainsFunc(sameNode, func(other apiextensionsv1.ValidationRule) bool { return states(other, test) }) {
 		return
 	}
-	d := v.problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, celexpr.Text(test))
+	d := v.problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, test.String())
 	switch isMarker := strings.HasPrefix(w.source.Text, "+"); {
 	case !guarded:
-		d.Fix = "move " + celexpr.Text(test) + " into a rule of its own"
+		d.Fix = "move " + test.String() + " into a rule of its own"
 	case !isMarker:
-		d.Fix = fmt.Sprintf("add the rule %q, with optionalOldSelf: true", "oldSelf.hasValue() || "+celexpr.Text(test))
+		d.Fix = fmt.Sprintf("add the rule %q, with optionalOldSelf: true", "oldSelf.hasValue() || "+test.String())
 	default:
 		// +cel:rule lets an unchanged value through by itself.
 		if standsOnItsNode(w.source) {
-			w.source.Correct(d, "+cel:rule="+schema.QuoteInMarker(celexpr.Source(test))+ruleArguments(w.among(sameNode)))
+			w.source.Correct(d, "+cel:rule="+schema.QuoteInMarker(syntax.Marker.Print(test))+ruleArguments(w.among(sameNode)))
 		} else {
-			d.Fix = "state only " + celexpr.Text(test) + ", in a +cel:rule, which lets an unchanged value through by itself"
+			d.Fix = "state only " + test.String() + ", in a +cel:rule, which lets an unchanged value through by itself"
 		}
 	}
 }
@@ -71,17 +70,17 @@ func standsOnItsNode(source *schema.Span) bool {
 }
 
 // states reports whether a rule that runs on create holds a test.
-func states(r apiextensionsv1.ValidationRule, test ast.Expr) bool {
-	tree, err := celexpr.Parse(r.Rule)
-	return err == nil && !tree.Mentions("oldSelf") && celexpr.Anywhere(tree.Root(), func(e ast.Expr) bool { return celexpr.Same(e, test) })
+func states(r apiextensionsv1.ValidationRule, test *syntax.Expr) bool {
+	tree, err := syntax.Parse(r.Rule)
+	return err == nil && !tree.Mentions("oldSelf") && tree.Anywhere(func(e *syntax.Expr) bool { return e.Is(test) })
 }
 
 // guardedTest returns TEST for a rule UNCHANGED || TEST, where that says which values are valid. It is nil where TEST
 // may say which changes are allowed: to a certain value, or while another field has one.
-func guardedTest(w written) ast.Expr {
+func guardedTest(w written) *syntax.Expr {
 	scope := celexpr.On(w.Node)
 	var unchanged []*rule.Node
-	for _, term := range celexpr.Disjuncts(w.Tree.Root()) {
+	for _, term := range w.Tree.Disjuncts() {
 		compared := comparedWithOld(term, scope)
 		if celexpr.ReadsOldSelf(term) && len(compared) == 0 && !testsPresence(term, scope) {
 			return nil
@@ -97,41 +96,41 @@ func guardedTest(w written) ast.Expr {
 			return nil
 		}
 	}
-	terms := slices.DeleteFunc(celexpr.Disjuncts(test), func(term ast.Expr) bool { return testsPresence(term, scope) })
-	if !slices.ContainsFunc(terms, func(term ast.Expr) bool { return !namesAState(term, scope) }) {
+	terms := slices.DeleteFunc(test.Disjuncts(), func(term *syntax.Expr) bool { return testsPresence(term, scope) })
+	if !slices.ContainsFunc(terms, func(term *syntax.Expr) bool { return !namesAState(term, scope) }) {
 		return nil
 	}
 	return test
 }
 
 // testsPresence reports whether a term says only that a field is set, or that it is not.
-func testsPresence(term ast.Expr, scope celexpr.Scope) bool {
-	inner, _ := celexpr.WithoutNot(term)
+func testsPresence(term *syntax.Expr, scope celexpr.Scope) bool {
+	inner, _ := term.WithoutNot()
 	_, isTest := testedField(inner, scope)
 	return isTest
 }
 
 // namesAState reports whether a term picks out one value, or some of an enum, as the target of a transition does.
-func namesAState(term ast.Expr, scope celexpr.Scope) bool {
-	switch name, args := celexpr.Function(term), celexpr.Children(term); name {
-	case operators.Equals:
-		return celexpr.Function(args[0]) != operators.Modulo
-	case operators.In:
+func namesAState(term *syntax.Expr, scope celexpr.Scope) bool {
+	switch name, args := term.Function(), term.Operands; name {
+	case syntax.Equals:
+		return args[0].Function() != syntax.Modulo
+	case syntax.In:
 		n := scope.Node(args[0])
 		return n == nil || n.Enum != nil
-	case operators.LogicalAnd:
+	case syntax.And:
 		return namesAState(args[0], scope) || namesAState(args[1], scope)
 	}
-	inner, _ := celexpr.WithoutNot(term)
+	inner, _ := term.WithoutNot()
 	return scope.Node(inner) != nil
 }
 
 // comparedWithOld returns the nodes that a term, or the operands of its &&, compare with their old values by ==.
-func comparedWithOld(term ast.Expr, scope celexpr.Scope) []*rule.Node {
-	switch name, args := celexpr.Function(term), celexpr.Children(term); {
-	case name == operators.LogicalAnd:
+func comparedWithOld(term *syntax.Expr, scope celexpr.Scope) []*rule.Node {
+	switch name, args := term.Function(), term.Operands; {
+	case name == syntax.And:
 		return append(comparedWithOld(args[0], scope), comparedWithOld(args[1], scope)...)
-	case name == operators.Equals && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]) &&
+	case name == syntax.Equals && scope.Node(args[0]) != nil && scope.Node(args[0]) == scope.Node(args[1]) &&
 		celexpr.ReadsOldSelf(args[0]) != celexpr.ReadsOldSelf(args[1]):
 		return []*rule.Node{scope.Node(args[0])}
 	}
@@ -140,9 +139,9 @@ func comparedWithOld(term ast.Expr, scope celexpr.Scope) []*rule.Node {
 
 // joinedTest returns an operand of a rule's outermost && that is about the new value alone, or nil. A has() is there
 // to guard the rest.
-func joinedTest(e ast.Expr) ast.Expr {
-	for _, term := range celexpr.Conjuncts(e) {
-		if name := celexpr.Function(term); name != operators.Has && name != "hasValue" && !celexpr.ReadsOldSelf(term) {
+func joinedTest(e *syntax.Expr) *syntax.Expr {
+	for _, term := range e.Conjuncts() {
+		if name := term.Function(); name != syntax.Has && name != "hasValue" && !celexpr.ReadsOldSelf(term) {
 			return term
 		}
 	}

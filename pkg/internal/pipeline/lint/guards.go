@@ -4,12 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 )
 
 // guard is text to put around some characters of a rule.
@@ -30,7 +27,7 @@ const (
 
 // guardReads returns the has() tests with which a rule has no unguarded read and gives the same verdicts, or nil.
 // Where the rule failed with an error it is then false, so an object that it refused is not let through.
-func guardReads(w written, others neighbours, reads []ast.Expr) guards {
+func guardReads(w written, others neighbours, reads []*syntax.Expr) guards {
 	if len(reads) > mostReads {
 		return nil
 	}
@@ -62,20 +59,20 @@ func guardReads(w written, others neighbours, reads []ast.Expr) guards {
 }
 
 // guardsFor returns the ways to guard a read, the nearest to it first.
-func guardsFor(w written, read ast.Expr) []guard {
-	from, to, found := w.Tree.Range(read)
-	if !found || read.Kind() != ast.SelectKind {
+func guardsFor(w written, read *syntax.Expr) []guard {
+	from, to, found := syntax.Range(w.Text, read)
+	if !found || read.Kind != syntax.Select {
 		return nil
 	}
 	has := "has(" + string([]rune(w.Text)[from:to]) + ")"
 	var options []guard
-	for _, test := range slices.Backward(testsAround(w.Tree.Root(), read, true)) {
-		start, end, found := w.Tree.Range(test)
+	for _, test := range slices.Backward(testsAround(w.Tree, read, true)) {
+		start, end, found := syntax.Range(w.Text, test)
 		if !found {
 			continue
 		}
 		and, or := guard{start, end, has + " && ", ""}, guard{start, end, "!" + has + " || ", ""}
-		if name := celexpr.Function(test); name == operators.Conditional || name == operators.LogicalOr {
+		if name := test.Function(); name == syntax.Conditional || name == syntax.Or {
 			and.before, and.after = and.before+"(", ")"
 		}
 		options = append(options, and, or, guard{start, end, "(" + and.before, and.after + ")"}, guard{start, end, "(" + or.before, ")"})
@@ -84,16 +81,16 @@ func guardsFor(w written, read ast.Expr) []guard {
 }
 
 // testsAround returns the expressions that hold a read and are true or false, the outermost first.
-func testsAround(e, read ast.Expr, isTest bool) []ast.Expr {
-	var tests []ast.Expr
+func testsAround(e, read *syntax.Expr, isTest bool) []*syntax.Expr {
+	var tests []*syntax.Expr
 	if isTest {
 		tests = append(tests, e)
 	}
-	name := celexpr.Function(e)
-	for i, child := range celexpr.Children(e) {
-		if celexpr.Anywhere(child, func(inner ast.Expr) bool { return inner == read }) {
+	name := e.Function()
+	for i, child := range e.Operands {
+		if child.Anywhere(func(inner *syntax.Expr) bool { return inner == read }) {
 			// A guard goes before a lone !, and not between that and its operand.
-			holdsTests := name == operators.LogicalAnd || name == operators.LogicalOr || name == operators.Conditional && (isTest || i == 0) ||
+			holdsTests := name == syntax.And || name == syntax.Or || name == syntax.Conditional && (isTest || i == 0) ||
 				i > 0 && slices.Contains([]string{"all", "exists", "exists_one", "filter"}, name)
 			return append(tests, testsAround(child, read, holdsTests)...)
 		}
@@ -128,7 +125,7 @@ func (g guards) text(w written) string {
 // on returns a rule with the guards.
 func (g guards) on(w written) written {
 	w.Text = g.text(w)
-	w.Tree, _ = celexpr.Parse(w.Text)
+	w.Tree, _ = syntax.Parse(w.Text)
 	return w
 }
 

@@ -3,12 +3,9 @@ package lint
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -40,17 +37,17 @@ func (v plannedVersion) checkNeverWritten(c *resolve.Check) {
 
 // setToZero returns x if an expression has the form has(x) && x == ZERO, or is the negation !has(x) || x != ZERO.
 func setToZero(e expression) *rule.Node {
-	isAnd := celexpr.Function(e.Expr) == operators.LogicalAnd
-	terms := celexpr.Disjuncts(e.Expr)
+	isAnd := e.Expr.Function() == syntax.And
+	terms := e.Expr.Disjuncts()
 	if isAnd {
-		terms = celexpr.Conjuncts(e.Expr)
+		terms = e.Expr.Conjuncts()
 	}
 	if len(terms) == 1 || celexpr.ReadsOldSelf(e.Expr) {
 		return nil
 	}
 	var set, zero []*rule.Node
 	for _, term := range terms {
-		inner, negated := celexpr.WithoutNot(term)
+		inner, negated := term.WithoutNot()
 		holds := isAnd != negated
 		if field, isTest := testedField(inner, e.scope); isTest && holds {
 			set = append(set, field)
@@ -65,16 +62,16 @@ func setToZero(e expression) *rule.Node {
 }
 
 // comparedWithZero returns the field that a term, or its negation if holds is false, names the zero of.
-func comparedWithZero(term ast.Expr, holds bool, scope celexpr.Scope) *rule.Node {
-	isZero := func(e ast.Expr) bool {
-		literal := e.AsLiteral()
-		return literal == types.False || literal == types.IntZero || literal == types.String("")
+func comparedWithZero(term *syntax.Expr, holds bool, scope celexpr.Scope) *rule.Node {
+	isZero := func(e *syntax.Expr) bool {
+		literal := e.Value
+		return literal == false || literal == int64(0) || literal == ""
 	}
-	switch name, args := celexpr.Function(term), celexpr.Children(term); {
-	case name == operators.Equals && holds && isZero(args[1]), name == operators.NotEquals && !holds && isZero(args[1]),
-		name == operators.In && holds && slices.ContainsFunc(celexpr.Children(args[1]), isZero):
+	switch name, args := term.Function(), term.Operands; {
+	case name == syntax.Equals && holds && isZero(args[1]), name == syntax.NotEquals && !holds && isZero(args[1]),
+		name == syntax.In && holds && slices.ContainsFunc(args[1].Operands, isZero):
 		return scope.Node(args[0])
-	case term.Kind() == ast.SelectKind && !holds:
+	case term.Kind == syntax.Select && !holds:
 		return scope.Node(term)
 	}
 	return nil

@@ -3,11 +3,8 @@ package lint
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -25,7 +22,7 @@ func (e effect) inverse() effect { return effect{passes: e.fails, fails: e.passe
 
 // expression is a check's predicate, or one of its conditions.
 type expression struct {
-	ast.Expr
+	*syntax.Expr
 	scope celexpr.Scope
 	effect
 }
@@ -35,10 +32,10 @@ type expression struct {
 func expressionsOf(c *resolve.Check) []expression {
 	var all []expression
 	add := func(n *rule.Node, holds func(rule.Value) rule.Expr, e effect) {
-		all = append(all, expression{celexpr.AST(holds(rule.Bind(n, rule.Term("self")))), celexpr.On(n), e})
+		all = append(all, expression{celexpr.TreeOf(holds(rule.Bind(n, rule.Term("self")))), celexpr.On(n), e})
 	}
 	if c.Written != nil {
-		all = append(all, expression{c.Written.Root(), celexpr.On(c.Subject), passes})
+		all = append(all, expression{c.Written, celexpr.On(c.Subject), passes})
 	} else if c.Holds != nil {
 		add(c.Subject, c.Holds, passes)
 	}
@@ -104,19 +101,19 @@ func readsOnly(c *resolve.Check, field *rule.Node) bool {
 	return schema.Contains(c.Subject, field)
 }
 
-func testedField(e ast.Expr, scope celexpr.Scope) (*rule.Node, bool) {
-	if name := celexpr.Function(e); name != operators.Has && name != "hasValue" || len(celexpr.Children(e)) != 1 {
+func testedField(e *syntax.Expr, scope celexpr.Scope) (*rule.Node, bool) {
+	if name := e.Function(); name != syntax.Has && name != "hasValue" || len(e.Operands) != 1 {
 		return nil, false
 	}
-	f, isField := fieldOf(celexpr.Children(e)[0], scope)
+	f, isField := fieldOf(e.Operands[0], scope)
 	return f.Node, isField
 }
 
 // walk visits an expression and all inside it, each with its effect on the check.
 func (e expression) walk(visit func(expression)) {
 	visit(e)
-	_, bodies := celexpr.Macro(e.Expr)
-	for i, child := range celexpr.Children(e.Expr) {
+	_, bodies := e.Expr.Macro()
+	for i, child := range e.Expr.Operands {
 		inner := expression{child, e.scope, e.effectOf(i)}
 		if slices.Contains(bodies, child) {
 			inner.scope = e.scope.Body(e.Expr)
@@ -127,33 +124,33 @@ func (e expression) walk(visit func(expression)) {
 
 // effectOf returns the effect of one of an expression's children. It follows the ways in which rules count set fields.
 func (e expression) effectOf(child int) effect {
-	children := celexpr.Children(e.Expr)
-	switch name := celexpr.Function(e.Expr); name {
-	case operators.LogicalAnd, operators.LogicalOr, operators.Add, "all", "exists", "filter", "size":
+	children := e.Expr.Operands
+	switch name := e.Expr.Function(); name {
+	case syntax.And, syntax.Or, syntax.Add, "all", "exists", "filter", "size":
 		return e.effect
-	case operators.LogicalNot:
+	case syntax.Not:
 		return e.inverse()
-	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
-		if (child == 0) == (name == operators.Less || name == operators.LessEquals) {
+	case syntax.Less, syntax.LessEquals, syntax.Greater, syntax.GreaterEquals:
+		if (child == 0) == (name == syntax.Less || name == syntax.LessEquals) {
 			return e.inverse()
 		}
 		return e.effect
-	case operators.Conditional:
-		then, otherwise := children[1].AsLiteral(), children[2].AsLiteral()
+	case syntax.Conditional:
+		then, otherwise := children[1].Value, children[2].Value
 		switch {
-		case child > 0, then == types.True, otherwise == types.False, then == types.IntOne && otherwise == types.IntZero:
+		case child > 0, then == true, otherwise == false, then == int64(1) && otherwise == int64(0):
 			return e.effect
-		case then == types.False, otherwise == types.True:
+		case then == false, otherwise == true:
 			return e.inverse()
 		}
-	case operators.Equals:
-		if other := children[1-child].AsLiteral(); other == types.True {
+	case syntax.Equals:
+		if other := children[1-child].Value; other == true {
 			return e.effect
-		} else if other == types.False {
+		} else if other == false {
 			return e.inverse()
 		}
 	}
-	if e.Kind() == ast.ListKind {
+	if e.Kind == syntax.List {
 		return e.effect
 	}
 	return either

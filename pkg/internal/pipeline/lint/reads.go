@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -21,7 +19,7 @@ func (v plannedVersion) checkReads(w written) {
 	others := v.beside(w)
 	reads := unguardedReads(w, others)
 	for _, read := range reads {
-		if text := celexpr.Text(read); !slices.Contains(texts, text) {
+		if text := read.String(); !slices.Contains(texts, text) {
 			texts, guards = append(texts, text), append(guards, "has("+text+") &&")
 		}
 	}
@@ -51,19 +49,19 @@ func (v plannedVersion) checkReads(w written) {
 }
 
 // unguardedReads returns each read of the fields whose absence can make a rule fail, in the order of the text.
-func unguardedReads(w written, others neighbours) []ast.Expr {
-	readsOf, handled := map[prover.Field][]ast.Expr{}, map[prover.Field]bool{}
-	tested := map[int64]bool{}
-	w.walk(func(e ast.Expr, scope celexpr.Scope) {
-		name := celexpr.Function(e)
-		if name == operators.Has || name == "hasValue" {
-			for _, child := range celexpr.Children(e) {
-				tested[child.ID()] = true
+func unguardedReads(w written, others neighbours) []*syntax.Expr {
+	readsOf, handled := map[prover.Field][]*syntax.Expr{}, map[prover.Field]bool{}
+	tested := map[*syntax.Expr]bool{}
+	w.walk(func(e *syntax.Expr, scope celexpr.Scope) {
+		name := e.Function()
+		if name == syntax.Has || name == "hasValue" {
+			for _, child := range e.Operands {
+				tested[child] = true
 			}
 		}
 		f, isField := fieldOf(e, scope)
 		switch {
-		case !isField || schema.AlwaysPresent(f.Node) || tested[e.ID()]:
+		case !isField || schema.AlwaysPresent(f.Node) || tested[e]:
 		case givesOptional(e):
 			// What orValue() makes of an absent field may be what guards the other reads.
 			handled[f] = true
@@ -71,34 +69,34 @@ func unguardedReads(w written, others neighbours) []ast.Expr {
 			readsOf[f] = append(readsOf[f], e)
 		}
 	})
-	var all []ast.Expr
+	var all []*syntax.Expr
 	for f, reads := range readsOf {
 		if !handled[f] && prover.FailsWithout(w.Rule, f, others(f.Node)) {
 			all = append(all, reads...)
 		}
 	}
-	slices.SortFunc(all, func(a, b ast.Expr) int { return w.Tree.Offset(a) - w.Tree.Offset(b) })
+	slices.SortFunc(all, func(a, b *syntax.Expr) int { return a.Offset - b.Offset })
 	return all
 }
 
 // fieldOf returns the field that an expression selects.
-func fieldOf(e ast.Expr, scope celexpr.Scope) (prover.Field, bool) {
-	operand, _, selects := celexpr.Selection(e)
+func fieldOf(e *syntax.Expr, scope celexpr.Scope) (prover.Field, bool) {
+	operand, _, selects := e.Selection()
 	n := scope.Node(e)
 	if !selects || n == nil || !n.IsField() {
 		return prover.Field{}, false
 	}
-	for len(celexpr.Children(operand)) > 0 {
-		operand = celexpr.Children(operand)[0]
+	for len(operand.Operands) > 0 {
+		operand = operand.Operands[0]
 	}
-	return prover.Field{Node: n, Old: operand.AsIdent() == "oldSelf"}, true
+	return prover.Field{Node: n, Old: operand.Variable() == "oldSelf"}, true
 }
 
 // givesOptional reports whether a selection gives an optional: once a chain has .?, all that follows does.
-func givesOptional(e ast.Expr) bool {
-	if name := celexpr.Function(e); name == operators.OptSelect || name == operators.OptIndex {
+func givesOptional(e *syntax.Expr) bool {
+	if name := e.Function(); name == syntax.OptSelect || name == syntax.OptIndex {
 		return true
 	}
-	operand, _, selects := celexpr.Selection(e)
+	operand, _, selects := e.Selection()
 	return selects && givesOptional(operand)
 }

@@ -3,12 +3,11 @@ package lint
 import (
 	"fmt"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
@@ -25,13 +24,13 @@ func (p prober) checkComparisons(c *resolve.Check) {
 	if guardedTest(written{Rule: celexpr.Rule{Node: c.Subject, Tree: c.Written}}) != nil {
 		return
 	}
-	celexpr.On(c.Subject).Walk(c.Written.Root(), func(e ast.Expr, scope celexpr.Scope) {
-		if celexpr.Function(e) != operators.Equals {
+	celexpr.On(c.Subject).Walk(c.Written, func(e *syntax.Expr, scope celexpr.Scope) {
+		if e.Function() != syntax.Equals {
 			return
 		}
 		for _, n := range comparedWithOld(e, scope) {
 			if why := p.whyUnequal(n); why != "" {
-				d := p.problems.Warnf(c.Source.Pos, diag.CodeRoundTrip, "%s can be false after an update that changes nothing: %s", celexpr.Text(e), why)
+				d := p.problems.Warnf(c.Source.Pos, diag.CodeRoundTrip, "%s can be false after an update that changes nothing: %s", e.String(), why)
 				d.Fix = fmt.Sprintf("put +cel:immutable on %s in its place, or +cel:writeOnce if it may be set later; they compare by value", n)
 			}
 		}

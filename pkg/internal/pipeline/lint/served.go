@@ -5,11 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -91,7 +88,7 @@ func (v servedVersion) mayState(c *resolve.Check, home servedVersion) bool {
 		if other.Written == nil || other.Written.Mentions("oldSelf") != (c.Update != nil || c.Holds == nil) || home.stated[meaning(other)] {
 			return false
 		}
-		inputs, named := celexpr.On(other.Subject).Inputs(other.Written.Root()), literals(other.Written.Root())
+		inputs, named := celexpr.On(other.Subject).Inputs(other.Written), literals(other.Written)
 		return !slices.ContainsFunc(fields, func(field *rule.Node) bool { return !inputs.Reach(v.counterpart(field), celexpr.Tested) }) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(named, value) })
 	})
@@ -100,7 +97,7 @@ func (v servedVersion) mayState(c *resolve.Check, home servedVersion) bool {
 // gist returns the fields that a check reads, and the values that it names.
 func gist(c *resolve.Check) (fields []*rule.Node, values []string) {
 	add := func(n *rule.Node, holds func(rule.Value) rule.Expr) {
-		e := celexpr.AST(holds(rule.Bind(n, rule.Term("self"))))
+		e := celexpr.TreeOf(holds(rule.Bind(n, rule.Term("self"))))
 		for input, access := range celexpr.On(n).Inputs(e) {
 			if access >= celexpr.Tested {
 				fields = append(fields, input)
@@ -120,16 +117,16 @@ func gist(c *resolve.Check) (fields []*rule.Node, values []string) {
 }
 
 // literals returns the strings and numbers in an expression. It leaves out "", 0 and 1, which spellings differ in.
-func literals(root ast.Expr) []string {
+func literals(root *syntax.Expr) []string {
 	var found []string
-	fieldNames := map[ast.Expr]bool{}
-	celexpr.Scope{}.Walk(root, func(e ast.Expr, _ celexpr.Scope) {
-		if celexpr.Function(e) == operators.OptSelect {
-			fieldNames[celexpr.Children(e)[1]] = true
+	fieldNames := map[*syntax.Expr]bool{}
+	celexpr.Scope{}.Walk(root, func(e *syntax.Expr, _ celexpr.Scope) {
+		if e.Function() == syntax.OptSelect {
+			fieldNames[e.Operands[1]] = true
 		}
-		switch value := e.AsLiteral().(type) {
-		case types.String, types.Int, types.Double:
-			if text := fmt.Sprint(value.Value()); !fieldNames[e] && text != "" && text != "0" && text != "1" && text != rule.DurationPattern {
+		switch e.Value.(type) {
+		case string, int64, float64:
+			if text := fmt.Sprint(e.Value); !fieldNames[e] && text != "" && text != "0" && text != "1" && text != rule.DurationPattern {
 				found = append(found, text)
 			}
 		}

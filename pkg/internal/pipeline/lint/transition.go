@@ -23,7 +23,7 @@ func (v plannedVersion) checkTransition(w written) {
 	}
 	d := v.problems.Warnf(w.source.Pos, diag.CodeBypassableTransition,
 		"%s is optional, and this rule runs only while it stays set: removing it and adding it back bypasses the rule", n)
-	text, stock := celexpr.Text(w.Tree.Root()), w.among(v.emitted[n])
+	text, stock := w.Tree.String(), w.among(v.emitted[n])
 	switch {
 	case v.Package == nil:
 		d.Fix = "add a rule on the struct that holds it: !has(oldSelf.FIELD) || has(self.FIELD)"

@@ -3,11 +3,11 @@ package lint
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -20,7 +20,7 @@ type written struct {
 }
 
 // caret returns where an expression of the rule stands in its source.
-func (w written) caret(e ast.Expr) diag.Position { return w.source.InString(w.Text, w.Tree.Offset(e)) }
+func (w written) caret(e *syntax.Expr) diag.Position { return w.source.InString(w.Text, e.Offset) }
 
 // among returns the rule with its message, as it is among those of its node.
 func (w written) among(rules []apiextensionsv1.ValidationRule) apiextensionsv1.ValidationRule {
@@ -30,8 +30,8 @@ func (w written) among(rules []apiextensionsv1.ValidationRule) apiextensionsv1.V
 	return apiextensionsv1.ValidationRule{}
 }
 
-func (w written) walk(visit func(ast.Expr, celexpr.Scope)) {
-	celexpr.On(w.Node).Walk(w.Tree.Root(), visit)
+func (w written) walk(visit func(*syntax.Expr, celexpr.Scope)) {
+	celexpr.On(w.Node).Walk(w.Tree, visit)
 }
 
 func isOptional(r apiextensionsv1.ValidationRule) bool {

@@ -4,11 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -73,20 +71,20 @@ func needsBytes(n, on *rule.Node, text string) bool {
 	if !schema.Contains(on, n) {
 		return false
 	}
-	tree, err := celexpr.Parse(text)
+	tree, err := syntax.Parse(text)
 	if err != nil {
 		return false
 	}
 	// Comparing two values of the field means the same either way.
 	uses, harmless := 0, 0
-	celexpr.On(on).Walk(tree.Root(), func(e ast.Expr, s celexpr.Scope) {
-		args := celexpr.Children(e)
-		switch name := celexpr.Function(e); {
+	celexpr.On(on).Walk(tree, func(e *syntax.Expr, s celexpr.Scope) {
+		args := e.Operands
+		switch name := e.Function(); {
 		case s.Node(e) == n:
 			uses++
-		case (name == operators.Has || name == "hasValue") && len(args) == 1 && s.Node(args[0]) == n:
+		case (name == syntax.Has || name == "hasValue") && len(args) == 1 && s.Node(args[0]) == n:
 			harmless++
-		case (name == operators.Equals || name == operators.NotEquals) && s.Node(args[0]) == n && s.Node(args[1]) == n:
+		case (name == syntax.Equals || name == syntax.NotEquals) && s.Node(args[0]) == n && s.Node(args[1]) == n:
 			harmless += 2
 		}
 	})

@@ -39,10 +39,10 @@ func (p *placement) reads() celexpr.Inputs {
 	case p.Holds != nil:
 		inputs = inputsOf(p.holds(self(p.lowest)), p.lowest)
 	case p.Written != nil:
-		inputs = celexpr.On(p.Subject).Inputs(p.Written.Root())
+		inputs = celexpr.On(p.Subject).Inputs(p.Written)
 	}
-	if p.CEL != nil && p.CEL.MessageExpression != "" {
-		inputs.Add(inputsOf(rule.Source(p.CEL.MessageExpression, ""), p.Subject))
+	if message := p.writtenMessage(); message != nil {
+		inputs.Add(celexpr.On(p.Subject).Inputs(message))
 	}
 	for _, condition := range p.Conditions {
 		inputs.Add(condition.Inputs())

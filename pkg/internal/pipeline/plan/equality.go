@@ -163,7 +163,7 @@ func (e *equality) eachField(fields []*rule.Node, build func(*rule.Node) []rule.
 	for _, field := range fields {
 		length := e.length
 		for _, expr := range build(field) {
-			all, length = append(all, expr), length+len(expr.String())
+			all, length = append(all, expr), length+celexpr.TreeOf(expr).Len()
 		}
 		if e.tooLong() {
 			return nil

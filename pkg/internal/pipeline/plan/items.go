@@ -13,7 +13,7 @@ type itemComparisons map[itemsKey]*itemComparison
 
 type itemsKey struct {
 	list        *rule.Node
-	now         string
+	now         syntax.Key
 	release     kube.Release
 	level       precision
 	preferCheap bool
@@ -23,40 +23,33 @@ type itemComparison struct {
 	// builder has noted what the comparison gives up.
 	builder   *equality
 	untouched rule.Expr
-	// wasStored is true when the stored list contains self.
-	wasStored syntax.Template
+	// wasStored is true when the stored list contains the variable item.
+	item, wasStored *syntax.Expr
 }
 
 // compareItems returns untouched for two lists, and contains for the stored one.
 func (e *equality) compareItems(now, old rule.Value) (untouched rule.Expr, wasStored func(item rule.Value) rule.Expr) {
-	shared := e.sharedComparison(now, old)
-	if shared == nil {
+	if len(e.ordered) > 0 {
+		// What counts as unchanged then depends on the check.
 		return e.untouched(now, old), func(item rule.Value) rule.Expr { return e.contains(old, item) }
 	}
+	shared := e.sharedComparison(now, old)
 	e.addShortfalls(shared.builder.shortfalls)
 	e.length += shared.builder.length
 	e.precision.next = min(e.precision.next, shared.builder.precision.next)
-	return shared.untouched, func(item rule.Value) rule.Expr { return item.Expr.Into(shared.wasStored) }
+	return shared.untouched, func(item rule.Value) rule.Expr {
+		return celexpr.ExprOf(shared.wasStored.Substitute(shared.item.Name, celexpr.TreeOf(item.Expr)))
+	}
 }
 
-// sharedComparison returns nil if the check needs a comparison of its own.
 func (e *equality) sharedComparison(now, old rule.Value) *itemComparison {
-	if len(e.ordered) > 0 {
-		return nil
+	key := itemsKey{now.Node, celexpr.TreeOf(now.Expr).Key(), e.release, e.precision.level, e.preferCheap}
+	if e.items[key] == nil {
+		builder, item := *e, syntax.NewVariable()
+		builder.shortfalls, builder.length, builder.precision = shortfalls{}, 0, &precisionUse{level: key.level, next: precisions}
+		untouched := builder.untouched(now, old)
+		wasStored := builder.contains(old, rule.Bind(now.Node.Elem, celexpr.ExprOf(item)))
+		e.items[key] = &itemComparison{builder: &builder, untouched: untouched, item: item, wasStored: celexpr.TreeOf(wasStored)}
 	}
-	key := itemsKey{now.Node, now.Expr.String(), e.release, e.precision.level, e.preferCheap}
-	if shared, built := e.items[key]; built {
-		return shared
-	}
-	builder := *e
-	builder.shortfalls, builder.length, builder.precision = shortfalls{}, 0, &precisionUse{level: key.level, next: precisions}
-	shared := &itemComparison{builder: &builder, untouched: builder.untouched(now, old)}
-	// Inside a macro, old names a variable that has no name yet, and does not parse.
-	if tree, err := celexpr.Parse(builder.contains(old, self(now.Node.Elem)).String()); err == nil {
-		shared.wasStored = tree.Template()
-	} else {
-		shared = nil
-	}
-	e.items[key] = shared
-	return shared
+	return e.items[key]
 }

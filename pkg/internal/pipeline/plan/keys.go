@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -37,11 +35,10 @@ func (c choice) namingKey() encoding {
 	named := c.encoding
 	named.rules, named.terms = slices.Clone(c.rules), nil
 	for i, e := range c.exprs {
-		if _, name, terms := e.Syntax(); name == operators.LogicalOr {
-			e = terms[len(terms)-1]
-		}
-		if _, name, parts := e.Syntax(); name == operators.All && celexpr.On(c.host).Node(celexpr.AST(parts[0])) == c.Subject.Parent {
-			refused := parts[0].Method(operators.Filter, parts[1], rule.Not(parts[2])).Index(rule.Int(0))
+		alternatives := celexpr.TreeOf(e).Disjuncts()
+		if last := alternatives[len(alternatives)-1]; last.Function() == "all" && celexpr.On(c.host).Node(last.Operands[0]) == c.Subject.Parent {
+			parts := each(last.Operands, celexpr.ExprOf)
+			refused := parts[0].Method("filter", parts[1], rule.Not(parts[2])).Index(rule.Int(0))
 			named.rules[i].MessageExpression = rule.Quote(layout).Method("format", rule.ListOf(refused, rule.Quote(message))).String()
 		}
 	}

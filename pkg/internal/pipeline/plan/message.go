@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -40,13 +41,22 @@ func (p *placement) withMessage(e encoding) encoding {
 	return e
 }
 
-// messageExpression returns that of a hand-written rule, for a host at or above its subject. It is "" if there is none.
+// writtenMessage returns the messageExpression of a hand-written rule, or nil.
+func (p *placement) writtenMessage() *syntax.Expr {
+	if p.CEL == nil || p.CEL.MessageExpression == "" {
+		return nil
+	}
+	tree, _ := syntax.Parse(p.CEL.MessageExpression) // If it does not parse, that has been reported.
+	return tree
+}
+
+// messageExpression returns writtenMessage for a host at or above the check's subject, or "".
 func (p *placement) messageExpression(host *rule.Node) string {
-	tree, err := celexpr.Parse(p.CEL.MessageExpression)
-	if err != nil {
+	message := p.writtenMessage()
+	if message == nil {
 		return ""
 	}
-	return self(host).At(p.Subject).Expr.Into(tree.Template()).String()
+	return celexpr.Written(message, self(host).At(p.Subject).Expr).String()
 }
 
 var plainName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]*$`)
@@ -55,7 +65,7 @@ func fieldPathStep(field *rule.Node) string {
 	if plainName.MatchString(field.Name) {
 		return "." + field.Name
 	}
-	return "[" + rule.Quote(field.Name).String() + "]"
+	return "[" + syntax.Quote(field.Name) + "]"
 }
 
 // meaning returns the check in words, for a reader who knows its field.
@@ -90,8 +100,15 @@ func (p *placement) message(steps schema.Path) string {
 	return strings.TrimSpace(p.subjectWords(steps)+" "+p.Message) + p.conditionWords()
 }
 
+// ruleText returns the rule on one line, as its author spelt it.
 func (p *placement) ruleText() string {
-	return strings.Join(strings.Fields(p.Holds(self(p.Subject)).String()), " ")
+	switch {
+	case p.CEL == nil:
+		return p.Holds(self(p.Subject)).String()
+	case p.Written != nil && strings.Contains(p.CEL.Rule, "//"):
+		return syntax.CRD.Print(p.Written) // On one line, a comment would swallow the rest.
+	}
+	return strings.Join(strings.Fields(p.CEL.Rule), " ")
 }
 
 // subjectWords name what some steps lead to, such as "each key of rules[*].labels".

@@ -50,7 +50,7 @@ func (d *diagnosis) checkEquality(c choice, keywords schema.Overlay) {
 	if c.CEL != nil || !c.Pairwise {
 		return
 	}
-	for _, n := range celexpr.On(c.lowest).Compared(celexpr.AST(c.holds(self(c.lowest)))) {
+	for _, n := range celexpr.On(c.lowest).Compared(celexpr.TreeOf(c.holds(self(c.lowest)))) {
 		var why []string
 		for _, flaw := range kube.FlawsOf(n, keywords, c.Release) {
 			why = append(why, flaw.String())

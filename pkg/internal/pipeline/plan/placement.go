@@ -44,7 +44,7 @@ func place(c *resolve.Check, v *schema.Version, floor kube.Floor) *placement {
 		p.lowest = p.aboveInvalidZero()
 	}
 	if !p.verbatim {
-		p.ordered = celexpr.On(p.lowest).OrderedLists(celexpr.AST(p.holds(self(p.lowest))))
+		p.ordered = celexpr.On(p.lowest).OrderedLists(celexpr.TreeOf(p.holds(self(p.lowest))))
 	}
 	return p
 }

@@ -85,7 +85,7 @@ func summary(e plan.Entry) string {
 func TestAGuardThatDoesNotCompileIsNotBlamedOnCost(t *testing.T) {
 	var cases []testkit.Case
 	for depth := 240; depth < 252; depth++ {
-		text := strings.Repeat("(", depth) + "self > 0" + strings.Repeat(")", depth) + " ? true : false"
+		text := strings.Repeat("dyn(", depth) + "self > 0" + strings.Repeat(")", depth) + " ? true : false"
 		cases = append(cases, testkit.NewCase(fmt.Sprint("depth", depth), "", "// +cel:rule=\""+text+"\"\n"+`X *int32 'json:"x,omitempty"'`))
 	}
 	warned := false

@@ -110,5 +110,5 @@ func admitsWrongInteger(k *rule.Schema) bool {
 
 // inputsOf returns what an expression over self reads.
 func inputsOf(e rule.Expr, self *rule.Node) celexpr.Inputs {
-	return celexpr.On(self).Inputs(celexpr.AST(e))
+	return celexpr.On(self).Inputs(celexpr.TreeOf(e))
 }

@@ -64,8 +64,8 @@ func (r *raiser) try(n *rule.Node, bound int64) bool {
 		if !before.fits {
 			continue
 		}
-		for _, text := range before.exprs {
-			r.estimated += len(text.String())
+		for _, priced := range before.rules {
+			r.estimated += len(priced.Rule)
 		}
 		after := raised.choiceOf(before.placement, before.encoding)
 		if total += after.total - before.total; !after.fits || total > compile.SchemaBudget || after.mayAbort() && !before.mayAbort() {

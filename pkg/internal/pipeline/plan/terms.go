@@ -3,10 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/operators"
-
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Checking a rule takes the square of its length. The long ones compare large values, and the checks inside one list
@@ -18,25 +16,27 @@ const longestTerm = 1000
 func (e *encoding) splitLongRules() {
 	e.terms = map[int][]celRule{}
 	for i, expr := range e.exprs {
-		if terms := termsOf(expr); len(terms) > 1 {
-			e.terms[i] = each(terms, func(term rule.Expr) celRule {
+		if terms := termsOf(celexpr.TreeOf(expr)); len(terms) > 1 {
+			e.terms[i] = each(terms, func(term *syntax.Expr) celRule {
 				// A rule must be a bool, and a term may be a dyn.
-				return celRule{Rule: "false || (" + term.String() + ")", OptionalOldSelf: e.rules[i].OptionalOldSelf}
+				asBool := syntax.NewCall(syntax.Or, syntax.NewLiteral(false), term)
+				return celRule{Rule: syntax.CRD.Print(asBool), OptionalOldSelf: e.rules[i].OptionalOldSelf}
 			})
 		}
 	}
 }
 
 // termsOf returns expressions that together cost as much as e, or a little more: each repeats the loops around it.
-func termsOf(e rule.Expr) []rule.Expr {
-	switch kind, name, operands := e.Syntax(); {
-	case len(e.String()) <= longestTerm:
-	case kind == syntax.Call && name == operators.LogicalOr:
-		return slices.Concat(each(operands, termsOf)...)
-	case kind == syntax.Method && name == operators.All && len(operands) == 3:
-		return each(termsOf(operands[2]), func(body rule.Expr) rule.Expr { return operands[0].Method(name, operands[1], body) })
+func termsOf(e *syntax.Expr) []*syntax.Expr {
+	switch {
+	case e.Len() <= longestTerm:
+	case e.Function() == syntax.Or:
+		return slices.Concat(each(e.Operands, termsOf)...)
+	case e.Function() == "all" && len(e.Operands) == 3:
+		list, variable, body := e.Operands[0], e.Operands[1], e.Operands[2]
+		return each(termsOf(body), func(term *syntax.Expr) *syntax.Expr { return e.WithOperands(list, variable, term) })
 	}
-	return []rule.Expr{e}
+	return []*syntax.Expr{e}
 }
 
 // parts returns what to price for one of the rules.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -38,7 +39,7 @@ type Check struct {
 	// Release is the oldest, from the floor upward, that compiles the check.
 	Release kube.Release
 	// Written is the syntax tree of CEL. It is nil if there is no CEL, or if that does not compile.
-	Written *celexpr.Tree
+	Written *syntax.Expr
 }
 
 // Field returns the node that the user should fix.

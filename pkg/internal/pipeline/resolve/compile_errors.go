@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -85,14 +85,14 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 
 // unknownField says which struct lacks the field that a rule reads, and what it may have meant.
 func unknownField(self *rule.Node, found issue) string {
-	tree, err := celexpr.Parse(found.text)
+	tree, err := syntax.Parse(found.text)
 	if err != nil {
 		return ""
 	}
 	missing := upstream.UndefinedField(found.message)
 	var message string
-	celexpr.On(self).Walk(tree.Root(), func(e ast.Expr, scope celexpr.Scope) {
-		operand, name, selects := celexpr.Selection(e)
+	celexpr.On(self).Walk(tree, func(e *syntax.Expr, scope celexpr.Scope) {
+		operand, name, selects := e.Selection()
 		if escaped, _ := apiservercel.Escape(name); !selects || name != missing && escaped != missing || message != "" {
 			return
 		}
@@ -105,7 +105,7 @@ func unknownField(self *rule.Node, found issue) string {
 			return
 		}
 		if _, err := holder.Find(name); errors.Is(err, rule.ErrRemoved) {
-			message = fmt.Sprintf("%s reads %s, but %v", found.part, celexpr.Text(e), err)
+			message = fmt.Sprintf("%s reads %s, but %v", found.part, e.String(), err)
 			return
 		}
 		var names []string
@@ -114,7 +114,7 @@ func unknownField(self *rule.Node, found issue) string {
 				names = append(names, escaped)
 			}
 		}
-		message = fmt.Sprintf("%s reads %s, which %s does not have%s", found.part, celexpr.Text(e), holder, rule.DidYouMean(missing, names))
+		message = fmt.Sprintf("%s reads %s, which %s does not have%s", found.part, e.String(), holder, rule.DidYouMean(missing, names))
 	})
 	return message
 }

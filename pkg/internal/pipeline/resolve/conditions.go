@@ -9,6 +9,7 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -56,7 +57,7 @@ func (r *resolver) filtersOf(s *site) (filters, bool) {
 		if tree == nil {
 			return f, false
 		}
-		f.add("if", s.home, schema.Condition{Holds: testOf(tree), Words: celexpr.When(s.home, tree.Root())})
+		f.add("if", s.home, schema.Condition{Holds: testOf(tree), Words: celexpr.When(s.home, tree)})
 	}
 	return f, true
 }
@@ -66,8 +67,8 @@ func (f *filters) add(modifier string, n *rule.Node, condition schema.Condition)
 }
 
 // testOf returns a condition as a test of a value, which fails one that is not set.
-func testOf(condition *celexpr.Tree) func(rule.Value) rule.Expr {
-	return func(v rule.Value) rule.Expr { return rule.And(v.Set, v.Expr.Into(condition.Template())) }
+func testOf(condition *syntax.Expr) func(rule.Value) rule.Expr {
+	return func(v rule.Value) rule.Expr { return rule.And(v.Set, celexpr.Written(condition, v.Expr)) }
 }
 
 func (r *resolver) addWhere(s *site, f *filters) bool {
@@ -85,11 +86,11 @@ func (r *resolver) addWhere(s *site, f *filters) bool {
 	case tree == nil:
 		return false
 	case counts:
-		f.counted = &markers.Filter{Holds: testOf(tree), Words: celexpr.Clause(entry, tree.Root())}
+		f.counted = &markers.Filter{Holds: testOf(tree), Words: celexpr.Clause(entry, tree)}
 	case slices.Contains(s.some, entry.Parent):
-		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: "where " + celexpr.Clause(entry, tree.Root()), Narrows: true})
+		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: "where " + celexpr.Clause(entry, tree), Narrows: true})
 	default:
-		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: celexpr.When(entry, tree.Root())})
+		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: celexpr.When(entry, tree)})
 	}
 	return true
 }
@@ -105,7 +106,7 @@ func lastEntry(from, to *rule.Node) *rule.Node {
 }
 
 // compileCondition returns the syntax tree of a modifier whose self is n, or nil after reporting why it has none.
-func (r *resolver) compileCondition(s *site, modifier string, n *rule.Node, f *filters) *celexpr.Tree {
+func (r *resolver) compileCondition(s *site, modifier string, n *rule.Node, f *filters) *syntax.Expr {
 	text := s.modifiers.Text(modifier)
 	w := written{ValidationRule: apiextensionsv1.ValidationRule{Rule: text}, name: modifier + "=", self: n, source: s.marker.Span}
 	tree, release := r.compile(w)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -43,7 +44,7 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 	if tree.Mentions("oldSelf") {
 		return
 	}
-	c.Holds = func(v rule.Value) rule.Expr { return v.Expr.Into(tree.Template()) }
+	c.Holds = func(v rule.Value) rule.Expr { return celexpr.Written(tree, v.Expr) }
 	c.Message, c.OwnMessage = c.CEL.Message, true
 	if c.CEL.OptionalOldSelf != nil {
 		r.problems.Errorf(c.Source.Pos, diag.CodeInvalidRule, "optionalOldSelf is set, but the rule does not mention oldSelf")
@@ -52,7 +53,7 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 
 // compile returns the syntax tree of CEL, and the oldest release from the floor upward that takes it. If none does, it
 // reports why, and the tree is nil.
-func (r *resolver) compile(w written) (*celexpr.Tree, kube.Release) {
+func (r *resolver) compile(w written) (*syntax.Expr, kube.Release) {
 	on := func(release kube.Release) compile.Target { return compile.Target{Node: w.self, Release: release} }
 	release := r.Floor.Release
 	if atFloor := r.compiler.CompileOnward(on(release), w.ValidationRule); !atFloor.Compiles() {
@@ -69,7 +70,7 @@ func (r *resolver) compile(w written) (*celexpr.Tree, kube.Release) {
 		release = slices.Max(refusing) + 1
 		r.reportTooNew(w, atFloor, refusing[0], release)
 	}
-	tree, err := celexpr.Parse(w.Rule)
+	tree, err := syntax.Parse(w.Rule)
 	if err != nil {
 		r.problems.Errorf(w.source.Pos, diag.CodeCELCompile, "%s does not compile: %v", w.name, err)
 	}

@@ -3,11 +3,9 @@ package migrate
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -68,8 +66,8 @@ func (p *proposer) whens(m markers.Marker, n *rule.Node) []condition {
 
 // filtersOver returns the ways in which a test picks the entries of a list or map.
 func (p *proposer) filtersOver(container *rule.Node, t test) (picks [][]test) {
-	t.scope.Walk(t.expr, func(e ast.Expr, scope celexpr.Scope) {
-		if _, bodies := celexpr.Macro(e); bodies != nil && scope.Node(e.AsCall().Target()) == container && celexpr.Function(e) != "all" {
+	t.scope.Walk(t.expr, func(e *syntax.Expr, scope celexpr.Scope) {
+		if _, bodies := e.Macro(); bodies != nil && scope.Node(e.Operands[0]) == container && e.Function() != "all" {
 			picks = append(picks, test{bodies[0], scope.Body(e)}.conjuncts())
 		}
 	})
@@ -87,22 +85,22 @@ func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition
 		whole = "oldSelf"
 	}
 	c := condition{args: markers.Arguments{}}
-	var ifs, wheres []ast.Expr
+	var ifs, wheres []*syntax.Expr
 	for _, t := range tests {
 		switch variables := t.variables(); {
 		case len(variables) != 1 || isAboutSubject(m, n, t):
 		case entry != nil && t.scope[variables[0]] == entry && !p.isTransition():
-			wheres = append(wheres, celexpr.Substitute(t.expr, variables[0], celexpr.AST(self.Expr)))
+			wheres = append(wheres, t.expr.Substitute(variables[0], celexpr.TreeOf(self.Expr)))
 		case variables[0] == whole && p.Subject == p.start:
 			if ifs == nil && !subject.Set.Is(rule.True) {
-				ifs = append(ifs, celexpr.AST(subject.Set))
+				ifs = append(ifs, celexpr.TreeOf(subject.Set))
 			}
-			ifs, c.reads = append(ifs, celexpr.Substitute(t.expr, whole, celexpr.AST(subject.Expr))), append(c.reads, t.operands()...)
+			ifs, c.reads = append(ifs, t.expr.Substitute(whole, celexpr.TreeOf(subject.Expr))), append(c.reads, t.operands()...)
 		}
 	}
-	for name, terms := range map[string][]ast.Expr{"if": ifs, "where": wheres} {
+	for name, terms := range map[string][]*syntax.Expr{"if": ifs, "where": wheres} {
 		if terms != nil {
-			c.args[name] = word(celexpr.Source(celexpr.AllOf(terms)))
+			c.args[name] = word(syntax.Marker.Print(syntax.AllOf(terms)))
 		}
 	}
 	return c
@@ -137,10 +135,10 @@ func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
 
 // isAboutMember reports whether a test is of the presence of a struct's field.
 func isAboutMember(t test, of *rule.Node) bool {
-	e, _ := celexpr.WithoutNot(t.expr)
-	if celexpr.Function(e) != operators.Has {
+	e, _ := t.expr.WithoutNot()
+	if e.Function() != syntax.Has {
 		return false
 	}
-	field := t.scope.Node(celexpr.Children(e)[0])
+	field := t.scope.Node(e.Operands[0])
 	return field != nil && field.Parent == of
 }

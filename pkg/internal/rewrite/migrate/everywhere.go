@@ -25,7 +25,7 @@ func (u use) everywhere() map[*rule.Node]*rule.Node {
 // readsHost reports whether the rule is on an inlined type, and reads a field of the struct that inlines it.
 func (u use) readsHost() bool {
 	own, isInlined := u.version.Origin(u.start).Inlined[u.decl]
-	inputs := celexpr.On(u.Subject).Inputs(u.Written.Root())
+	inputs := celexpr.On(u.Subject).Inputs(u.Written)
 	return isInlined && u.decl.Owner == nil && slices.ContainsFunc(u.start.Fields, func(field *rule.Node) bool {
 		return inputs[field] != celexpr.Unread && !slices.Contains(own, field)
 	})

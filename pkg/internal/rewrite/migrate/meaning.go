@@ -52,8 +52,8 @@ func (u use) meaningOf(p proposal, host *rule.Node) (meaning, bool) {
 		holds = rule.And(holds, u.allows(c, now, old))
 		m.reachesFurther = m.reachesFurther || u.constrainsAbsence(c, now, old) || u.takesZeroForRemoval(c)
 	}
-	m.plain = celexpr.RuleOn(host, holds.String())
-	return m, m.plain.Tree != nil && !holds.Is(rule.True) && !holds.Is(rule.False)
+	m.plain = celexpr.RuleOf(host, celexpr.TreeOf(holds))
+	return m, !holds.Is(rule.True) && !holds.Is(rule.False)
 }
 
 func (u use) reportsAlike(c *resolve.Check) bool {

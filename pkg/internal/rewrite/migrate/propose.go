@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -26,7 +24,7 @@ const mostProposals = 2000
 
 // propose returns the markers to try for a rule, the best to read first.
 func propose(u use) []proposal {
-	p := &proposer{use: u, demands: demandsOf(u.version, u.Subject, u.Written.Root())}
+	p := &proposer{use: u, demands: demandsOf(u.version, u.Subject, u.Written)}
 	p.findNodes()
 	type ranked struct {
 		proposal
@@ -68,7 +66,7 @@ func (p *proposer) findNodes() {
 		for _, n := range d.operands() {
 			p.nodes = appendNew(p.nodes, n.Below(p.Subject.Parent)...)
 		}
-		d.scope.Walk(d.expr, func(e ast.Expr, scope celexpr.Scope) { all = appendNew(all, scope.Node(e)) })
+		d.scope.Walk(d.expr, func(e *syntax.Expr, scope celexpr.Scope) { all = appendNew(all, scope.Node(e)) })
 	}
 	for _, n := range all {
 		if n != nil && n.IsField() && !slices.ContainsFunc(all, func(other *rule.Node) bool { return other != nil && other.Parent == n && other.IsField() }) {
@@ -114,19 +112,19 @@ func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
 		if !slices.Contains(d.operands(), n) {
 			continue
 		}
-		e, _ := celexpr.WithoutNot(d.expr)
-		function, values := celexpr.Function(e), constants(e)
-		switch _, isOperator := operators.FindReverse(function); {
-		case celexpr.Anywhere(e, func(inner ast.Expr) bool { return celexpr.Function(inner) == "size" }):
+		e, _ := d.expr.WithoutNot()
+		function, values := e.Function(), constants(e)
+		switch {
+		case e.Anywhere(func(inner *syntax.Expr) bool { return inner.Function() == "size" }):
 			function = "size"
 		case strings.HasPrefix(function, "exists"):
 			function, values = "size", append(word("0"), word("1")...)
-		case function == operators.In || function == operators.NotEquals:
-			function = operators.Equals
-		case isOperator && function != operators.Equals:
-			function = operators.Less
+		case function == syntax.In || function == syntax.NotEquals:
+			function = syntax.Equals
+		case syntax.IsOperator(function) && function != syntax.Equals:
+			function = syntax.Less
 		case function == "" && n.Kind == rule.Boolean:
-			function, values = operators.Equals, word("true")
+			function, values = syntax.Equals, word("true")
 		}
 		if functions = appendNew(functions, function); len(groups) < len(functions) {
 			groups = append(groups, nil)

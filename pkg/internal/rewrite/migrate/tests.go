@@ -5,31 +5,28 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // test is a part of a rule that is true or false.
 type test struct {
-	expr  ast.Expr
+	expr  *syntax.Expr
 	scope celexpr.Scope
 }
 
-func (t test) of(e ast.Expr) test { return test{e, t.scope} }
+func (t test) of(e *syntax.Expr) test { return test{e, t.scope} }
 
-func (t test) not() test { return t.of(celexpr.Not(t.expr)) }
+func (t test) not() test { return t.of(t.expr.Opposite()) }
 
 // conjuncts returns tests that are all true exactly when this one is.
 func (t test) conjuncts() []test {
-	e, negated := celexpr.WithoutNot(t.expr)
-	parts := celexpr.Conjuncts(e)
+	e, negated := t.expr.WithoutNot()
+	parts := e.Conjuncts()
 	if negated {
-		parts = celexpr.Disjuncts(e)
+		parts = e.Disjuncts()
 	}
 	if len(parts) == 1 {
 		return []test{t}
@@ -37,7 +34,7 @@ func (t test) conjuncts() []test {
 	var all []test
 	for _, part := range parts {
 		if negated {
-			part = celexpr.Not(part)
+			part = part.Opposite()
 		}
 		all = append(all, t.of(part).conjuncts()...)
 	}
@@ -46,7 +43,7 @@ func (t test) conjuncts() []test {
 
 // variables returns the names of those in scope that the test reads.
 func (t test) variables() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.scope)), func(name string) bool { return !celexpr.Mentions(t.expr, name) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.scope)), func(name string) bool { return !t.expr.Mentions(name) })
 }
 
 // reads reports whether the test depends on a node, or on anything in it.
@@ -54,53 +51,51 @@ func (t test) reads(n *rule.Node) bool { return t.scope.Inputs(t.expr).Reach(n, 
 
 // guards reports whether the test is only that a node, or something that holds it, is set.
 func (t test) guards(n *rule.Node) bool {
-	return celexpr.Function(t.expr) == operators.Has && schema.Contains(t.scope.Node(celexpr.Children(t.expr)[0]), n)
+	return t.expr.Function() == syntax.Has && schema.Contains(t.scope.Node(t.expr.Operands[0]), n)
 }
 
 // operands returns the nodes that the test is about. It leaves out what is in the body of a macro, and an item that is
 // picked by its index.
 func (t test) operands() (nodes []*rule.Node) {
-	args := celexpr.Children(t.expr)
+	args := t.expr.Operands
 	if n := t.scope.Node(t.expr); n != nil {
-		if celexpr.Anywhere(t.expr, func(e ast.Expr) bool {
-			return celexpr.Function(e) == operators.Index && t.isList(celexpr.Children(e)[0])
+		if t.expr.Anywhere(func(e *syntax.Expr) bool {
+			return e.Function() == syntax.Index && t.isList(e.Operands[0])
 		}) {
 			return nil
 		}
 		return []*rule.Node{n}
 	}
-	if _, bodies := celexpr.Macro(t.expr); bodies != nil {
+	if _, bodies := t.expr.Macro(); bodies != nil {
 		args = args[:1]
 	}
 	for _, arg := range args {
 		nodes = appendNew(nodes, t.of(arg).operands()...)
 	}
 	// "'a' in self" is about the items, though it names none.
-	if celexpr.Function(t.expr) == operators.In && t.isList(args[1]) {
+	if t.expr.Function() == syntax.In && t.isList(args[1]) {
 		nodes = appendNew(nodes, t.scope.Node(args[1]).Elem)
 	}
 	return nodes
 }
 
-func (t test) isList(e ast.Expr) bool {
+func (t test) isList(e *syntax.Expr) bool {
 	return t.scope.Node(e) != nil && t.scope.Node(e).Kind == rule.List
 }
 
 // constants returns the literals in a test, but not those in the body of a macro.
-func constants(e ast.Expr) []rule.Literal {
-	if e.Kind() == ast.LiteralKind {
-		switch value := e.AsLiteral().(type) {
-		case types.String:
-			return []rule.Literal{{Text: string(value), Quoted: true}}
-		case types.Int, types.Double, types.Bool:
-			return []rule.Literal{{Text: fmt.Sprint(value)}}
-		}
+func constants(e *syntax.Expr) []rule.Literal {
+	switch value := e.Value.(type) {
+	case string:
+		return []rule.Literal{{Text: value, Quoted: true}}
+	case int64, float64, bool:
+		return []rule.Literal{{Text: fmt.Sprint(value)}}
 	}
-	children := celexpr.Children(e)
-	if _, _, selects := celexpr.Selection(e); selects {
+	children := e.Operands
+	if _, _, selects := e.Selection(); selects {
 		children = children[:1]
 	}
-	if _, bodies := celexpr.Macro(e); bodies != nil {
+	if _, bodies := e.Macro(); bodies != nil {
 		children = children[:1]
 	}
 	var found []rule.Literal
@@ -120,21 +115,21 @@ type demand struct {
 const mostDemands = 200
 
 // demandsOf takes a rule apart. Its spelling decides only which markers are tried, and never which are kept.
-func demandsOf(v *schema.Version, n *rule.Node, root ast.Expr) []demand {
+func demandsOf(v *schema.Version, n *rule.Node, root *syntax.Expr) []demand {
 	var found []demand
 	var visit func(t test, while []test)
 	given := func(t, condition test, while []test) { visit(t, slices.Concat(while, condition.conjuncts())) }
 	visit = func(t test, while []test) {
-		e, negated := celexpr.WithoutNot(t.expr)
-		signed := func(part ast.Expr) test {
+		e, negated := t.expr.WithoutNot()
+		signed := func(part *syntax.Expr) test {
 			if negated {
 				return t.of(part).not()
 			}
 			return t.of(part)
 		}
 		all, failures := t.conjuncts(), t.not().conjuncts()
-		switch function, args := celexpr.Function(e), celexpr.Children(e); {
-		case len(found) >= mostDemands, e.Kind() == ast.LiteralKind:
+		switch function, args := e.Function(), e.Operands; {
+		case len(found) >= mostDemands, e.Kind == syntax.Literal:
 		case len(all) > 1:
 			for _, part := range all {
 				visit(part, while)
@@ -143,7 +138,7 @@ func demandsOf(v *schema.Version, n *rule.Node, root ast.Expr) []demand {
 			for i, failure := range failures {
 				visit(failure.not(), slices.Concat(while, failures[:i], failures[i+1:]))
 			}
-		case function == operators.Conditional:
+		case function == syntax.Conditional:
 			condition, then, otherwise := t.of(args[0]), signed(args[1]), signed(args[2])
 			given(then, condition, while)
 			given(otherwise, condition.not(), while)
@@ -151,7 +146,7 @@ func demandsOf(v *schema.Version, n *rule.Node, root ast.Expr) []demand {
 			given(condition, otherwise.not(), while)
 		default:
 			found = append(found, demand{t, while})
-			if _, bodies := celexpr.Macro(e); bodies != nil && (function == "all" || function == "exists") {
+			if _, bodies := e.Macro(); bodies != nil && (function == "all" || function == "exists") {
 				visit(test{signed(bodies[0]).expr, bodyScope(v, t.scope, e)}, while)
 			}
 		}
@@ -161,10 +156,10 @@ func demandsOf(v *schema.Version, n *rule.Node, root ast.Expr) []demand {
 }
 
 // bodyScope is Scope.Body, in which the keys of a map have a node too.
-func bodyScope(v *schema.Version, s celexpr.Scope, macro ast.Expr) celexpr.Scope {
+func bodyScope(v *schema.Version, s celexpr.Scope, macro *syntax.Expr) celexpr.Scope {
 	inner := s.Body(macro)
-	if over := s.Node(macro.AsCall().Target()); over != nil && over.Kind == rule.Map {
-		variables, _ := celexpr.Macro(macro)
+	if over := s.Node(macro.Operands[0]); over != nil && over.Kind == rule.Map {
+		variables, _ := macro.Macro()
 		inner[variables[0]] = v.Key(over)
 	}
 	return inner

@@ -67,7 +67,7 @@ func (u use) isTransition() bool { return u.Holds == nil }
 
 // readsBytes reports whether the rule fails on some valid values of a []byte. A marker would accept those.
 func (u use) readsBytes() bool {
-	inputs := celexpr.On(u.Subject).Inputs(u.Written.Root())
+	inputs := celexpr.On(u.Subject).Inputs(u.Written)
 	return schema.Any(u.Subject, func(n *rule.Node) bool { return n.Kind == rule.Bytes && inputs.Reach(n, celexpr.Tested) })
 }
 
@@ -91,7 +91,7 @@ func (u use) written() celexpr.Rule {
 	if u.isTransition() {
 		return celexpr.RuleOn(u.Subject, u.CEL.Rule)
 	}
-	return celexpr.RuleOn(u.home(), plan.Holds(u.Check, u.home()).String())
+	return celexpr.RuleOf(u.home(), celexpr.TreeOf(plan.Holds(u.Check, u.home())))
 }
 
 // ownField returns the declaration of a field of the struct type that holds the marker, if a marker can be added there.
