@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -39,8 +39,8 @@ func (a *app) input(options inputOptions, paths []string) (manifest.Input, error
 	return in, nil
 }
 
-func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*admission.Catalog, report.List) {
+func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*catalog.Catalog, report.List) {
 	report.Doing(ctx, "reading CRDs")
-	catalog, problems := admission.Load(ctx, options.crds, admission.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
-	return catalog, a.withFlagProblems(problems.Finalize(a.policy))
+	installed, problems := catalog.Load(ctx, options.crds, catalog.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
+	return installed, a.withFlagProblems(problems.Finalize(a.policy))
 }

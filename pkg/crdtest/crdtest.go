@@ -12,19 +12,20 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/offline/suite"
 )
 
 // Server has some CRDs installed. It stores nothing, never changes its arguments, and is safe for concurrent use.
 type Server struct {
-	catalog *admission.Catalog
+	installed *catalog.Catalog
 }
 
 // Load installs the CRDs in files and folders. It fails if every supported release of Kubernetes would refuse one.
 func Load(ctx context.Context, paths ...string) (*Server, error) {
-	catalog, problems := admission.Load(ctx, paths, admission.Options{})
+	installed, problems := catalog.Load(ctx, paths, catalog.Options{})
 	var errs []error
 	for _, d := range problems {
 		if d.Severity == diag.Error {
@@ -34,7 +35,7 @@ func Load(ctx context.Context, paths ...string) (*Server, error) {
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	return &Server{catalog}, nil
+	return &Server{installed}, nil
 }
 
 // Create returns the object that the server would store, or its refusal. For an invalid object that is the
@@ -54,7 +55,7 @@ func (s *Server) UpdateStatus(ctx context.Context, stored, obj *unstructured.Uns
 }
 
 func (s *Server) write(obj *admission.Object, request func(*admission.Resource) (*admission.Object, error)) (*admission.Object, error) {
-	resource, err := s.catalog.Resource(obj.GroupVersionKind())
+	resource, err := s.installed.Resource(obj.GroupVersionKind())
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +69,11 @@ func (s *Server) write(obj *admission.Object, request func(*admission.Resource) 
 // RunSuites runs the suites in files and folders, as crdcel test does, with a subtest for each suite and case.
 func (s *Server) RunSuites(t *testing.T, paths ...string) {
 	t.Helper()
-	found, problems := suite.Load(s.catalog, manifest.Input{}.Read(paths), nil)
+	found, problems := suite.Load(s.installed, manifest.Input{}.Read(paths), nil)
 	for _, d := range problems {
 		t.Error(d)
 	}
-	runner, cases := &suite.Runner{Catalog: s.catalog}, 0
+	runner, cases := &suite.Runner{Catalog: s.installed}, 0
 	for _, each := range found.Suites {
 		cases += len(each.Cases)
 		t.Run(each.Name, func(t *testing.T) {

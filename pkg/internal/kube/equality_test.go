@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/explain"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/diff"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -51,12 +51,12 @@ func TestEqualityIsTheServers(t *testing.T) {
 			explained := explain.CRDs([]pipeline.Result{(&pipeline.Processor{MinKube: floor}).CRD(t.Context(), schema.NewCRD(crd))}).Text()
 			resource, err := admission.New(crd, "v1")
 			testkit.Must(t, err)
-			obj := &admission.Object{Object: stored}
+			audit := resource.Audit(t.Context(), &admission.Object{Object: stored}, floor)
 			for who, says := range map[string]bool{
 				"the model": len(kube.FlawsOf(schema.NewCRD(crd).Versions[0].Root.Field("x"), nil, floor)) > 0,
 				"diff":      diff.Report{Findings: findings}.Fails(),
 				"explain":   strings.Contains(explained, "with the stored object; "),
-				"the audit": resource.Audit(t.Context(), obj).MetadataEdit != nil || resource.LockedByEquality(t.Context(), obj, floor) != nil,
+				"the audit": audit.MetadataEdit != nil || audit.FlawedEquality != nil,
 			} {
 				if says != locked {
 					t.Errorf("%s: %s says that locked is %t; the server: %s", shape.schema, who, says, verdicts[0])

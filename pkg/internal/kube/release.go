@@ -25,6 +25,10 @@ const (
 
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
+// Compatibility returns the version by which a server of this release picks the formats and CEL libraries for a new CRD.
+// That is the release before it, so that a cluster can be rolled back.
+func (r Release) Compatibility() *version.Version { return version.MajorMinor(1, uint(r-1)) }
+
 // Parse reads a version such as 1.32 or v1.32.4. One past Newest counts as Newest, and PastNewest then has a warning.
 func Parse(text string) (Release, error) {
 	parsed, err := version.ParseGeneric(text)

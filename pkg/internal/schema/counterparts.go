@@ -6,6 +6,21 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
+// Counterpart returns the version's node at the path of a node from another tree, or nil.
+func (v *Version) Counterpart(n *rule.Node) *rule.Node {
+	if n.Parent == nil {
+		return v.Root
+	}
+	switch parent := v.Counterpart(n.Parent); {
+	case parent == nil:
+		return nil
+	case n.IsField():
+		return parent.Field(n.Name)
+	default:
+		return parent.Elem
+	}
+}
+
 // Counterparts returns, for each node of a new tree at which a stored object can have a value, the node under which that
 // was stored.
 func Counterparts(older, newer *rule.Node) map[*rule.Node]*rule.Node {

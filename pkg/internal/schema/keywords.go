@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,6 +17,20 @@ var keywordFields = map[string][]string{
 	"minLength": {"MinLength"}, "maxLength": {"MaxLength"}, "minItems": {"MinItems"}, "maxItems": {"MaxItems"},
 	"minProperties": {"MinProperties"}, "maxProperties": {"MaxProperties"}, "uniqueItems": {"UniqueItems"},
 	"listType": {"XListType", "XListMapKeys"},
+}
+
+// fieldsOf also knows the keywords that cannot be taken off, each of which is one field.
+func fieldsOf(keyword string) []string {
+	if fields, removable := keywordFields[keyword]; removable {
+		return fields
+	}
+	return []string{strings.ToUpper(keyword[:1]) + keyword[1:]}
+}
+
+// OnlyKeyword returns a schema with one keyword of another.
+func OnlyKeyword(s *rule.Schema, keyword string) (only rule.Schema) {
+	copyKeyword(&only, s, keyword)
+	return only
 }
 
 // RemovableKeywords returns the names that ResetKeyword takes, sorted.
@@ -34,7 +49,7 @@ func ResetKeyword(s *rule.Schema, keyword string, from *rule.Schema) {
 }
 
 func copyKeyword(to, from *rule.Schema, keyword string) {
-	for _, name := range keywordFields[keyword] {
+	for _, name := range fieldsOf(keyword) {
 		reflect.ValueOf(to).Elem().FieldByName(name).Set(reflect.ValueOf(from).Elem().FieldByName(name))
 	}
 }

@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"

@@ -12,17 +12,10 @@ import (
 	"github.com/google/cel-go/common/operators"
 	celtypes "github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/parser"
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
-
-// baseLibrary has the functions that Kubernetes gives a release, on the newest cel-go.
-func baseLibrary(release kube.Release) *environment.EnvSet {
-	// A server takes in new rules only what the release before it can run.
-	return environment.MustBaseEnvSet(version.MajorMinor(1, uint(release-1)))
-}
 
 // libraries holds a *cel.Env by release.
 var libraries sync.Map
@@ -31,7 +24,7 @@ var libraries sync.Map
 // but programs that must not be run.
 func libraryOf(release kube.Release) *cel.Env {
 	return once(&libraries, release, func() *cel.Env {
-		library, err := baseLibrary(release).NewExpressionsEnv().Extend(languageOptions(release)...)
+		library, err := environment.MustBaseEnvSet(release.Compatibility()).NewExpressionsEnv().Extend(languageOptions(release)...)
 		if err != nil {
 			panic(err) // The options are constant.
 		}

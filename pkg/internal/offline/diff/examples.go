@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/offline/example"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -71,7 +71,7 @@ func (t *trial) example(ctx context.Context) json.RawMessage {
 	if obj == nil || err != nil {
 		return nil
 	}
-	confirming := t.crd(func(root *rule.Node) *rule.Schema { return t.meeting(root, []any{obj.Object}) })
+	confirming := t.crd(t.meeting(obj))
 	if server, err := admission.New(confirming, t.versions.newer.Name); err != nil || example.Refusal(ctx, server, obj) == nil {
 		return nil
 	}
@@ -82,12 +82,12 @@ func (t *trial) example(ctx context.Context) json.RawMessage {
 	return encoded
 }
 
-// crd returns the new version by itself, with the schema that a function makes of its root.
-func (t *trial) crd(schemaOf func(*rule.Node) *rule.Schema) *apiextensionsv1.CustomResourceDefinition {
+// crd returns the new version by itself, with the keywords that a function gives each node.
+func (t *trial) crd(keywordsOf func(*rule.Node) *rule.Schema) *apiextensionsv1.CustomResourceDefinition {
 	spec, version := t.versions.after.Definition.Spec, t.versions.newer
 	only := versionSpec{
 		Name: version.Name, Served: true, Storage: true,
-		Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schemaOf(version.Root)},
+		Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schema.Build(version.Root, keywordsOf)},
 		Subresources: version.Subresources.DeepCopy(),
 	}
 	if only.Subresources != nil && !t.withScale {
@@ -98,70 +98,61 @@ func (t *trial) crd(schemaOf func(*rule.Node) *rule.Schema) *apiextensionsv1.Cus
 	}}
 }
 
-// outline returns this constraint and no other, so that an example shows this one, and what decides how the server reads
-// the values on the way to it and those that it reads.
+// outline keeps this constraint and no other, so that an example shows this one. Of the values on the way to it and of
+// those that it reads, it keeps what decides how the server reads them.
 func (t *trial) outline(n *rule.Node) *rule.Schema {
-	s := &rule.Schema{}
+	if n.IsField() && !t.needs(n) {
+		return nil
+	}
+	s := schema.Shape(n)
 	if n == t.node {
+		shape := *s
 		*s = t.keywords
+		s.Type, s.Nullable, s.Format = shape.Type, shape.Nullable, cmp.Or(shape.Format, s.Format)
+		s.XIntOrString, s.XPreserveUnknownFields = shape.XIntOrString, shape.XPreserveUnknownFields
 	}
-	s.Type, s.Nullable, s.Default = n.Schema.Type, n.Schema.Nullable, n.Schema.Default
-	s.XIntOrString, s.XPreserveUnknownFields = n.Schema.XIntOrString, n.Schema.XPreserveUnknownFields
-	if schema.IsDecoded(n.Schema.Format) {
-		s.Format = n.Schema.Format
-	}
-	return withChildren(s, n, t.outline, t.needs)
+	s.Default = n.Schema.Default
+	return s
 }
 
-// meeting returns the part of the new schema that some values of a node meet, but for the other rules. Those can only
-// refuse more, and the whole schema for each example would take quadratic time.
-func (t *trial) meeting(n *rule.Node, values []any) *rule.Schema {
-	s := *n.Schema
-	if s.XValidations = nil; n == t.node {
-		s.XValidations = t.keywords.XValidations
-	}
-	if s.Default != nil {
-		values = append(slices.Clip(values), schema.Default(n))
-	}
-	isUnused := func(member apiextensionsv1.JSON) bool {
-		text, isString := schema.EnumString(member)
-		return isString && !slices.Contains(values, any(text))
-	}
-	if used := slices.DeleteFunc(slices.Clone(s.Enum), isUnused); len(used) > 0 {
-		s.Enum = used
-	}
-	entries, fields := schema.SplitJSON(values)
-	return withChildren(&s, n, func(child *rule.Node) *rule.Schema {
-		if child.IsField() {
-			return t.meeting(child, fields[child.Name])
+// meeting keeps the part of the new schema that an object meets, but for the other rules. Those can only refuse more, and
+// the whole schema for each example would take quadratic time.
+func (t *trial) meeting(obj *admission.Object) func(*rule.Node) *rule.Schema {
+	valuesOf := map[*rule.Node][]any{t.versions.newer.Root: {obj.Object}}
+	return func(n *rule.Node) *rule.Schema {
+		s, values := *n.Schema, valuesOf[n]
+		isMet := values != nil || valuesOf[n.Parent] != nil && (n.Required || s.Default != nil)
+		if n.IsField() && !isMet && !t.needs(n) {
+			return nil
 		}
-		return t.meeting(child, entries)
-	}, func(field *rule.Node) bool {
-		return fields[field.Name] != nil || len(values) > 0 && (field.Required || field.Schema.Default != nil) || t.needs(field)
-	})
+		if s.XValidations = nil; n == t.node {
+			s.XValidations = t.keywords.XValidations
+		}
+		if s.Default != nil {
+			values = append(slices.Clip(values), schema.Default(n))
+		}
+		isUnused := func(member apiextensionsv1.JSON) bool {
+			text, isString := schema.EnumString(member)
+			return isString && !slices.Contains(values, any(text))
+		}
+		if used := slices.DeleteFunc(slices.Clone(s.Enum), isUnused); len(used) > 0 {
+			s.Enum = used
+		}
+		entries, fields := schema.SplitJSON(values)
+		valuesOf[n] = values
+		if n.Elem != nil {
+			valuesOf[n.Elem] = entries
+		}
+		for _, field := range n.Fields {
+			valuesOf[field] = fields[field.Name]
+		}
+		return &s
+	}
 }
 
 // needs reports whether a field is on the way to the constraint, or is read by it.
 func (t *trial) needs(field *rule.Node) bool {
 	return schema.Contains(field, t.node) || schema.Contains(t.node, field.Parent) && t.reads(field)
-}
-
-// withChildren gives a schema what a function makes of a node's entries, and of those fields that it keeps.
-func withChildren(s *rule.Schema, n *rule.Node, schemaOf func(*rule.Node) *rule.Schema, keeps func(*rule.Node) bool) *rule.Schema {
-	switch n.Kind {
-	case rule.List:
-		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: schemaOf(n.Elem)}
-	case rule.Map:
-		s.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: schemaOf(n.Elem)}
-	default:
-		s.Properties = map[string]rule.Schema{}
-		for _, field := range n.Fields {
-			if keeps(field) {
-				s.Properties[field.Name] = *schemaOf(field)
-			}
-		}
-	}
-	return s
 }
 
 // keywordTrial is the trial of some keywords on a node.

@@ -26,47 +26,6 @@ type keyword struct {
 	tightening func(was, is *rule.Schema) string
 }
 
-// alone returns a schema with only this keyword of another.
-func (k keyword) alone(s *rule.Schema) (only rule.Schema) {
-	switch k.name {
-	case "enum":
-		only.Enum = s.Enum
-	case "minimum":
-		only.Minimum, only.ExclusiveMinimum = s.Minimum, s.ExclusiveMinimum
-	case "maximum":
-		only.Maximum, only.ExclusiveMaximum = s.Maximum, s.ExclusiveMaximum
-	case "minLength":
-		only.MinLength = s.MinLength
-	case "maxLength":
-		only.MaxLength = s.MaxLength
-	case "minItems":
-		only.MinItems = s.MinItems
-	case "maxItems":
-		only.MaxItems = s.MaxItems
-	case "minProperties":
-		only.MinProperties = s.MinProperties
-	case "maxProperties":
-		only.MaxProperties = s.MaxProperties
-	case "pattern":
-		only.Pattern = s.Pattern
-	case "format":
-		only.Format = s.Format
-	case "multipleOf":
-		only.MultipleOf = s.MultipleOf
-	case "additionalProperties":
-		only.AdditionalProperties = s.AdditionalProperties
-	case "allOf":
-		only.AllOf = s.AllOf
-	case "anyOf":
-		only.AnyOf = s.AnyOf
-	case "oneOf":
-		only.OneOf = s.OneOf
-	case "not":
-		only.Not = s.Not
-	}
-	return only
-}
-
 var keywords = []keyword{
 	{"enum", NarrowerEnum, narrowerEnum},
 	bound("minimum", -1, func(s *rule.Schema) (*float64, bool) { return s.Minimum, s.ExclusiveMinimum }),
@@ -115,7 +74,7 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 		if change == "" || slices.ContainsFunc(old.Schema.AllOf, func(part rule.Schema) bool { return k.tightening(&part, n.Schema) == "" }) {
 			continue
 		}
-		was, is := k.alone(old.Schema), k.alone(n.Schema)
+		was, is := schema.OnlyKeyword(old.Schema, k.name), schema.OnlyKeyword(n.Schema, k.name)
 		if is.AdditionalProperties == nil && c.KeywordsFollow(n, &is) {
 			continue
 		}

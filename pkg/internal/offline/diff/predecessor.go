@@ -14,8 +14,8 @@ import (
 
 // goneRules are the old rules of a node that new ones may have replaced.
 type goneRules struct {
-	// guarded holds those that had a guard, by the text of what they guard.
-	guarded map[string]celexpr.Rule
+	// guarded holds those that had a guard, by what they guard.
+	guarded map[syntax.Key]celexpr.Rule
 	// all holds their constraints without guards. The next two hold the same by message, and by what they read.
 	all                 []celexpr.Rule
 	byMessage, byInputs map[string][]celexpr.Rule
@@ -25,7 +25,7 @@ type goneRules struct {
 
 func (c *comparison) goneRules(old, n *rule.Node) goneRules {
 	gone := goneRules{
-		guarded: map[string]celexpr.Rule{}, byMessage: map[string][]celexpr.Rule{}, byInputs: map[string][]celexpr.Rule{},
+		guarded: map[syntax.Key]celexpr.Rule{}, byMessage: map[string][]celexpr.Rule{}, byInputs: map[string][]celexpr.Rule{},
 		newMessages: c.newMessages,
 	}
 	// A rule is kept if its constraint is, whatever its guard has become.
@@ -36,7 +36,7 @@ func (c *comparison) goneRules(old, n *rule.Node) goneRules {
 	for _, r := range c.oldRules[old] {
 		// Of a pair, the second rule is the one that holds the guard.
 		if r.IsTransition() && r.Unguarded() != nil {
-			gone.guarded[alternativesOf(r.Unguarded())] = r
+			gone.guarded[r.Unguarded().Key()] = r
 		}
 		if was := withoutGuard(r, c.oldRules[old]); !seen[was.NormalText()] {
 			seen[was.NormalText()], gone.all = true, append(gone.all, was)
@@ -46,9 +46,6 @@ func (c *comparison) goneRules(old, n *rule.Node) goneRules {
 	}
 	return gone
 }
-
-// alternativesOf is equal for chains of || with the same operands, however those are grouped.
-func alternativesOf(e *syntax.Expr) string { return e.String() }
 
 func messageOf(r celexpr.Rule) string { return r.Node.Schema.XValidations[r.Index].Message }
 
@@ -72,7 +69,7 @@ func inputsOf(r celexpr.Rule) string {
 // guardedForm returns an old rule that is a new one with a guard.
 func (g goneRules) guardedForm(r celexpr.Rule) (was celexpr.Rule, found bool) {
 	if r.Tree != nil && !r.IsTransition() {
-		was, found = g.guarded[alternativesOf(r.Tree)]
+		was, found = g.guarded[r.Tree.Key()]
 	}
 	return was, found
 }

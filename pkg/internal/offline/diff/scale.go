@@ -5,41 +5,17 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// scaled is a value that the scale subresource reads. The server checks it on every write, and never forgives it.
-type scaled struct {
-	path string
-	// isSelector says that it must be a string, and not a count of replicas.
-	isSelector bool
-	// onStatusWrites says that a write to /status checks it too.
-	onStatusWrites bool
-}
-
-func scaledValues(subresources *apiextensionsv1.CustomResourceSubresources) []scaled {
-	if subresources == nil || subresources.Scale == nil {
-		return nil
-	}
-	scale := subresources.Scale
-	values := []scaled{{path: scale.SpecReplicasPath}, {path: scale.StatusReplicasPath, onStatusWrites: true}}
-	if scale.LabelSelectorPath != nil {
-		values = append(values, scaled{path: *scale.LabelSelectorPath, isSelector: true, onStatusWrites: true})
-	}
-	return values
-}
-
-// follow returns the node that the path leads to, or the last one on the way if the schema ends there. It is nil if the
+// findScaled returns the node that the path leads to, or the last one on the way if the schema ends there. It is nil if the
 // server prunes the value.
-func (s scaled) follow(root *rule.Node) (n *rule.Node, arrives bool) {
+func findScaled(s kube.Scaled, root *rule.Node) (n *rule.Node, arrives bool) {
 	n = root
-	for name := range strings.SplitSeq(strings.TrimPrefix(s.path, "."), ".") {
+	for _, name := range s.Fields() {
 		switch {
 		case n.Field(name) != nil:
 			n = n.Field(name)
@@ -55,8 +31,8 @@ func (s scaled) follow(root *rule.Node) (n *rule.Node, arrives bool) {
 }
 
 func (c *comparison) isScaled(n *rule.Node) bool {
-	return slices.ContainsFunc(scaledValues(c.version.Subresources), func(s scaled) bool {
-		found, _ := s.follow(c.version.Root)
+	return slices.ContainsFunc(kube.ScaledValues(c.version.Subresources), func(s kube.Scaled) bool {
+		found, _ := findScaled(s, c.version.Root)
 		return found == n
 	})
 }
@@ -65,15 +41,15 @@ var replicaBounds = rule.Schema{Minimum: new(0.0), Maximum: new(float64(math.Max
 
 // compareScale reports the stored values that the scale subresource comes to check, and may refuse.
 func (c *comparison) compareScale(older *schema.Version) {
-	for _, s := range scaledValues(c.version.Subresources) {
-		n, arrives := s.follow(c.version.Root)
-		storedPass := c.Before[n] == nil || slices.Contains(scaledValues(older.Subresources), s) || arrives && c.suitsScale(n, s)
+	for _, s := range kube.ScaledValues(c.version.Subresources) {
+		n, arrives := findScaled(s, c.version.Root)
+		storedPass := c.Before[n] == nil || slices.Contains(kube.ScaledValues(older.Subresources), s) || arrives && c.suitsScale(n, s)
 		if storedPass && (!arrives || c.newDefaultsSuitScale(n, s)) {
 			continue
 		}
-		f := Finding{Code: ChangedSubresource, Change: "the scale subresource needs a string at " + s.path}
-		if !s.isSelector {
-			f.Change = "the scale subresource needs an integer from 0 to 2147483647 at " + s.path
+		f := Finding{Code: ChangedSubresource, Change: "the scale subresource needs a string at " + s.Path}
+		if !s.IsSelector {
+			f.Change = "the scale subresource needs an integer from 0 to 2147483647 at " + s.Path
 		}
 		if arrives {
 			f.trial = c.keywordTrial(n, rule.Schema{})
@@ -85,7 +61,7 @@ func (c *comparison) compareScale(older *schema.Version) {
 		}
 		j.block(Siblings)
 		j.block(Metadata)
-		if s.onStatusWrites && c.version.HasStatus() {
+		if s.OnStatusWrites && c.version.HasStatus() {
 			j.block(Status)
 		}
 		c.add(n, "", f, j)
@@ -93,12 +69,12 @@ func (c *comparison) compareScale(older *schema.Version) {
 }
 
 // suitsScale reports whether each stored value of a node passes the check of the scale subresource.
-func (c *comparison) suitsScale(n *rule.Node, s scaled) bool {
+func (c *comparison) suitsScale(n *rule.Node, s kube.Scaled) bool {
 	old := c.Before[n]
 	switch {
 	case old.Schema.Nullable && n.Schema.Nullable:
 		return false
-	case s.isSelector:
+	case s.IsSelector:
 		return old.Schema.Type == "string"
 	case old.Kind != rule.Integer:
 		return false
@@ -110,11 +86,11 @@ func (c *comparison) suitsScale(n *rule.Node, s scaled) bool {
 
 // newDefaultsSuitScale is suitsScale for the values that new defaults give a node. The server does not check those when
 // the CRD is installed.
-func (c *comparison) newDefaultsSuitScale(n *rule.Node, s scaled) bool {
+func (c *comparison) newDefaultsSuitScale(n *rule.Node, s kube.Scaled) bool {
 	isRefused := func(value any) bool {
 		_, isText := value.(string)
 		count, err := strconv.ParseInt(fmt.Sprint(value), 10, 32)
-		return isText != s.isSelector || !isText && (err != nil || count < 0)
+		return isText != s.IsSelector || !isText && (err != nil || count < 0)
 	}
 	return !slices.ContainsFunc(n.Below(nil), func(above *rule.Node) bool {
 		return above.Schema.Default != nil && c.DefaultsDifferently(above) &&

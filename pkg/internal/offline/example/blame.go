@@ -1,49 +1,27 @@
 package example
 
 import (
-	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
-
-// withNumberedRules returns a copy of a CRD in which each rule of a version has its number as its message.
-func withNumberedRules(crd *apiextensionsv1.CustomResourceDefinition, version string) *schema.CRD {
-	numbered, count := schema.NewCRD(crd.DeepCopy()), 0
-	for n := range numbered.Version(version).Nodes() {
-		// A node shares its list of rules with the definition.
-		for i := range n.Schema.XValidations {
-			r := &n.Schema.XValidations[i]
-			r.Message, r.MessageExpression = "rule number "+strconv.Itoa(count), ""
-			count++
-		}
-	}
-	return numbered
-}
-
-var ruleNumber = regexp.MustCompile(`rule number (\d+)$`)
 
 // keywordFault weighs more than a rule's fault, because the server runs no rules after most.
 const keywordFault = 8
 
 // faultsOf is blame for what the accepting CRD says of an object.
 func (f *Finder) faultsOf(ctx context.Context, obj *admission.Object) (faults int, suspects []*rule.Node) {
-	faults, suspects = f.blame(Refusal(ctx, f.server, obj))
+	faults, suspects = f.blame(admission.Causes(Refusal(ctx, f.server, obj)))
 	if len(f.parts) == 0 {
 		return faults, suspects
 	}
 	defaulted, err := f.server.Read(obj)
 	if err != nil {
-		return f.blame(err)
+		return f.blame(admission.Causes(err))
 	}
 	for _, p := range f.parts {
 		more, others := p.blame(ctx, f, defaulted)
@@ -53,9 +31,9 @@ func (f *Finder) faultsOf(ctx context.Context, obj *admission.Object) (faults in
 }
 
 // blame returns how far a refusal is from acceptance, and the nodes at which an edit may mend it.
-func (f *Finder) blame(refusal error) (faults int, suspects []*rule.Node) {
-	for _, cause := range admission.Causes(refusal) {
-		if r, isRule := f.ruleOf(cause); isRule {
+func (f *Finder) blame(causes []admission.Cause) (faults int, suspects []*rule.Node) {
+	for _, cause := range causes {
+		if r, isRule := f.numbered.RuleOf(cause); isRule && r.Tree != nil {
 			faults, suspects = faults+1, append(suspects, readBy(r)...)
 			continue
 		}
@@ -68,15 +46,6 @@ func (f *Finder) blame(refusal error) (faults int, suspects []*rule.Node) {
 		suspects = append(append(suspects, n), n.Fields...)
 	}
 	return faults, slices.DeleteFunc(suspects, func(n *rule.Node) bool { return !isEditable(n) })
-}
-
-func (f *Finder) ruleOf(cause admission.Cause) (celexpr.Rule, bool) {
-	if found := ruleNumber.FindStringSubmatch(cause.Message); found != nil {
-		if i, err := strconv.Atoi(found[1]); err == nil && i < len(f.rules) && f.rules[i].Tree != nil {
-			return f.rules[i], true
-		}
-	}
-	return celexpr.Rule{}, false
 }
 
 // readBy returns the nodes on whose values a rule depends, in the order of the tree.
@@ -98,15 +67,10 @@ func readBy(r celexpr.Rule) []*rule.Node {
 	return nodes
 }
 
-// nodeAt returns the node that a path such as spec.rules[0].name leads to, or as far as it can be followed.
-func (f *Finder) nodeAt(path string) *rule.Node {
-	n := f.version.Root
-	for _, step := range strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
-		next := cmp.Or(n.Elem, n.Field(step))
-		if next == nil {
-			break
-		}
-		n = next
+// nodeAt returns the node that a field path leads to, or the last one on its way.
+func (f *Finder) nodeAt(path string) (innermost *rule.Node) {
+	for innermost = range schema.Along(f.version.Root, path) {
+		break
 	}
-	return n
+	return innermost
 }

@@ -6,9 +6,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -35,15 +36,20 @@ func AgreeOnAll(ctx context.Context, a, b celexpr.Rule, limits func(*rule.Node) 
 		return false, false
 	}
 	values := t.valuesOf(a.Node)
-	spec := t.outline(a.Node)
+	spec := schema.Build(a.Node, func(n *rule.Node) *rule.Schema {
+		if n != a.Node && n.IsField() && !t.reads(n) {
+			return nil
+		}
+		return schema.Shape(n)
+	})
 	spec.XValidations = apiextensionsv1.ValidationRules{{Rule: a.Text, Message: "first"}, {Rule: b.Text, Message: "second"}}
-	server, err := serverFor(spec)
+	validator, err := admission.NewValidator(spec, kube.Libraries)
 	if values == nil || err != nil {
 		return false, false
 	}
 	return !slices.ContainsFunc(values, func(v value) bool {
 		// Each rule that refuses gives one cause.
-		return ctx.Err() != nil || len(admission.Causes(Refusal(ctx, server, withSpec(server, v)))) == 1
+		return ctx.Err() != nil || len(validator.Refusals(ctx, "spec", v)) == 1
 	}), true
 }
 
@@ -190,18 +196,4 @@ func unlike(v value) value {
 		}
 	}
 	return v
-}
-
-// outline returns what the rules read of a node, with no limits.
-func (t *table) outline(n *rule.Node) rule.Schema {
-	s := rule.Schema{Type: n.Schema.Type, Properties: map[string]rule.Schema{}}
-	if n.Kind == rule.List {
-		s.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(t.outline(n.Elem))}
-	}
-	for _, field := range n.Fields {
-		if t.reads(field) {
-			s.Properties[field.Name] = t.outline(field)
-		}
-	}
-	return s
 }

@@ -11,8 +11,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -21,24 +21,20 @@ import (
 type Finder struct {
 	version *schema.Version
 	// server and parts together judge as the CRD does, but name the rule that refuses.
-	server *admission.Resource
-	parts  []*part
-	rules  []celexpr.Rule
-	clues  clues
+	server   *admission.Resource
+	parts    []*part
+	numbered admission.Numbered
+	clues    clues
 	// The searches for the findings of one version try much the same values.
 	memory *memory
 }
 
 // NewFinder prepares a version of the accepting CRD.
 func NewFinder(crd *schema.CRD, version *schema.Version) (*Finder, error) {
-	f := &Finder{version: version, clues: cluesOf(version), memory: &memory{}}
-	for n := range version.Nodes() {
-		f.rules = append(f.rules, celexpr.RulesOf(n)...)
-	}
-	numbered := withNumberedRules(crd.Definition, version.Name)
-	f.parts = takeParts(numbered.Version(version.Name))
+	f := &Finder{version: version, numbered: admission.NumberRules(crd), clues: cluesOf(version), memory: &memory{}}
+	f.parts = takeParts(f.numbered.Version(version.Name))
 	var err error
-	f.server, err = admission.New(numbered.Definition, version.Name)
+	f.server, err = admission.New(f.numbered.Definition, version.Name)
 	return f, err
 }
 

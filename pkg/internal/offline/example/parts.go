@@ -5,10 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -24,9 +23,9 @@ const (
 type part struct {
 	path schema.Path
 	// spec is the struct with those rules, and with the fields that they read.
-	spec   rule.Schema
-	server func() (*admission.Resource, error)
-	memory memory
+	spec      rule.Schema
+	validator func() (*admission.Validator, error)
+	memory    memory
 }
 
 // takeParts takes the rules of each struct that has many out of a version, and returns them.
@@ -57,7 +56,7 @@ func newPart(n *rule.Node, rules []celexpr.Rule) *part {
 			}
 		}
 	}
-	p.server = sync.OnceValues(func() (*admission.Resource, error) { return serverFor(p.spec) })
+	p.validator = sync.OnceValues(func() (*admission.Validator, error) { return admission.NewValidator(&p.spec, kube.Libraries) })
 	return p
 }
 
@@ -75,32 +74,13 @@ func (p *part) blame(ctx context.Context, f *Finder, obj *admission.Object) (fau
 			}
 		}
 		more, others := p.memory.faults(read, func() (int, []*rule.Node) {
-			server, err := p.server()
-			if err == nil {
-				err = Refusal(ctx, server, withSpec(server, read))
+			validator, err := p.validator()
+			if err != nil {
+				return f.blame(admission.Causes(err))
 			}
-			return f.blame(err)
+			return f.blame(validator.Refusals(ctx, p.path.String(), read))
 		})
 		faults, suspects = faults+more, append(suspects, others...)
 	}
 	return faults, suspects
-}
-
-// serverFor returns a server for objects whose spec has a schema.
-func serverFor(spec rule.Schema) (*admission.Resource, error) {
-	root := &rule.Schema{Type: "object", Properties: map[string]rule.Schema{"spec": spec}}
-	version := apiextensionsv1.CustomResourceDefinitionVersion{
-		Name: "v1", Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root},
-	}
-	return admission.New(&apiextensionsv1.CustomResourceDefinition{Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-		Group: "example.com", Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "Example"},
-		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{version},
-	}}, version.Name)
-}
-
-func withSpec(server *admission.Resource, spec value) *admission.Object {
-	obj := &admission.Object{Object: fields{"spec": spec}}
-	obj.SetGroupVersionKind(server.Kind)
-	obj.SetName("example")
-	return obj
 }

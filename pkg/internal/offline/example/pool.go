@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/utils/ptr"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -103,13 +101,11 @@ func asValues(texts []string) []value {
 
 // keywordTest returns the server's test of a value against the keywords of a node.
 func keywordTest(n *rule.Node) func(value) bool {
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(n.Schema, &internal, nil); err == nil {
-		if validator, _, err := validation.NewSchemaValidator(&internal); err == nil {
-			return func(v value) bool { return validator.Validate(v).IsValid() }
-		}
+	validator, err := admission.NewValidator(n.Schema, kube.Libraries)
+	if err != nil {
+		return func(value) bool { return true } // The verdict on the whole object decides anyway.
 	}
-	return func(value) bool { return true } // The verdict on the whole object decides anyway.
+	return validator.PassesKeywords
 }
 
 // lengths returns those at and around the clue's numbers.

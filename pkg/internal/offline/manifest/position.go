@@ -9,6 +9,7 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // Pos returns where a field stands, given a path as the server writes it, such as spec.rules[0].name. For a field
@@ -86,7 +87,8 @@ func (d Document) find(n *yamlv3.Node, path string) (at, value *yamlv3.Node) {
 	if n == nil || path == "" {
 		return n, n
 	}
-	for name, rest := range Steps(path) {
+	for _, split := range schema.Splits(path) {
+		name, rest := split.Name, split.Rest
 		if next, found := d.entriesByName(n)[name]; found {
 			if at, value = d.find(next.value, rest); at == next.value {
 				at = next.key

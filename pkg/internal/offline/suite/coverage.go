@@ -1,16 +1,12 @@
 package suite
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
@@ -29,26 +25,27 @@ type Rule struct {
 // Coverage knows which rules have refused a write. A refusal does not say which rule it comes from, so each refused
 // write is made again, on a copy of the CRD whose messages are the rules' numbers.
 type Coverage struct {
-	rules    []Rule
-	numbered map[*schema.CRD]*schema.CRD
+	rules []Rule
+	// indexes say which of rules each rule of the CRDs counts as.
+	indexes  map[place]int
+	numbered map[*schema.CRD]admission.Numbered
 	replays  map[string]*admission.Resource
 }
 
-const numberFormat = "crdcel rule %d."
-
-var trippedRule = regexp.MustCompile(`crdcel rule (\d+)\.$`)
+type place struct {
+	node  *rule.Node
+	index int
+}
 
 // NewCoverage starts with no rule tripped.
-func NewCoverage(catalog *admission.Catalog) *Coverage {
-	c := &Coverage{numbered: map[*schema.CRD]*schema.CRD{}, replays: map[string]*admission.Resource{}}
-	for _, crd := range catalog.CRDs {
-		numbered := schema.NewCRD(crd.Definition.DeepCopy())
-		c.numbered[crd] = numbered
-		for i, v := range crd.Versions {
-			copies := slices.Collect(numbered.Versions[i].Nodes())
-			for j, n := range slices.Collect(v.Nodes()) {
+func NewCoverage(installed *catalog.Catalog) *Coverage {
+	c := &Coverage{indexes: map[place]int{}, numbered: map[*schema.CRD]admission.Numbered{}, replays: map[string]*admission.Resource{}}
+	for _, crd := range installed.CRDs {
+		c.numbered[crd] = admission.NumberRules(crd)
+		for _, v := range crd.Versions {
+			for n := range v.Nodes() {
 				if v.Served {
-					c.number(v, n, copies[j].Schema.XValidations)
+					c.addRules(v, n)
 				}
 			}
 		}
@@ -56,19 +53,17 @@ func NewCoverage(catalog *admission.Catalog) *Coverage {
 	return c
 }
 
-// number adds the rules of a node, and writes their numbers into the messages of their copies.
-func (c *Coverage) number(v *schema.Version, n *rule.Node, copies []apiextensionsv1.ValidationRule) {
+func (c *Coverage) addRules(v *schema.Version, n *rule.Node) {
 	rules, sources := celexpr.RulesOf(n), v.StockRules(n)
-	numbers := make([]int, len(rules))
 	for i, r := range rules {
 		if first, paired := r.CreateHalf(rules[:i]); paired {
-			numbers[i] = numbers[first.Index]
-		} else {
-			at := sources[i].Source.Pos
-			at.File = report.ShortPath(at.File)
-			numbers[i], c.rules = len(c.rules), append(c.rules, Rule{Position: at, Path: n.String(), Rule: r.Text, Message: copies[i].Message})
+			c.indexes[place{n, i}] = c.indexes[place{n, first.Index}]
+			continue
 		}
-		copies[i].Message, copies[i].MessageExpression, copies[i].Reason = fmt.Sprintf(numberFormat, numbers[i]), "", nil
+		at := sources[i].Source.Pos
+		at.File = report.ShortPath(at.File)
+		c.indexes[place{n, i}] = len(c.rules)
+		c.rules = append(c.rules, Rule{Position: at, Path: n.String(), Rule: r.Text, Message: sources[i].Message})
 	}
 }
 
@@ -84,10 +79,8 @@ func (c *Coverage) replay(crd *schema.CRD, version string, request write) {
 	_, refusal := request(c.replays[key])
 	for _, cause := range admission.Causes(refusal) {
 		// A rule that could not be evaluated has not shown what it is for.
-		if parts := trippedRule.FindStringSubmatch(cause.Message); parts != nil && !upstream.IsEvaluationError(cause.Message) {
-			if number, err := strconv.Atoi(parts[1]); err == nil && number < len(c.rules) {
-				c.rules[number].tripped = true
-			}
+		if r, isRule := c.numbered[crd].RuleOf(cause); isRule && !upstream.IsEvaluationError(cause.Message) {
+			c.rules[c.indexes[place{r.Node, r.Index}]].tripped = true
 		}
 	}
 }

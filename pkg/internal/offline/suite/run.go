@@ -14,13 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 )
 
 // Runner runs cases.
 type Runner struct {
-	Catalog *admission.Catalog
+	Catalog *catalog.Catalog
 	// Coverage, if not nil, learns which rules the cases trip.
 	Coverage *Coverage
 }

@@ -10,7 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -23,8 +24,8 @@ func TestExampleSuitesOnARealServer(t *testing.T) {
 	testkit.Must(t, err)
 	judged, dirs := 0, append(dirs, filepath.Join(testkit.Root(), "testdata", "examples", "channels", "experimental", "tests"))
 	for _, dir := range dirs {
-		catalog, problems := admission.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, admission.Options{})
-		found, mistakes := Load(catalog, manifest.Input{}.Read([]string{dir}), nil)
+		installed, problems := catalog.Load(t.Context(), []string{filepath.Join(dir, "..", "crds")}, catalog.Options{})
+		found, mistakes := Load(installed, manifest.Input{}.Read([]string{dir}), nil)
 		if problems = append(problems, mistakes...); len(problems) > 0 {
 			t.Fatal(problems)
 		}

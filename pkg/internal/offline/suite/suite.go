@@ -12,7 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -50,7 +51,7 @@ type Found struct {
 }
 
 // Load reads suites. One that has a mistake is reported and left out. With nil for gates, none is skipped.
-func Load(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifest.Error], gates schema.Gates) (Found, report.List) {
+func Load(installed *catalog.Catalog, texts iter.Seq2[manifest.Text, *manifest.Error], gates schema.Gates) (Found, report.List) {
 	var found Found
 	var problems report.List
 	for text, err := range texts {
@@ -60,7 +61,7 @@ func Load(catalog *admission.Catalog, texts iter.Seq2[manifest.Text, *manifest.E
 				continue
 			}
 			r := &reader{document: document}
-			if s := r.suite(catalog, gates); len(r.problems) == 0 {
+			if s := r.suite(installed, gates); len(r.problems) == 0 {
 				s.File = text.File
 				found.Suites = append(found.Suites, s)
 			}
@@ -134,10 +135,10 @@ func (r *reader) unmetGates(top section, gates schema.Gates) string {
 	return strings.Join(unmet, ", ")
 }
 
-func (r *reader) suite(catalog *admission.Catalog, gates schema.Gates) Suite {
+func (r *reader) suite(installed *catalog.Catalog, gates schema.Gates) Suite {
 	top := section{values: r.document.Object}
 	crdName, version := get[string](r, top, "crdName", "a string"), get[string](r, top, "version", "a string")
-	s := Suite{Name: cmp.Or(get[string](r, top, "name", "a string"), crdName), CRD: catalog.Named(crdName), Skip: r.unmetGates(top, gates)}
+	s := Suite{Name: cmp.Or(get[string](r, top, "name", "a string"), crdName), CRD: installed.Named(crdName), Skip: r.unmetGates(top, gates)}
 	tests := section{"tests", get[map[string]any](r, top, "tests", "a mapping with onCreate and onUpdate")}
 	switch {
 	case crdName == "" || len(tests.values) == 0:
@@ -149,8 +150,8 @@ func (r *reader) suite(catalog *admission.Catalog, gates schema.Gates) Suite {
 		}
 		return s
 	case s.CRD == nil:
-		names := make([]string, len(catalog.CRDs))
-		for i, crd := range catalog.CRDs {
+		names := make([]string, len(installed.CRDs))
+		for i, crd := range installed.CRDs {
 			names[i] = crd.Definition.Name
 		}
 		r.failf("crdName", "there is no CRD %s%s", crdName, rule.DidYouMean(crdName, names))

@@ -11,8 +11,9 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -49,24 +50,24 @@ func (v *Validator) ReadOld(texts iter.Seq2[manifest.Text, *manifest.Error]) rep
 }
 
 // resolve returns what serves a document, or counts or reports why nothing does.
-func resolve(catalog *admission.Catalog, document manifest.Document, result *Result) *admission.Resource {
+func resolve(installed *catalog.Catalog, document manifest.Document, result *Result) *admission.Resource {
 	obj := &admission.Object{Object: document.Object}
 	kind := obj.GroupVersionKind()
 	group, _, _ := strings.Cut(obj.GetAPIVersion(), "/")
 	switch {
 	case kind.Kind == "" || kind.Version == "":
 		// One that names a group or kind of the CRDs was meant to be an object.
-		if document.InFolder && !catalog.HasGroup(group) && !catalog.HasKind(obj.GetKind()) {
+		if document.InFolder && !installed.HasGroup(group) && !installed.HasKind(obj.GetKind()) {
 			result.Skipped++
 			return nil
 		}
 		result.Problems.Errorf(document.Pos(""), diag.CodeUnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
 		return nil
-	case kind.Group == "" && catalog.HasGroup(kind.Version):
+	case kind.Group == "" && installed.HasGroup(kind.Version):
 		result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
 		return nil
-	case !catalog.HasGroup(kind.Group):
-		if hint := catalog.DidYouMeanGroup(group, kind.Kind); hint != "" {
+	case !installed.HasGroup(kind.Group):
+		if hint := installed.DidYouMeanGroup(group, kind.Kind); hint != "" {
 			result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: no CRD has the group %q%s", label(obj), group, hint).
 				Fix = "if that group is another API, pass its CRD to --crds too"
 			return nil
@@ -78,7 +79,7 @@ func resolve(catalog *admission.Catalog, document manifest.Document, result *Res
 		}
 		return nil
 	}
-	resource, err := catalog.Resource(kind)
+	resource, err := installed.Resource(kind)
 	if err != nil {
 		result.Problems.Errorf(document.Pos("kind"), diag.CodeUnknownKind, "%s: %v", label(obj), err)
 	}
@@ -108,12 +109,7 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 		result.Problems.Warnf(document.Pos("apiVersion"), diag.CodeDeprecatedVersion, "%s: %s", label(obj), resource.Deprecation)
 	}
 	if v.Stored {
-		if refusal := resource.LockedByEquality(ctx, obj, v.Floor); refusal != nil {
-			result.Locked++
-			tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked (on "+v.Floor.String()+", a rule's == does not find it unchanged)")
-		} else {
-			v.audit(resource.Audit(ctx, obj), &result.Counts, tell)
-		}
+		v.audit(resource.Audit(ctx, obj, v.Floor), &result.Counts, tell)
 		return
 	}
 
@@ -141,11 +137,13 @@ func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error
 		tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
 	}
 	switch {
+	case audit.FlawedEquality != nil:
+		locked(audit.FlawedEquality, "on "+v.Floor.String()+", a rule's == does not find it unchanged")
 	case audit.MetadataEdit != nil:
 		locked(audit.MetadataEdit, "label edits and finalizer removal are refused")
 	case audit.StatusWrite != nil:
 		locked(audit.StatusWrite, "status writes are refused")
-	case audit.OldStatusWrite != nil && !v.Floor.Has(kube.StatusRatcheting):
+	case audit.OldStatusWrite != nil:
 		locked(audit.OldStatusWrite, "status writes are refused before Kubernetes "+kube.StatusRatcheting.Since.String())
 	case audit.Invalid != nil:
 		counts.Invalid++

@@ -7,15 +7,16 @@ import (
 	"runtime"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 // Validator judges objects as creates, unless ReadOld has read them or Stored is set.
 type Validator struct {
-	Catalog *admission.Catalog
+	Catalog *catalog.Catalog
 	// Stored audits the objects as ones that a cluster already holds.
 	Stored bool
 	// Floor is the oldest release that the audit is for.

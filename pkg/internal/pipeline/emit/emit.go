@@ -21,7 +21,8 @@ func CRD(crd *schema.CRD, plans []plan.Plan) *apiextensionsv1.CustomResourceDefi
 	for i, v := range crd.Versions {
 		for j := range definition.Spec.Versions {
 			if &crd.Definition.Spec.Versions[j] == v.CustomResourceDefinitionVersion {
-				definition.Spec.Versions[j].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: newWriter(plans[i]).node(v.Root)}
+				root := schema.Build(v.Root, newWriter(plans[i]).keywordsOf)
+				definition.Spec.Versions[j].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
 			}
 		}
 	}
@@ -61,23 +62,13 @@ func isAboutName(c *resolve.Check) bool {
 
 var nameInFieldPath = regexp.MustCompile(`^(\.metadata|\['metadata'\])[.\[]`)
 
-func (w writer) node(n *rule.Node) *rule.Schema {
+func (w writer) keywordsOf(n *rule.Node) *rule.Schema {
+	// The server honours a bound on the name only if name and generateName are both listed.
+	if n.IsField() && !schema.IsListed(n) && !w.listsName {
+		return nil
+	}
 	out := new(*w.keywords.Of(n))
 	out.XValidations = w.rules(n)
-	switch n.Kind {
-	case rule.List:
-		out.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: w.node(n.Elem)}
-	case rule.Map:
-		out.AdditionalProperties = &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: w.node(n.Elem)}
-	default:
-	}
-	// The server honours a bound on the name only if name and generateName are both listed.
-	if len(n.Fields) > 0 && (w.listsName || schema.IsListed(n.Fields[0])) {
-		out.Properties = make(map[string]rule.Schema, len(n.Fields))
-		for _, field := range n.Fields {
-			out.Properties[field.Name] = *w.node(field)
-		}
-	}
 	return out
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/crdcel/crdcel/markers"
@@ -15,10 +14,10 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// knowsFormat asks the server's own table, which a server reads as the release before it does.
+// knowsFormat asks the server's own table.
 func knowsFormat(release kube.Release, format string) bool {
 	s := &spec.Schema{SchemaProps: spec.SchemaProps{Format: format}}
-	return len(validation.GetUnrecognizedFormats(s, version.MajorMinor(1, uint(release-1)))) == 0
+	return len(validation.GetUnrecognizedFormats(s, release.Compatibility())) == 0
 }
 
 // checkFormat warns about a string's format that servers pass over.

@@ -23,9 +23,9 @@ func followJSONPath(root *rule.Node, path string) (*rule.Node, error) {
 	return follow(root, parsed.Root)
 }
 
-// followFields is followJSONPath for a path that the server only splits at its dots.
-func followFields(n *rule.Node, path string) (_ *rule.Node, err error) {
-	for name := range strings.SplitSeq(path, ".") {
+// followFields is followJSONPath for a path of field names.
+func followFields(n *rule.Node, names []string) (_ *rule.Node, err error) {
+	for _, name := range names {
 		if n, err = followField(n, name); n == nil {
 			break
 		}

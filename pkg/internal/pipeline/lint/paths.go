@@ -42,24 +42,20 @@ func (v plannedVersion) checkColumns() {
 
 // checkScale warns about the paths of a scale subresource that lead to no value of the type that it needs.
 func (v plannedVersion) checkScale() {
-	if v.Subresources == nil || v.Subresources.Scale == nil {
-		return
-	}
-	scale, at := v.Subresources.Scale, v.kindMarkerPos("scale", 0)
+	at := v.kindMarkerPos("scale", 0)
 	// One marker has all three paths, and a marker gets one warning of each code.
 	var missing, mistyped []string
-	check := func(path string, want rule.Kind) {
-		n, err := followFields(v.Root, path)
-		if err != nil {
-			missing = append(missing, fmt.Sprintf("%s is always empty: %v", path, err))
-		} else if n != nil && n.Kind != rule.Opaque && n.Kind != rule.IntOrString && n.Kind != want {
-			mistyped = append(mistyped, fmt.Sprintf("%s must be of type %s, and is of type %s", path, want, n.Kind))
+	for _, s := range kube.ScaledValues(v.Subresources) {
+		want := rule.Integer
+		if s.IsSelector {
+			want = rule.String
 		}
-	}
-	check(scale.SpecReplicasPath, rule.Integer)
-	check(scale.StatusReplicasPath, rule.Integer)
-	if scale.LabelSelectorPath != nil {
-		check(*scale.LabelSelectorPath, rule.String)
+		n, err := followFields(v.Root, s.Fields())
+		if err != nil {
+			missing = append(missing, fmt.Sprintf("%s is always empty: %v", s.Path, err))
+		} else if n != nil && n.Kind != rule.Opaque && n.Kind != rule.IntOrString && n.Kind != want {
+			mistyped = append(mistyped, fmt.Sprintf("%s must be of type %s, and is of type %s", s.Path, want, n.Kind))
+		}
 	}
 	if missing != nil {
 		v.problems.Warnf(at, diag.CodeMissingField, "the scale subresource's %s", strings.Join(missing, "; and "))

@@ -58,24 +58,8 @@ func (v servedVersion) enforces(e plan.Entry) bool {
 	if e.Keywords == nil {
 		return false
 	}
-	has := *v.Keywords.Of(v.counterpart(e.Host))
+	has := *v.Keywords.Of(v.Counterpart(e.Host))
 	return reflect.DeepEqual(schema.Merged(has, *e.Keywords), has)
-}
-
-// counterpart returns the node at the path of another version's, or nil.
-func (v servedVersion) counterpart(n *rule.Node) *rule.Node {
-	found := v.Root
-	for _, step := range schema.PathTo(n) {
-		if step.Kind == schema.Field {
-			found = found.Field(step.Node.Name)
-		} else {
-			found = found.Elem
-		}
-		if found == nil {
-			return nil
-		}
-	}
-	return found
 }
 
 // mayState reports whether the version has a hand-written rule that may say what a check of another version does: one
@@ -89,7 +73,7 @@ func (v servedVersion) mayState(c *resolve.Check, home servedVersion) bool {
 			return false
 		}
 		inputs, named := celexpr.On(other.Subject).Inputs(other.Written), literals(other.Written)
-		return !slices.ContainsFunc(fields, func(field *rule.Node) bool { return !inputs.Reach(v.counterpart(field), celexpr.Tested) }) &&
+		return !slices.ContainsFunc(fields, func(field *rule.Node) bool { return !inputs.Reach(v.Counterpart(field), celexpr.Tested) }) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(named, value) })
 	})
 }

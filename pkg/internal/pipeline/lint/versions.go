@@ -56,7 +56,7 @@ func checkBypasses(v servedVersion, served []servedVersion, converts bool, probl
 		what := "marker"
 		for _, other := range served {
 			switch {
-			case other.counterpart(c.Field()) != nil:
+			case other.Counterpart(c.Field()) != nil:
 				if !other.enforces(e) && !other.mayState(c, v) {
 					lax = append(lax, other.Name)
 				}

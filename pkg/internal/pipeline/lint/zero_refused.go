@@ -2,11 +2,9 @@ package lint
 
 import (
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,21 +14,16 @@ func (p prober) checkZero(n *rule.Node) {
 	refusals := p.refusalsOfZero(n)
 	// An inner field has the warning, and mending that one may be enough.
 	if len(refusals) > 0 && !slices.ContainsFunc(n.Fields, func(inner *rule.Node) bool { return len(p.refusalsOfZero(inner)) > 0 }) {
-		p.problems.Warnf(p.Decl(n).Pos, diag.CodeZeroRefused, "%s is optional, but a Go client that leaves it unset writes its zero, which is refused: %v", n, firstByField(refusals)).
+		p.problems.Warnf(p.Decl(n).Pos, diag.CodeZeroRefused, "%s is optional, but a Go client that leaves it unset writes its zero, which is refused: %v", n, refusals[0]).
 			Fix = "make it a pointer with omitempty, or add omitzero to its tag; if it must be set, mark it +required"
 	}
 }
 
-func (p prober) refusalsOfZero(n *rule.Node) field.ErrorList {
+func (p prober) refusalsOfZero(n *rule.Node) []admission.Cause {
 	// What a type with an encoder of its own writes is out of sight.
 	encodesItself := n.Kind == rule.String && n.GoType == ""
 	if encodesItself || !p.Origin(n).WritesZero || n.Required || schema.IsMetadata(n) || n.Parent == p.Root && p.UnderStatus(n) || p.Decl(n).Package.Imported {
 		return nil
 	}
 	return p.refusals(n, p.ArrivalWithSiblings(n))
-}
-
-// firstByField picks the same refusal on every run. The server finds them in map order.
-func firstByField(refusals field.ErrorList) *field.Error {
-	return slices.MinFunc(refusals, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 }

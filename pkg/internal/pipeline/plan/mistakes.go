@@ -17,7 +17,7 @@ func (d *diagnosis) checkDefault(c choice) {
 	if n.Schema.Default == nil || !schema.IsScalar(n.Kind) || n.Kind == rule.Bytes || c.Holds == nil || c.host == n || c.Path.Has(schema.Filter) || c.Path.Has(schema.SomeItem) {
 		return
 	}
-	if c.refuses(n, n.Schema.Default.Raw) {
+	if c.refuses(n, schema.Default(n)) {
 		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, c.message(nil))
 	}
 }

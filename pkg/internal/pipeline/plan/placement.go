@@ -1,12 +1,12 @@
 package plan
 
 import (
-	"encoding/json"
+	"context"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -64,8 +64,7 @@ func (p *placement) aboveInvalidZero() *rule.Node {
 	if outermost == nil {
 		return p.lowest
 	}
-	zero, err := json.Marshal(p.version.ArrivalWithSiblings(p.lowest))
-	if err != nil || !p.refuses(p.lowest, zero) {
+	if !p.refuses(p.lowest, p.version.ArrivalWithSiblings(p.lowest)) {
 		return p.lowest
 	}
 	return offMetadata(outermost.Parent)
@@ -93,9 +92,9 @@ func offMetadata(n *rule.Node) *rule.Node {
 	return n
 }
 
-// refuses reports whether the check fails on a value, given as JSON, of a node on its path.
-func (p *placement) refuses(n *rule.Node, value []byte) bool {
-	return compile.Refuses(compile.Target{Node: n, Release: p.Release}, p.holds(self(n)).String(), value)
+// refuses reports whether the check fails on a value, given as decoded JSON, of a node on its path.
+func (p *placement) refuses(n *rule.Node, value any) bool {
+	return admission.Fails(context.TODO(), celexpr.RuleOf(n, celexpr.TreeOf(p.holds(self(n)))), value)
 }
 
 // isHandWritten reports whether any of the check's CEL is the author's.

@@ -8,8 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 

@@ -3,59 +3,54 @@ package admission
 import (
 	"errors"
 	"fmt"
+	"slices"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// convertSchema returns a version's schema in the two forms that the server's code takes.
-func convertSchema(v apiextensionsv1.CustomResourceDefinitionVersion) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
-	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
-		return nil, nil, errors.New("there is no schema")
-	}
-	props := &apiextensions.JSONSchemaProps{}
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema.DeepCopy(), props, nil); err != nil {
-		return nil, nil, err
-	}
-	structural, err := structuralschema.NewStructural(props)
-	if err != nil {
-		return nil, nil, err
-	}
-	structural = structural.DeepCopy()
-	return props, structural, defaulting.PruneDefaults(structural)
-}
-
-// prepare does the part of the set-up that can fail.
-func (r *Resource) prepare(crd *apiextensionsv1.CustomResourceDefinition, v apiextensionsv1.CustomResourceDefinitionVersion) error {
-	props, structural, err := convertSchema(v)
-	if err != nil {
+// prepare sets up the validators of a version, and the schema of its storage version.
+func (r *Resource) prepare(crd *apiextensionsv1.CustomResourceDefinition, v versionSpec) (err error) {
+	if r.object, err = newObjectValidator(v); err != nil {
 		return err
 	}
-	r.structural = structural
-	if r.validator, err = newKeywordValidator(props); err != nil {
-		return err
-	}
-	if status, declared := props.Properties["status"]; declared && r.HasStatus {
-		if r.statusValidator, err = newKeywordValidator(&status); err != nil {
+	if s, declared := v.Schema.OpenAPIV3Schema.Properties["status"]; declared && r.HasStatus {
+		status, err := NewValidator(&s, kube.Libraries)
+		if err != nil {
 			return err
 		}
+		r.status = status.keywords
 	}
-	if conversion := crd.Spec.Conversion; conversion != nil && conversion.Strategy == apiextensionsv1.WebhookConverter {
+	i := slices.IndexFunc(crd.Spec.Versions, func(other versionSpec) bool { return other.Storage && other.Name != v.Name })
+	if i < 0 || (&schema.CRD{Definition: crd}).HasWebhook() {
 		return nil
 	}
-	for _, other := range crd.Spec.Versions {
-		if other.Storage && other.Name != v.Name {
-			if _, r.storage, err = convertSchema(other); err != nil {
-				return fmt.Errorf("the storage version %s: %w", other.Name, err)
-			}
-		}
+	storage, err := newObjectValidator(crd.Spec.Versions[i])
+	if err != nil {
+		return fmt.Errorf("the storage version %s: %w", crd.Spec.Versions[i].Name, err)
 	}
+	r.storage = storage.structural
 	return nil
+}
+
+func newObjectValidator(v versionSpec) (*Validator, error) {
+	if v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+		return nil, errors.New("there is no schema")
+	}
+	validator, err := newValidator(v.Schema.OpenAPIV3Schema, kube.Libraries, true)
+	if err != nil {
+		return nil, err
+	}
+	// Pruning works in place, and the keywords share the defaults.
+	validator.structural = validator.structural.DeepCopy()
+	return validator, defaulting.PruneDefaults(validator.structural)
 }
 
 // prune drops what a schema does not declare, and returns the paths of that. Malformed metadata is an error in a
@@ -88,14 +83,14 @@ func (r *Resource) prune(obj *Object, structural *structuralschema.Structural, f
 // decode returns a pruned and defaulted copy, as the server makes of a request's body.
 func (r *Resource) decode(manifest *Object) (*Object, error) {
 	obj := manifest.DeepCopy()
-	unknown, err := r.prune(obj, r.structural, false)
+	unknown, err := r.prune(obj, r.object.structural, false)
 	if err != nil {
 		return nil, err
 	}
 	if len(unknown) > 0 && !r.Lenient {
 		return nil, &UnknownFieldsError{Kind: r.Kind, Paths: unknown}
 	}
-	defaulting.Default(obj.Object, r.structural)
+	defaulting.Default(obj.Object, r.object.structural)
 	r.setNamespace(obj)
 	return obj, nil
 }
@@ -115,6 +110,6 @@ func (r *Resource) fromStorage(obj *Object) error {
 		return nil
 	}
 	defaulting.Default(obj.Object, r.storage)
-	_, err := r.prune(obj, r.structural, true)
+	_, err := r.prune(obj, r.object.structural, true)
 	return err
 }

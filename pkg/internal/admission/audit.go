@@ -7,7 +7,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
 // Audit is how a stored object fares under a CRD. Each field is a refusal, or nil.
@@ -19,15 +20,18 @@ type Audit struct {
 	StatusWrite  error
 	// OldStatusWrite is StatusWrite before Kubernetes 1.33, which ratchets nothing there.
 	OldStatusWrite error
+	// FlawedEquality refuses every update on an old server whose == does not find a value equal to itself.
+	FlawedEquality error
 }
 
-// Audit tries the writes that controllers make on an object without touching its spec.
-func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
+// Audit tries the writes that controllers make on an object without touching its spec, on each release from
+// the floor upward.
+func (r *Resource) Audit(ctx context.Context, stored *Object, floor kube.Release) Audit {
 	obj, err := r.Read(stored)
 	if err != nil {
 		return Audit{Invalid: err, MetadataEdit: err}
 	}
-	var audit Audit
+	audit := Audit{FlawedEquality: r.withFlawedEquality(ctx, obj, floor)}
 	var created *Object
 	if created, audit.Invalid = r.Create(ctx, obj); audit.Invalid == nil && r.HasStatus && obj.Object["status"] != nil {
 		// A status that is written for the first time has nothing to be forgiven by.
@@ -37,7 +41,7 @@ func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
 	// Size locks nothing: the cluster holds the object, so its limits are not the default ones.
 	r.setNamespace(obj)
 	edited := obj.DeepCopy()
-	defaulting.Default(edited.Object, r.structural)
+	defaulting.Default(edited.Object, r.object.structural)
 	after := edited.DeepCopy()
 	edited.SetFinalizers(nil)
 	labels := map[string]string{"crdcel-audit": "edited"}
@@ -51,7 +55,7 @@ func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
 		status["crdcelAudit"] = true
 	}
 	audit.StatusWrite = r.beforeStatusUpdate(ctx, after, before)
-	if r.HasStatus && audit.Invalid != nil {
+	if r.HasStatus && audit.Invalid != nil && !floor.Has(kube.StatusRatcheting) {
 		audit.OldStatusWrite = r.withoutRatcheting(ctx, before, obj)
 	}
 	return audit
@@ -60,8 +64,8 @@ func (r *Resource) Audit(ctx context.Context, stored *Object) Audit {
 func (r *Resource) withoutRatcheting(ctx context.Context, before, after *Object) error {
 	var errs field.ErrorList
 	if status := after.Object["status"]; status != nil {
-		errs = validation.ValidateCustomResource(field.NewPath("status"), status, r.statusValidator)
+		errs = validation.ValidateCustomResource(field.NewPath("status"), status, r.status)
 	}
-	ruleErrs, _ := r.rules().Validate(ctx, nil, r.structural, after.Object, before.Object, celconfig.RuntimeCELCostBudget)
+	ruleErrs := r.object.runRules(ctx, nil, after.Object, before.Object)
 	return r.invalid(after, append(errs, ruleErrs...))
 }

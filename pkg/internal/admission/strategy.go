@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,11 +33,11 @@ func (r *Resource) beforeCreate(ctx context.Context, obj *Object) error {
 
 	errs := r.validateTypeMeta(obj)
 	if len(errs) == 0 {
-		errs = slices.Concat(r.validateNewMetadata(ctx, obj), validation.ValidateCustomResource(nil, obj.Object, r.validator),
-			r.validateScaleSpec(obj), r.validateScaleStatus(obj))
+		errs = slices.Concat(r.validateNewMetadata(ctx, obj), validation.ValidateCustomResource(nil, obj.Object, r.object.keywords),
+			r.validateScale(obj, false))
 	}
-	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.structural, false),
-		listtype.ValidateListSetsAndMaps(nil, r.structural, obj.Object))
+	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.object.structural, false),
+		listtype.ValidateListSetsAndMaps(nil, r.object.structural, obj.Object))
 	return r.invalid(obj, append(errs, r.validateRules(ctx, errs, obj.Object, nil)...))
 }
 
@@ -58,10 +57,10 @@ func (r *Resource) beforeUpdate(ctx context.Context, obj, old *Object) error {
 	if wrongType := r.validateTypeMeta(obj); len(wrongType) > 0 {
 		errs = wrongType
 	} else {
-		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, obj.Object, old.Object, r.validator, validation.WithRatcheting(correlated)),
-			r.validateScaleSpec(obj), r.validateScaleStatus(obj))
+		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, obj.Object, old.Object, r.object.keywords, validation.WithRatcheting(correlated)),
+			r.validateScale(obj, false))
 	}
-	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.structural, false), r.validateListTypes(obj, old))
+	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.object.structural, false), r.validateListTypes(obj, old))
 	return r.invalid(obj, slices.Concat(general, errs, r.validateRules(ctx, errs, obj.Object, old.Object, cel.WithRatcheting(correlated))))
 }
 
@@ -78,10 +77,10 @@ func (r *Resource) beforeStatusUpdate(ctx context.Context, obj, old *Object) err
 	correlated := r.correlate(obj, old)
 	general, errs := r.validateChangedMetadata(ctx, obj, old)
 	if status, hasStatus := obj.Object["status"]; hasStatus {
-		errs = append(errs, validation.ValidateCustomResourceUpdate(r.statusPath(), status, old.Object["status"], r.statusValidator,
+		errs = append(errs, validation.ValidateCustomResourceUpdate(r.statusPath(), status, old.Object["status"], r.status,
 			validation.WithRatcheting(correlated.Key("status")))...)
 	}
-	errs = slices.Concat(errs, r.validateScaleStatus(obj), r.validateListTypes(obj, old))
+	errs = slices.Concat(errs, r.validateScale(obj, true), r.validateListTypes(obj, old))
 	return r.invalid(obj, slices.Concat(general, errs, r.validateRules(ctx, errs, obj.Object, old.Object, cel.WithRatcheting(correlated))))
 }
 
@@ -99,13 +98,13 @@ func withoutMetadata(obj *Object) map[string]any {
 }
 
 func (r *Resource) correlate(obj, old *Object) *common.CorrelatedObject {
-	return common.NewCorrelatedObject(obj.Object, old.Object, &model.Structural{Structural: r.structural})
+	return common.NewCorrelatedObject(obj.Object, old.Object, &model.Structural{Structural: r.object.structural})
 }
 
 // validateListTypes forgives every repeated item if the old object had one.
 func (r *Resource) validateListTypes(obj, old *Object) field.ErrorList {
-	errs := listtype.ValidateListSetsAndMaps(nil, r.structural, obj.Object)
-	if len(errs) > 0 && len(listtype.ValidateListSetsAndMaps(nil, r.structural, old.Object)) > 0 {
+	errs := listtype.ValidateListSetsAndMaps(nil, r.object.structural, obj.Object)
+	if len(errs) > 0 && len(listtype.ValidateListSetsAndMaps(nil, r.object.structural, old.Object)) > 0 {
 		return nil
 	}
 	return errs
@@ -117,13 +116,13 @@ var blockingErrors = []field.ErrorType{
 }
 
 func (r *Resource) validateRules(ctx context.Context, earlier field.ErrorList, obj map[string]any, old any, options ...cel.Option) field.ErrorList {
-	if r.rules() == nil {
+	if r.object.rules() == nil {
 		return nil
 	}
 	if slices.ContainsFunc(earlier, func(err *field.Error) bool { return slices.Contains(blockingErrors, err.Type) }) {
 		return field.ErrorList{field.Invalid(nil, nil, upstream.RulesSkipped)}
 	}
-	errs, _ := r.rules().Validate(ctx, nil, r.structural, obj, old, celconfig.RuntimeCELCostBudget, options...)
+	errs := r.object.runRules(ctx, nil, obj, old, options...)
 	return r.rewordRules(errs)
 }
 

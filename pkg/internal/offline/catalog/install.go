@@ -1,4 +1,4 @@
-package admission
+package catalog
 
 import (
 	"context"

@@ -8,7 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -77,7 +78,7 @@ func TestSizeLimits(t *testing.T) {
 			}
 		}
 	}
-	if a := r.Audit(t.Context(), withSpec(sizedSpecs[1].spec)); a.Invalid == nil || a.MetadataEdit != nil || a.StatusWrite != nil {
+	if a := r.Audit(t.Context(), withSpec(sizedSpecs[1].spec), kube.Oldest); a.Invalid == nil || a.MetadataEdit != nil || a.StatusWrite != nil {
 		t.Errorf("a large object that a cluster holds is invalid but editable, not %+v", a)
 	}
 }

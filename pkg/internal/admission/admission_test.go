@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/crdcel/crdcel/pkg/internal/offline/admission"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -71,7 +72,7 @@ func TestAudit(t *testing.T) {
 		"status: {seen: -1}": {true, false, false, true},
 		"spec: {text: a}":    {true, true, true, true},
 	} {
-		a := r.Audit(t.Context(), thing(t, stored))
+		a := r.Audit(t.Context(), thing(t, stored), kube.Oldest)
 		if got := [4]bool{a.Invalid != nil, a.MetadataEdit != nil, a.StatusWrite != nil, a.OldStatusWrite != nil}; got != want {
 			t.Errorf("%s: got %+v", stored, a)
 		}

@@ -2,15 +2,17 @@ package admission
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 func (r *Resource) statusPath() *field.Path {
@@ -91,51 +93,25 @@ func (r *Resource) rewordRules(errs field.ErrorList) field.ErrorList {
 		return errs
 	}
 	for _, err := range errs {
-		if host := hostOf(r.structural, strings.TrimPrefix(err.Field, "<nil>"), err); host != nil {
-			err.BadValue = host.Type
+		if host := hostOf(r.tree().Root, err); host != nil {
+			err.BadValue = host.Schema.Type
 		}
 	}
 	return errs
 }
 
-// hostOf returns the innermost schema along a path that has a rule which could have given an error. A fieldPath puts
-// the error below its rule.
-func hostOf(s *structuralschema.Structural, path string, err *field.Error) *structuralschema.Structural {
-	for inner, rest := range steps(s, path) {
-		if host := hostOf(inner, rest, err); host != nil {
-			return host
-		}
-	}
-	for _, rule := range s.XValidations {
-		// The error for a duplicate has no detail.
-		fits := rule.MessageExpression != "" || upstream.IsMessageOf(err.Detail, rule.Rule, rule.Message) ||
-			rule.Reason != nil && string(*rule.Reason) == string(field.ErrorTypeDuplicate) && err.Type == field.ErrorTypeDuplicate
-		if fits && (rule.FieldPath == "") == (path == "") {
-			return s
+// hostOf returns the innermost node along an error's path that has a rule which could have given the error. A fieldPath
+// puts the error below its rule.
+func hostOf(root *rule.Node, err *field.Error) *rule.Node {
+	for n, rest := range schema.Along(root, strings.TrimPrefix(err.Field, "<nil>")) {
+		for _, r := range n.Schema.XValidations {
+			// The error for a duplicate has no detail.
+			isDuplicate := r.Reason != nil && *r.Reason == apiextensionsv1.FieldValueDuplicate && err.Type == field.ErrorTypeDuplicate
+			fits := isDuplicate || r.MessageExpression != "" || upstream.IsMessageOf(err.Detail, r.Rule, r.Message)
+			if fits && (r.FieldPath == "") == (rest == "") {
+				return n
+			}
 		}
 	}
 	return nil
-}
-
-// steps visits the ways to read the first step of a path, of which there are several when a key holds dots or brackets.
-func steps(s *structuralschema.Structural, path string) iter.Seq2[*structuralschema.Structural, string] {
-	return func(yield func(*structuralschema.Structural, string) bool) {
-		elem := s.Items
-		if s.AdditionalProperties != nil {
-			elem = s.AdditionalProperties.Structural
-		}
-		path := strings.TrimPrefix(path, ".")
-		for end := 1; end <= len(path); end++ {
-			step, rest := path[:end], path[end:]
-			if rest != "" && rest[0] != '.' && rest[0] != '[' {
-				continue
-			}
-			if property, declared := s.Properties[step]; declared && !yield(&property, rest) {
-				return
-			}
-			if elem != nil && step[0] == '[' && step[end-1] == ']' && !yield(elem, rest) {
-				return
-			}
-		}
-	}
 }

@@ -47,6 +47,11 @@ func Causes(refusal error) []Cause {
 	if len(causes) == 0 && refusal != nil {
 		return []Cause{{Message: refusal.Error()}}
 	}
+	return sorted(causes)
+}
+
+// sorted gives the same order on every run. The server finds causes in the order of its maps.
+func sorted(causes []Cause) []Cause {
 	slices.SortFunc(causes, func(a, b Cause) int { return strings.Compare(a.String(), b.String()) })
 	return slices.Compact(causes)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -36,23 +35,21 @@ func flawedComparisons(v *schema.Version) []comparison {
 	return found
 }
 
-// LockedByEquality returns why a server from the floor upward refuses every update of a stored object because of a flaw
-// in its ==, or nil.
-func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor kube.Release) error {
+// withFlawedEquality returns why a server from the floor upward refuses every update of a stored object because of a flaw
+// in its ==, or nil. The libraries no longer have these flaws, so it makes the old object differ where they would show.
+func (r *Resource) withFlawedEquality(ctx context.Context, obj *Object, floor kube.Release) error {
 	if floor >= kube.Libraries || len(r.comparisons()) == 0 {
 		return nil
-	}
-	obj, err := r.Read(stored)
-	if err != nil {
-		return nil //nolint:nilerr // Audit reports it.
 	}
 	var errs field.ErrorList
 	unequal := obj.DeepCopy()
 	for _, c := range r.comparisons() {
 		for _, value := range schema.PathTo(c.Node).ValuesIn(unequal.Object) {
+			isFlawedSet := (c.Kind == kube.SetOfStructs || c.Kind == kube.ParsedSet) && !floor.Has(kube.SetEquality)
 			switch items, _ := value.([]any); {
-			case (c.Kind == kube.SetOfStructs || c.Kind == kube.ParsedSet) && !floor.Has(kube.SetEquality) && slices.ContainsFunc(items, isNoFloat):
-				errs = append(errs, field.Invalid(field.NewPath(c.Node.String()), field.OmitValueType{}, c.String()+", which a rule compares: "+c.rule))
+			case isFlawedSet && slices.ContainsFunc(items, isNoFloat):
+				detail := c.String() + ", which a rule compares: " + c.rule
+				errs = append(errs, field.Invalid(field.NewPath(c.Node.String()), field.OmitValueType{}, detail))
 			case c.Kind == kube.HoldsNull && !floor.Has(kube.NullEquality):
 				// Without its nulls, the old struct differs for == alone.
 				fields, _ := value.(map[string]any)
@@ -60,8 +57,8 @@ func (r *Resource) LockedByEquality(ctx context.Context, stored *Object, floor k
 			}
 		}
 	}
-	anyway, _ := r.rules().Validate(ctx, nil, r.structural, obj.Object, obj.Object, celconfig.RuntimeCELCostBudget)
-	refusals, _ := r.rules().Validate(ctx, nil, r.structural, obj.Object, unequal.Object, celconfig.RuntimeCELCostBudget)
+	anyway := r.object.runRules(ctx, nil, obj.Object, obj.Object)
+	refusals := r.object.runRules(ctx, nil, obj.Object, unequal.Object)
 	for _, refusal := range refusals {
 		if !slices.ContainsFunc(anyway, func(other *field.Error) bool { return other.Error() == refusal.Error() }) {
 			errs = append(errs, refusal)

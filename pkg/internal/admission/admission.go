@@ -11,12 +11,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/utils/ptr"
@@ -41,46 +39,43 @@ type Resource struct {
 	// Wording is the release in whose words refusals are put. It changes no verdict.
 	Wording kube.Release
 
-	structural *structuralschema.Structural
+	object *Validator
+	// status holds the keywords of the status, for a write to the subresource. It may be nil.
+	status validation.SchemaValidator
 	// storage is the storage version's schema. It is nil if that is this version, or if a webhook converts between them.
-	storage                    *structuralschema.Structural
-	validator, statusValidator validation.SchemaValidator
-	scale                      *apiextensionsv1.CustomResourceSubresourceScale
+	storage *structuralschema.Structural
+	scaled  []kube.Scaled
 	// These are worked out on first use.
+	tree        func() *schema.Version
 	comparisons func() []comparison
-	rules       func() *cel.Validator
 }
 
 // New prepares a version of a CRD.
 func New(crd *apiextensionsv1.CustomResourceDefinition, version string) (*Resource, error) {
-	for _, v := range crd.Spec.Versions {
-		if v.Name != version {
-			continue
-		}
-		r := &Resource{
-			Kind:        runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
-			Namespaced:  crd.Spec.Scope != apiextensionsv1.ClusterScoped,
-			HasStatus:   v.Subresources != nil && v.Subresources.Status != nil,
-			Deprecation: deprecationOf(crd.Spec, v),
-			Wording:     kube.Libraries,
-		}
-		if v.Subresources != nil {
-			r.scale = v.Subresources.Scale
-		}
-		if err := r.prepare(crd, v); err != nil {
-			return nil, fmt.Errorf("%s, version %s: %w", crd.Name, version, err)
-		}
-		r.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
-		r.comparisons = sync.OnceValue(func() []comparison {
-			versions := schema.NewCRD(crd).Versions
-			return flawedComparisons(versions[slices.IndexFunc(versions, func(v *schema.Version) bool { return v.Name == version })])
-		})
-		return r, nil
+	i := slices.IndexFunc(crd.Spec.Versions, func(v versionSpec) bool { return v.Name == version })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
 	}
-	return nil, fmt.Errorf("%s has no version %s", crd.Name, version)
+	v := crd.Spec.Versions[i]
+	r := &Resource{
+		Kind:        runtimeschema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind},
+		Namespaced:  crd.Spec.Scope != apiextensionsv1.ClusterScoped,
+		HasStatus:   v.Subresources != nil && v.Subresources.Status != nil,
+		Deprecation: deprecationOf(crd.Spec, v),
+		Wording:     kube.Libraries,
+		scaled:      kube.ScaledValues(v.Subresources),
+		tree:        sync.OnceValue(func() *schema.Version { return schema.NewCRD(crd).Version(version) }),
+	}
+	r.comparisons = sync.OnceValue(func() []comparison { return flawedComparisons(r.tree()) })
+	if err := r.prepare(crd, v); err != nil {
+		return nil, fmt.Errorf("%s, version %s: %w", crd.Name, version, err)
+	}
+	return r, nil
 }
 
-func deprecationOf(spec apiextensionsv1.CustomResourceDefinitionSpec, v apiextensionsv1.CustomResourceDefinitionVersion) string {
+type versionSpec = apiextensionsv1.CustomResourceDefinitionVersion
+
+func deprecationOf(spec apiextensionsv1.CustomResourceDefinitionSpec, v versionSpec) string {
 	if !v.Deprecated {
 		return ""
 	}
@@ -111,11 +106,11 @@ func (e *UnknownFieldsError) Error() string {
 // Read returns an object as the server would serve it, had it been stored under an earlier schema.
 func (r *Resource) Read(stored *Object) (*Object, error) {
 	obj := stored.DeepCopy()
-	if _, err := r.prune(obj, cmp.Or(r.storage, r.structural), true); err != nil {
+	if _, err := r.prune(obj, cmp.Or(r.storage, r.object.structural), true); err != nil {
 		return nil, err
 	}
 	if r.storage == nil {
-		defaulting.Default(obj.Object, r.structural)
+		defaulting.Default(obj.Object, r.object.structural)
 	} else if err := r.fromStorage(obj); err != nil {
 		return nil, err
 	}

@@ -8,14 +8,24 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 )
 
 // keywordValidator is the server's validator of OpenAPI keywords, in linear time. That one compares each new error with
 // all that it has. Here the entries of a list or map hand it theirs as one bundle.
 type keywordValidator struct{ validation.SchemaValidator }
 
-func newKeywordValidator(props *apiextensions.JSONSchemaProps) (validation.SchemaValidator, error) {
-	_, converted, err := validation.NewSchemaValidator(props)
+func newKeywordValidator(props *apiextensions.JSONSchemaProps, release kube.Release) (validation.SchemaValidator, error) {
+	// Each release leaves out the formats that it does not know.
+	dropUnknownFormat := func(s *spec.Schema) error {
+		if isNumber := s.Type.Contains("integer") || s.Type.Contains("number"); isNumber && !release.Has(kube.NumberFormats) {
+			s.Format = ""
+		}
+		return validation.StripUnsupportedFormatsPostProcessorForVersion(release.Compatibility())(s)
+	}
+	converted := &spec.Schema{}
+	err := validation.ConvertJSONSchemaPropsWithPostProcess(props, converted, dropUnknownFormat)
 	return keywordValidator{validation.NewRatchetingSchemaValidator(converted, nil, "", strfmt.Default, bundleErrors)}, err
 }
 

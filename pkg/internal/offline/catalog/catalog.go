@@ -1,4 +1,5 @@
-package admission
+// Package catalog loads the CRDs that validate and test judge objects by, and checks that servers would install them.
+package catalog
 
 import (
 	"context"
@@ -10,6 +11,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -20,7 +22,7 @@ import (
 // Catalog is a set of installed CRDs. It is safe for concurrent use.
 type Catalog struct {
 	CRDs      []*schema.CRD
-	resources map[runtimeschema.GroupVersionKind]func() (*Resource, error)
+	resources map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error)
 }
 
 // Options say how CRDs are loaded.
@@ -38,7 +40,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Catalog, repor
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
-	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*Resource, error){}}
+	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error){}}
 	installer := newInstaller(options)
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
@@ -50,7 +52,7 @@ func Load(ctx context.Context, paths []string, options Options) (*Catalog, repor
 		for _, v := range crd.Versions {
 			if v.Served {
 				kind := runtimeschema.GroupVersionKind{Group: crd.Definition.Spec.Group, Version: v.Name, Kind: crd.Definition.Spec.Names.Kind}
-				c.resources[kind] = sync.OnceValues(func() (*Resource, error) { return New(crd.Definition, v.Name) })
+				c.resources[kind] = sync.OnceValues(func() (*admission.Resource, error) { return admission.New(crd.Definition, v.Name) })
 			}
 		}
 	}
@@ -91,7 +93,7 @@ func (c *Catalog) DidYouMeanGroup(group, kind string) string {
 }
 
 // Resource returns what serves a kind.
-func (c *Catalog) Resource(kind runtimeschema.GroupVersionKind) (*Resource, error) {
+func (c *Catalog) Resource(kind runtimeschema.GroupVersionKind) (*admission.Resource, error) {
 	if resource := c.resources[kind]; resource != nil {
 		return resource()
 	}
