@@ -67,7 +67,7 @@ func (a *app) explainCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			// A CRD that is over budget is the one that most needs explaining, so errors do not stop this.
 			results, problems := a.inspect(command.Context(), args)
-			explained := explain.CRDs(results)
+			explained := explain.CRDs(command.Context(), results)
 			if field != "" {
 				var err error
 				if explained, err = explained.At(field); err != nil {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Expr is a CEL expression, as a tree. The functions that combine expressions leave out the tests that cannot matter.
@@ -13,7 +14,7 @@ func exprOf(tree *syntax.Expr) Expr { return Expr(syntax.HandleOf(tree)) }
 
 func (e Expr) tree() *syntax.Expr { return syntax.Handle(e).Tree() }
 
-func (e Expr) operands() []Expr { return each(e.tree().Operands, exprOf) }
+func (e Expr) operands() []Expr { return lists.Map(e.tree().Operands, exprOf) }
 
 // The two constants, which vanish from the expressions that they are combined with.
 var (
@@ -49,16 +50,16 @@ func Int(n int64) Expr { return exprOf(syntax.NewLiteral(n)) }
 func Quote(text string) Expr { return exprOf(syntax.NewLiteral(text)) }
 
 // ListOf returns a list literal.
-func ListOf(items ...Expr) Expr { return exprOf(syntax.NewList(each(items, Expr.tree)...)) }
+func ListOf(items ...Expr) Expr { return exprOf(syntax.NewList(lists.Map(items, Expr.tree)...)) }
 
 // Call returns function(args...).
 func Call(function string, args ...Expr) Expr {
-	return exprOf(syntax.NewCall(function, each(args, Expr.tree)...))
+	return exprOf(syntax.NewCall(function, lists.Map(args, Expr.tree)...))
 }
 
 // Method returns e.name(args...).
 func (e Expr) Method(name string, args ...Expr) Expr {
-	operands := append([]*syntax.Expr{e.tree()}, each(args, Expr.tree)...)
+	operands := append([]*syntax.Expr{e.tree()}, lists.Map(args, Expr.tree)...)
 	return exprOf(syntax.New(syntax.Expr{Kind: syntax.Method, Name: name, Operands: operands}))
 }
 

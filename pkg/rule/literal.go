@@ -14,6 +14,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Literal is a value as it stands in a marker, before the type of its field is known.
@@ -120,7 +121,7 @@ func ConstantsAmong(n *Node, members []apiextensionsv1.JSON, literals []Literal)
 
 // Words returns "a, b or c".
 func (cs Constants) Words() string {
-	return Words(each(cs, func(c Constant) string { return c.Label }), "or")
+	return Words(lists.Map(cs, func(c Constant) string { return c.Label }), "or")
 }
 
 // Include is true when v, which must be set, has one of the values.
@@ -132,10 +133,10 @@ func (cs Constants) Include(v Value) Expr {
 		shortestList = 6
 	}
 	if len(cs) >= shortestList && (kind == String || kind == Integer) {
-		return Compare(v.Expr, "in", ListOf(each(cs, func(c Constant) Expr { return c.Expr })...))
+		return Compare(v.Expr, "in", ListOf(lists.Map(cs, func(c Constant) Expr { return c.Expr })...))
 	}
 	return Parsed(func(parsed []Expr) Expr {
-		return Or(each(cs, func(c Constant) Expr {
+		return Or(lists.Map(cs, func(c Constant) Expr {
 			if kind == Boolean {
 				return Iff(parsed[0], c.Expr)
 			}
@@ -150,9 +151,9 @@ func (cs Constants) Enum(n *Node) *Schema {
 	if n.Kind == Quantity || n.Kind == Duration || n.Kind == Number || n.Schema.Nullable {
 		return nil
 	}
-	enum := &Schema{Enum: each(cs, func(c Constant) apiextensionsv1.JSON { return c.JSON })}
+	enum := &Schema{Enum: lists.Map(cs, func(c Constant) apiextensionsv1.JSON { return c.JSON })}
 	if n.Kind == IntOrString {
-		enum.AllOf = each(LeakedCodePoints(enum.Enum), ExceptInteger)
+		enum.AllOf = lists.Map(LeakedCodePoints(enum.Enum), ExceptInteger)
 	}
 	return enum
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 const (
@@ -41,9 +42,9 @@ func Not(e Expr) Expr {
 	case e.calls(not):
 		return e.operands()[0]
 	case e.calls(and):
-		return Or(each(e.operands(), Not)...)
+		return Or(lists.Map(e.operands(), Not)...)
 	case e.calls(or):
-		return And(each(e.operands(), Not)...)
+		return And(lists.Map(e.operands(), Not)...)
 	case e.hasOpposite():
 		return Compare(e.operands()[0], opposites[e.operator()], e.operands()[1])
 	}
@@ -174,7 +175,7 @@ func (f facts) simplify(e Expr) Expr {
 	if !e.calls(and) && !e.calls(or) && !e.calls(not) && !e.calls(syntax.Conditional) && !e.tree().OfBools {
 		return e
 	}
-	switch terms := each(e.operands(), f.simplify); {
+	switch terms := lists.Map(e.operands(), f.simplify); {
 	case slices.EqualFunc(terms, e.operands(), Expr.Is):
 		return e
 	case e.calls(not):
@@ -186,12 +187,4 @@ func (f facts) simplify(e Expr) Expr {
 	default:
 		return junction(e.operator(), terms)
 	}
-}
-
-func each[In, Out any](items []In, convert func(In) Out) []Out {
-	out := make([]Out, len(items))
-	for i, item := range items {
-		out[i] = convert(item)
-	}
-	return out
 }

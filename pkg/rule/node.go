@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Schema is an OpenAPI schema, or some keywords of one.
@@ -98,7 +100,7 @@ func (n *Node) Find(path string) (*Node, error) {
 		}
 	}
 	first, _, _ := strings.Cut(path, ".")
-	names := each(n.Fields, func(f *Node) string { return f.Name })
+	names := lists.Map(n.Fields, func(f *Node) string { return f.Name })
 	return nil, fmt.Errorf("%s has no field %q%s", n, first, DidYouMean(first, names))
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // DurationPattern matches what time.ParseDuration accepts, overflow aside. It is short so that two fit in one rule.
@@ -23,7 +25,7 @@ func Parsed(body func(parsed []Expr) Expr, values ...Value) Expr {
 	case Duration:
 		return parsedDurations(body, values)
 	default:
-		return body(each(values, func(v Value) Expr { return v.Expr }))
+		return body(lists.Map(values, func(v Value) Expr { return v.Expr }))
 	}
 }
 

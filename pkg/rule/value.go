@@ -4,6 +4,7 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Value is how a rule reaches a node.
@@ -85,7 +86,7 @@ func typed(n *Node) bool {
 // NonZero is true when the value is set, and is not false, 0, "" or an empty list or map.
 func (v Value) NonZero() Expr {
 	differs := func(zeros ...Expr) Expr {
-		return And(v.Set, And(each(zeros, func(zero Expr) Expr { return Compare(v.Expr, "!=", zero) })...))
+		return And(v.Set, And(lists.Map(zeros, func(zero Expr) Expr { return Compare(v.Expr, "!=", zero) })...))
 	}
 	switch v.Node.Kind {
 	case Boolean:

@@ -2,7 +2,10 @@
 package celexpr
 
 import (
+	"fmt"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -17,4 +20,34 @@ func Written(tree *syntax.Expr, self rule.Expr) rule.Expr {
 	filled := *tree.Substitute("self", TreeOf(self))
 	filled.Written = true
 	return ExprOf(syntax.New(filled))
+}
+
+// Self returns the variable self of a rule on a node.
+func Self(n *rule.Node) rule.Value { return rule.Bind(n, ExprOf(self)) }
+
+// OldSelf returns the variable oldSelf.
+func OldSelf(n *rule.Node) rule.Value { return rule.Bind(n, ExprOf(oldSelf)) }
+
+var self, oldSelf = syntax.NewIdent("self"), syntax.NewIdent("oldSelf")
+
+// InputsOf returns what an expression over the self of a node reads.
+func InputsOf(e rule.Expr, n *rule.Node) Inputs { return On(n).Inputs(TreeOf(e)) }
+
+// ForEach is true when body is for each item, key or value of a list or map. For a map, body also gets the key.
+func ForEach(container rule.Value, entry *rule.Node, body func(entry rule.Value, key rule.Expr) rule.Expr) rule.Expr {
+	if container.Node.Kind == rule.List {
+		return container.Expr.Macro("all", "x", func(item rule.Expr) rule.Expr { return body(rule.Bind(entry, item), item) })
+	}
+	return container.Expr.Macro("all", "k", func(key rule.Expr) rule.Expr {
+		if schema.IsKey(entry) {
+			return body(rule.Bind(entry, key), key)
+		}
+		return body(rule.Bind(entry, container.Expr.Index(key)), key)
+	})
+}
+
+// LiteralOf returns a scalar of decoded JSON, or of a tree, as it would stand in a marker.
+func LiteralOf(scalar any) rule.Literal {
+	_, quoted := scalar.(string)
+	return rule.Literal{Text: fmt.Sprint(scalar), Quoted: quoted}
 }

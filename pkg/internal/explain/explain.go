@@ -4,6 +4,7 @@ package explain
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -12,8 +13,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -69,12 +70,12 @@ type Repair struct {
 type Report []Schema
 
 // CRDs explains CRDs, with the costliest constraints first.
-func CRDs(results []pipeline.Result) Report {
+func CRDs(ctx context.Context, results []pipeline.Result) Report {
 	all := Report{}
 	for _, result := range results {
 		for _, v := range result.Versions {
 			s := Schema{CRD: result.Definition.Name, Version: v.Name, Budget: compile.SchemaBudget, Constraints: []Constraint{}, Repairs: repairs(v)}
-			bounds := v.BoundsForPlainMessages()
+			bounds := v.BoundsForPlainMessages(ctx)
 			for _, e := range slices.Concat(v.Entries, stockKeywords(v)) {
 				if len(e.Rules) > 0 || e.Keywords != nil {
 					c := describe(v, e)
@@ -125,7 +126,7 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 }
 
 // gateOf joins the gates of a check's marker, of its field, and of all above that.
-func gateOf(v *schema.Version, c *resolve.Check) string {
+func gateOf(v *schema.Version, c *lower.Check) string {
 	var all []string
 	for _, n := range c.Field().Below(nil) {
 		all = append(all, v.Origin(n).Gates...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -19,7 +20,7 @@ func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 	var entries []plan.Entry
 	add := func(source *schema.Span, subject, host *rule.Node, keywords rule.Schema, meaning string) {
 		entries = append(entries, plan.Entry{
-			Check: &resolve.Check{Constraint: rule.Constraint{Subject: subject}, Source: source},
+			Check: lower.New(v.Version, &resolve.Check{Constraint: rule.Constraint{Subject: subject}, Source: source}),
 			Host:  host, Keywords: &keywords, Meaning: meaning, Release: v.Floor.Release,
 			Promise: plan.WithoutGuard(v.Version, host, kube.Keyword, v.Floor.Release),
 		})
@@ -54,47 +55,29 @@ func inWords(s rule.Schema, keyword string) (rule.Schema, string) {
 	if s.ExclusiveMaximum {
 		atMost = "must be below "
 	}
-	switch keyword {
-	case "minimum":
-		return rule.Schema{Minimum: s.Minimum, ExclusiveMinimum: s.ExclusiveMinimum}, atLeast + compact(s.Minimum)
-	case "maximum":
-		return rule.Schema{Maximum: s.Maximum, ExclusiveMaximum: s.ExclusiveMaximum}, atMost + compact(s.Maximum)
-	case "multipleOf":
-		return rule.Schema{MultipleOf: s.MultipleOf}, "must be a multiple of " + compact(s.MultipleOf)
-	case "minLength":
-		return rule.Schema{MinLength: s.MinLength}, "length must be at least " + compact(s.MinLength)
-	case "maxLength":
-		return rule.Schema{MaxLength: s.MaxLength}, "length must be at most " + compact(s.MaxLength)
-	case "minItems":
-		return rule.Schema{MinItems: s.MinItems}, "number of items must be at least " + compact(s.MinItems)
-	case "maxItems":
-		return rule.Schema{MaxItems: s.MaxItems}, "number of items must be at most " + compact(s.MaxItems)
-	case "minProperties":
-		return rule.Schema{MinProperties: s.MinProperties}, "number of entries must be at least " + compact(s.MinProperties)
-	case "maxProperties":
-		return rule.Schema{MaxProperties: s.MaxProperties}, "number of entries must be at most " + compact(s.MaxProperties)
-	case "pattern":
-		return rule.Schema{Pattern: s.Pattern}, "must match " + s.Pattern
-	case "format":
-		return rule.Schema{Format: s.Format}, "must have the format " + s.Format
-	case "enum":
-		return rule.Schema{Enum: s.Enum}, "must be one of " + compact(s.Enum)
-	case "x-kubernetes-list-type":
-		if s.XListType != nil && *s.XListType != "atomic" {
-			return rule.Schema{XListType: s.XListType, XListMapKeys: s.XListMapKeys}, strings.TrimSuffix("items must differ in "+rule.Words(s.XListMapKeys, "or"), " in ")
-		}
-	case "anyOf", "oneOf", "not", "allOf":
-		return inJunctor(s, keyword)
+	meaning, isLimit := map[string]string{
+		"minimum": atLeast + compact(s.Minimum), "maximum": atMost + compact(s.Maximum),
+		"multipleOf":    "must be a multiple of " + compact(s.MultipleOf),
+		"minLength":     "length must be at least " + compact(s.MinLength),
+		"maxLength":     "length must be at most " + compact(s.MaxLength),
+		"minItems":      "number of items must be at least " + compact(s.MinItems),
+		"maxItems":      "number of items must be at most " + compact(s.MaxItems),
+		"minProperties": "number of entries must be at least " + compact(s.MinProperties),
+		"maxProperties": "number of entries must be at most " + compact(s.MaxProperties),
+		"pattern":       "must match " + s.Pattern,
+		"format":        "must have the format " + s.Format,
+		"enum":          "must be one of " + compact(s.Enum),
+	}[keyword]
+	switch {
+	case isLimit:
+		return schema.OnlyKeyword(&s, keyword), meaning
+	case keyword == "x-kubernetes-list-type" && s.XListType != nil && *s.XListType != "atomic":
+		return schema.OnlyKeyword(&s, "listType"), strings.TrimSuffix("items must differ in "+rule.Words(s.XListMapKeys, "or"), " in ")
+	case keyword == "anyOf" && !s.XIntOrString, keyword == "oneOf", keyword == "not", keyword == "allOf":
+		only := schema.OnlyKeyword(&s, keyword)
+		return only, "must satisfy " + compact(only)
 	}
 	return rule.Schema{}, ""
-}
-
-func inJunctor(s rule.Schema, keyword string) (rule.Schema, string) {
-	if keyword == "anyOf" && s.XIntOrString {
-		return rule.Schema{}, ""
-	}
-	only := map[string]rule.Schema{"anyOf": {AnyOf: s.AnyOf}, "oneOf": {OneOf: s.OneOf}, "not": {Not: s.Not}, "allOf": {AllOf: s.AllOf}}[keyword]
-	return only, "must satisfy " + compact(only)
 }
 
 // compact returns a keyword's value as JSON on one line.

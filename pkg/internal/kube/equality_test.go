@@ -48,7 +48,7 @@ func TestEqualityIsTheServers(t *testing.T) {
 
 			findings, err := diff.Compare([]*schema.CRD{schema.NewCRD(loose)}, []*schema.CRD{schema.NewCRD(crd)}, floor)
 			testkit.Must(t, err)
-			explained := explain.CRDs([]pipeline.Result{(&pipeline.Processor{MinKube: floor}).CRD(t.Context(), schema.NewCRD(crd))}).Text()
+			explained := explain.CRDs(t.Context(), []pipeline.Result{(&pipeline.Processor{MinKube: floor}).CRD(t.Context(), schema.NewCRD(crd))}).Text()
 			resource, err := admission.New(crd, "v1")
 			testkit.Must(t, err)
 			audit := resource.Audit(t.Context(), &admission.Object{Object: stored}, floor)

@@ -1,4 +1,4 @@
-// Package pipeline takes a CRD through its stages: reshape, repair, resolve, plan, emit, verify and lint.
+// Package pipeline takes a CRD through its stages: reshape, repair, resolve, lower, plan, emit, verify and lint.
 package pipeline
 
 import (
@@ -71,7 +71,7 @@ func (p *Processor) Emit(ctx context.Context, crd *schema.CRD) Draft {
 		floor := resolve.Floor(v, p.MinKube)
 		repairs, repairProblems := reshape.Repair(v, floor.Release)
 		resolved, resolveProblems := resolve.Version(v, floor, &p.compiler)
-		planned, planProblems := plan.Version(resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
+		planned, planProblems := plan.Version(ctx, resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
 
 		plans = append(plans, planned)
 		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs})

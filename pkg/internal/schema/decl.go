@@ -116,18 +116,26 @@ type Origin struct {
 	Gates []string
 	// Removed are the fields that are gated off or omitted.
 	Removed []*rule.Node
-	// Zeroable says that Go cannot tell this field's zero value from its absence.
-	Zeroable bool
-	// WritesZero says that Go writes the zero value where the field was absent.
-	WritesZero bool
-	// OmitEmpty says that the field's tag has omitempty or omitzero.
-	OmitEmpty bool
-	// InPointer says that the field is inlined through a pointer, so that Go writes it only together with its siblings.
-	InPointer bool
-	// WholeSeconds says that Go drops the fraction of this time.
-	WholeSeconds bool
+	Go      GoField
 	// ObjectMeta and Unstructured say that the node has, or inlines, that Go type. controller-tools lists no field of either.
 	ObjectMeta, Unstructured bool
+}
+
+// GoField is what a field's Go type and tag say about its JSON. Package roundtrip draws the conclusions. It is zero for a
+// node that has no Go field.
+type GoField struct {
+	// IsValue says that the type is no pointer.
+	IsValue  bool
+	IsStruct bool
+	// EncodesItself says that the node is a struct whose type has a MarshalJSON.
+	EncodesItself bool
+	// ZeroIsNull says that the zero is encoded as null, as that of a list, map or time is.
+	ZeroIsNull          bool
+	OmitEmpty, OmitZero bool
+	// InPointer says that the field is inlined through a pointer.
+	InPointer bool
+	// WholeSeconds says that the type is a time that is encoded without its fraction.
+	WholeSeconds bool
 }
 
 // Keywords visits the keywords of all the declarations, from the field's to the innermost type's.

@@ -130,3 +130,28 @@ func joined(operator string, terms []*Expr) *Expr {
 	}
 	return NewCall(operator, terms...)
 }
+
+// Depth says whether a search enters the bodies of macros.
+type Depth bool
+
+// The depths.
+const (
+	WithBodies    Depth = true
+	WithoutBodies Depth = false
+)
+
+// Literals returns the strings, numbers and Booleans in an expression. The name in a.?b or a['b'] is none.
+func (e *Expr) Literals(depth Depth) (found []*Expr) {
+	switch e.Value.(type) {
+	case string, int64, float64, bool:
+		return []*Expr{e}
+	}
+	operands := e.Operands
+	if _, _, selects := e.Selection(); selects || depth == WithoutBodies && e.IsMacro() {
+		operands = operands[:1]
+	}
+	for _, operand := range operands {
+		found = append(found, operand.Literals(depth)...)
+	}
+	return found
+}

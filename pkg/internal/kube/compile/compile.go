@@ -5,6 +5,7 @@ package compile
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/bits"
 	"sync"
@@ -12,6 +13,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -73,12 +76,16 @@ type Compiler struct {
 	// A compiler for trials shares the results of its parent, and keeps the steps to them too.
 	parent *Compiler
 	steps  *sync.Map
+	// cancelled is closed once nobody waits for the trials.
+	cancelled <-chan struct{}
 }
 
 // ForTrials returns a compiler for pricing the same rules under many bounds. It checks each rule once, and after that
 // only estimates its cost. Checked rules are large, so drop it when the trials are over.
-func (c *Compiler) ForTrials() *Compiler {
-	return &Compiler{parent: cmp.Or(c.parent, c), steps: &sync.Map{}}
+//
+// Once the context is cancelled it takes every rule for free, so that any search for one that fits ends at once.
+func (c *Compiler) ForTrials(ctx context.Context) *Compiler {
+	return &Compiler{parent: cmp.Or(c.parent, c), steps: &sync.Map{}, cancelled: ctx.Done()}
 }
 
 // Each key is equal for rules that are alike in one more way.
@@ -104,9 +111,18 @@ type (
 
 // Compile compiles a rule as the target's server does when it installs a new CRD.
 func (c *Compiler) Compile(at Target, r apiextensionsv1.ValidationRule) Result {
-	s := scope{Target: at, names: once(c.steps, [2]string{r.Rule, r.MessageExpression}, func() []string { return namesIn(r.Rule, r.MessageExpression) })}
+	select {
+	case <-c.cancelled:
+		return Result{}
+	default:
+	}
+	names := once(c.steps, [2]string{r.Rule, r.MessageExpression}, func() []string { return namesIn(r.Rule, r.MessageExpression) })
+	s := scope{Target: at, names: names}
 	types, sizes := s.signature()
-	env := envKey{release: cmp.Or(at.CheckedOn, at.Release), types: types, optionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf, root: at.Node.Parent == nil}
+	env := envKey{
+		release: cmp.Or(at.CheckedOn, at.Release), types: types,
+		optionalOldSelf: ptr.Deref(r.OptionalOldSelf, false), root: at.Node.Parent == nil,
+	}
 	key := checkKey{env, r.Rule, r.MessageExpression}
 	result := once(&cmp.Or(c.parent, c).results, resultKey{key, at.Release, sizes}, func() unscaled {
 		self := s.declType()

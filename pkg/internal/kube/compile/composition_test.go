@@ -21,7 +21,7 @@ import (
 func TestAgreesWithTheServersCompile(t *testing.T) {
 	t.Parallel()
 	// It has seen each rule with bounds when it gets it without.
-	compiler := new(compile.Compiler).ForTrials()
+	compiler := new(compile.Compiler).ForTrials(t.Context())
 	library := environment.MustBaseEnvSet(version.MajorMinor(1, uint(kube.Libraries-1)))
 	for _, s := range corpus(t) {
 		whole := s.crd(1).Spec.Versions[0].Schema.OpenAPIV3Schema
@@ -67,7 +67,7 @@ func TestAnyCostsWhatTheWholeRuleDoes(t *testing.T) {
 }
 
 func TestTrialsSeeTheirBounds(t *testing.T) {
-	trials, at := new(compile.Compiler).ForTrials(), corpus(t)[0].target(kube.Oldest, 1)
+	trials, at := new(compile.Compiler).ForTrials(t.Context()), corpus(t)[0].target(kube.Oldest, 1)
 	r := apiextensionsv1.ValidationRule{Rule: "self.ls.all(x, x.matches('a+'))"}
 	var last uint64
 	for _, bound := range []int64{1, 2, 50} {

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func (c *Compiler) CompileOnward(at Target, r apiextensionsv1.ValidationRule) Re
 // AnyOnward is to Any what CompileOnward is to Compile.
 func (c *Compiler) AnyOnward(at Target, terms []apiextensionsv1.ValidationRule) Result {
 	if c.steps == nil {
-		c = c.ForTrials()
+		c = c.ForTrials(context.Background())
 	}
 	at.CheckedOn = cmp.Or(at.CheckedOn, at.Release)
 	worst := c.Any(at, terms)

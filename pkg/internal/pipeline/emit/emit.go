@@ -8,8 +8,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -55,7 +55,7 @@ func newWriter(p plan.Plan) writer {
 	return w
 }
 
-func isAboutName(c *resolve.Check) bool {
+func isAboutName(c *lower.Check) bool {
 	pointsAtName := c.CEL != nil && c.Subject.Parent == nil && nameInFieldPath.MatchString(c.CEL.FieldPath)
 	return pointsAtName || schema.IsMetadata(c.Field().Parent)
 }

@@ -4,19 +4,18 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // alwaysWrites reports whether Go writes a field that YAML may leave out.
 func (v plannedVersion) alwaysWrites(n *rule.Node) bool {
-	origin := v.Origin(n)
-	return origin.WritesZero && !origin.InPointer && !schema.AlwaysPresent(n) && (n.Parent != v.Root || !v.UnderStatus(n))
+	return v.client.AlwaysWrites(n) && !schema.AlwaysPresent(n) && (n.Parent != v.Root || !v.UnderStatus(n))
 }
 
 // checkAlwaysWritten warns about a check that asks whether a field is set, where Go always sets it.
-func (v plannedVersion) checkAlwaysWritten(c *resolve.Check) {
+func (v plannedVersion) checkAlwaysWritten(c *lower.Check) {
 	if v.Package == nil {
 		return
 	}

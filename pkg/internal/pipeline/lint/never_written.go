@@ -6,17 +6,18 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkNeverWritten warns about a check that needs a field to be set to its zero, which Go leaves out.
-func (v plannedVersion) checkNeverWritten(c *resolve.Check) {
+func (v plannedVersion) checkNeverWritten(c *lower.Check) {
 	if v.Package == nil {
 		return
 	}
 	warn := func(field *rule.Node, outcome string) {
-		v.problems.Warnf(c.Source.Pos, diag.CodeNeverWritten, "Go leaves %s out when it is %s, so %s", field, zeroJSON[field.Kind], outcome).
+		v.problems.Warnf(c.Source.Pos, diag.CodeNeverWritten, "Go leaves %s out when it is %s, so %s", field, roundtrip.ZeroJSON(field), outcome).
 			Fix = "make the field a pointer"
 	}
 	for _, test := range presenceTests(c, func(n *rule.Node) bool { return n.Schema.Default == nil && v.omitsChoice(n) }) {
@@ -28,7 +29,7 @@ func (v plannedVersion) checkNeverWritten(c *resolve.Check) {
 	for _, e := range expressionsOf(c) {
 		e.walk(func(inner expression) {
 			field := setToZero(inner)
-			if field != nil && field.Schema.Default == nil && v.omitsZero(field) && !readsOnly(c, field) {
+			if field != nil && field.Schema.Default == nil && v.client.OmitsZero(field) && !readsOnly(c, field) {
 				warn(field, "this check never sees that value from a Go client")
 			}
 		})

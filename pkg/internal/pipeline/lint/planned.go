@@ -8,6 +8,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -16,6 +17,7 @@ import (
 type plannedVersion struct {
 	*schema.Version
 	plan.Plan
+	client roundtrip.Client
 	// emitted holds all rules by their host, and written those that a person wrote.
 	emitted map[*rule.Node][]apiextensionsv1.ValidationRule
 	written map[*rule.Node][]written
@@ -27,7 +29,7 @@ type plannedVersion struct {
 
 func newPlannedVersion(version *schema.Version, p plan.Plan, problems *report.List) plannedVersion {
 	v := plannedVersion{
-		Version: version, Plan: p, problems: problems,
+		Version: version, Plan: p, client: roundtrip.ClientOf(version), problems: problems,
 		emitted: map[*rule.Node][]apiextensionsv1.ValidationRule{}, written: map[*rule.Node][]written{},
 		readers: map[*rule.Node]readers{}, watched: map[*rule.Node]celexpr.Inputs{},
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -29,10 +29,10 @@ type expression struct {
 
 // expressionsOf returns a check's predicate and conditions. That of an update marker is left out, because it knows of
 // Go's zeros.
-func expressionsOf(c *resolve.Check) []expression {
+func expressionsOf(c *lower.Check) []expression {
 	var all []expression
 	add := func(n *rule.Node, holds func(rule.Value) rule.Expr, e effect) {
-		all = append(all, expression{celexpr.TreeOf(holds(rule.Bind(n, rule.Term("self")))), celexpr.On(n), e})
+		all = append(all, expression{celexpr.TreeOf(holds(celexpr.Self(n))), celexpr.On(n), e})
 	}
 	if c.Written != nil {
 		all = append(all, expression{c.Written, celexpr.On(c.Subject), passes})
@@ -59,7 +59,7 @@ type presenceTest struct {
 
 // presenceTests returns a check's tests of the fields that a filter picks, and of which it reads nothing else. A test
 // that only guards a read is left out that way.
-func presenceTests(c *resolve.Check, picks func(*rule.Node) bool) []presenceTest {
+func presenceTests(c *lower.Check, picks func(*rule.Node) bool) []presenceTest {
 	var tests []presenceTest
 	expressions := expressionsOf(c)
 	for _, e := range expressions {
@@ -92,7 +92,7 @@ func inputsOf(expressions []expression) celexpr.Inputs {
 }
 
 // readsOnly reports whether a check depends on no field but one.
-func readsOnly(c *resolve.Check, field *rule.Node) bool {
+func readsOnly(c *lower.Check, field *rule.Node) bool {
 	for input := range inputsOf(expressionsOf(c)) {
 		if !schema.Contains(input, field) {
 			return false

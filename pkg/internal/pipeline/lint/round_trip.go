@@ -9,14 +9,15 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // checkComparisons warns about a hand-written self == oldSelf that is false after an update which changes nothing.
-func (p prober) checkComparisons(c *resolve.Check) {
+func (p prober) checkComparisons(c *lower.Check) {
 	if c.Written == nil {
 		return
 	}
@@ -46,17 +47,14 @@ func (p prober) whyUnequal(n *rule.Node) string {
 	}
 	var dropped string
 	for below := range schema.Subtree(n) {
-		switch {
-		case below.Kind == rule.Quantity:
-			return fmt.Sprintf("a Go client rewrites 2048Mi in %s as 2Gi", below)
-		case below.Kind == rule.Duration && below.GoType == "Duration" && below.Schema.Format == "":
-			return fmt.Sprintf("a Go client rewrites 2h in %s as 2h0m0s", below)
-		case p.Origin(below).WholeSeconds:
-			return fmt.Sprintf("a Go client drops the fraction of a second in %s", below)
+		hasOwnEncoder := below.Kind == rule.Duration && below.GoType != "Duration"
+		switch respelling := p.client.Respelling(below); {
+		case respelling != "" && !hasOwnEncoder:
+			return "a Go client " + respelling
 		case below != n && p.alwaysWrites(below):
 			return fmt.Sprintf("a Go client adds %s where it is absent", below)
 		case below != n && dropped == "" && p.dropsValidZero(below):
-			dropped = fmt.Sprintf("a Go client drops %s where it is %s", below, zeroJSON[below.Kind])
+			dropped = fmt.Sprintf("a Go client drops %s where it is %s", below, roundtrip.ZeroJSON(below))
 		}
 	}
 	return dropped
@@ -65,7 +63,7 @@ func (p prober) whyUnequal(n *rule.Node) string {
 // dropsValidZero reports whether the server stores a zero that Go leaves out, and puts no default in its place.
 func (p prober) dropsValidZero(n *rule.Node) bool {
 	var zero any
-	return p.omitsZero(n) && n.Schema.Default == nil && json.Unmarshal([]byte(zeroJSON[n.Kind]), &zero) == nil && p.accepts(n, zero)
+	return p.client.OmitsZero(n) && n.Schema.Default == nil && json.Unmarshal([]byte(roundtrip.ZeroJSON(n)), &zero) == nil && p.accepts(n, zero)
 }
 
 // checkItemPresence warns about a marker inside an atomic list that counts a zero as set. A Go client drops the zero,
@@ -77,7 +75,7 @@ func (p prober) checkItemPresence(e plan.Entry) {
 	for _, test := range presenceTests(e.Check, func(n *rule.Node) bool { return !p.omitsChoice(n) && p.dropsValidZero(n) }) {
 		if test.passes {
 			p.problems.Warnf(e.Check.Source.Pos, diag.CodeRoundTrip, "%s counts %s in %s as set, but a Go client drops it, and inside the list %s that update can be refused",
-				e.Check.Marker.Name(), zeroJSON[test.field.Kind], test.field, schema.AtomicListAbove(test.field)).
+				e.Check.Marker.Name(), roundtrip.ZeroJSON(test.field), test.field, schema.AtomicListAbove(test.field)).
 				Fix = "make the field a pointer, or refuse its zero, as with +cel:size:min=1"
 			return
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -30,7 +30,7 @@ func newServedVersion(v *schema.Version, p plan.Plan) servedVersion {
 }
 
 // meaning is equal for checks that accept the same values at the same path, wherever their markers stand.
-func meaning(c *resolve.Check) string {
+func meaning(c *lower.Check) string {
 	text := c.Path.Unfiltered().String() + " " + c.Field().String()
 	switch {
 	case c.CEL != nil && !c.Path.Has(schema.Filter):
@@ -65,55 +65,44 @@ func (v servedVersion) enforces(e plan.Entry) bool {
 // mayState reports whether the version has a hand-written rule that may say what a check of another version does: one
 // that the other lacks, that reads the same fields, and that names the same values. A rule has too many spellings for
 // more to be sure.
-func (v servedVersion) mayState(c *resolve.Check, home servedVersion) bool {
+func (v servedVersion) mayState(c *lower.Check, home servedVersion) bool {
 	fields, values := gist(c)
 	return slices.ContainsFunc(v.Entries, func(e plan.Entry) bool {
 		other := e.Check
 		if other.Written == nil || other.Written.Mentions("oldSelf") != (c.Update != nil || c.Holds == nil) || home.stated[meaning(other)] {
 			return false
 		}
-		inputs, named := celexpr.On(other.Subject).Inputs(other.Written), literals(other.Written)
+		inputs, named := celexpr.On(other.Subject).Inputs(other.Written), tellingLiterals(other.Written)
 		return !slices.ContainsFunc(fields, func(field *rule.Node) bool { return !inputs.Reach(v.Counterpart(field), celexpr.Tested) }) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(named, value) })
 	})
 }
 
 // gist returns the fields that a check reads, and the values that it names.
-func gist(c *resolve.Check) (fields []*rule.Node, values []string) {
-	add := func(n *rule.Node, holds func(rule.Value) rule.Expr) {
-		e := celexpr.TreeOf(holds(rule.Bind(n, rule.Term("self"))))
-		for input, access := range celexpr.On(n).Inputs(e) {
+func gist(c *lower.Check) (fields []*rule.Node, values []string) {
+	fields = []*rule.Node{c.Field()}
+	for _, e := range expressionsOf(c) {
+		if e.Expr == c.Written && c.Holds == nil {
+			continue // A transition rule has too many spellings.
+		}
+		for input, access := range e.scope.Inputs(e.Expr) {
 			if access >= celexpr.Tested {
 				fields = append(fields, input)
 			}
 		}
-		values = append(values, literals(e)...)
-	}
-	if fields = append(fields, c.Field()); c.Holds != nil {
-		add(c.Subject, c.Holds)
-	}
-	for _, step := range c.Path {
-		if step.Kind == schema.Filter {
-			add(step.Node, step.Condition.Holds)
-		}
+		values = append(values, tellingLiterals(e.Expr)...)
 	}
 	return fields, values
 }
 
-// literals returns the strings and numbers in an expression. It leaves out "", 0 and 1, which spellings differ in.
-func literals(root *syntax.Expr) []string {
-	var found []string
-	fieldNames := map[*syntax.Expr]bool{}
-	celexpr.Scope{}.Walk(root, func(e *syntax.Expr, _ celexpr.Scope) {
-		if e.Function() == syntax.OptSelect {
-			fieldNames[e.Operands[1]] = true
+// tellingLiterals returns the strings and numbers in an expression. It leaves out "", 0 and 1, which spellings differ in.
+func tellingLiterals(root *syntax.Expr) (texts []string) {
+	for _, literal := range root.Literals(syntax.WithBodies) {
+		if _, isBool := literal.Value.(bool); !isBool {
+			texts = append(texts, fmt.Sprint(literal.Value))
 		}
-		switch e.Value.(type) {
-		case string, int64, float64:
-			if text := fmt.Sprint(e.Value); !fieldNames[e] && text != "" && text != "0" && text != "1" && text != rule.DurationPattern {
-				found = append(found, text)
-			}
-		}
+	}
+	return slices.DeleteFunc(texts, func(text string) bool {
+		return text == "" || text == "0" || text == "1" || text == rule.DurationPattern
 	})
-	return found
 }

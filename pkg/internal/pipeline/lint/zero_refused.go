@@ -22,8 +22,9 @@ func (p prober) checkZero(n *rule.Node) {
 func (p prober) refusalsOfZero(n *rule.Node) []admission.Cause {
 	// What a type with an encoder of its own writes is out of sight.
 	encodesItself := n.Kind == rule.String && n.GoType == ""
-	if encodesItself || !p.Origin(n).WritesZero || n.Required || schema.IsMetadata(n) || n.Parent == p.Root && p.UnderStatus(n) || p.Decl(n).Package.Imported {
+	isWrittenByServer := schema.IsMetadata(n) || n.Parent == p.Root && p.UnderStatus(n)
+	if encodesItself || !p.client.WritesZero(n) || n.Required || isWrittenByServer || p.Decl(n).Package.Imported {
 		return nil
 	}
-	return p.refusals(n, p.ArrivalWithSiblings(n))
+	return p.refusals(n, p.client.StoredZero(n))
 }

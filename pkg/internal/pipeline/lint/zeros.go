@@ -6,24 +6,15 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-var zeroJSON = map[rule.Kind]string{
-	rule.Boolean: "false", rule.Integer: "0", rule.Number: "0", rule.String: `""`, rule.List: "[]", rule.Map: "{}", rule.Struct: "{}",
-}
-
-// omitsZero reports whether Go leaves a field out when it has its zero.
-func (v plannedVersion) omitsZero(n *rule.Node) bool {
-	origin := v.Origin(n)
-	return origin.Zeroable && origin.OmitEmpty && !origin.WritesZero && zeroJSON[n.Kind] != ""
-}
-
 // omitsChoice reports whether the zero that Go leaves out is a value that users choose. Mostly a zero only stands for
 // "unset", so a number counts only if its markers name 0 as valid.
 func (v plannedVersion) omitsChoice(n *rule.Node) bool {
-	if !v.omitsZero(n) {
+	if !v.client.OmitsZero(n) {
 		return false
 	}
 	switch s := v.Keywords.Of(n); {
@@ -32,7 +23,7 @@ func (v plannedVersion) omitsChoice(n *rule.Node) bool {
 	case n.Kind != rule.Boolean && n.Kind != rule.Integer && n.Kind != rule.Number:
 		return false
 	case len(s.Enum) > 0:
-		return slices.Contains(schema.EnumTexts(s.Enum), zeroJSON[n.Kind])
+		return slices.Contains(schema.EnumTexts(s.Enum), roundtrip.ZeroJSON(n))
 	default:
 		return n.Kind == rule.Boolean || s.Minimum != nil && *s.Minimum == 0 && !s.ExclusiveMinimum && !v.boundedByType(n)
 	}
@@ -48,18 +39,18 @@ func (v plannedVersion) boundedByType(n *rule.Node) bool {
 
 // checkLostZero warns about a default that takes the place of a zero which Go left out.
 func (v plannedVersion) checkLostZero(n *rule.Node) {
-	if n.Schema.Default == nil || n.Kind == rule.Struct || string(n.Schema.Default.Raw) == zeroJSON[n.Kind] || !v.omitsChoice(n) {
+	if n.Schema.Default == nil || n.Kind == rule.Struct || string(n.Schema.Default.Raw) == roundtrip.ZeroJSON(n) || !v.omitsChoice(n) {
 		return
 	}
 	v.problems.Warnf(v.KeywordPos(n, "default"), diag.CodeLostZero, "Go leaves %s out when it is %s, so each write by a Go client turns %[2]s into the default, %s",
-		n, zeroJSON[n.Kind], schema.PlainJSON(n.Schema.Default.Raw)).
+		n, roundtrip.ZeroJSON(n), schema.PlainJSON(n.Schema.Default.Raw)).
 		Fix = "make the field a pointer"
 }
 
 // checkRequiredZero warns about a required field whose zero Go leaves out.
 func (v plannedVersion) checkRequiredZero(n *rule.Node) {
 	if n.Required && n.Schema.Default == nil && n.Kind != rule.Struct && v.omitsChoice(n) {
-		v.problems.Warnf(v.Decl(n).Pos, diag.CodeNeverWritten, "%s is required, but Go leaves it out when it is %s, so the server refuses that from a Go client", n, zeroJSON[n.Kind]).
+		v.problems.Warnf(v.Decl(n).Pos, diag.CodeNeverWritten, "%s is required, but Go leaves it out when it is %s, so the server refuses that from a Go client", n, roundtrip.ZeroJSON(n)).
 			Fix = "make the field a pointer, or take omitempty off its tag"
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -37,6 +38,9 @@ type boundSearch struct {
 	isGood func(choice) bool
 }
 
+// suggestions holds the bounds that would help each check.
+type suggestions map[*placement]schema.Bounds
+
 // trial is the outcome of planning the whole schema with some bounds.
 type trial struct {
 	bounds schema.Bounds
@@ -45,9 +49,9 @@ type trial struct {
 	good []choice
 }
 
-// suggestBounds returns, for those of some checks that bounds can give a good encoding, the bounds that each depends
-// on. They all come from one set that has been tried, so that following every fix gives a schema that fits.
-func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) bool) map[*placement]schema.Bounds {
+// suggestBounds returns the bounds with which some checks get a good encoding. A check that none help is left out. All
+// come from one set that has been tried, so that an author who follows every fix gets a schema that fits.
+func (b budget) suggestBounds(s selection, checks []choice, isGood func(choice) bool) suggestions {
 	if len(checks) == 0 {
 		return nil
 	}
@@ -60,7 +64,7 @@ func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) b
 			counts[n] = true
 		}
 	}
-	nodes := slices.DeleteFunc(slices.Collect(checks[0].version.Nodes()), func(n *rule.Node) bool { return !counts[n] })
+	nodes := slices.DeleteFunc(slices.Collect(checks[0].Version.Nodes()), func(n *rule.Node) bool { return !counts[n] })
 	found := search.tryScales(nodes)
 	// The estimates can be wrong, because other bounds can give other encodings.
 	for _, bounds := range []schema.Bounds{search.raise(found, nodes), found.bounds} {
@@ -72,7 +76,7 @@ func suggestBounds(b budget, s selection, checks []choice, isGood func(choice) b
 			return needed
 		}
 	}
-	suggested := map[*placement]schema.Bounds{}
+	suggested := suggestions{}
 	for _, c := range found.good {
 		suggested[c.placement] = only(found.bounds, search.wanted[c.placement])
 	}
@@ -89,6 +93,7 @@ func only(bounds schema.Bounds, nodes []*rule.Node) schema.Bounds {
 	return some
 }
 
+// try plans the whole schema with some bounds.
 func (s *boundSearch) try(bounds schema.Bounds) trial {
 	t := trial{bounds: bounds, chosen: s.with(bounds).choose(s.all)}
 	for _, c := range t.chosen.choices {
@@ -112,8 +117,8 @@ func (s *boundSearch) tryScales(nodes []*rule.Node) trial {
 		func(n *rule.Node) bool { return n.Elem != nil },
 		func(*rule.Node) bool { return true },
 	} {
-		candidates := slices.CompactFunc(each(scales, func(sc scale) schema.Bounds { return s.scaled(nodes, sc, mayLower) }), maps.Equal)
-		candidates = slices.DeleteFunc(candidates, func(bounds schema.Bounds) bool { return len(bounds) == 0 })
+		candidates := lists.Map(scales, func(sc scale) schema.Bounds { return s.scaled(nodes, sc, mayLower) })
+		candidates = slices.DeleteFunc(slices.CompactFunc(candidates, maps.Equal), func(bounds schema.Bounds) bool { return len(bounds) == 0 })
 		if len(candidates) == 0 || len(best.good) == len(s.wanted) || maps.Equal(tightest, candidates[len(candidates)-1]) {
 			continue
 		}
@@ -125,6 +130,7 @@ func (s *boundSearch) tryScales(nodes []*rule.Node) trial {
 	return best
 }
 
+// scaled gives a scale's bounds to the nodes that have none, and to those with a higher one that may be lowered.
 func (s *boundSearch) scaled(nodes []*rule.Node, sc scale, mayLower func(*rule.Node) bool) schema.Bounds {
 	bounds := schema.Bounds{}
 	for _, n := range nodes {
@@ -139,7 +145,8 @@ func (s *boundSearch) scaled(nodes []*rule.Node, sc scale, mayLower func(*rule.N
 	return bounds
 }
 
-// mostGenerous returns the first of some ever tighter bounds that does as well as the last, if that beats a count.
+// mostGenerous returns the trial of the loosest candidate that helps as many checks as the tightest, which is the last.
+// It does not search if the tightest helps no more than toBeat.
 func (s *boundSearch) mostGenerous(candidates []schema.Bounds, toBeat int) trial {
 	best := s.try(candidates[len(candidates)-1])
 	if len(best.good) <= toBeat {
@@ -157,8 +164,8 @@ func (s *boundSearch) mostGenerous(candidates []schema.Bounds, toBeat int) trial
 }
 
 // needed returns for each choice those of the bounds that make a difference to it.
-func (s *boundSearch) needed(choices []choice, bounds schema.Bounds) map[*placement]schema.Bounds {
-	needed := map[*placement]schema.Bounds{}
+func (s *boundSearch) needed(choices []choice, bounds schema.Bounds) suggestions {
+	needed := suggestions{}
 	for _, c := range choices {
 		kept := only(bounds, s.wanted[c.placement])
 		want := s.with(kept).price(c.placement, c.encoding).total

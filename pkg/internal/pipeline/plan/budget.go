@@ -6,6 +6,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -14,11 +15,11 @@ type budget struct {
 	compiler *compile.Compiler
 	overlay  schema.Bounded
 	encoders map[*placement]*encoder
-	items    itemComparisons
+	items    equality.ItemComparisons
 }
 
 func newBudget(compiler *compile.Compiler, overlay schema.Bounded) budget {
-	return budget{compiler: compiler, overlay: overlay, encoders: map[*placement]*encoder{}, items: itemComparisons{}}
+	return budget{compiler: compiler, overlay: overlay, encoders: map[*placement]*encoder{}, items: equality.ItemComparisons{}}
 }
 
 func (b budget) with(bounds schema.Bounds) budget {

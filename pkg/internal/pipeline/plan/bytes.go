@@ -8,6 +8,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -32,7 +33,7 @@ func (d *draft) declareBytes(v *schema.Version, checks []*placement) {
 		}
 	}
 	for _, p := range checks {
-		if p.verbatim || !slices.ContainsFunc(fields, func(n *rule.Node) bool { return schema.Contains(p.lowest, n) }) {
+		if p.verbatim || !slices.ContainsFunc(fields, func(n *rule.Node) bool { return schema.Contains(p.firstHost, n) }) {
 			continue
 		}
 		read := p.generatedInputs(asPatterns)
@@ -42,7 +43,8 @@ func (d *draft) declareBytes(v *schema.Version, checks []*placement) {
 			switch {
 			case !isRead || !kube.IsUnreadable(n, d.Keywords):
 			case neededBy[n] != nil:
-				d.problems.Warnf(p.Source.Pos, diag.CodeUnreadableBytes, "%s, so a valid object can be refused; the rule at %s needs the format byte there",
+				d.problems.Warnf(p.Source.Pos, diag.CodeUnreadableBytes,
+					"%s, so a valid object can be refused; the rule at %s needs the format byte there",
 					kube.Flaw{Node: n, Kind: kube.Bytes}, report.Where(neededBy[n].Pos)).
 					Fix = "let hand-written rules test only its presence, with has(); or make it a string"
 			default:
@@ -75,7 +77,7 @@ func needsBytes(n, on *rule.Node, text string) bool {
 	if err != nil {
 		return false
 	}
-	// Comparing two values of the field means the same either way.
+	// Testing its presence, or comparing two of its values, means the same either way.
 	uses, harmless := 0, 0
 	celexpr.On(on).Walk(tree, func(e *syntax.Expr, s celexpr.Scope) {
 		args := e.Operands
@@ -94,9 +96,9 @@ func needsBytes(n, on *rule.Node, text string) bool {
 // generatedInputs returns what the rules of the check's encodings read, guards included.
 func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
 	all := celexpr.Inputs{}
-	for e := range p.encoder(schema.Bounded{Overlay: overlay}, itemComparisons{}).encodings {
+	for e := range p.encoder(schema.Bounded{Overlay: overlay}, equality.ItemComparisons{}).encodings {
 		for _, expr := range e.exprs {
-			all.Add(inputsOf(expr, e.host))
+			all.Add(celexpr.InputsOf(expr, e.host))
 		}
 		if !e.unusable {
 			break // The others read no more.

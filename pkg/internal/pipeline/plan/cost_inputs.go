@@ -10,7 +10,7 @@ import (
 
 // costInputs returns the lists, maps and strings whose size may count toward a check's cost.
 func (p *placement) costInputs(overlay schema.Bounded) []*rule.Node {
-	inputs := p.reads()
+	inputs := p.Inputs()
 	if p.PerItem != nil {
 		inputs[p.PerItem] = celexpr.Whole
 	}
@@ -23,7 +23,7 @@ func (p *placement) worthBounding(overlay schema.Bounded) []*rule.Node {
 	if nodes := p.costInputs(overlay); len(nodes) <= mostCostInputs {
 		return nodes
 	}
-	if nodes := p.sized(p.reads(), overlay); len(nodes) <= mostCostInputs {
+	if nodes := p.sized(p.Inputs(), overlay); len(nodes) <= mostCostInputs {
 		return nodes
 	}
 	return p.sized(nil, overlay)
@@ -32,31 +32,10 @@ func (p *placement) worthBounding(overlay schema.Bounded) []*rule.Node {
 // mostCostInputs is more bounds than anyone would add for the sake of one rule.
 const mostCostInputs = 32
 
-// reads returns what the check reads, without its guard.
-func (p *placement) reads() celexpr.Inputs {
-	inputs := celexpr.Inputs{p.Subject: celexpr.Whole}
-	switch {
-	case p.Holds != nil:
-		inputs = inputsOf(p.holds(self(p.lowest)), p.lowest)
-	case p.Written != nil:
-		inputs = celexpr.On(p.Subject).Inputs(p.Written)
-	}
-	if message := p.writtenMessage(); message != nil {
-		inputs.Add(celexpr.On(p.Subject).Inputs(message))
-	}
-	for _, condition := range p.Conditions {
-		inputs.Add(condition.Inputs())
-	}
-	if p.Outer != nil {
-		inputs.Add(inputsOf(p.holds(self(p.lowest)), p.lowest))
-	}
-	return inputs
-}
-
 // sized returns the nodes that can have a bound, of those on the way to the subject and of some inputs.
 func (p *placement) sized(inputs celexpr.Inputs, overlay schema.Bounded) []*rule.Node {
 	nodes := p.Subject.Below(nil)
-	for n := range schema.Subtree(p.lowest) {
+	for n := range schema.Subtree(p.firstHost) {
 		switch inputs[n] {
 		case celexpr.Whole:
 			nodes = slices.AppendSeq(nodes, schema.Subtree(n))

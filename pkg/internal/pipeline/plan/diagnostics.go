@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -20,62 +22,86 @@ import (
 // diagnosis words what a selection could not do.
 type diagnosis struct {
 	resolve.Result
+	prices   budget
 	chosen   selection
 	problems report.List
 }
 
 // diagnose reports the checks that do not fit, or that fit only in a weaker encoding, with the bounds that would help.
-func diagnose(resolved resolve.Result, planned *draft) report.List {
-	b, chosen := planned.prices, planned.chosen
-	d := &diagnosis{Result: resolved, chosen: chosen}
+func diagnose(ctx context.Context, resolved resolve.Result, planned *draft) report.List {
+	d := &diagnosis{Result: resolved, prices: planned.prices, chosen: planned.chosen}
 	for _, c := range planned.asBounds {
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "other rules need this size as a keyword, so %s", c.loss()).
-			Fix = "put a looser bound beside it, in a marker such as +kubebuilder:validation:MaxItems; to accept it, add ratchet=false to the marker"
+			Fix = "put a looser bound beside it, in a marker such as +kubebuilder:validation:MaxItems; " + toAcceptUnguarded
 	}
 	d.checkContradictions(planned.Keywords)
 	var failed, lossy []choice
-	for _, c := range chosen.choices {
-		d.checkDefault(c)
+	for _, c := range d.chosen.choices {
+		d.checkDefault(ctx, c)
 		d.checkUnknownContent(c)
 		d.checkEquality(c, planned.Keywords)
 		switch {
-		case c.OnlyKeywords, c.Undecodable && c.Clear && c.losesRatchet && c.promise.BlocksStatusWrites && c.keywords != nil:
+		case c.needsKeywords():
 			d.reportKeywordLoss(c)
 		case c.fails() && c.compileError != "":
 			d.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", c.Subject, firstIssue(c.compileError))
 		case c.fails():
 			failed = append(failed, c)
-		case c.losesPromise() && b.whyNoneCompiles(c) != "":
-			d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "the guard for %s does not compile (%s), so %s", c.Subject, firstIssue(b.whyNoneCompiles(c)), c.loss()).
-				Fix = "simplify the rule; to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
+		case c.losesPromise() && d.prices.whyNoneCompiles(c) != "":
+			d.reportBrokenGuard(c)
 		case c.losesPromise():
 			lossy = append(lossy, c)
 		}
 		if c.fits && c.fitsFrom != 0 {
-			d.problems.Warnf(c.Source.Pos, diag.CodeCELVersion,
-				"rule needs Kubernetes %s or later: older servers know fewer of the sizes in it, and find it over the cost budget", c.fitsFrom).
-				Fix = fmt.Sprintf("rewrite it, lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", c.fitsFrom)
+			d.reportNewerRelease(c)
 		}
 	}
-	if failed = append(failed, chosen.toBlame()...); len(failed) > 0 {
-		bounds := suggestBounds(b, chosen, failed, func(c choice) bool { return c.fits && !c.mayAbort() })
-		d.reportEach(failed, bounds, func(c choice, bounds schema.Bounds) *diag.Diagnostic {
-			return d.reportCost(c, bounds, b.onlyOn(chosen, c))
-		})
+	if failed = append(failed, d.chosen.toBlame()...); len(failed) > 0 {
+		d.reportEach(failed, d.prices.suggestBounds(d.chosen, failed, func(c choice) bool { return c.fits && !c.mayAbort() }), d.reportCost)
 		return d.problems
 	}
-	d.reportEach(lossy, suggestBounds(b, chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
-	d.reportEach(chosen.slow(), lowerBounds(b, chosen), d.reportSlow)
-	if total, costliest := b.objectCost(chosen); total > compile.ObjectBudget && len(chosen.slow()) == 0 {
-		d.warn(costliest, diag.CodeCELCost, fmt.Sprintf("on a full object, the rules together can cost %s the server's limit for one object, and a valid one is then refused; the one on %s is the costliest",
-			times(total, compile.ObjectBudget), costliest.Subject), b.lowerForObject(chosen))
-	}
+	d.reportEach(lossy, d.prices.suggestBounds(d.chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
+	d.reportEach(d.chosen.slow(), d.prices.lowerBounds(d.chosen), d.reportSlow)
+	d.checkObjectCost()
 	return d.problems
+}
+
+// needsKeywords reports whether no rule can state the check, or none that is worth asking the author for bounds.
+func (c choice) needsKeywords() bool {
+	isDecodableStatus := c.Undecodable && c.Clear && c.losesRatchet && c.promise.BlocksStatusWrites
+	return c.OnlyKeywords || isDecodableStatus && c.keywords != nil
+}
+
+const toAcceptUnguarded = "to accept it, add ratchet=false to the marker"
+
+func toAccept(code diag.Code) string { return "to accept it, add +cel:ignore=" + string(code) }
+
+func (d *diagnosis) reportBrokenGuard(c choice) {
+	d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet,
+		"the guard for %s does not compile (%s), so %s", c.Subject, firstIssue(d.prices.whyNoneCompiles(c)), c.loss()).
+		Fix = "simplify the rule; " + toAccept(diag.CodeWeakRatchet)
+}
+
+func (d *diagnosis) reportNewerRelease(c choice) {
+	d.problems.Warnf(c.Source.Pos, diag.CodeCELVersion,
+		"rule needs Kubernetes %s or later: older servers know fewer of the sizes in it, and find it over the cost budget", c.fitsFrom).
+		Fix = fmt.Sprintf("rewrite it, lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", c.fitsFrom)
+}
+
+// checkObjectCost warns where no single rule can be aborted, but all together can.
+func (d *diagnosis) checkObjectCost() {
+	total, costliest := d.prices.objectCost(d.chosen)
+	if total <= compile.ObjectBudget || len(d.chosen.slow()) > 0 {
+		return
+	}
+	message := fmt.Sprintf("on a full object, the rules together can cost %s the server's limit for one object, "+
+		"and a valid one is then refused; the one on %s is the costliest", times(total, compile.ObjectBudget), costliest.Subject)
+	d.warn(costliest, diag.CodeCELCost, message, d.prices.lowerForObject(d.chosen))
 }
 
 // reportEach reports some choices. Those inside one +cel:ratchetItems list are reported together, at that marker, and
 // so are those of one +cel:decodable: once for those that bounds can cure, and once for the rest.
-func (d *diagnosis) reportEach(choices []choice, bounds map[*placement]schema.Bounds, report func(choice, schema.Bounds) *diag.Diagnostic) {
+func (d *diagnosis) reportEach(choices []choice, bounds suggestions, report func(choice, schema.Bounds) *diag.Diagnostic) {
 	type groupKey struct {
 		alone   *placement
 		list    *rule.Node
@@ -106,7 +132,7 @@ func (d *diagnosis) reportEach(choices []choice, bounds map[*placement]schema.Bo
 		first := group[0]
 		reported := report(first, needed)
 		if slices.ContainsFunc(group, func(other choice) bool { return other.Source != first.Source }) {
-			reported.Position = d.PerItemMarker(first.Check).Pos
+			reported.Position = d.PerItemMarker(first.PerItem).Pos
 			reported.Message += fmt.Sprintf("; that holds for %d constraints inside %s", len(group), first.PerItem)
 		}
 	}
@@ -147,12 +173,13 @@ func (s selection) toBlame() []choice {
 	return byCost[:count]
 }
 
-func (d *diagnosis) reportCost(c choice, bounds schema.Bounds, onlyOn kube.Releases) *diag.Diagnostic {
+func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic {
 	what := "the rule"
 	if c.byMessage {
 		what = "the messageExpression"
 	}
-	message := fmt.Sprintf("the estimated cost of %s on %s is %s the server's budget", what, c.Subject, times(c.costliest, compile.RuleBudget))
+	factor := times(c.costliest, compile.RuleBudget)
+	message := fmt.Sprintf("the estimated cost of %s on %s is %s the server's budget", what, c.Subject, factor)
 	switch {
 	case c.fits:
 		message = fmt.Sprintf("the rules of version %s together cost %s the server's budget for a schema; the one on %s takes %.0f%% of it",
@@ -160,7 +187,7 @@ func (d *diagnosis) reportCost(c choice, bounds schema.Bounds, onlyOn kube.Relea
 	case c.unusable:
 		message = fmt.Sprintf("no rule for %s fits the cost budget on Kubernetes %s as it is bounded", c.Subject, d.Floor.Release)
 	}
-	if len(onlyOn) > 0 {
+	if onlyOn := d.prices.onlyOn(d.chosen, c); len(onlyOn) > 0 {
 		message = fmt.Sprintf("on Kubernetes %s, %s", onlyOn, message)
 	}
 	fix := "no bounds that were tried make it fit: simplify the rule, or put it on the items of the list that it walks"
@@ -187,8 +214,9 @@ func times(cost, budget uint64) string {
 func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic {
 	switch {
 	case c.losesRatchet:
-		return d.warn(c, diag.CodeWeakRatchet, fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, c.loss()), bounds)
-	case c.exact():
+		message := fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, c.loss())
+		return d.warn(c, diag.CodeWeakRatchet, message, bounds)
+	case c.IsExact():
 		return d.warn(c, diag.CodeMessageLost, c.loss(), bounds)
 	}
 	return d.warn(c, diag.CodeWeakRatchet, c.loss(), bounds)
@@ -198,28 +226,30 @@ func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic 
 func (d *diagnosis) reportKeywordLoss(c choice) {
 	switch {
 	case c.losesRatchet && c.PerItem != nil:
-		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so a stored item that breaks it blocks every edit to %s", c.Subject, c.PerItem).
-			Fix = "to accept it, add +cel:ignore=" + string(diag.CodeWeakRatchet)
+		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet,
+			"only a keyword can check %s, so a stored item that breaks it blocks every edit to %s", c.Subject, c.PerItem).
+			Fix = toAccept(diag.CodeWeakRatchet)
 	case c.losesRatchet:
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so %s", c.Subject, c.loss()).
-			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; to accept it, add ratchet=false to the marker", kube.StatusRatcheting.Since)
+			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; %s", kube.StatusRatcheting.Since, toAcceptUnguarded)
 	case c.losesMessage:
 		d.warn(c, diag.CodeMessageLost, c.loss(), nil)
 	}
 }
 
 func (d *diagnosis) reportSlow(c choice, bounds schema.Bounds) *diag.Diagnostic {
-	full, steps := c.Subject, c.Path.From(c.host)
-	if i := slices.IndexFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field && step.Kind != schema.Filter }); i >= 0 {
+	full, steps := c.Subject, c.Path.From(c.host).Unfiltered()
+	if i := slices.IndexFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field }); i >= 0 {
 		full = steps[i].Node.Parent
 	}
-	return d.warn(c, diag.CodeCELCost, fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
-		full, times(c.once, compile.RunBudget)), bounds)
+	message := fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
+		full, times(c.once, compile.RunBudget))
+	return d.warn(c, diag.CodeCELCost, message, bounds)
 }
 
 func (d *diagnosis) warn(c choice, code diag.Code, message string, bounds schema.Bounds) *diag.Diagnostic {
 	warning := d.problems.Warnf(c.Source.Pos, code, "%s", message)
-	warning.Fix = fmt.Sprintf("no bounds that were tried restore it; to accept it, add +cel:ignore=%s", code)
+	warning.Fix = "no bounds that were tried restore it; " + toAccept(code)
 	if len(bounds) > 0 {
 		warning.Fix = "these bounds restore it:\n" + d.boundFixes(bounds)
 	}
@@ -230,12 +260,13 @@ func (d *diagnosis) boundFixes(bounds schema.Bounds) string {
 	return strings.Join(d.BoundFixes(bounds), "\n")
 }
 
-func boundsForPlainMessages(resolved resolve.Result, b budget, chosen selection) map[*resolve.Check][]string {
+func boundsForPlainMessages(resolved resolve.Result, b budget, chosen selection) map[*lower.Check][]string {
 	fallbacks := slices.DeleteFunc(slices.Clone(chosen.choices), func(c choice) bool {
 		return c.keywords == nil || c.OnlyKeywords || c.IsRepair() || c.Clear && c.keywords == c.Keywords
 	})
-	fixes := map[*resolve.Check][]string{}
-	for p, bounds := range suggestBounds(b, chosen, fallbacks, func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }) {
+	fixes := map[*lower.Check][]string{}
+	isSoundRule := func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }
+	for p, bounds := range b.suggestBounds(chosen, fallbacks, isSoundRule) {
 		fixes[p.Check] = resolved.BoundFixes(bounds)
 	}
 	return fixes

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -11,7 +13,7 @@ type candidate struct {
 	// build is set unless the candidate compares with oldSelf.
 	build func() encoding
 	spelling
-	precision precision
+	precision equality.Precision
 }
 
 // spelling is a way to write a comparison.
@@ -33,7 +35,7 @@ func (p *placement) listCandidates() []candidate {
 	}
 	var candidates []candidate
 	if p.wantsRatchet && p.plainRuleSuffices() {
-		candidates = append(candidates, plainOn(p.lowest))
+		candidates = append(candidates, plainOn(p.firstHost))
 	}
 	if p.wantsRatchet || p.Update != nil {
 		candidates = append(candidates, p.comparingCandidates()...)
@@ -42,7 +44,7 @@ func (p *placement) listCandidates() []candidate {
 	if p.Update != nil || p.PerItem != nil {
 		return candidates
 	}
-	candidates = append(candidates, each(p.hosts(), plainOn)...)
+	candidates = append(candidates, lists.Map(p.hosts(), plainOn)...)
 	if p.asKeywords().keywords != nil {
 		candidates = append(candidates, candidate{build: p.asKeywords})
 	}
@@ -53,9 +55,9 @@ func (p *placement) listCandidates() []candidate {
 func (p *placement) comparingCandidates() []candidate {
 	var candidates []candidate
 	hosts := p.hosts()
-	for level := everywhere; level < precisions; level++ {
-		if level == onlyInOrder && p.Update == nil {
-			continue // A guard never sees through both.
+	for level := range equality.Precisions {
+		if level == equality.InOrder && p.Update == nil {
+			continue // A guard compares in order at the exact precision too.
 		}
 		for _, host := range hosts {
 			for _, oneRule := range []bool{true, false} {
@@ -80,13 +82,16 @@ type encoder struct {
 	// next is the index of the first candidate that has not been looked at.
 	next    int
 	written []encoding
-	// from holds the precision at which each spelling is worth writing again.
-	from  map[spelling]precision
-	items itemComparisons
+	// nextPrecision holds, for each spelling that has been written, the first precision that gives other rules.
+	nextPrecision map[spelling]equality.Precision
+	items         equality.ItemComparisons
 }
 
-func (p *placement) encoder(overlay schema.Bounded, items itemComparisons) *encoder {
-	return &encoder{placement: p, overlay: overlay, candidates: p.listCandidates(), from: map[spelling]precision{}, items: items}
+func (p *placement) encoder(overlay schema.Bounded, items equality.ItemComparisons) *encoder {
+	return &encoder{
+		placement: p, overlay: overlay, candidates: p.listCandidates(), items: items,
+		nextPrecision: map[spelling]equality.Precision{},
+	}
 }
 
 // encodings yields them, the best first.
@@ -106,7 +111,7 @@ func (enc *encoder) writeNext() bool {
 		switch {
 		case c.build != nil:
 			e = c.build()
-		case c.precision < enc.from[c.spelling]:
+		case c.precision < enc.nextPrecision[c.spelling]:
 			continue
 		default:
 			e = enc.writeComparison(c)
@@ -119,14 +124,13 @@ func (enc *encoder) writeNext() bool {
 }
 
 func (enc *encoder) writeComparison(c candidate) encoding {
-	eq := enc.equality()
-	eq.overlay, eq.ordered, eq.items = enc.overlay, enc.ordered, enc.items
-	eq.precision.level, eq.preferCheap = c.precision, c.preferCheap
+	options := equality.Options{Bounds: enc.overlay, Precision: c.precision, PreferCheap: c.preferCheap, Shared: enc.items}
+	eq := equality.NewBuilder(enc.comparison, options)
 	e := enc.asComparison(eq, c.host, c.oneRule)
-	enc.from[c.spelling] = eq.precision.next
-	if eq.tooLong() && !c.preferCheap {
+	enc.nextPrecision[c.spelling] = eq.NextPrecision()
+	if eq.GaveUp() && !c.preferCheap {
 		// The cheap spelling is no shorter.
-		enc.from[spelling{c.host, c.oneRule, true}] = eq.precision.next
+		enc.nextPrecision[spelling{c.host, c.oneRule, true}] = eq.NextPrecision()
 	}
 	return e
 }

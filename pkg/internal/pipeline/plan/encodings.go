@@ -4,14 +4,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
-
-// longestRule is far below the server's limit, and far above what anyone can review.
-const longestRule = 20_000
 
 // encoding is one way to enforce a check.
 type encoding struct {
@@ -30,24 +28,17 @@ type encoding struct {
 
 	// What the encoding gives up:
 
-	shortfalls
+	equality.Shortfalls
 	losesRatchet bool
 	losesMessage bool
 }
 
-func (e encoding) lossless() bool { return e.exact() && !e.losesRatchet && !e.losesMessage }
-
-func (p *placement) equality() *equality {
-	return &equality{
-		version: p.version, release: p.Release, precision: &precisionUse{next: precisions},
-		subject: p.Subject, forUpdate: p.Update != nil, generated: p.CEL == nil,
-	}
-}
+func (e encoding) lossless() bool { return e.IsExact() && !e.losesRatchet && !e.losesMessage }
 
 // serverMissesOrder reports whether the check can depend on the order of a map list, which the server's own
 // ratcheting takes to be unchanged.
 func (p *placement) serverMissesOrder() bool {
-	for list := range p.ordered {
+	for list := range p.comparison.Ordered {
 		if !schema.IsAtomicList(list) {
 			return true
 		}
@@ -57,64 +48,74 @@ func (p *placement) serverMissesOrder() bool {
 
 // serverForgivesValue reports whether the server by itself forgives the check for as long as its subject is unchanged.
 func (p *placement) serverForgivesValue(by kube.Mechanism) bool {
-	promise := WithoutGuard(p.version, p.lowest, by, p.floor.Release)
-	return p.lowest == p.Subject && promise.Ratchet == ByValue && !promise.BlocksStatusWrites
+	promise := WithoutGuard(p.Version, p.firstHost, by, p.floor.Release)
+	return p.firstHost == p.Subject && promise.Ratchet == ByValue && !promise.BlocksStatusWrites
 }
 
 // plainRuleSuffices reports whether a rule with no guard keeps every promise, so that a guard would only be noise.
 func (p *placement) plainRuleSuffices() bool {
-	// The server never forgives an error, and only a generated rule is sure not to raise one. A kind with no status
-	// subresource keeps its guards too, because it may gain one.
-	if p.isHandWritten() || !p.floor.Has(kube.StatusRatcheting) || !p.serverForgivesValue(kube.Rule) || !schema.HasType(p.Subject) || p.serverMissesOrder() {
+	switch {
+	case p.IsHandWritten():
+		return false // It may raise an error, which the server never forgives.
+	case !p.floor.Has(kube.StatusRatcheting):
+		return false // That goes for a kind with no status subresource too, because it may gain one.
+	case !p.serverForgivesValue(kube.Rule), !schema.HasType(p.Subject), p.serverMissesOrder():
 		return false
+	case schema.Any(p.Subject, schema.IsSet):
+		return false // The server finds a set changed when it is only reordered.
 	}
-	eq := p.equality()
-	eq.read = inputsOf(p.holds(self(p.Subject)), p.Subject)
-	// The server finds a set changed when it is only reordered.
-	return (schema.IsScalar(p.Subject.Kind) || eq.access(p.Subject, false) == celexpr.Whole) && !eq.rewritten(p.Subject, true) && !schema.Any(p.Subject, schema.IsSet)
+	eq := equality.NewBuilder(p.comparison, equality.Options{})
+	return (schema.IsScalar(p.Subject.Kind) || eq.ReadsWhole(p.HoldsOn(p.Subject), p.Subject)) && !eq.GoRewrites(p.Subject)
 }
 
-// keywordsSuffice reports whether keywords on the subject itself ratchet well enough. For a size, that is only while
-// the whole value is unchanged, although its length is all that is read.
+// keywordsSuffice reports whether keywords on the subject itself keep the promises. A size counts as well enough kept,
+// although the server forgives it only while the whole value is unchanged.
 func (p *placement) keywordsSuffice() bool {
-	return p.keywordsCanStand() && (!p.wantsRatchet || p.serverForgivesValue(kube.Keyword) && !p.isRewritten())
+	return p.keywordsFitSubject() && (!p.wantsRatchet || p.serverForgivesValue(kube.Keyword) && !p.isRewritten())
 }
 
-func (p *placement) keywordsCanStand() bool {
-	return p.lowest == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil && p.PerItem == nil
+// keywordsFitSubject reports whether keywords for the check would stand on the subject itself.
+func (p *placement) keywordsFitSubject() bool {
+	return p.firstHost == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil && p.PerItem == nil
 }
 
 // isRewritten reports whether a Go client can rewrite a value that fails the check, so that the server no longer
 // forgives it. One that Go cannot decode never gets that far.
 func (p *placement) isRewritten() bool {
-	return !p.Undecodable && p.equality().rewritten(p.Subject, true)
+	return !p.Undecodable && equality.NewBuilder(equality.Check{Version: p.Version}, equality.Options{}).GoRewrites(p.Subject)
 }
 
 func (p *placement) asWritten() encoding {
-	e := encoding{host: p.Subject, rules: []celRule{*p.CEL}, promise: WithoutGuard(p.version, p.Subject, kube.Rule, p.floor.Release)}
+	e := encoding{host: p.Subject, rules: []celRule{*p.CEL}}
+	e.promise = WithoutGuard(p.Version, p.Subject, kube.Rule, p.floor.Release)
 	if p.Written != nil && p.Written.Mentions("oldSelf") {
 		e.promise = Promise{Ratchet: OnlyUpdates}
 	}
 	return e
 }
 
-func (p *placement) asComparison(eq *equality, host *rule.Node, oneRule bool) encoding {
+// asComparison returns an update marker's rule, or else the check with a guard.
+func (p *placement) asComparison(eq *equality.Builder, host *rule.Node, oneRule bool) encoding {
 	e := encoding{host: host, promise: Promise{Ratchet: Guarded}}
-	if p.Update != nil {
+	switch {
+	case p.Update != nil:
 		e.promise.Ratchet = OnlyUpdates
-		e.add(p.allowsUpdate(eq, p.Path.From(host), self(host), oldSelf(host)), false)
-	} else if !p.holds(self(host)).Is(rule.True) {
-		onCreate, onUpdate := p.guardPair(eq, host, oneRule)
+		e.add(p.AllowsUpdate(eq, host), false)
+	case p.HoldsOn(host).Is(rule.True):
+	case oneRule:
+		e.add(p.GuardedRule(eq, host), true)
+	default:
+		onCreate, onUpdate := p.GuardPair(eq, host)
 		e.add(onCreate, true)
 		e.add(onUpdate, false)
 	}
 	if p.PerItem != nil {
 		e.promise.Ratchet = PerItem
 	}
-	e.shortfalls, e.promise.Approximate = eq.shortfalls, !eq.exact()
+	e.Shortfalls, e.promise.Approximate = eq.Shortfalls, !eq.IsExact()
 	// A comparison that fails would refuse valid objects too.
-	e.unusable = eq.needsBound || eq.tooLong() || slices.ContainsFunc(eq.flawed, kube.Flaw.Fails)
-	if e = p.withMessage(e); !e.unusable && !p.isHandWritten() {
+	e.unusable = eq.NeedsBound || eq.GaveUp() || slices.ContainsFunc(eq.Flaws, kube.Flaw.Fails)
+	if e = p.withRefusal(e); !e.unusable && !p.IsHandWritten() {
 		e.splitLongRules()
 	}
 	return e
@@ -122,26 +123,43 @@ func (p *placement) asComparison(eq *equality, host *rule.Node, oneRule bool) en
 
 func (p *placement) asPlainRule(host *rule.Node) encoding {
 	e := encoding{
-		host: host, promise: WithoutGuard(p.version, host, kube.Rule, p.floor.Release),
-		losesRatchet: p.wantsRatchet && (host != p.lowest || !p.plainRuleSuffices()),
+		host: host, promise: WithoutGuard(p.Version, host, kube.Rule, p.floor.Release),
+		losesRatchet: p.wantsRatchet && (host != p.firstHost || !p.plainRuleSuffices()),
 	}
-	e.add(p.holds(self(host)), false)
-	return p.withMessage(e)
+	e.add(p.HoldsOn(host), false)
+	return p.withRefusal(e)
 }
 
 // asKeywords returns an encoding without keywords if OpenAPI cannot state the check.
 func (p *placement) asKeywords() encoding {
 	// A keyword cannot tell Go's zero from a new value, so it gains nothing from standing further up.
-	host := lowestHost(p.Check)
-	keywords := p.keywordsAlong(p.Path.From(host))
+	host, keywords := p.Lowest, p.KeywordsOn(p.Lowest)
+	if keywords == nil {
+		return encoding{}
+	}
 	// With a status subresource, the server takes no anyOf or not at the root.
-	if keywords == nil || host == p.version.Root && p.version.HasStatus() && !reflect.DeepEqual(keywords, &rule.Schema{Required: keywords.Required}) {
+	if host == p.Version.Root && p.Version.HasStatus() && !reflect.DeepEqual(keywords, &rule.Schema{Required: keywords.Required}) {
 		return encoding{}
 	}
 	return encoding{
-		host: host, keywords: keywords, promise: WithoutGuard(p.version, host, kube.Keyword, p.floor.Release),
+		host: host, keywords: keywords, promise: WithoutGuard(p.Version, host, kube.Keyword, p.floor.Release),
 		losesRatchet: (p.wantsRatchet || p.PerItem != nil) && !p.keywordsSuffice(), losesMessage: p.OwnMessage,
 	}
+}
+
+// withRefusal gives an encoding's rules their message, reason and fieldPath, and finds out whether they are too long.
+func (p *placement) withRefusal(e encoding) encoding {
+	refusal, longest := p.Refusal(e.host), equality.LongestRule
+	if p.CEL != nil {
+		e.losesMessage = p.CEL.MessageExpression != "" && refusal.MessageExpression == "" && p.Message == ""
+		longest += len(p.CEL.Rule)
+	}
+	e.rules = lists.Map(e.rules, func(r celRule) celRule {
+		refusal.Rule, refusal.OptionalOldSelf = r.Rule, r.OptionalOldSelf
+		return refusal
+	})
+	e.unusable = e.unusable || slices.ContainsFunc(e.rules, func(r celRule) bool { return len(r.Rule) > longest })
+	return e
 }
 
 // add adds a rule, unless it is always true.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -28,7 +29,7 @@ func (b budget) nameKeys(s selection) selection {
 
 // namingKey returns the encoding with a messageExpression on each rule that ends in a test of all keys of one map.
 func (c choice) namingKey() encoding {
-	layout, message := `key "%s" %s`, c.message(nil)
+	layout, message := `key "%s" %s`, c.MessageAtField()
 	if c.OwnMessage && c.Message != "" {
 		layout = `key "%s": %s`
 	}
@@ -36,8 +37,9 @@ func (c choice) namingKey() encoding {
 	named.rules, named.terms = slices.Clone(c.rules), nil
 	for i, e := range c.exprs {
 		alternatives := celexpr.TreeOf(e).Disjuncts()
-		if last := alternatives[len(alternatives)-1]; last.Function() == "all" && celexpr.On(c.host).Node(last.Operands[0]) == c.Subject.Parent {
-			parts := each(last.Operands, celexpr.ExprOf)
+		last := alternatives[len(alternatives)-1]
+		if last.Function() == "all" && celexpr.On(c.host).Node(last.Operands[0]) == c.Subject.Parent {
+			parts := lists.Map(last.Operands, celexpr.ExprOf)
 			refused := parts[0].Method("filter", parts[1], rule.Not(parts[2])).Index(rule.Int(0))
 			named.rules[i].MessageExpression = rule.Quote(layout).Method("format", rule.ListOf(refused, rule.Quote(message))).String()
 		}

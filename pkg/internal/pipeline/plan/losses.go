@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -12,22 +13,22 @@ import (
 func (c choice) loss() string {
 	switch {
 	case c.losesRatchet && c.serverMissesOrder():
-		return "a stored object that breaks the constraint " + c.blocked() + "; and the server does not check an update that only reorders a map list"
+		return "a stored object that breaks the constraint " + c.blocked() +
+			"; and the server does not check an update that only reorders a map list"
 	case c.losesRatchet:
 		return "a stored object that breaks the constraint " + c.blocked()
 	}
 	var losses []string
-	if len(c.approximated) > 0 {
-		losses = append(losses, some(c.approximated)+" can only be compared as stored, so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there")
+	add := func(nodes []*rule.Node, how string) {
+		if len(nodes) > 0 {
+			losses = append(losses, firstNames(nodes)+" can only be compared as stored"+how)
+		}
 	}
-	if len(c.widened) > 0 {
-		losses = append(losses, some(c.widened)+" can only be compared as stored and as a whole, so any edit there counts as a change")
-	}
-	if len(c.reordered) > 0 {
-		losses = append(losses, some(c.reordered)+" can only be compared as stored or in order, so reordering may count as a change")
-	}
-	if len(c.flawed) > 0 {
-		losses = append(losses, "part of "+c.Subject.String()+" can only be compared as stored, with ==, and "+c.flawed[0].String())
+	add(c.AsStored, ", so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there")
+	add(c.Widened, " and as a whole, so any edit there counts as a change")
+	add(c.InOrder, " or in order, so reordering may count as a change")
+	if len(c.Flaws) > 0 {
+		losses = append(losses, "part of "+c.Subject.String()+" can only be compared as stored, with ==, and "+c.Flaws[0].String())
 	}
 	if losses == nil {
 		return fmt.Sprintf("users will not see the message for %s: no encoding that carries it fits here", c.Subject)
@@ -53,10 +54,10 @@ func (c choice) blocked() string {
 	return blocks
 }
 
-// some names the first few nodes.
-func some(nodes []*rule.Node) string {
+// firstNames names the first few nodes.
+func firstNames(nodes []*rule.Node) string {
 	const shown = 3
-	names := each(nodes[:min(len(nodes), shown)], (*rule.Node).String)
+	names := lists.Map(nodes[:min(len(nodes), shown)], (*rule.Node).String)
 	if more := len(nodes) - shown; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}

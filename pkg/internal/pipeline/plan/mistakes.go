@@ -1,24 +1,28 @@
 package plan
 
 import (
+	"context"
 	"fmt"
 	"maps"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// checkDefault reports a default that fails a check on its field, where the server would not notice at install.
-func (d *diagnosis) checkDefault(c choice) {
+// checkDefault reports a default that fails a check on its field. The server notices only if the rule is on the field too.
+func (d *diagnosis) checkDefault(ctx context.Context, c choice) {
 	n := c.Subject
-	if n.Schema.Default == nil || !schema.IsScalar(n.Kind) || n.Kind == rule.Bytes || c.Holds == nil || c.host == n || c.Path.Has(schema.Filter) || c.Path.Has(schema.SomeItem) {
+	hasScalarDefault := n.Schema.Default != nil && schema.IsScalar(n.Kind) && n.Kind != rule.Bytes
+	if !hasScalarDefault || c.Holds == nil || c.host == n || !c.IsUnconditional() {
 		return
 	}
-	if c.refuses(n, schema.Default(n)) {
-		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, c.message(nil))
+	if admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
+		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault,
+			"the default of %s is not valid: %s", n, c.MessageAtField())
 	}
 }
 
@@ -26,10 +30,11 @@ func (d *diagnosis) checkDefault(c choice) {
 func (d *diagnosis) checkContradictions(keywords schema.Overlay) {
 	stated := maps.Clone(keywords)
 	for _, c := range d.chosen.choices {
-		if c.Keywords == nil || c.keywords != nil || c.Path.Has(schema.Filter) || c.Path.Has(schema.SomeItem) {
+		if c.Keywords == nil || c.keywords != nil || !c.IsUnconditional() {
 			continue
 		}
-		if why := contradiction(c.Subject, *stated.Of(c.Subject), *c.Keywords); why != "" && contradiction(c.Subject, *stated.Of(c.Subject), rule.Schema{}) == "" {
+		others := *stated.Of(c.Subject)
+		if why := contradiction(c.Subject, others, *c.Keywords); why != "" && contradiction(c.Subject, others, rule.Schema{}) == "" {
 			d.problems.Warnf(c.Source.Pos, diag.CodePointlessMarker, "%s, so no value is valid", why)
 		}
 		stated.Add(c.Subject, *c.Keywords)
@@ -39,9 +44,10 @@ func (d *diagnosis) checkContradictions(keywords schema.Overlay) {
 
 // checkUnknownContent warns about an update marker over content that no rule can compare.
 func (d *diagnosis) checkUnknownContent(c choice) {
-	if c.unknown != nil {
-		d.problems.Warnf(c.Source.Pos, diag.CodeBypassableTransition, "%s: CEL cannot compare the unknown fields of %s, so an update can bypass the marker there", c.Marker.Name(), c.unknown).
-			Fix = fmt.Sprintf("give it the type apiextensionsv1.JSON, which is compared exactly, or typed fields only; to accept it, add +cel:ignore=%s", diag.CodeBypassableTransition)
+	if c.Unknown != nil {
+		d.problems.Warnf(c.Source.Pos, diag.CodeBypassableTransition,
+			"%s: CEL cannot compare the unknown fields of %s, so an update can bypass the marker there", c.Marker.Name(), c.Unknown).
+			Fix = "give it the type apiextensionsv1.JSON, which is compared exactly, or typed fields only; " + toAccept(diag.CodeBypassableTransition)
 	}
 }
 
@@ -50,7 +56,7 @@ func (d *diagnosis) checkEquality(c choice, keywords schema.Overlay) {
 	if c.CEL != nil || !c.Pairwise {
 		return
 	}
-	for _, n := range celexpr.On(c.lowest).Compared(celexpr.TreeOf(c.holds(self(c.lowest)))) {
+	for _, n := range celexpr.On(c.firstHost).Compared(celexpr.TreeOf(c.HoldsOn(c.firstHost))) {
 		var why []string
 		for _, flaw := range kube.FlawsOf(n, keywords, c.Release) {
 			why = append(why, flaw.String())

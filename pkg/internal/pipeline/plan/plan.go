@@ -1,15 +1,16 @@
-// Package plan decides how each check is enforced. It changes nothing: its result says what to add to the schema.
+// Package plan decides how a CRD enforces each check within the server's cost budget. It changes nothing: its result says
+// what to add to the schema. The CEL itself comes from package lower.
 //
-// A check is first placed (placement.go): that gives the lowest node from which a rule can see all that the check
-// reads. It then has a list of encodings (encoder.go), the best first: keywords, a guarded rule, a plain rule. The
-// first that keeps every promise and fits the server's cost budget (budget.go) is chosen, or else the first that fits
-// (selection.go). What is given up is reported (diagnostics.go), with bounds that would restore it (bounds.go).
+// An encoding is one way to enforce a check: keywords, a guarded rule, or a plain rule. The steps are:
 //
-// The CEL itself comes from predicate.go (what must hold), guard.go (when a stored object is let off), update.go (what
-// may change) and equality.go (what counts as unchanged).
+//  1. placement.go finds the nodes that can carry a check.
+//  2. encoder.go lists its encodings, the best first.
+//  3. selection.go chooses the first that keeps every promise and fits the budget, or else the first that fits.
+//  4. diagnostics.go reports what is given up, and bounds.go finds the bounds that would restore it.
 package plan
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -34,12 +37,14 @@ type Plan struct {
 	// Notes tell of the changes to Keywords that no marker asks for.
 	Notes []Note
 
-	plainMessages func() map[*resolve.Check][]string
+	plainMessages func(context.Context) map[*lower.Check][]string
 }
 
 // BoundsForPlainMessages returns, for the checks that fell back to keywords with a poor message, the markers that
 // would make room for a rule. That takes a search, so it is done only when asked for.
-func (p Plan) BoundsForPlainMessages() map[*resolve.Check][]string { return p.plainMessages() }
+func (p Plan) BoundsForPlainMessages(ctx context.Context) map[*lower.Check][]string {
+	return p.plainMessages(ctx)
+}
 
 // Note is a change to a node's keywords that rules need.
 type Note struct {
@@ -49,7 +54,7 @@ type Note struct {
 
 // Entry records what became of one check.
 type Entry struct {
-	Check *resolve.Check
+	Check *lower.Check
 	// Host is the node that carries Rules or Keywords.
 	Host     *rule.Node
 	Rules    []apiextensionsv1.ValidationRule
@@ -71,11 +76,13 @@ type Options struct {
 	HoistBounds bool
 }
 
-// Version plans the checks of one version.
-func Version(resolved resolve.Result, options Options) (Plan, report.List) {
+// Version plans the checks of one version. Once the context is cancelled it returns soon, with a plan that is of no use.
+func Version(ctx context.Context, resolved resolve.Result, options Options) (Plan, report.List) {
 	shared := options.Compiler
-	options.Compiler = shared.ForTrials()
-	checks := each(resolved.Checks, func(c *resolve.Check) *placement { return place(c, resolved.Version, resolved.Floor) })
+	options.Compiler = shared.ForTrials(ctx)
+	checks := lists.Map(resolved.Checks, func(c *resolve.Check) *placement {
+		return place(ctx, lower.New(resolved.Version, c), resolved.Floor)
+	})
 	sizes, perItem := sizesAsRules(checks)
 	d := newDraft(resolved.Version, withSizesAsBounds(checks, perItem), options)
 	// A size that is only a rule bounds nothing. Where other rules need the bound, the size gives way.
@@ -86,14 +93,14 @@ func Version(resolved resolve.Result, options Options) (Plan, report.List) {
 		}
 	}
 	d.Floor = resolved.Floor
-	problems := diagnose(resolved, d)
+	problems := diagnose(ctx, resolved, d)
 	for _, c := range d.prices.nameKeys(d.chosen).choices {
 		d.add(c)
 	}
 	// The plan outlives the draft, and must not hold on to all that was tried.
 	overlay, chosen := d.prices.overlay, d.chosen
-	d.plainMessages = func() map[*resolve.Check][]string {
-		return boundsForPlainMessages(resolved, newBudget(shared.ForTrials(), overlay), chosen)
+	d.plainMessages = func(ctx context.Context) map[*lower.Check][]string {
+		return boundsForPlainMessages(resolved, newBudget(shared.ForTrials(ctx), overlay), chosen)
 	}
 	return d.Plan, slices.Concat(d.problems, problems)
 }
@@ -171,7 +178,7 @@ func contradiction(n *rule.Node, a, b rule.Schema) string {
 
 func (c choice) entry() Entry {
 	e := Entry{
-		Check: c.Check, Host: c.host, Keywords: c.keywords, Meaning: c.meaning(),
+		Check: c.Check, Host: c.host, Keywords: c.keywords, Meaning: c.Words(),
 		Cost: c.total, Release: max(c.Release, c.fitsFrom), Promise: c.promise,
 		InPlace: c.InSchema() && c.host == c.Subject && (c.verbatim || c.losesRatchet),
 	}
@@ -185,11 +192,3 @@ func (c choice) entry() Entry {
 }
 
 type celRule = apiextensionsv1.ValidationRule
-
-func each[In, Out any](items []In, convert func(In) Out) []Out {
-	out := make([]Out, len(items))
-	for i, item := range items {
-		out[i] = convert(item)
-	}
-	return out
-}

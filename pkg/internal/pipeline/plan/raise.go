@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -53,7 +54,7 @@ type raiser struct {
 }
 
 // mostEstimated limits the time for raising, in a way that gives the same answer on every machine.
-const mostEstimated = 50 * longestRule
+const mostEstimated = 50 * equality.LongestRule
 
 // try keeps a bound if every choice that fitted still does.
 func (r *raiser) try(n *rule.Node, bound int64) bool {

@@ -7,9 +7,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 )
 
-// releaseNeeded returns the release from which a hand-written rule, with nothing around it, is within the budget.
-// It is 0 if there is none, or if the rule is crdcel's own. So it is if the floor takes the rule: a later release that
-// does not is no reason to raise the floor, since clusters upgrade through it.
+// releaseNeeded returns the release from which a hand-written rule, with no guard, is within the budget. It returns 0 if
+// no higher floor would help: no release takes the rule, or the floor does and only a later release does not. Clusters
+// upgrade through that one, so it is no reason to raise the floor.
 func (b budget) releaseNeeded(p *placement) kube.Release {
 	if p.CEL == nil {
 		return 0

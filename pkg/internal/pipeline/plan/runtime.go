@@ -34,7 +34,7 @@ func (s selection) slow() []choice {
 }
 
 // lowerBounds returns, for the choices that may be aborted, bounds at which none can be.
-func lowerBounds(b budget, chosen selection) map[*placement]schema.Bounds {
+func (b budget) lowerBounds(chosen selection) suggestions {
 	lowered := schema.Bounds{}
 	// Lower bounds make room for more precise encodings, which may need lower bounds still.
 	for s := chosen; len(s.slow()) > 0; s = b.with(lowered).choose(s.placements()) {
@@ -48,7 +48,7 @@ func lowerBounds(b budget, chosen selection) map[*placement]schema.Bounds {
 			return nil
 		}
 	}
-	suggested := map[*placement]schema.Bounds{}
+	suggested := suggestions{}
 	for _, c := range chosen.slow() {
 		inputs := c.costInputs(b.overlay)
 		suggested[c.placement] = maps.Clone(lowered)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // choice is a check with the encoding that was chosen for it.
@@ -16,6 +17,7 @@ type choice struct {
 // fails reports whether no encoding fits. A hand-written rule that does not compile has been reported already.
 func (c choice) fails() bool { return !c.fits && !c.IsBroken() }
 
+// weakened reports whether the encoding fits, but gives up a promise or can refuse a valid object.
 func (c choice) weakened() bool { return c.losesPromise() || c.fits && c.mayAbort() }
 
 func (c choice) losesPromise() bool { return c.fits && !c.lossless() && !c.IsRepair() }
@@ -41,7 +43,7 @@ func newSelection(choices []choice) selection {
 }
 
 func (s selection) placements() []*placement {
-	return each(s.choices, func(c choice) *placement { return c.placement })
+	return lists.Map(s.choices, func(c choice) *placement { return c.placement })
 }
 
 func (s selection) overBudget() bool { return s.total > compile.SchemaBudget }
@@ -50,8 +52,8 @@ func (s selection) keepsAllPromises() bool {
 	return !s.overBudget() && !slices.ContainsFunc(s.choices, func(c choice) bool { return c.fails() || c.weakened() })
 }
 
-// first returns the best of the allowed encodings that fits, and is cheaper than limit.
-func (b budget) first(p *placement, limit uint64, allowed func(encoding) bool) (choice, bool) {
+// firstThatFits returns the best of the allowed encodings that fits, and is cheaper than limit.
+func (b budget) firstThatFits(p *placement, limit uint64, allowed func(encoding) bool) (choice, bool) {
 	for e := range b.encodings(p) {
 		if !allowed(e) || !b.mayFit(p, e, limit) {
 			continue
@@ -69,7 +71,7 @@ var preferences = []func(encoding) bool{encoding.lossless, func(encoding) bool {
 // best returns the encoding for a check, were it alone. If none fits, the choice has no encoding.
 func (b budget) best(p *placement) choice {
 	for _, allowed := range preferences {
-		if c, found := b.first(p, compile.SchemaBudget, allowed); found {
+		if c, found := b.firstThatFits(p, compile.SchemaBudget, allowed); found {
 			return c
 		}
 	}
@@ -78,13 +80,14 @@ func (b budget) best(p *placement) choice {
 
 // withClosest gives each check for which nothing fits the encoding that comes closest.
 func (b budget) withClosest(s selection) selection {
-	return newSelection(each(s.choices, func(chosen choice) choice {
+	return newSelection(lists.Map(s.choices, func(chosen choice) choice {
 		if chosen.fits {
 			return chosen
 		}
 		var closest choice
 		for e := range b.encodings(chosen.placement) {
-			if c := (choice{placement: chosen.placement, encoding: e, price: b.price(chosen.placement, e)}); closest.placement == nil || c.isCloserThan(closest) {
+			c := choice{placement: chosen.placement, encoding: e, price: b.price(chosen.placement, e)}
+			if closest.placement == nil || c.isCloserThan(closest) {
 				closest = c
 			}
 		}
@@ -92,7 +95,8 @@ func (b budget) withClosest(s selection) selection {
 	}))
 }
 
-// isCloserThan reports whether c tells more about why nothing fits than an encoding that ranks higher.
+// isCloserThan reports whether c is the better one to name in an error about cost. The other ranks higher, and so wins
+// unless it cannot be written, does not compile, or costs twice as much.
 func (c choice) isCloserThan(other choice) bool {
 	switch {
 	case c.unusable:
@@ -105,7 +109,7 @@ func (c choice) isCloserThan(other choice) bool {
 
 // choose picks an encoding for each check, so that each rule fits its budget and, if possible, all fit the schema's.
 func (b budget) choose(checks []*placement) selection {
-	s := newSelection(each(checks, b.best))
+	s := newSelection(lists.Map(checks, b.best))
 	// Make the costliest cheaper, one at a time: first in ways that lose nothing.
 	for _, allowed := range preferences {
 		cheapest := map[*placement]bool{}
@@ -116,7 +120,7 @@ func (b budget) choose(checks []*placement) selection {
 				break
 			}
 			old := s.choices[i]
-			cheaper, found := b.first(old.placement, old.total-old.total/10, allowed)
+			cheaper, found := b.firstThatFits(old.placement, old.total-old.total/10, allowed)
 			if cheapest[old.placement] = !found; found {
 				s.choices[i], s.total = cheaper, s.total-old.total+cheaper.total
 			}

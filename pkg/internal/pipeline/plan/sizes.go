@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -25,14 +26,14 @@ func (d *draft) hoistBounds(v *schema.Version) bool {
 	return len(d.Notes) > notes
 }
 
-// sizesAsRules returns the upper bounds that would be keywords, could a Go client not rewrite what they bound. Of
-// those, perItem are on lists with +cel:ratchetItems, which cannot do without.
-func sizesAsRules(checks []*placement) (sizes, perItem []*resolve.Check) {
+// sizesAsRules returns the maximum sizes that become guarded rules, and not keywords, because a Go client can rewrite what
+// they limit. perItem are those of them on a list with +cel:ratchetItems, which needs the keyword in any case.
+func sizesAsRules(checks []*placement) (sizes, perItem []*lower.Check) {
 	for _, p := range checks {
 		if !p.Clear || p.Keywords == nil || cmp.Or(p.Keywords.MaxItems, p.Keywords.MaxProperties, p.Keywords.MaxLength) == nil {
 			continue
 		}
-		if p.keywordsCanStand() && p.wantsRatchet && p.serverForgivesValue(kube.Keyword) && p.isRewritten() {
+		if p.keywordsFitSubject() && p.wantsRatchet && p.serverForgivesValue(kube.Keyword) && p.isRewritten() {
 			sizes = append(sizes, p.Check)
 			if slices.ContainsFunc(checks, func(other *placement) bool { return other.PerItem == p.Subject }) {
 				perItem = append(perItem, p.Check)
@@ -42,8 +43,9 @@ func sizesAsRules(checks []*placement) (sizes, perItem []*resolve.Check) {
 	return sizes, perItem
 }
 
-func withSizesAsBounds(checks []*placement, sizes []*resolve.Check) []*placement {
-	return each(checks, func(p *placement) *placement {
+// withSizesAsBounds returns copies of the checks, in which some sizes must become keywords.
+func withSizesAsBounds(checks []*placement, sizes []*lower.Check) []*placement {
+	return lists.Map(checks, func(p *placement) *placement {
 		changed := *p
 		changed.sizeIsBound = slices.Contains(sizes, p.Check)
 		return &changed
@@ -51,22 +53,24 @@ func withSizesAsBounds(checks []*placement, sizes []*resolve.Check) []*placement
 }
 
 // sizesNeeded returns the sizes that count toward the cost of a check which fares worse than with all of them as bounds.
-func (d *draft) sizesNeeded(bounded *draft, sizes []*resolve.Check) []*resolve.Check {
+func (d *draft) sizesNeeded(bounded *draft, sizes []*lower.Check) []*lower.Check {
 	if d.chosen.overBudget() {
 		return sizes
 	}
-	withBounds := map[*resolve.Check]choice{}
+	withBounds := map[*lower.Check]choice{}
 	for _, c := range bounded.chosen.choices {
 		withBounds[c.Check] = c
 	}
 	counts := map[*rule.Node]bool{}
 	for _, c := range d.chosen.choices {
 		other, priced := withBounds[c.Check]
-		if c.fails() || c.keywords != nil && other.keywords == nil || c.weakened() && (!priced || !other.weakened() || c.rank > other.rank) {
+		fellBackToKeywords := c.keywords != nil && other.keywords == nil
+		isWeaker := c.weakened() && (!priced || !other.weakened() || c.rank > other.rank)
+		if c.fails() || fellBackToKeywords || isWeaker {
 			for _, n := range c.costInputs(d.prices.overlay) {
 				counts[n] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(sizes), func(size *resolve.Check) bool { return !counts[size.Subject] })
+	return slices.DeleteFunc(slices.Clone(sizes), func(size *lower.Check) bool { return !counts[size.Subject] })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Checking a rule takes the square of its length. The long ones compare large values, and the checks inside one list
@@ -17,7 +18,7 @@ func (e *encoding) splitLongRules() {
 	e.terms = map[int][]celRule{}
 	for i, expr := range e.exprs {
 		if terms := termsOf(celexpr.TreeOf(expr)); len(terms) > 1 {
-			e.terms[i] = each(terms, func(term *syntax.Expr) celRule {
+			e.terms[i] = lists.Map(terms, func(term *syntax.Expr) celRule {
 				// A rule must be a bool, and a term may be a dyn.
 				asBool := syntax.NewCall(syntax.Or, syntax.NewLiteral(false), term)
 				return celRule{Rule: syntax.CRD.Print(asBool), OptionalOldSelf: e.rules[i].OptionalOldSelf}
@@ -31,10 +32,10 @@ func termsOf(e *syntax.Expr) []*syntax.Expr {
 	switch {
 	case e.Len() <= longestTerm:
 	case e.Function() == syntax.Or:
-		return slices.Concat(each(e.Operands, termsOf)...)
+		return slices.Concat(lists.Map(e.Operands, termsOf)...)
 	case e.Function() == "all" && len(e.Operands) == 3:
 		list, variable, body := e.Operands[0], e.Operands[1], e.Operands[2]
-		return each(termsOf(body), func(term *syntax.Expr) *syntax.Expr { return e.WithOperands(list, variable, term) })
+		return lists.Map(termsOf(body), func(term *syntax.Expr) *syntax.Expr { return e.WithOperands(list, variable, term) })
 	}
 	return []*syntax.Expr{e}
 }
@@ -52,7 +53,7 @@ func (b budget) confirm(s selection) selection {
 	if s.overBudget() || slices.ContainsFunc(s.choices, choice.fails) {
 		return s
 	}
-	return newSelection(each(s.choices, func(c choice) choice {
+	return newSelection(lists.Map(s.choices, func(c choice) choice {
 		if len(c.terms) == 0 {
 			return c
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -172,7 +173,7 @@ func (r *resolver) validate(c *Check) error {
 		return errors.New("has a line break in its Message")
 	case c.Reason != "" && !slices.Contains(reasons, string(c.Reason)):
 		return errors.New("has a Reason that is not " + rule.Words(reasons, "or"))
-	case c.Holds != nil && c.Holds(rule.Bind(c.Subject, rule.Term("self"))).String() == "":
+	case c.Holds != nil && c.Holds(celexpr.Self(c.Subject)).String() == "":
 		return errors.New("has a Holds function that returns an empty expression")
 	}
 	return nil

@@ -84,8 +84,8 @@ func (r Result) perItemAbove(n *rule.Node) *rule.Node {
 	return nil
 }
 
-// PerItemMarker returns the +cel:ratchetItems of a check's PerItem list.
-func (r Result) PerItemMarker(c *Check) *schema.Marker { return r.perItem[c.PerItem] }
+// PerItemMarker returns the +cel:ratchetItems of a list.
+func (r Result) PerItemMarker(list *rule.Node) *schema.Marker { return r.perItem[list] }
 
 // warnOfUnguardedLists warns, once for each atomic list, that +cel:ratchet does nothing for the stock rules inside it.
 func (r *resolver) warnOfUnguardedLists() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -69,7 +70,7 @@ func (r *resolver) meantIf(s *site) string {
 	if err != nil {
 		return ""
 	}
-	test := whenCondition(s, s.home, field, values).Holds(rule.Bind(s.home, rule.Term("self")))
+	test := whenCondition(s, s.home, field, values).Holds(celexpr.Self(s.home))
 	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%s", name, s.home, schema.QuoteInMarker(test.String()))
 }
 

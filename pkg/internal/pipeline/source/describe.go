@@ -105,7 +105,7 @@ func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
 			n.Kind = rule.Duration
 		}
 	case path == metav1Path && name.Name() == "Time":
-		origin.WholeSeconds = n.Kind == rule.Time
+		origin.Go.WholeSeconds = n.Kind == rule.Time
 	case path == metav1Path && name.Name() == "ObjectMeta":
 		origin.ObjectMeta = true
 	case path == metav1Path+"/unstructured" && name.Name() == "Unstructured":
@@ -165,7 +165,7 @@ func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Pack
 	}
 	if _, isPointer := f.syntax.Type.(*ast.StarExpr); isPointer {
 		for _, field := range fields {
-			d.version.Origin(field).InPointer = true
+			d.version.Origin(field).Go.InPointer = true
 		}
 	}
 	if origin.Inlined == nil {
@@ -188,12 +188,11 @@ func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
 	if goType := pkg.TypesInfo.TypeOf(f.syntax.Type); goType != nil {
 		_, isPointer := goType.Underlying().(*types.Pointer)
 		_, isStruct := goType.Underlying().(*types.Struct)
-		// A zero list, map or time is written as null, which the server drops.
-		null := n.Elem != nil || n.Kind == rule.Bytes || n.Kind == rule.Time || n.Kind == rule.Opaque
-		// So is a RawExtension. The zero of any struct that writes its own JSON is out of sight.
-		origin.Zeroable = !isPointer && (n.Kind != rule.Struct || !hasMethod(goType, "MarshalJSON"))
-		origin.OmitEmpty = f.omitEmpty || f.omitZero
-		origin.WritesZero = origin.Zeroable && !null && !f.omitZero && (isStruct || !f.omitEmpty)
+		origin.Go = schema.GoField{
+			IsValue: !isPointer, IsStruct: isStruct, OmitEmpty: f.omitEmpty, OmitZero: f.omitZero,
+			EncodesItself: n.Kind == rule.Struct && hasMethod(goType, "MarshalJSON"),
+			ZeroIsNull:    n.Elem != nil || n.Kind == rule.Bytes || n.Kind == rule.Time || n.Kind == rule.Opaque,
+		}
 	}
 	if !f.schemaless {
 		d.expr(n, origin, pkg, f.syntax.Type)

@@ -77,7 +77,7 @@ func (p *proposer) filtersOver(container *rule.Node, t test) (picks [][]test) {
 // inCEL returns the if= and where= that hold some tests. It leaves out what a marker about the node says by itself, and
 // what neither can say. If that mattered, the marker is not equivalent.
 func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition {
-	self, entry := rule.Bind(p.home(), rule.Term("self")), p.entryOf(m, n)
+	self, entry := celexpr.Self(p.home()), p.entryOf(m, n)
 	subject := self.At(p.start)
 	// The condition of an update marker reads the stored object.
 	whole := "self"

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -33,10 +34,10 @@ func (u use) readsHost() bool {
 
 // goField returns how Go holds a node. For the type that has the marker that differs by use, so it is the way in which
 // an update marker differs most from a rule: a value that is always written.
-func (u use) goField(n *rule.Node) (zeroable, writesZero bool) {
+func (u use) goField(n *rule.Node) (absentIsZero, writesZero bool) {
 	if n == u.start && u.decl.Owner == nil && n.Kind != rule.Struct {
 		return true, true
 	}
-	origin := u.version.Origin(n)
-	return origin.Zeroable, origin.Zeroable && !origin.OmitEmpty && n.Schema.Default == nil
+	client := roundtrip.ClientOf(u.version)
+	return client.ReadsAbsentAsZero(n), client.ReadsAbsentAsZero(n) && !client.HasOmitTag(n) && n.Schema.Default == nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -45,10 +45,10 @@ func (u use) meaningOf(p proposal, host *rule.Node) (meaning, bool) {
 			return m, false
 		}
 		if m.fixedAtCreation = m.fixedAtCreation || c.FixedAtCreation; c.Update == nil {
-			holds = rule.And(holds, plan.Holds(c, host))
+			holds = rule.And(holds, lower.New(u.version, c).HoldsOn(host))
 			continue
 		}
-		now, old := rule.Bind(host, rule.Term("self")), rule.Bind(host, rule.Term("oldSelf"))
+		now, old := celexpr.Self(host), celexpr.OldSelf(host)
 		holds = rule.And(holds, u.allows(c, now, old))
 		m.reachesFurther = m.reachesFurther || u.constrainsAbsence(c, now, old) || u.takesZeroForRemoval(c)
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite"
 	"github.com/crdcel/crdcel/pkg/internal/run"
@@ -170,10 +171,10 @@ func fixesOf(translations []*translation) (fixes []*diag.SuggestedFix) {
 			if t.Markers = append(t.Markers, p.String()); p.field == "" {
 				inPlace = append(inPlace, p.String())
 			} else {
-				t.fix.Edits = appendNew(t.fix.Edits, t.use.ownField(t.use.start.Field(p.field)).Insert(p.String()))
+				t.fix.Edits = lists.AppendNew(t.fix.Edits, t.use.ownField(t.use.start.Field(p.field)).Insert(p.String()))
 			}
 		}
-		t.fix.Edits, fixes = append(t.fix.Edits, t.use.Source.Replace(inPlace...)), appendNew(fixes, t.fix)
+		t.fix.Edits, fixes = append(t.fix.Edits, t.use.Source.Replace(inPlace...)), lists.AppendNew(fixes, t.fix)
 	}
 	return fixes
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -64,24 +65,15 @@ func (p *proposer) findNodes() {
 	var all []*rule.Node
 	for _, d := range p.demands {
 		for _, n := range d.operands() {
-			p.nodes = appendNew(p.nodes, n.Below(p.Subject.Parent)...)
+			p.nodes = lists.AppendNew(p.nodes, n.Below(p.Subject.Parent)...)
 		}
-		d.scope.Walk(d.expr, func(e *syntax.Expr, scope celexpr.Scope) { all = appendNew(all, scope.Node(e)) })
+		d.scope.Walk(d.expr, func(e *syntax.Expr, scope celexpr.Scope) { all = lists.AppendNew(all, scope.Node(e)) })
 	}
 	for _, n := range all {
 		if n != nil && n.IsField() && !slices.ContainsFunc(all, func(other *rule.Node) bool { return other != nil && other.Parent == n && other.IsField() }) {
 			p.fields = append(p.fields, n)
 		}
 	}
-}
-
-func appendNew[T comparable](list []T, more ...T) []T {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }
 
 // at returns the proposals of one marker about one node.
@@ -126,11 +118,11 @@ func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
 		case function == "" && n.Kind == rule.Boolean:
 			function, values = syntax.Equals, word("true")
 		}
-		if functions = appendNew(functions, function); len(groups) < len(functions) {
+		if functions = lists.AppendNew(functions, function); len(groups) < len(functions) {
 			groups = append(groups, nil)
 		}
 		i := slices.Index(functions, function)
-		groups[i] = appendNew(groups[i], values...)
+		groups[i] = lists.AppendNew(groups[i], values...)
 	}
 	return groups
 }

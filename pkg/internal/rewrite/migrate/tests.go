@@ -1,12 +1,12 @@
 package migrate
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -70,11 +70,11 @@ func (t test) operands() (nodes []*rule.Node) {
 		args = args[:1]
 	}
 	for _, arg := range args {
-		nodes = appendNew(nodes, t.of(arg).operands()...)
+		nodes = lists.AppendNew(nodes, t.of(arg).operands()...)
 	}
 	// "'a' in self" is about the items, though it names none.
 	if t.expr.Function() == syntax.In && t.isList(args[1]) {
-		nodes = appendNew(nodes, t.scope.Node(args[1]).Elem)
+		nodes = lists.AppendNew(nodes, t.scope.Node(args[1]).Elem)
 	}
 	return nodes
 }
@@ -85,24 +85,7 @@ func (t test) isList(e *syntax.Expr) bool {
 
 // constants returns the literals in a test, but not those in the body of a macro.
 func constants(e *syntax.Expr) []rule.Literal {
-	switch value := e.Value.(type) {
-	case string:
-		return []rule.Literal{{Text: value, Quoted: true}}
-	case int64, float64, bool:
-		return []rule.Literal{{Text: fmt.Sprint(value)}}
-	}
-	children := e.Operands
-	if _, _, selects := e.Selection(); selects {
-		children = children[:1]
-	}
-	if _, bodies := e.Macro(); bodies != nil {
-		children = children[:1]
-	}
-	var found []rule.Literal
-	for _, child := range children {
-		found = append(found, constants(child)...)
-	}
-	return found
+	return lists.Map(e.Literals(syntax.WithoutBodies), func(literal *syntax.Expr) rule.Literal { return celexpr.LiteralOf(literal.Value) })
 }
 
 // demand is a way to read a rule: a simple test must pass while some others do.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -62,13 +63,13 @@ func joinUnion(ofStruct []*translation) []*translation {
 			if !slices.Equal(message, required[i].args["message"]) {
 				member.args["forbiddenMessage"], message = message, required[i].args["message"]
 			}
-			*required[i].proposal, joined = member, appendNew(joined, required[i].owner)
+			*required[i].proposal, joined = member, lists.AppendNew(joined, required[i].owner)
 			required = slices.Delete(required, i, i+1)
 		}
 		if message != nil {
 			member.args["message"] = message
 		}
-		*f.proposal, joined, members = member, appendNew(joined, f.owner), append(members, f.field)
+		*f.proposal, joined, members = member, lists.AppendNew(joined, f.owner), append(members, f.field)
 	}
 	joined[0].markers = append(joined[0].markers, proposal{field: name, name: "discriminator"})
 	return joined

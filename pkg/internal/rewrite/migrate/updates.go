@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -57,12 +58,12 @@ func (u use) constrainsAbsence(c *resolve.Check, now, old rule.Value) bool {
 
 // takesZeroForRemoval reports whether an update marker can refuse the zero of a field that is no pointer, where has() is true.
 func (u use) takesZeroForRemoval(c *resolve.Check) (asks bool) {
-	change := u.plainChange(rule.Bind(c.Subject, rule.Term("self")), rule.Bind(c.Subject, rule.Term("oldSelf")))
+	change := u.plainChange(celexpr.Self(c.Subject), celexpr.OldSelf(c.Subject))
 	change.Present = func(v rule.Value) rule.Expr {
 		asks = true
 		return v.Set
 	}
 	c.Update(change)
-	zeroable, _ := u.goField(c.Subject)
-	return asks && zeroable
+	absentIsZero, _ := u.goField(c.Subject)
+	return asks && absentIsZero
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -18,7 +18,7 @@ var xValidation = regexp.MustCompile(`^\+kubebuilder:validation:(items:)?XValida
 
 // use is an XValidation marker at one place in a schema.
 type use struct {
-	*resolve.Check
+	*lower.Check
 	version *schema.Version
 	trial   *resolve.Trial
 	// decl holds the marker, and start is its node. For items:XValidation that is the list.
@@ -32,14 +32,14 @@ func usesOf(crds []pipeline.Result) map[diag.Position][]use {
 	uses, compiler := map[diag.Position][]use{}, &compile.Compiler{}
 	for _, crd := range crds {
 		for _, v := range crd.Versions {
-			trial, checks := resolve.NewTrial(v.Version, v.Floor, compiler), map[*rule.Node][]*resolve.Check{}
+			trial, checks := resolve.NewTrial(v.Version, v.Floor, compiler), map[*rule.Node][]*lower.Check{}
 			for _, entry := range v.Entries {
 				checks[entry.Check.Subject] = append(checks[entry.Check.Subject], entry.Check)
 			}
 			add := func(holder, decl *schema.Decl, start, subject *rule.Node) {
 				for _, source := range holder.Validations {
 					u := use{version: v.Version, trial: trial, decl: decl, start: start}
-					if i := slices.IndexFunc(checks[subject], func(c *resolve.Check) bool { return c.Source == source.Span }); i >= 0 {
+					if i := slices.IndexFunc(checks[subject], func(c *lower.Check) bool { return c.Source == source.Span }); i >= 0 {
 						u.Check = checks[subject][i]
 					}
 					uses[source.Pos] = append(uses[source.Pos], u)
@@ -91,7 +91,7 @@ func (u use) written() celexpr.Rule {
 	if u.isTransition() {
 		return celexpr.RuleOn(u.Subject, u.CEL.Rule)
 	}
-	return celexpr.RuleOf(u.home(), celexpr.TreeOf(plan.Holds(u.Check, u.home())))
+	return u.Predicate(u.home())
 }
 
 // ownField returns the declaration of a field of the struct type that holds the marker, if a marker can be added there.

@@ -13,7 +13,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite/migrate"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -96,7 +95,7 @@ func spellOut(t *testing.T, v pipeline.VersionResult) {
 		decls := v.Origin(host).Decls
 		// A struct's rules stand on its type.
 		decl := decls[max(slices.IndexFunc(decls, func(d *schema.Decl) bool { return d.Owner == nil && d.Pos.File == path && len(host.Fields) > 0 }), 0)]
-		lines[decl.Pos.Line-1] = fmt.Sprintf("// +kubebuilder:validation:XValidation:rule=%q\n%s", plan.Holds(e.Check, host), lines[decl.Pos.Line-1])
+		lines[decl.Pos.Line-1] = fmt.Sprintf("// +kubebuilder:validation:XValidation:rule=%q\n%s", e.Check.HoldsOn(host), lines[decl.Pos.Line-1])
 	}
 	testkit.Must(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666))
 }

@@ -1,0 +1,53 @@
+package lower
+
+import (
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// AllowsUpdate is true when an update marker allows the change from the oldSelf of a host to its self.
+func (c *Check) AllowsUpdate(eq *equality.Builder, host *rule.Node) rule.Expr {
+	return c.allowsUpdate(eq, c.Path.From(host), celexpr.Self(host), celexpr.OldSelf(host))
+}
+
+func (c *Check) allowsUpdate(eq *equality.Builder, path schema.Path, now, old rule.Value) rule.Expr {
+	if len(path) == 0 {
+		return c.Update(eq.Change(now, old))
+	}
+	step, rest := path[0], path[1:]
+	switch step.Kind {
+	case schema.Filter:
+		return rule.Or(rule.Not(step.Condition.Holds(old.Stored())), c.allowsUpdate(eq, rest, now, old))
+	case schema.Field:
+		return c.allowsUpdate(eq, rest, equality.StoredField(now, step.Node), equality.StoredField(old, step.Node))
+	default:
+	}
+	// Only the entries that stay are constrained.
+	kept := celexpr.ForEach(now, step.Node, func(entry rule.Value, key rule.Expr) rule.Expr {
+		if now.Node.Kind == rule.Map {
+			stored := rule.Bind(step.Node, old.Expr.Index(key))
+			return rule.Or(rule.Not(rule.Compare(key, "in", old.Expr)), c.allowsUpdate(eq, rest, entry, stored))
+		}
+		return celexpr.ForEach(old, step.Node, func(stored rule.Value, _ rule.Expr) rule.Expr {
+			return rule.Or(rule.Not(sameKey(entry, stored)), c.allowsUpdate(eq, rest, entry, stored))
+		})
+	})
+	if step.Kind == schema.Items {
+		kept = rule.Or(eq.Untouched(now.Known(), old.Known()), kept)
+	}
+	return rule.Or(rule.Not(now.Set), rule.Not(old.Set), kept)
+}
+
+// sameKey is true when two items of a map list have the same key.
+func sameKey(a, b rule.Value) rule.Expr {
+	return rule.And(lists.Map(a.Node.Parent.Schema.XListMapKeys, func(name string) rule.Expr {
+		key := a.Node.Field(name)
+		if key == nil {
+			return rule.True // The server refuses this list, and verification says so.
+		}
+		return rule.Compare(a.At(key).Expr, "==", b.At(key).Expr)
+	})...)
+}
