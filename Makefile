@@ -4,7 +4,6 @@ APIDIFF := bin/apidiff-$(APIDIFF_VERSION)
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
 BENCH ?= .
-MOST_PACKAGES := 800
 # The tests make much short-lived garbage.
 GO_TEST := GOGC=400 go test
 # packages returns the folders of the files that grep finds with some arguments.
@@ -32,12 +31,10 @@ test-long: ## Run in full what make test cuts short.
 test-race: ## Run the tests of the packages that start goroutines under the race detector. It needs a C compiler.
 	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
 
-verify: build ## Fail if a generated file is stale, or if the binary has grown past its number of packages.
+verify: build ## Fail if a generated file is stale.
 	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
 	cd testdata/examples/channels && "$(CURDIR)/bin/crdcel" check --feature-gates='*' crd paths=./api/... output:crd:dir=experimental/crds
 	go mod tidy -diff
-	count=$$(GOOS=linux CGO_ENABLED=1 go list -deps ./cmd/crdcel | wc -l) && test $$count -gt 0 -a $$count -le $(MOST_PACKAGES) || \
-		{ echo "crdcel is built from $$count packages, and may have $(MOST_PACKAGES); see docs/performance.md"; exit 1; }
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests included.
 	go vet ./...

@@ -58,7 +58,7 @@ func (a *app) diffCommand() *cobra.Command {
 func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath string) error {
 	result := diff.Report{Floor: cmp.Or(a.minKube, kube.Oldest)}
 	report.Doing(ctx, "comparing")
-	all, err := diff.Compare(older, newer, result.Floor)
+	all, err := diff.Compare(ctx, older, newer, result.Floor)
 	if err != nil {
 		return err
 	}
@@ -82,14 +82,14 @@ func (a *app) diff(ctx context.Context, older, newer []*schema.CRD, baselinePath
 // readSide reads an argument of diff. It fails if the argument makes no sense.
 func (a *app) readSide(ctx context.Context, arg string) ([]*schema.CRD, report.List, error) {
 	report.Doing(ctx, "reading %s", arg)
-	if !strings.HasPrefix(arg, diff.GitPrefix) {
+	if !strings.HasPrefix(arg, gitPrefix) {
 		crds, problems := manifest.CRDs([]string{arg}, a.stdin)
 		return crds, problems, nil
 	}
-	revision, err := diff.ParseRevision(arg)
+	revision, err := parseRevision(arg)
 	if err != nil {
 		return nil, nil, err
 	}
-	crds, problems := revision.CRDs(ctx)
+	crds, problems := revision.crds(ctx)
 	return crds, problems, nil
 }

@@ -93,7 +93,7 @@ func (a *app) request(args []string) run.Request {
 }
 
 func (a *app) generate(ctx context.Context, args []string) run.Outcome {
-	return run.Generate(ctx, a.request(args))
+	return run.NewWorkspace(a.request(args)).Generate(ctx, nil)
 }
 
 func (a *app) write(ctx context.Context, outcome run.Outcome) error {

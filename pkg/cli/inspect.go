@@ -43,7 +43,7 @@ func (a *app) lintCommand() *cobra.Command {
 			case fix:
 				return a.fix(ctx, a.request(run.WithCRDGenerator(args)), tighten)
 			case namesPackages(args):
-				return a.conclude(ctx, run.Lint(ctx, a.request(run.WithCRDGenerator(args))).Problems)
+				return a.conclude(ctx, run.NewWorkspace(a.request(run.WithCRDGenerator(args))).Lint(ctx, nil).Problems)
 			}
 			_, problems := a.inspect(ctx, args)
 			return a.conclude(ctx, problems)

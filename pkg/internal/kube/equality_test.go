@@ -46,7 +46,7 @@ func TestEqualityIsTheServers(t *testing.T) {
 			testkit.Must(t, err)
 			locked, floor := !verdicts[0].Accepted, server.Kube()
 
-			findings, err := diff.Compare([]*schema.CRD{schema.NewCRD(loose)}, []*schema.CRD{schema.NewCRD(crd)}, floor)
+			findings, err := diff.Compare(t.Context(), []*schema.CRD{schema.NewCRD(loose)}, []*schema.CRD{schema.NewCRD(crd)}, floor)
 			testkit.Must(t, err)
 			explained := explain.CRDs(t.Context(), []pipeline.Result{(&pipeline.Processor{MinKube: floor}).CRD(t.Context(), schema.NewCRD(crd))}).Text()
 			resource, err := admission.New(crd, "v1")

@@ -4,7 +4,6 @@ package pipeline
 import (
 	"context"
 	"slices"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -50,21 +49,10 @@ type VersionResult struct {
 
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
-	return p.Emit(ctx, crd).Checked()
-}
-
-// Draft is a CRD that has been emitted, but not yet checked. The checks only read its definition.
-type Draft struct {
-	Result
-	verify, lint func() report.List
-}
-
-// Emit takes a CRD through the stages that change it.
-func (p *Processor) Emit(ctx context.Context, crd *schema.CRD) Draft {
 	report.Doing(ctx, "checking %s", crd.Definition.Name)
 	var result Result
 	if crd, result.Problems = reshape.CRD(crd, p.Gates); crd == nil {
-		return Draft{Result: result}
+		return result
 	}
 	var plans []plan.Plan
 	for _, v := range crd.Versions {
@@ -78,25 +66,29 @@ func (p *Processor) Emit(ctx context.Context, crd *schema.CRD) Draft {
 		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
 	}
 	result.Definition = emit.CRD(crd, plans)
-	return Draft{
-		Result: result,
-		verify: sync.OnceValue(func() report.List { return verify.CRD(ctx, crd, result.Definition) }),
-		lint:   func() report.List { return lint.CRD(ctx, crd, plans, result.Definition, p.Enabled) },
+	if ctx.Err() == nil {
+		refusals := verify.CRD(ctx, crd, toVerify(crd, plans, result))
+		result.Problems = slices.Concat(result.Problems, refusals, lint.CRD(ctx, crd, plans, result.Definition, p.Enabled))
 	}
+	if cause := context.Cause(ctx); cause != nil {
+		result.Problems = nil
+		result.Problems.Errorf(crd.Pos, diag.CodeLoad, "%v", cause)
+	}
+	return result
 }
 
-// VerifyAhead does the slowest part of Checked, and may run beside it.
-func (d Draft) VerifyAhead() {
-	if d.Definition != nil {
-		d.verify()
+// toVerify returns the definition as it is written. The exceptions are the rules that have an error already, which the
+// server would only repeat in worse words, and those for a newer server than crdcel is built with.
+func toVerify(crd *schema.CRD, plans []plan.Plan, result Result) *apiextensionsv1.CustomResourceDefinition {
+	hasError := map[diag.Position]bool{}
+	for _, d := range result.Problems {
+		hasError[d.Position] = hasError[d.Position] || d.Severity == diag.Error
 	}
-}
-
-// Checked returns the result, with the problems that verify and lint find.
-func (d Draft) Checked() Result {
-	if d.Definition != nil {
-		warnings := d.lint()
-		d.Problems = slices.Concat(d.Problems, d.verify(), warnings)
+	leaveOut := func(e plan.Entry) bool {
+		return e.OverBudget || hasError[e.Check.Source.Pos] || e.Release > kube.Libraries
 	}
-	return d.Result
+	if !slices.ContainsFunc(plans, func(p plan.Plan) bool { return slices.ContainsFunc(p.Entries, leaveOut) }) {
+		return result.Definition
+	}
+	return emit.WithoutRules(crd, plans, leaveOut)
 }

@@ -30,7 +30,8 @@ type Fixed struct {
 func Fix(ctx context.Context, request run.Request, tighten bool) (Fixed, error) {
 	strict := report.Policy{Strict: request.Policy.Strict}
 	request.Policy.Strict = false
-	outcome := run.Lint(ctx, request)
+	workspace := run.NewWorkspace(request)
+	outcome := workspace.Lint(ctx, nil)
 	fixed := Fixed{tightened: tighten}
 	for range mostRounds {
 		var fixes []*diag.SuggestedFix
@@ -45,14 +46,14 @@ func Fix(ctx context.Context, request run.Request, tighten bool) (Fixed, error) 
 		if len(fixes) == 0 || fixed.blocked {
 			break
 		}
-		result, err := Apply(ctx, request, outcome, fixes, nil)
+		result, err := Apply(ctx, workspace, outcome, fixes, nil)
 		if err != nil {
 			return fixed, err
 		}
 		if len(result.Refused) == len(fixes) {
 			break
 		}
-		request.Overlay, outcome = result.Sources, result.Outcome
+		outcome = result.Outcome
 		fixed.Sources, fixed.Count = result.Sources, fixed.Count+len(fixes)-len(result.Refused)
 	}
 	fixed.Problems = outcome.Problems.Filter(strict)

@@ -25,11 +25,11 @@ type Result struct {
 // Objections returns what is wrong with the outcome of edited sources, although they generate.
 type Objections func(run.Outcome) report.List
 
-// Apply makes those of the fixes with which the request's packages generate, lose no message, bring no ignored marker
-// into force, and meet no objection. before is the request's outcome. No two of the fixes may overlap, and the request
-// must not be strict. objections may be nil.
-func Apply(ctx context.Context, request run.Request, before run.Outcome, fixes []*diag.SuggestedFix, objections Objections) (Result, error) {
-	e := editor{request: request, before: before, objections: objections}
+// Apply makes those of the fixes with which the packages generate, lose no message, bring no ignored marker into force,
+// and meet no objection. before is the outcome that the fixes are for. No two of them may overlap, and the workspace must
+// not be strict. objections may be nil.
+func Apply(ctx context.Context, w *run.Workspace, before run.Outcome, fixes []*diag.SuggestedFix, objections Objections) (Result, error) {
+	e := editor{workspace: w, before: before, objections: objections}
 	refused := map[*diag.SuggestedFix]diag.Diagnostic{}
 	for {
 		fixes = slices.DeleteFunc(slices.Clone(fixes), func(fix *diag.SuggestedFix) bool { _, left := refused[fix]; return left })
@@ -71,19 +71,18 @@ type attempt struct {
 	faults report.List
 }
 
-// editor tries fixes on the packages of a request.
+// editor tries fixes on the packages of a workspace.
 type editor struct {
-	request    run.Request
+	workspace  *run.Workspace
 	before     run.Outcome
 	objections Objections
 }
 
 func (e editor) try(ctx context.Context, fixes []*diag.SuggestedFix) (a attempt, err error) {
-	if a.sources, a.authors, err = Sources(e.request.Overlay).with(fixes); err != nil {
+	if a.sources, a.authors, err = Sources(e.before.Overlay).with(fixes); err != nil {
 		return a, err
 	}
-	e.request.Overlay = a.sources
-	a.outcome = run.Lint(ctx, e.request)
+	a.outcome = e.workspace.Lint(ctx, run.Overlay(a.sources))
 	a.faults = slices.DeleteFunc(slices.Clone(a.outcome.Problems), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
 	// A marker whose error is waived is left out, so no waiver covers a line that a fix has written.
 	for _, d := range a.outcome.Unfiltered {

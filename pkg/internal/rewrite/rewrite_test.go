@@ -36,7 +36,8 @@ func TestApplyLeavesOutTheFixesThatDoHarm(t *testing.T) {
 
 	request := run.Request{Args: []string{"crd", "paths=" + filepath.Join(module, "..."), "output:none"}}
 	request.Policy.Ignore = []diag.Code{diag.CodeInvalidMarker}
-	result, err := Apply(t.Context(), request, run.Lint(t.Context(), request), fixes, nil)
+	workspace := run.NewWorkspace(request)
+	result, err := Apply(t.Context(), workspace, workspace.Lint(t.Context(), nil), fixes, nil)
 	testkit.Must(t, err)
 	if !maps.EqualFunc(harm, result.Refused, func(want diag.Code, got diag.Diagnostic) bool { return got.Code == want }) {
 		t.Errorf("refused: %v", result.Refused)

@@ -81,13 +81,9 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			draft := r.processor.Emit(ctx, described)
-			// One large CRD often outlasts the others, and would leave a core idle.
-			group.TryGo(report.Recovering(kind.Kind, func() error { draft.VerifyAhead(); return nil }))
-			if draft.Definition != nil {
-				documents[i], err = yaml.encode(draft.Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
+			if results[i] = r.processor.CRD(ctx, described); results[i].Definition != nil {
+				documents[i], err = yaml.encode(results[i].Definition, options.DeprecatedV1beta1CompatibilityPreserveUnknownFields)
 			}
-			results[i] = draft.Checked()
 			return err
 		}))
 	}

@@ -2,73 +2,71 @@ package run
 
 import (
 	"context"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
-// load lists the packages. Without withCgo, go list neither runs cgo nor hashes every source file, which is half of
-// its time.
-func load(ctx context.Context, request Request, fset *token.FileSet, withCgo bool) (*genall.Runtime, error) {
-	config := &packages.Config{Context: ctx, Fset: fset, BuildFlags: []string{"-tags=" + strings.Join(request.BuildTags, ",")}}
+// listing is the packages that go list has found. controller-tools parses and checks each when it first needs it.
+type listing struct {
+	*genall.Runtime
+	fset *token.FileSet
+	// listErrors are those that each package had before it was read.
+	listErrors map[*packages.Package][]packages.Error
+	// overlay is that of the last run.
+	overlay Overlay
+}
+
+// list returns nil after reporting a problem. Without withCgo, go list neither runs cgo nor hashes every source file,
+// which is half of its time.
+func list(ctx context.Context, request Request, overlay Overlay, withCgo bool, problems *report.List) *listing {
+	if _, err := exec.LookPath("go"); err != nil {
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "the go command is not on PATH, and crdcel needs it to find packages").
+			Fix = "install Go, or add its bin folder to PATH"
+		return nil
+	}
+	report.Doing(ctx, "loading packages")
+	config := &packages.Config{Context: ctx, Fset: token.NewFileSet(), Overlay: overlay}
 	config.Env = append([]string{"GOGC=400"}, os.Environ()...) // go list is short-lived, and a tenth of its time is collecting.
-	if !withCgo {
+	if config.BuildFlags = []string{"-tags=" + strings.Join(request.BuildTags, ",")}; !withCgo {
 		config.BuildFlags = append(config.BuildFlags, "-compiled=false")
 	}
 	runtime, err := genall.FromOptionsWithConfig(config, optionRegistry(), request.Args)
 	if err != nil {
-		return nil, err
-	}
-	roots := source.RawPackages(runtime.Roots)
-	for pkg := range packages.Postorder(roots) {
-		if !slices.Contains(roots, pkg) {
-			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), func(file string) bool { return irrelevant(pkg.PkgPath, filepath.Base(file)) })
-		}
-	}
-	for _, root := range roots {
-		if err := parseOverlay(root, fset, request.Overlay); err != nil {
-			return nil, err
-		}
-	}
-	return runtime, nil
-}
-
-// parseOverlay gives a package with edited files its syntax, which controller-tools would read from disk.
-func parseOverlay(pkg *packages.Package, fset *token.FileSet, overlay map[string][]byte) error {
-	if !slices.ContainsFunc(pkg.CompiledGoFiles, func(path string) bool { return overlay[path] != nil }) {
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Error()), " "))
 		return nil
 	}
-	for _, path := range pkg.CompiledGoFiles {
-		content, err := overlay[path], error(nil)
-		if content == nil {
-			if content, err = os.ReadFile(path); err != nil {
-				return err
-			}
+	l := &listing{Runtime: runtime, fset: config.Fset, listErrors: map[*packages.Package][]packages.Error{}}
+	roots := source.RawPackages(runtime.Roots)
+	for pkg := range packages.Postorder(roots) {
+		l.listErrors[pkg] = slices.Clip(pkg.Errors)
+		if !slices.Contains(roots, pkg) {
+			isIrrelevant := func(file string) bool { return irrelevant(pkg.PkgPath, filepath.Base(file)) }
+			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), isIrrelevant)
 		}
-		file, err := parser.ParseFile(fset, path, content, parser.ParseComments)
-		if err != nil {
-			return err
-		}
-		pkg.Syntax = append(pkg.Syntax, file)
 	}
-	return nil
+	return l
 }
 
 // irrelevant reports whether a file of an imported package is known to hold nothing that a generator reads.
 func irrelevant(pkg, file string) bool {
+	isBelow := func(prefix string) bool { return strings.HasPrefix(pkg, prefix) }
 	switch {
-	case strings.HasPrefix(pkg, "k8s.io/api/"), strings.HasPrefix(pkg, "k8s.io/apimachinery/"), strings.HasPrefix(pkg, "k8s.io/apiextensions-api"):
+	case isBelow("k8s.io/api/"), isBelow("k8s.io/apimachinery/"), isBelow("k8s.io/apiextensions-api"):
 		// Only methods and tables, but most of these packages' text.
 		return file == "generated.pb.go" || file == "types_swagger_doc_generated.go"
 	case pkg == "net", pkg == "os/user":
@@ -77,7 +75,62 @@ func irrelevant(pkg, file string) bool {
 	return false
 }
 
-// metCgo reports whether controller-tools stumbled on an import "C", which only a listing with cgo removes.
-func metCgo(problems report.List) bool {
-	return slices.ContainsFunc(problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad && upstream.IsUnlistedImport(d.Message) })
+// refresh forgets what the last run has read of the packages that may have changed, and of those that import one.
+func (l *listing) refresh(overlay Overlay) {
+	roots, isStale := source.RawPackages(l.Roots), map[*packages.Package]bool{}
+	for pkg := range packages.Postorder(roots) {
+		pkg.Errors = l.listErrors[pkg]
+		isStale[pkg] = slices.Contains(roots, pkg) || overlay.edits(pkg) || l.overlay.edits(pkg)
+		for _, imported := range pkg.Imports {
+			isStale[pkg] = isStale[pkg] || isStale[imported]
+		}
+		if !isStale[pkg] {
+			continue
+		}
+		for _, file := range pkg.Syntax {
+			l.fset.RemoveFile(l.fset.File(file.FileStart))
+		}
+		if pkg.Syntax, pkg.Types, pkg.TypesInfo = nil, nil, nil; overlay.edits(pkg) {
+			l.parse(pkg, overlay)
+		}
+	}
+	l.overlay = overlay
+	if l.Checker != nil {
+		l.Checker = &loader.TypeChecker{NodeFilters: l.Checker.NodeFilters}
+	}
+}
+
+func (o Overlay) edits(pkg *packages.Package) bool {
+	return slices.ContainsFunc(pkg.CompiledGoFiles, func(path string) bool { return o[path] != nil })
+}
+
+// parse gives a package with edited files its syntax, which controller-tools would read from disk.
+func (l *listing) parse(pkg *packages.Package, overlay Overlay) {
+	for _, path := range pkg.CompiledGoFiles {
+		var content any // For nil, the parser reads the file.
+		if overlay[path] != nil {
+			content = overlay[path]
+		}
+		file, err := parser.ParseFile(l.fset, path, content, parser.ParseComments)
+		if err != nil {
+			(&loader.Package{Package: pkg}).AddError(err)
+		}
+		if file != nil {
+			pkg.Syntax = append(pkg.Syntax, file)
+		}
+	}
+}
+
+// lacksAnImport reports whether a file that has been checked imports a package which go list did not name.
+func (l *listing) lacksAnImport() bool {
+	for pkg := range packages.Postorder(source.RawPackages(l.Roots)) {
+		isUnlisted := func(spec *ast.ImportSpec) bool {
+			path, err := strconv.Unquote(spec.Path.Value)
+			return err == nil && pkg.Imports[path] == nil
+		}
+		if pkg.Types != nil && slices.ContainsFunc(pkg.Syntax, func(file *ast.File) bool { return slices.ContainsFunc(file.Imports, isUnlisted) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,10 +4,7 @@ package run
 
 import (
 	"context"
-	"go/token"
-	"os/exec"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
 	"sigs.k8s.io/controller-tools/pkg/crd"
@@ -17,29 +14,16 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
-	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// Request is a run of the generators.
-type Request struct {
-	// Args are controller-gen's arguments, which CheckArgs has accepted.
-	Args      []string
-	BuildTags []string
-	MinKube   kube.Release
-	Gates     schema.Gates
-	// Enabled are the warnings that are off by default, and were asked for.
-	Enabled []diag.Code
-	Policy  report.Policy
-	// Overlay holds, by path, content to read in the place of some Go files. It may differ only in comments.
-	Overlay map[string][]byte
-}
-
 // Outcome is what a run produced. After an error, only Problems is whole.
 type Outcome struct {
+	// Overlay is the one that it was made from.
+	Overlay   Overlay
 	Files     []files.File
 	Stdout    []byte
 	CRDFolder files.CRDFolder
@@ -57,45 +41,29 @@ type Outcome struct {
 	Unfiltered report.List
 }
 
+// runner is one run.
 type runner struct {
-	*genall.Runtime
+	*listing
 	outcome   Outcome
 	processor *pipeline.Processor
 	readers   []*source.Reader
 }
 
-// Generate loads the packages and runs the generators.
-func Generate(ctx context.Context, request Request) Outcome {
-	processor := &pipeline.Processor{MinKube: request.MinKube, Gates: request.Gates, Enabled: request.Enabled}
-	r := &runner{processor: processor}
-	if r.run(ctx, request, false); metCgo(r.outcome.Problems) {
-		r = &runner{processor: processor}
-		r.run(ctx, request, true)
-	}
-	request.Policy.Waived = func(d diag.Diagnostic) bool {
+// finish applies the waivers and a policy to the problems, and restores the comments of the packages that are kept.
+func (r *runner) finish(policy report.Policy) Outcome {
+	policy.Waived = func(d diag.Diagnostic) bool {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
-	r.outcome.Unfiltered, r.outcome.Problems = r.outcome.Problems, r.outcome.Problems.Finalize(request.Policy)
+	r.outcome.Unfiltered, r.outcome.Problems = r.outcome.Problems, r.outcome.Problems.Finalize(policy)
 	for _, reader := range r.readers {
 		reader.SetEnds(r.outcome.Problems)
+		reader.Unfold()
 	}
 	return r.outcome
 }
 
-func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
+func (r *runner) runAll(ctx context.Context) {
 	problems := &r.outcome.Problems
-	if _, err := exec.LookPath("go"); err != nil {
-		problems.Errorf(diag.Position{}, diag.CodeLoad, "the go command is not on PATH, and crdcel needs it to find packages").Fix = "install Go, or add its bin folder to PATH"
-		return
-	}
-	report.Doing(ctx, "loading packages")
-	fset := token.NewFileSet()
-	var err error
-	if r.Runtime, err = load(ctx, request, fset, withCgo); err != nil {
-		problems.Errorf(diag.Position{}, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Error()), " "))
-		return
-	}
-
 	for _, root := range r.Roots {
 		r.outcome.GoFiles = append(r.outcome.GoFiles, root.CompiledGoFiles...)
 	}
@@ -106,7 +74,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		for i, generator := range r.Generators {
 			if isCRDGenerator(*generator) == writesCRDs {
 				outputs[i] = &memoryOutput{rule: r.OutputRules.ForGenerator(generator)}
-				r.runOne(ctx, *generator, outputs[i], fset)
+				r.runOne(ctx, *generator, outputs[i])
 			}
 		}
 	}
@@ -121,7 +89,7 @@ func (r *runner) run(ctx context.Context, request Request, withCgo bool) {
 		*problems = reader.TraceLoadErrors(*problems)
 	}
 	for _, reader := range r.readers {
-		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(request.Gates))
+		*problems = slices.Concat(*problems, reader.Problems, reader.CheckGates(r.processor.Gates))
 		r.outcome.HasGates = r.outcome.HasGates || reader.HasGates()
 		r.outcome.Validations = append(r.outcome.Validations, reader.Validations...)
 		r.outcome.Unattached = append(r.outcome.Unattached, reader.Unattached...)
@@ -146,7 +114,7 @@ func isCRDGenerator(generator genall.Generator) bool {
 	return false
 }
 
-func (r *runner) runOne(ctx context.Context, generator genall.Generator, output *memoryOutput, fset *token.FileSet) {
+func (r *runner) runOne(ctx context.Context, generator genall.Generator, output *memoryOutput) {
 	problems := &r.outcome.Problems
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -161,7 +129,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 		for _, root := range r.Roots {
 			root.NeedSyntax()
 			for _, file := range root.Syntax {
-				scanned, mistakes := source.Scan(fset, file)
+				scanned, mistakes := source.Scan(r.fset, file)
 				*problems = append(*problems, mistakes...)
 				source.Fold(file, scanned)
 			}

@@ -58,7 +58,7 @@ func TestPanicsAreBlamedOnTheirSource(t *testing.T) {
 		testkit.Must(t, err)
 		testkit.Must(t, testkit.WriteFiles(module, map[string]string{"crds/a.yaml": strings.ReplaceAll(string(manifest), "a.example.com", "example.com")}))
 		for _, generator := range []string{"crd", "schemapatch:manifests=" + filepath.Join(module, "crds")} {
-			problems := run.Generate(t.Context(), run.Request{Args: []string{generator, "paths=" + filepath.Join(module, "..."), "output:none"}}).Problems
+			problems := testkit.GenerateWith(t, module, run.Request{Args: []string{generator}}).Problems
 			if !strings.Contains(fmt.Sprint(problems), want) {
 				t.Errorf("%s: got %.300v, want %q", generator, problems, want)
 			}

@@ -40,19 +40,6 @@ func UndeclaredName(issue string) string { return captured(undeclaredName, issue
 
 // From the server's validation of a CRD:
 
-// IsTotalCost reports whether a refusal is about the cost of all rules together.
-func IsTotalCost(detail string) bool { return strings.Contains(detail, "estimated rule cost total") }
-
-// IsCompileErrorInDefault reports whether a default was refused because a rule does not compile.
-func IsCompileErrorInDefault(detail string) bool {
-	return strings.Contains(detail, "rule compile error")
-}
-
-// IsIdenticalSchemas reports whether a refusal says that all versions have the same schema.
-func IsIdenticalSchemas(detail string) bool {
-	return strings.Contains(detail, "per-version schemas may not all be set to identical values")
-}
-
 // IsOptionalListKey reports whether a refusal is about a map list's key that can be absent.
 func IsOptionalListKey(detail string) bool {
 	return strings.Contains(detail, "x-kubernetes-list-map-keys, so it must have a default or be a required")
@@ -156,9 +143,6 @@ var unsupportedType = regexp.MustCompile(`^unsupported (AST kind \*ast\.(Func|Ch
 func IsTypeConflict(message string) bool {
 	return strings.HasPrefix(message, "conflicting types in allOf")
 }
-
-// IsUnlistedImport reports whether an error is about an import that go list did not report, such as "C".
-func IsUnlistedImport(message string) bool { return message == "no such package located" }
 
 // From go/parser and go/types:
 

@@ -3,16 +3,13 @@ package upstream_test
 import (
 	"encoding/json"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/tools/go/packages"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -52,28 +49,16 @@ func TestCompileErrors(t *testing.T) {
 
 func TestRefusalsOfACRD(t *testing.T) {
 	const item = `items: {type: object, properties: {k: {type: string}}}`
-	twice := testkit.CRD(t, "a", "x: {type: integer}")
 	for i, row := range []struct {
 		field string
 		is    func(string) bool
 	}{
-		{`{type: array, items: {type: string, x-kubernetes-validations: [{rule: "self.contains('a')"}]}}`, upstream.IsTotalCost},
 		{`{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], ` + item + `}`, upstream.IsOptionalListKey},
 		{`{type: array, x-kubernetes-list-type: set, ` + item + `}`, upstream.IsGranularSetItem},
-		{`{type: integer, default: 1, x-kubernetes-validations: [{rule: "slef"}]}`, upstream.IsCompileErrorInDefault},
 	} {
 		if err := testkit.Install(t.Context(), testkit.CRD(t, "a", "x: "+row.field)); err == nil || !row.is(err.Error()) || row.is("other") {
 			t.Errorf("row %d: %v", i, err)
 		}
-	}
-
-	// Conversion moves a schema that all versions share to the top, so this refusal takes two that are made alike later.
-	twice.Spec.Versions = append(twice.Spec.Versions, testkit.CRD(t, "a", "x: {type: string}").Spec.Versions[0])
-	var internal apiextensions.CustomResourceDefinition
-	testkit.Must(t, apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(twice, &internal, nil))
-	internal.Spec.Versions[1].Schema = internal.Spec.Versions[0].Schema
-	if refusals := validation.ValidateCustomResourceDefinition(t.Context(), &internal).ToAggregate(); !upstream.IsIdenticalSchemas(refusals.Error()) {
-		t.Error(refusals)
 	}
 }
 
@@ -106,7 +91,6 @@ func TestRefusalsOfAnObject(t *testing.T) {
 func TestErrorsOfControllerTools(t *testing.T) {
 	module := testkit.Module(t, map[string]string{
 		"generic/types.go":  "package v1\ntype Box[T any] struct{}\ntype T struct {\nA Box[int32] `json:\"a\"`\n}",
-		"cgo/types.go":      "package v1\nimport \"C\"\ntype T struct {\nA C.int `json:\"a\"`\n}",
 		"tag/types.go":      "package v1\ntype T struct {\nA string\n}",
 		"any/types.go":      "package v1\ntype T struct {\nA any `json:\"a\"`\n}",
 		"func/types.go":     "package v1\ntype T struct {\nA func() `json:\"a\"`\n}",
@@ -114,10 +98,10 @@ func TestErrorsOfControllerTools(t *testing.T) {
 		"conflict/types.go": "package v1\ntype B []byte\ntype T struct {\nA B `json:\"a\"`\n}",
 	})
 	for folder, is := range map[string]func(string) bool{
-		"generic": upstream.IsGenericType, "cgo": upstream.IsUnlistedImport, "tag": upstream.IsUntaggedField, "any": upstream.IsInterfaceType,
+		"generic": upstream.IsGenericType, "tag": upstream.IsUntaggedField, "any": upstream.IsInterfaceType,
 		"func": upstream.IsUnsupportedType, "complex": upstream.IsUnsupportedType, "conflict": upstream.IsTypeConflict,
 	} {
-		roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: module, Env: append(os.Environ(), "CGO_ENABLED=1"), BuildFlags: []string{"-compiled=false"}}, "example.com/api/"+folder)
+		roots, err := loader.LoadRootsWithConfig(&packages.Config{Dir: module, BuildFlags: []string{"-compiled=false"}}, "example.com/api/"+folder)
 		testkit.Must(t, err)
 		parser := &crd.Parser{Collector: &toolmarkers.Collector{Registry: &toolmarkers.Registry{}}, Checker: &loader.TypeChecker{}}
 		parser.NeedPackage(roots[0])

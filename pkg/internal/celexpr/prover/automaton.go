@@ -126,7 +126,8 @@ func alphabet(automata []*automaton) []rune {
 	for _, a := range automata {
 		for i := range a.program.Inst {
 			test := &a.program.Inst[i]
-			if len(test.Rune) == 0 || slices.ContainsFunc(tests, func(other *syntax.Inst) bool { return other.Arg == test.Arg && slices.Equal(other.Rune, test.Rune) }) {
+			isSame := func(other *syntax.Inst) bool { return other.Arg == test.Arg && slices.Equal(other.Rune, test.Rune) }
+			if len(test.Rune) == 0 || slices.ContainsFunc(tests, isSame) {
 				continue
 			}
 			tests = append(tests, test)

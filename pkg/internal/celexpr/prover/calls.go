@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -26,113 +27,135 @@ var parserTests = map[string]string{"quantity": "isQuantity", "url": "isURL", "i
 
 var arithmetic = []string{syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Modulo, syntax.Negate}
 
+// call evaluates an operator or a function on its evaluated operands.
 func (ev *evaluator) call(e *syntax.Expr, args []value) value {
 	function := e.Function()
 	key := callKey(function, args...)
 	switch function {
 	case syntax.Not:
-		return boolean(key, args[0].defined, ev.not(ev.truthOf(args[0])))
+		return boolean(key, args[0].succeeds, ev.not(ev.truthOf(args[0])))
 	case syntax.Or:
-		someTrue, defined := ev.decide(args, ev.isTrue)
-		return boolean(key, defined, someTrue)
+		someTrue, succeeds := ev.shortCircuit(args, ev.isTrue)
+		return boolean(key, succeeds, someTrue)
 	case syntax.And:
-		someFalse, defined := ev.decide(args, ev.isFalse)
-		return boolean(key, defined, ev.not(someFalse))
+		someFalse, succeeds := ev.shortCircuit(args, ev.isFalse)
+		return boolean(key, succeeds, ev.not(someFalse))
 	case syntax.Conditional:
-		return ev.either(key, args[0].defined, choice{test: ev.truthOf(args[0]), then: args[1], otherwise: args[2]})
+		return ev.conditional(key, args[0].succeeds, choice{test: ev.truthOf(args[0]), then: args[1], otherwise: args[2]})
 	case syntax.Equals, syntax.NotEquals, syntax.In, syntax.Less, syntax.LessEquals, syntax.Greater, syntax.GreaterEquals:
 		return ev.relation(e, args[0], args[1])
 	}
 	if len(args) == 0 {
-		return ev.unknown(key, rule.Opaque, ev.needs(e, ev.atom("ok "+key)))
+		return ev.unknownValue(key, rule.Opaque, ev.errorUnless(e, ev.unknownTruth("ok "+key)))
 	}
-	held := args[0]
-	held.optional = false
+	first := args[0].unwrapped()
 	switch {
 	case function == "dyn":
 		return args[0]
-	case function == "format" && held.isText() && held.constant == "%s" && len(args) == 2 && isOneIntOrString(args[1]):
-		text := ev.computed("string", rule.String, args[1].items)
-		text.defined = ev.and(text.defined, args[1].defined)
-		return text
 	case function == "hasValue" && args[0].optional:
-		return boolean(key, held.defined, held.present)
+		return boolean(key, first.succeeds, first.present)
 	case function == "hasValue":
 		return ev.computed(function, rule.Boolean, args)
 	case function == "value" && args[0].optional:
-		held.defined = ev.and(held.defined, ev.needs(e, held.present))
-		return held
+		first.succeeds = ev.and(first.succeeds, ev.errorUnless(e, first.present))
+		return first
 	case function == "orValue" && args[0].optional && len(args) == 2:
-		return ev.either(key, held.defined, choice{test: held.present, then: held, otherwise: args[1]})
-	case function == "size" && held.items != nil && held.defined == always:
-		return integer(int64(len(held.items)))
-	case function == "size" && (held.size != nil || held.key == emptyMap):
-		size := sizeOf(held)
-		size.defined = held.defined
-		return size
-	case function == "size" && held.isText():
-		return integer(int64(utf8.RuneCountInString(held.constant)))
-	case function == "size" && held.choice != nil:
-		c := *held.choice
-		c.then, c.otherwise = ev.call(e, []value{c.then}), ev.call(e, []value{c.otherwise})
-		return ev.either(key, held.defined, c)
-	case function == "size" && held.kind == rule.List && held.terms != nil:
-		return value{key: key, kind: rule.Integer, defined: held.defined, terms: held.terms}
-	case function == syntax.Add && termsOf(args[0]) != nil && termsOf(args[1]) != nil:
-		sum := ev.computed(function, rule.Integer, args)
-		sum.terms = slices.Concat(termsOf(args[0]), termsOf(args[1]))
-		return sum
-	case function == "sum" && len(held.items) > 0 && !slices.ContainsFunc(held.items, func(item value) bool { return termsOf(item) == nil }):
-		sum := ev.computed(function, rule.Integer, args)
-		for _, item := range held.items {
-			sum.terms = append(sum.terms, termsOf(item)...)
-		}
-		return sum
-	case function == "contains" && held.key == "sets" && len(args) == 3 && args[1].items != nil && ev.canCount(args[2]):
-		outside := ev.someItem(args[2], func(item value) formula { return ev.not(ev.contains(e, args[1], item)) })
-		return boolean(key, ev.and(args[1].defined, args[2].defined), ev.not(outside))
-	case function == "size" && held.kind == rule.Map && held.node != nil && held.node != ev.edit.Entries && ev.edit.Kept[held.node] >= celexpr.Counted:
-		held.edited = false // Its values may change, but not its keys.
-		return ev.library(e, []value{held})
+		return ev.conditional(key, first.succeeds, choice{test: first.present, then: first, otherwise: args[1]})
+	case function == "size":
+		return ev.size(e, key, args)
+	case function == syntax.Add:
+		return ev.sum(e, args, args)
+	case function == "sum":
+		return ev.sum(e, args, first.items)
 	case function == "type":
-		v := ev.computed(function, "", args)
-		if v.irreflexive = false; held.kind == rule.IntOrString {
-			v.choice = &choice{test: ev.isInt(held), then: typeName("int"), otherwise: typeName("string")}
-		}
-		return v
+		return ev.typeOf(args)
+	case function == "format" && first.isText() && first.constant == "%s" && len(args) == 2 && isOneIntOrString(args[1]):
+		text := ev.computed("string", rule.String, args[1].items)
+		text.succeeds = ev.and(text.succeeds, args[1].succeeds)
+		return text
+	case function == "contains" && first.key == "sets" && len(args) == 3 && args[1].items != nil && ev.canCount(args[2]):
+		outside := ev.someItem(args[2], func(item value) formula { return ev.not(ev.contains(e, args[1], item)) })
+		return boolean(key, ev.and(args[1].succeeds, args[2].succeeds), ev.not(outside))
 	}
-	return ev.library(e, args)
+	return ev.libraryCall(e, args)
 }
 
-// decide evaluates || or &&, and the macros exists and all. One operand that decides does so even if another is an error.
-func (ev *evaluator) decide(operands []value, decides func(value) formula) (decided, defined formula) {
-	decided, allDefined := never, always
-	for _, operand := range operands {
-		decided, allDefined = ev.or(decided, decides(operand)), ev.and(allDefined, operand.defined)
+// size evaluates size(x), whose key is given.
+func (ev *evaluator) size(e *syntax.Expr, key string, args []value) value {
+	switch x := args[0].unwrapped(); {
+	case x.items != nil && x.succeeds == always:
+		return integer(int64(len(x.items)))
+	case x.size != nil || x.key == emptyMap:
+		size := sizeOf(x)
+		size.succeeds = x.succeeds
+		return size
+	case x.isText():
+		return integer(int64(utf8.RuneCountInString(x.constant)))
+	case x.choice != nil:
+		c := *x.choice
+		c.then, c.otherwise = ev.call(e, []value{c.then}), ev.call(e, []value{c.otherwise})
+		return ev.conditional(key, x.succeeds, c)
+	case x.kind == rule.List && x.terms != nil:
+		return value{key: key, kind: rule.Integer, succeeds: x.succeeds, terms: x.terms}
+	case x.kind == rule.Map && x.node != nil && x.node != ev.edit.Entries && ev.edit.Kept[x.node] >= celexpr.Counted:
+		x.edited = false // The edit may change its values, but not its keys.
+		return ev.libraryCall(e, []value{x})
 	}
-	return decided, ev.or(decided, allDefined)
+	return ev.libraryCall(e, args)
+}
+
+// sum evaluates a call that adds some operands. If each is a count of truths, so is the result.
+func (ev *evaluator) sum(e *syntax.Expr, args, operands []value) value {
+	if len(operands) == 0 || slices.ContainsFunc(operands, func(operand value) bool { return countedTruths(operand) == nil }) {
+		return ev.libraryCall(e, args)
+	}
+	sum := ev.computed(e.Function(), rule.Integer, args)
+	sum.terms = slices.Concat(lists.Map(operands, countedTruths)...)
+	return sum
+}
+
+// typeOf evaluates type(x), which rules use to tell the two kinds of an int-or-string apart.
+func (ev *evaluator) typeOf(args []value) value {
+	v := ev.computed("type", "", args)
+	v.unequalToItself = false
+	if x := args[0].unwrapped(); x.kind == rule.IntOrString {
+		v.choice = &choice{test: ev.isInt(x), then: typeName("int"), otherwise: typeName("string")}
+	}
+	return v
+}
+
+// shortCircuit evaluates || or &&, and the macros exists and all. One operand that decides does so even if another is an error.
+func (ev *evaluator) shortCircuit(operands []value, decides func(value) formula) (decided, succeeds formula) {
+	decided, allSucceed := never, always
+	for _, operand := range operands {
+		decided, allSucceed = ev.or(decided, decides(operand)), ev.and(allSucceed, operand.succeeds)
+	}
+	return decided, ev.or(decided, allSucceed)
 }
 
 func isOneIntOrString(list value) bool {
 	return len(list.items) == 1 && list.items[0].kind == rule.IntOrString
 }
 
-func typeName(name string) value { return value{key: name, defined: always, literal: true} }
+func typeName(name string) value { return value{key: name, succeeds: always, literal: true} }
 
-func (ev *evaluator) isInt(intOrString value) formula { return ev.atom("int " + intOrString.id()) }
+func (ev *evaluator) isInt(intOrString value) formula {
+	return ev.unknownTruth("int " + intOrString.id())
+}
 
-func (ev *evaluator) either(key string, defined formula, c choice) value {
-	defined = ev.and(defined, ev.choose(c.test, c.then.defined, c.otherwise.defined))
-	v := value{key: key, kind: c.then.kind, choice: &c, irreflexive: c.then.irreflexive || c.otherwise.irreflexive}
+// conditional returns the value that is one of two. succeeds is about the test.
+func (ev *evaluator) conditional(key string, succeeds formula, c choice) value {
+	succeeds = ev.and(succeeds, ev.ifThenElse(c.test, c.then.succeeds, c.otherwise.succeeds))
+	v := value{key: key, kind: c.then.kind, choice: &c, unequalToItself: c.then.unequalToItself || c.otherwise.unequalToItself}
 	switch {
 	case c.test == always:
 		v = c.then
 	case c.test == never:
 		v = c.otherwise
 	case c.then.kind == rule.Boolean || c.otherwise.kind == rule.Boolean:
-		v = boolean(key, defined, ev.choose(c.test, ev.truthOf(c.then), ev.truthOf(c.otherwise)))
-	case len(termsOf(c.then)) == 1 && len(termsOf(c.otherwise)) == 1:
-		v.terms = []formula{ev.choose(c.test, termsOf(c.then)[0], termsOf(c.otherwise)[0])}
+		v = boolean(key, succeeds, ev.ifThenElse(c.test, ev.truthOf(c.then), ev.truthOf(c.otherwise)))
+	case len(countedTruths(c.then)) == 1 && len(countedTruths(c.otherwise)) == 1:
+		v.terms = []formula{ev.ifThenElse(c.test, countedTruths(c.then)[0], countedTruths(c.otherwise)[0])}
 	case c.otherwise.kind == rule.Opaque || c.otherwise.kind == rule.IntOrString:
 		v.kind = c.otherwise.kind
 	case c.otherwise.key == emptyList || c.otherwise.key == emptyMap:
@@ -141,14 +164,14 @@ func (ev *evaluator) either(key string, defined formula, c choice) value {
 			v.node, v.old = c.then.node, c.then.old
 		}
 	}
-	v.defined = defined
+	v.succeeds = succeeds
 	return v
 }
 
-// library evaluates a function of CEL's or Kubernetes' libraries.
-func (ev *evaluator) library(e *syntax.Expr, args []value) value {
+// libraryCall evaluates a function of CEL's or Kubernetes' libraries.
+func (ev *evaluator) libraryCall(e *syntax.Expr, args []value) value {
 	function, first, last := e.Function(), args[0], args[len(args)-1]
-	kind, safe := ev.signature(function, args)
+	kind, safe := ev.resultOf(function, args)
 	v := ev.computed(function, kind, args)
 	if len(args) == 1 && first.isText() {
 		v.amount = amountOf(function, first.constant)
@@ -156,8 +179,9 @@ func (ev *evaluator) library(e *syntax.Expr, args []value) value {
 	if len(args) == 2 {
 		switch function {
 		case "compareTo":
-			above := ev.either("above "+v.key, always, choice{test: ev.less(last, first), then: integer(1), otherwise: integer(0)})
-			v = ev.either(v.key, v.defined, choice{test: ev.less(first, last), then: integer(-1), otherwise: above})
+			oneIfAbove := choice{test: ev.less(last, first), then: integer(1), otherwise: integer(0)}
+			above := ev.conditional("above "+v.key, always, oneIfAbove)
+			v = ev.conditional(v.key, v.succeeds, choice{test: ev.less(first, last), then: integer(-1), otherwise: above})
 		case "isLessThan":
 			v.truth = ev.less(first, last)
 		case "isGreaterThan":
@@ -180,14 +204,14 @@ func (ev *evaluator) library(e *syntax.Expr, args []value) value {
 		}
 	}
 	if safe != always {
-		safe = ev.or(safe, ev.atom("ok "+v.key))
+		safe = ev.or(safe, ev.unknownTruth("ok "+v.key))
 	}
-	v.defined = ev.and(v.defined, ev.needs(e, safe))
+	v.succeeds = ev.and(v.succeeds, ev.errorUnless(e, safe))
 	return v
 }
 
-// signature returns the kind of a function's result, and a condition under which it is sure to have one.
-func (ev *evaluator) signature(function string, args []value) (rule.Kind, formula) {
+// resultOf returns the kind of a function's result, and a condition under which it is sure to have one.
+func (ev *evaluator) resultOf(function string, args []value) (rule.Kind, formula) {
 	first, last := args[0], args[len(args)-1]
 	isNumber := first.kind == rule.Integer || first.kind == rule.IntOrString
 	switch function {
@@ -212,12 +236,12 @@ func (ev *evaluator) signature(function string, args []value) (rule.Kind, formul
 	case "duration":
 		return rule.Duration, ev.or(truth(first.literal || first.kind == rule.Duration), ev.matches(first, rule.DurationPattern))
 	case "asInteger":
-		return rule.Integer, ev.atom(callKey("isInteger", first))
+		return rule.Integer, ev.unknownTruth(callKey("isInteger", first))
 	case syntax.Divide, syntax.Modulo:
 		return "", truth(last.isInteger() && last.number != 0 || last.kind == rule.Number)
 	}
 	if test, parses := parserTests[function]; parses {
-		return "", ev.or(truth(first.literal), ev.atom(callKey(test, args...)))
+		return "", ev.or(truth(first.literal), ev.unknownTruth(callKey(test, args...)))
 	}
 	for kind, functions := range totalFunctions {
 		if slices.Contains(functions, function) {

@@ -2,6 +2,7 @@ package prover
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -15,17 +16,17 @@ import (
 // Comparer compares rules on the nodes of one schema by what they let through. An error counts as a refusal. It draws
 // on none of the schema's own rules, and is not safe for concurrent use.
 type Comparer struct {
-	premises *Premises
-	reach    reach
+	premises    *Premises
+	assumptions assumptions
 }
 
 // NewComparer returns a Comparer for the schema that holds a node. Its proofs hold whatever limits the values. standIns
 // has, for some nodes, a copy whose keywords count instead.
-func NewComparer(n *rule.Node, standIns map[*rule.Node]*rule.Node) Comparer {
+func NewComparer(ctx context.Context, n *rule.Node, standIns map[*rule.Node]*rule.Node) Comparer {
 	root := n.Below(nil)[0]
 	limits := schema.Counterparts(root, root)
 	maps.Copy(limits, standIns)
-	return Comparer{premises: NewPremises(Stored{Floor: kube.Newest, Before: limits}), reach: typesOnly}
+	return Comparer{premises: NewPremises(ctx, Stored{Floor: kube.Newest, Before: limits}), assumptions: typesOnly}
 }
 
 // Limits returns the node whose keywords count for n.
@@ -52,19 +53,13 @@ func (c Comparer) Follows(r celexpr.Rule, from ...celexpr.Rule) bool {
 		return ev.implies(*ev.notes.single, holds)
 	}
 	proves := func(goal func(*evaluator, value) formula) bool {
-		return !c.Exhausted() && c.premises.follows(r.Node, nil, []reach{c.reach}, goal)
+		return !c.Exhausted() && c.premises.follows(r.Node, nil, []assumptions{c.assumptions}, goal)
 	}
 	// Counting is slow, and most claims already fail on lists of one item.
 	return (!slices.ContainsFunc(from, hasMacro) && !hasMacro(r) || proves(onSingleEntries)) && proves(claim)
 }
 
-func hasMacro(r celexpr.Rule) bool {
-	return r.Tree.Anywhere(func(e *syntax.Expr) bool {
-		_, bodies := e.Macro()
-		return bodies != nil
-	})
-
-}
+func hasMacro(r celexpr.Rule) bool { return r.Tree.Anywhere((*syntax.Expr).IsMacro) }
 
 // Equivalent reports whether two rules on a node let the same values through.
 func (c Comparer) Equivalent(a, b celexpr.Rule) bool { return c.Follows(a, b) && c.Follows(b, a) }

@@ -23,7 +23,7 @@ type count struct {
 }
 
 // isEntry is true when a variable stands for an entry that its container has.
-func (ev *evaluator) isEntry(item value) formula { return ev.atom("entry " + item.key) }
+func (ev *evaluator) isEntry(item value) formula { return ev.unknownTruth("entry " + item.key) }
 
 // count returns the number of entries for which a test is true. Tests that mean the same share it.
 func (ev *evaluator) count(l loop, test formula) value {
@@ -33,11 +33,12 @@ func (ev *evaluator) count(l loop, test formula) value {
 	number := sizeOf(l.over)
 	if single := ev.notes.single; single != nil {
 		*single = ev.and(*single, ev.and(ev.isEntry(l.item), ev.equal(number, integer(1))))
-		return value{key: fmt.Sprintf("one(%d)", test), kind: rule.Integer, defined: always, terms: []formula{test}}
+		return value{key: fmt.Sprintf("one(%d)", test), kind: rule.Integer, succeeds: always, terms: []formula{test}}
 	}
 	if test != always {
 		outer := slices.DeleteFunc(ev.variablesOf(test), func(name string) bool { return name == l.variable })
-		number = sizeOf(value{key: fmt.Sprintf("where(%s,%d,%s)", l.over.id(), test, strings.Trim(l.variable, "\x00")) + strings.Join(outer, ",")})
+		key := fmt.Sprintf("where(%s,%d,%s)", l.over.id(), test, strings.Trim(l.variable, "\x00"))
+		number = sizeOf(value{key: key + strings.Join(outer, ",")})
 	}
 	if !slices.ContainsFunc(ev.notes.counts, func(c count) bool { return c.variable == l.variable && c.test == test }) {
 		ev.notes.counts = append(ev.notes.counts, count{l, test, number})
@@ -45,7 +46,7 @@ func (ev *evaluator) count(l loop, test formula) value {
 	return number
 }
 
-func (ev *evaluator) some(l loop, test formula) formula {
+func (ev *evaluator) someEntry(l loop, test formula) formula {
 	return ev.less(integer(0), ev.count(l, test))
 }
 
@@ -59,36 +60,38 @@ func (ev *evaluator) someItem(list value, test func(item value) formula) formula
 	position, item := ev.anyEntry(list)
 	l := loop{list, position.key, item}
 	ev.count(l, always)
-	return ev.some(l, test(item))
+	return ev.someEntry(l, test(item))
 }
 
-// byCounting returns the result of a macro in terms of counts, so that facts can relate it to other macros.
-func (ev *evaluator) byCounting(function, key string, l loop, eachDefined formula, body value) value {
+// macroAsCounts returns the result of a macro in terms of counts, so that a proof can relate it to other macros. For
+// example, exists(x, P) is "the count of P is above 0".
+func (ev *evaluator) macroAsCounts(function, key string, l loop, eachSucceeds formula, body value) value {
 	ev.count(l, always)
-	defined := ev.not(ev.some(l, ev.not(eachDefined)))
-	v := value{key: key, kind: rule.Opaque, irreflexive: body.irreflexive}
+	succeeds := ev.not(ev.someEntry(l, ev.not(eachSucceeds)))
+	v := value{key: key, kind: rule.Opaque, unequalToItself: body.unequalToItself}
 	switch function {
 	case "all":
-		holds := ev.not(ev.some(l, ev.not(ev.isTrue(body))))
-		v, defined = boolean(key, always, holds), ev.or(ev.or(holds, defined), ev.some(l, ev.isFalse(body)))
+		holds := ev.not(ev.someEntry(l, ev.not(ev.isTrue(body))))
+		v, succeeds = boolean(key, always, holds), ev.or(ev.or(holds, succeeds), ev.someEntry(l, ev.isFalse(body)))
 	case "exists":
-		found := ev.some(l, ev.isTrue(body))
-		v, defined = boolean(key, always, found), ev.or(found, defined)
+		found := ev.someEntry(l, ev.isTrue(body))
+		v, succeeds = boolean(key, always, found), ev.or(found, succeeds)
 	case "exists_one", "existsOne":
 		v = boolean(key, always, ev.equal(ev.count(l, ev.isTrue(body)), integer(1)))
 	case "filter":
-		v = value{key: key, kind: rule.List, irreflexive: l.over.irreflexive, size: new(ev.count(l, ev.isTrue(body)))}
+		v = value{key: key, kind: rule.List, unequalToItself: l.over.unequalToItself, size: new(ev.count(l, ev.isTrue(body)))}
 		if l.over.kind == rule.List {
 			v.node, v.old = l.over.node, l.over.old
 		}
 	case "map", "transformList":
 		v.kind = rule.List
 	}
-	v.defined = ev.and(l.over.defined, defined)
+	v.succeeds = ev.and(l.over.succeeds, succeeds)
 	return v
 }
 
-// countFacts relates the counts to the entry that stands for all, and to each other, given what else is known.
+// countFacts adds to what is known three facts about each count: it is above 0 if some entry passes its test, it is 0 if
+// none can, and it is at most another count whose test its own implies.
 func (ev *evaluator) countFacts(known formula) formula {
 	counts := ev.notes.counts
 	for _, c := range counts {
@@ -100,24 +103,26 @@ func (ev *evaluator) countFacts(known formula) formula {
 		known = ev.and(known, ev.implies(ev.forAll(c.variable, ev.not(given)), ev.not(ev.exceeds(c.number, 0))))
 		for _, other := range counts {
 			if other.variable == c.variable && other.test != c.test && !ev.exhausted() {
-				known = ev.and(known, ev.implies(ev.forAll(c.variable, ev.implies(given, other.test)), ev.noMoreThan(c.number, other.number)))
+				isSubset := ev.forAll(c.variable, ev.implies(given, other.test))
+				known = ev.and(known, ev.implies(isSubset, ev.noMoreThan(c.number, other.number)))
 			}
 		}
 	}
 	return known
 }
 
-// noMoreThan says that a count lies above no cut that another does not.
+// noMoreThan says that few <= many, in terms of the thresholds that the two have been compared with: if few > 3, then
+// many > 2.
 func (ev *evaluator) noMoreThan(few, many value) formula {
 	facts := always
-	for _, c := range ev.notes.cutsOf(few) {
-		// The highest of the other's cuts that is not above this one.
-		theirs := ev.notes.cutsOf(many)
-		if i, found := slices.BinarySearchFunc(theirs, c, cut.compare); found || i > 0 {
+	for _, c := range ev.notes.thresholdsOf(few) {
+		// The highest of the other's thresholds that is not above this one.
+		theirs := ev.notes.thresholdsOf(many)
+		if i, found := slices.BinarySearchFunc(theirs, c, threshold.compare); found || i > 0 {
 			if !found {
 				i--
 			}
-			facts = ev.and(facts, ev.implies(ev.above(few, c), ev.above(many, theirs[i])))
+			facts = ev.and(facts, ev.implies(ev.isAbove(few, c), ev.isAbove(many, theirs[i])))
 		}
 	}
 	return facts

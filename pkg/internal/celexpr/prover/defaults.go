@@ -28,8 +28,8 @@ func (s Stored) DefaultsDifferently(n *rule.Node) bool {
 	return !alwaysGiven && !reflect.DeepEqual(old.Schema.Default, n.Schema.Default)
 }
 
-// swapsConstant reports whether a field's default changes, and a proof can follow both the old one and the new one.
-func (s Stored) swapsConstant(field *rule.Node) bool {
+// changesScalarDefault reports whether a field's default changes, and a proof can follow both the old one and the new one.
+func (s Stored) changesScalarDefault(field *rule.Node) bool {
 	isPlain := func(n *rule.Node) bool {
 		_, understood := defaultOf(n)
 		return n.Kind == field.Kind && !n.Schema.Nullable && (understood || n.Schema.Default == nil && schema.IsScalar(n.Kind))
@@ -54,21 +54,22 @@ func defaultOf(n *rule.Node) (constant value, understood bool) {
 	return value{}, false
 }
 
-// defaulted returns a field whose default changes: the value that was given, or else the default that the rule in hand
+// withChangedDefault returns a field whose default changes: the value that was given, or else the default that the rule in hand
 // sees.
-func (ev *evaluator) defaulted(container, given value) value {
+func (ev *evaluator) withChangedDefault(container, given value) value {
 	n := given.node
-	isGiven := ev.atom("given " + given.key)
+	isGiven := ev.unknownTruth("given " + given.key)
 	if ev.Before[n] == nil && ev.Before[n.Parent] != nil && !ev.underNewDefault(n.Parent) {
 		isGiven = never
 	}
-	ev.notePlace(container, given, isGiven)
-	if ev.inPremise && ev.Before[n] != nil {
+	ev.noteValue(container, given, isGiven)
+	if ev.inOldRule && ev.Before[n] != nil {
 		n = ev.Before[n]
 	}
 	constant, hasDefault := defaultOf(n)
 	if !hasDefault {
-		return ev.within(container, given, isGiven)
+		return ev.asOptional(container, given, isGiven)
 	}
-	return ev.within(container, ev.either(callKey("defaulted", given, constant), given.defined, choice{isGiven, given, constant}), always)
+	givenOrDefault := ev.conditional(callKey("defaulted", given, constant), given.succeeds, choice{isGiven, given, constant})
+	return ev.asOptional(container, givenOrDefault, always)
 }

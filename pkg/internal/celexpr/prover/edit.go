@@ -8,7 +8,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Edit is a family of updates for which a rule is to be proved. Its zero value changes nothing below the rule's node.
+// Edit says what an update may change. A proof holds for all such updates. The zero value changes nothing below the
+// rule's node.
 type Edit struct {
 	// Kept, if set, holds all that stays as it is. An item of a list counts as one value.
 	Kept celexpr.Inputs

@@ -22,23 +22,23 @@ type evaluator struct {
 	edit Edit
 	// example, if set, narrows the objects down to those that it describes.
 	example *example
-	// notes, if set, collect what facts can be drawn from.
+	// notes, if set, collect the tests that have been met, so that a proof can relate them to each other.
 	notes *notes
-	// inPremise says that the rule in hand is an old one, which saw the old defaults.
-	inPremise bool
+	// inOldRule says that the rule in hand is an old one, which saw the old defaults.
+	inOldRule bool
 	// variables numbers the variables of macros, by container. nested counts the macros in hand over each.
 	variables, nested map[string]int
 	// steps and keyBytes measure the work so far.
 	steps, keyBytes int
 	hazards         []hazard
-	// fatal is a comparison that can fail in a way that || does not absorb, or nil.
-	fatal      *syntax.Expr
-	equalities map[*rule.Node]equality
+	// unabsorbedError is a comparison that can fail in a way that || does not absorb, or nil.
+	unabsorbedError *syntax.Expr
+	equalities      map[*rule.Node]equality
 }
 
 func newEvaluator(s Stored, host *rule.Node, edit Edit) *evaluator {
 	return &evaluator{
-		logic: newLogic(), Stored: s, host: host, edit: edit,
+		logic: newLogic(s.cancelled), Stored: s, host: host, edit: edit,
 		variables: map[string]int{}, nested: map[string]int{}, equalities: map[*rule.Node]equality{},
 	}
 }
@@ -57,46 +57,47 @@ func (s scope) with(name string, v value) scope {
 	return inner
 }
 
-// run evaluates a rule on an update.
+// run evaluates a rule on an update of a stored object, which changes only what the edit allows.
 func (ev *evaluator) run(r celexpr.Rule) value {
-	old := ev.place("self", ev.host, true, always)
+	old := ev.valueAt("self", ev.host, true, always)
 	if r.OptionalOldSelf {
 		if !kube.SurvivesOptional(ev.host) {
-			old = ev.unknown("oldSelf", rule.Opaque, always)
+			old = ev.unknownValue("oldSelf", rule.Opaque, always)
 		}
 		old.optional, old.present = true, always
 	}
-	return ev.eval(r.Tree, scope{"self": ev.place("self", ev.host, false, always), "oldSelf": old})
+	return ev.eval(r.Tree, scope{"self": ev.valueAt("self", ev.host, false, always), "oldSelf": old})
 }
 
-func (ev *evaluator) isTrue(v value) formula  { return ev.and(v.defined, ev.truthOf(v)) }
-func (ev *evaluator) isFalse(v value) formula { return ev.and(v.defined, ev.not(ev.truthOf(v))) }
+func (ev *evaluator) isTrue(v value) formula  { return ev.and(v.succeeds, ev.truthOf(v)) }
+func (ev *evaluator) isFalse(v value) formula { return ev.and(v.succeeds, ev.not(ev.truthOf(v))) }
 
 func (ev *evaluator) truthOf(v value) formula {
 	if v.kind == rule.Boolean {
 		return v.truth
 	}
-	return ev.atom(v.id())
+	return ev.unknownTruth(v.id())
 }
 
-func boolean(key string, defined, truth formula) value {
-	return value{key: key, kind: rule.Boolean, defined: defined, truth: truth}
+func boolean(key string, succeeds, truth formula) value {
+	return value{key: key, kind: rule.Boolean, succeeds: succeeds, truth: truth}
 }
 
 func integer(number int64) value {
-	return value{key: strconv.FormatInt(number, 10), kind: rule.Integer, defined: always, literal: true, number: number, amount: big.NewRat(number, 1)}
+	key := strconv.FormatInt(number, 10)
+	return value{key: key, kind: rule.Integer, succeeds: always, literal: true, number: number, amount: big.NewRat(number, 1)}
 }
 
-// unknown returns a value of which only the name is known.
-func (ev *evaluator) unknown(key string, kind rule.Kind, defined formula) value {
+// unknownValue returns a value of which only the name is known.
+func (ev *evaluator) unknownValue(key string, kind rule.Kind, succeeds formula) value {
 	if kind == rule.Boolean {
-		return boolean(key, defined, ev.atom(key))
+		return boolean(key, succeeds, ev.unknownTruth(key))
 	}
-	return value{key: key, kind: kind, defined: defined}
+	return value{key: key, kind: kind, succeeds: succeeds}
 }
 
-// needs notes that an expression raises an error unless safe is true, and returns safe.
-func (ev *evaluator) needs(e *syntax.Expr, safe formula) formula {
+// errorUnless notes that an expression raises an error unless safe is true, and returns safe.
+func (ev *evaluator) errorUnless(e *syntax.Expr, safe formula) formula {
 	if ev.example != nil {
 		return always
 	}
@@ -106,12 +107,12 @@ func (ev *evaluator) needs(e *syntax.Expr, safe formula) formula {
 	return safe
 }
 
-// culprit returns the operation that best explains why a value can be an error.
-func (ev *evaluator) culprit(v value) string {
+// likelyError returns the operation that best explains why a value can be an error.
+func (ev *evaluator) likelyError(v value) string {
 	for _, explains := range []func(hazard) bool{
-		func(h hazard) bool { return ev.implies(h.safe, v.defined) == always },
-		func(h hazard) bool { return ev.implies(v.defined, h.safe) == always },
-		func(h hazard) bool { return ev.or(h.safe, v.defined) != always },
+		func(h hazard) bool { return ev.implies(h.safe, v.succeeds) == always },
+		func(h hazard) bool { return ev.implies(v.succeeds, h.safe) == always },
+		func(h hazard) bool { return ev.or(h.safe, v.succeeds) != always },
 	} {
 		if i := slices.IndexFunc(ev.hazards, explains); i >= 0 {
 			return ev.hazards[i].expr.String()
@@ -120,7 +121,8 @@ func (ev *evaluator) culprit(v value) string {
 	return "the rule"
 }
 
-// eval gives up on a rule that explodes: macros over literals are unrolled, and they nest.
+// eval returns what is known of an expression. It gives up on one that takes too much work, as nested macros over
+// literal lists can.
 func (ev *evaluator) eval(e *syntax.Expr, s scope) value {
 	const mostKeyBytes = 256 << 20
 	if ev.steps++; ev.steps > mostSteps || ev.keyBytes > mostKeyBytes {
@@ -142,7 +144,7 @@ func (ev *evaluator) expression(e *syntax.Expr, s scope) value {
 		if v, bound := s[e.Variable()]; bound {
 			return v
 		}
-		return value{key: e.Variable(), defined: always, literal: true} // A type, or a library's namespace.
+		return value{key: e.Variable(), succeeds: always, literal: true} // A type, or a library's namespace.
 	default:
 	}
 	if variables, _ := e.Macro(); variables != nil {
@@ -151,8 +153,8 @@ func (ev *evaluator) expression(e *syntax.Expr, s scope) value {
 	children := e.Operands
 	if e.Function() == syntax.Has && len(children) == 1 && children[0].Kind == syntax.Select {
 		operand, name, _ := children[0].Selection()
-		v := ev.member(children[0], ev.eval(operand, s), name)
-		return boolean("has("+v.key+")", v.defined, v.present)
+		v := ev.selectField(children[0], ev.eval(operand, s), name)
+		return boolean("has("+v.key+")", v.succeeds, v.present)
 	}
 	args := make([]value, len(children))
 	for i, child := range children {
@@ -160,7 +162,7 @@ func (ev *evaluator) expression(e *syntax.Expr, s scope) value {
 	}
 	switch function := e.Function(); {
 	case e.Kind == syntax.Select, function == syntax.OptSelect, function == syntax.Index, function == syntax.OptIndex:
-		return ev.access(e, args)
+		return ev.selection(e, args)
 	case function != "":
 		return ev.call(e, args)
 	case e.Kind == syntax.List && len(e.Optional) == 0:
@@ -180,7 +182,7 @@ func (ev *evaluator) expression(e *syntax.Expr, s scope) value {
 }
 
 func literal(e *syntax.Expr) value {
-	v := value{key: fmt.Sprintf("%T(%q)", e.Value, fmt.Sprint(e.Value)), defined: always, literal: true}
+	v := value{key: fmt.Sprintf("%T(%q)", e.Value, fmt.Sprint(e.Value)), succeeds: always, literal: true}
 	switch constant := e.Value.(type) {
 	case int64:
 		return integer(constant)
@@ -197,16 +199,16 @@ func literal(e *syntax.Expr) value {
 }
 
 func text(constant string) value {
-	return value{key: strconv.Quote(constant), kind: rule.String, defined: always, literal: true, constant: constant}
+	return value{key: strconv.Quote(constant), kind: rule.String, succeeds: always, literal: true, constant: constant}
 }
 
 // computed returns the result of an operation that raises no error of its own.
 func (ev *evaluator) computed(function string, kind rule.Kind, args []value) value {
-	v := ev.unknown(callKey(function, args...), kind, always)
+	v := ev.unknownValue(callKey(function, args...), kind, always)
 	for _, arg := range args {
-		v.defined = ev.and(v.defined, arg.defined)
+		v.succeeds = ev.and(v.succeeds, arg.succeeds)
 		if !schema.IsScalar(kind) {
-			v.irreflexive, v.flaws = v.irreflexive || arg.irreflexive, append(slices.Clip(v.flaws), arg.flaws...)
+			v.unequalToItself, v.flaws = v.unequalToItself || arg.unequalToItself, append(slices.Clip(v.flaws), arg.flaws...)
 		}
 	}
 	return v

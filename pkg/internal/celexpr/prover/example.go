@@ -1,6 +1,8 @@
 package prover
 
 import (
+	"context"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -21,10 +23,10 @@ type example struct {
 
 // FailsWithout reports whether the absence of a field can make a rule raise an error, on an object that none of the
 // other rules refuses with a proper message.
-func FailsWithout(r celexpr.Rule, absent Field, others []celexpr.Rule) bool {
-	ev := newEvaluator(Stored{Floor: kube.Newest}, r.Node, Edit{Kept: celexpr.Inputs{}})
+func FailsWithout(ctx context.Context, r celexpr.Rule, absent Field, others []celexpr.Rule) bool {
+	ev := newEvaluator(Stored{Floor: kube.Newest, cancelled: ctx.Done()}, r.Node, Edit{Kept: celexpr.Inputs{}})
 	ev.example = &example{absent}
-	fails := ev.not(ev.run(r).defined)
+	fails := ev.not(ev.run(r).succeeds)
 	for _, other := range others {
 		if fails != never {
 			fails = ev.and(fails, ev.not(ev.isFalse(ev.run(other))))
@@ -43,13 +45,13 @@ func (ev *evaluator) presenceInExample(field value) formula {
 	case schema.Contains(field.node, absent.Node), schema.AlwaysPresent(field.node):
 		return always
 	}
-	return ev.atom("has " + field.key)
+	return ev.unknownTruth("has " + field.key)
 }
 
-func (ev *evaluator) overOneItem(macro, key string, defined formula, body value) value {
+func (ev *evaluator) macroOverOneItem(macro, key string, succeeds formula, body value) value {
 	switch macro {
 	case "all", "exists", "exists_one", "existsOne":
-		return boolean(key, defined, ev.truthOf(body))
+		return boolean(key, succeeds, ev.truthOf(body))
 	}
-	return value{key: key, kind: rule.List, defined: defined}
+	return value{key: key, kind: rule.List, succeeds: succeeds}
 }

@@ -21,10 +21,10 @@ func (p *Premises) RuleFollows(r celexpr.Rule, agree func(old, other celexpr.Rul
 		if p.addsAlternatives(r) || p.plainFollows(celexpr.RuleOf(r.Node, plain), agree) {
 			ev := newEvaluator(p.Stored, r.Node, Edit{})
 			ev.run(r)
-			return ev.fatal == nil && !ev.exhausted()
+			return ev.unabsorbedError == nil && !ev.exhausted()
 		}
 		isTransition := func(old *premise) bool { return old.IsTransition() }
-		if !r.IsTransition() || !slices.ContainsFunc(p.on(r.Node).sharing(r.Inputs()), isTransition) {
+		if !r.IsTransition() || !slices.ContainsFunc(p.oldRulesOn(r.Node).sharing(r.Inputs()), isTransition) {
 			return false
 		}
 	}
@@ -38,13 +38,13 @@ func (p *Premises) plainFollows(r celexpr.Rule, agree func(old, other celexpr.Ru
 		agrees := func(old celexpr.Rule) bool {
 			return old.ComparesPairs() && agree(old, celexpr.RuleOf(old.Node, r.Tree))
 		}
-		p.proved[key] = r.ComparesPairs() && p.holdsTheSame(r.Node) && slices.ContainsFunc(p.RulesBeside(r), agrees) || p.passesAlways(r)
+		p.proved[key] = r.ComparesPairs() && p.readsAsBefore(r.Node) && slices.ContainsFunc(p.RulesBeside(r), agrees) || p.passesAlways(r)
 	}
 	return p.proved[key]
 }
 
 func (p *Premises) passesAlways(r celexpr.Rule) bool {
-	return p.follows(r.Node, r.Inputs(), everyReach, func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
+	return p.follows(r.Node, r.Inputs(), growingAssumptions, func(ev *evaluator, self value) formula { return ev.passesAt(r, self) })
 }
 
 // addsAlternatives reports whether a rule is an old one with more operands of ||, such as a guard. That holds however
@@ -69,38 +69,38 @@ func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 	if n.Elem != nil && isShallow(keywords) {
 		inputs[n] = celexpr.Counted
 	}
-	return p.follows(n, inputs, everyReach, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
+	return p.follows(n, inputs, growingAssumptions, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
 }
 
 // follows reports whether a goal is true for each value of a node. It tries with the nearest premises first, because
 // each further one can make the diagram too large.
-func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []reach, goal func(*evaluator, value) formula) bool {
+func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, levels []assumptions, goal func(*evaluator, value) formula) bool {
 	root := host.Below(nil)[0]
-	for _, reach := range reaches {
+	for _, level := range levels {
 		ev := newEvaluator(p.Stored, root, Edit{})
 		ev.notes, ev.equalities = newNotes(), p.equalities
 		defer func() { p.spent += ev.spent + ev.steps }()
-		self := ev.descend(host)
+		self := ev.anyValueAt(host)
 		if self.node != host {
 			return false // An entry on the way may be null.
 		}
 		exists := always
-		for _, step := range ev.notes.places {
+		for _, step := range ev.notes.values {
 			exists = ev.and(exists, ev.notes.exists[step.key])
 		}
 		claim := goal(ev, self)
-		if ev.fatal != nil || ev.exhausted() {
+		if ev.unabsorbedError != nil || ev.exhausted() {
 			return false
 		}
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
 		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
 		// These hold for the write in hand, and not for each entry that a variable may stand for.
-		for _, old := range p.within(reach, host, inputs) {
+		for _, old := range p.assumedRules(level, host, inputs) {
 			if old.IsTransition() {
-				exists = ev.and(exists, ev.passed(old, self))
+				exists = ev.and(exists, ev.passedOldRule(old, self))
 			}
 		}
-		if ev.proves(ev.implies(ev.and(ev.withFacts(p.known(ev, host, reach, inputs)), exists), claim)) {
+		if ev.proves(ev.implies(ev.and(ev.withImpliedFacts(p.oldConstraints(ev, host, level, inputs)), exists), claim)) {
 			return true
 		}
 		if ev.exhausted() {
@@ -110,12 +110,12 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, reaches []rea
 	return false
 }
 
-// reach says which old rules a proof draws on.
-type reach int
+// assumptions says how much of the old schema a proof draws on. Each takes more than the one before it.
+type assumptions int
 
 const (
 	// typesOnly takes no keyword either, but for those that make a field always be set.
-	typesOnly reach = iota
+	typesOnly assumptions = iota
 	keywordsButEnums
 	keywordsOnly
 	// sameInputs are the rules that read nothing that the goal does not.
@@ -124,17 +124,17 @@ const (
 	sharedInput
 )
 
-var everyReach = []reach{keywordsOnly, sameInputs, sharedInput}
+var growingAssumptions = []assumptions{keywordsOnly, sameInputs, sharedInput}
 
 // mostPremises bounds the old rules in one proof.
 const mostPremises = 32
 
-// known returns what the old schema says about the places that the evaluation has met, or meets meanwhile.
-func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr.Inputs) formula {
+// oldConstraints returns what the old schema says about the places that the evaluation has met, or meets meanwhile.
+func (p *Premises) oldConstraints(ev *evaluator, host *rule.Node, r assumptions, inputs celexpr.Inputs) formula {
 	var onlyCompared []value
 	known, taken := always, 0
-	for i := 0; r != typesOnly && i < len(ev.notes.places) && !ev.exhausted(); i++ {
-		place := ev.notes.places[i]
+	for i := 0; r != typesOnly && i < len(ev.notes.values) && !ev.exhausted(); i++ {
+		place := ev.notes.values[i]
 		if !p.wasChecked(place.node, host) {
 			continue
 		}
@@ -147,9 +147,9 @@ func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
 			holds = ev.meets(place, &keywords, false)
 		}
-		for _, old := range p.within(r, place.node, inputs) {
+		for _, old := range p.assumedRules(r, place.node, inputs) {
 			if !place.old && !old.IsTransition() && taken < mostPremises {
-				taken, holds = taken+1, ev.and(holds, ev.passed(old, place))
+				taken, holds = taken+1, ev.and(holds, ev.passedOldRule(old, place))
 			}
 		}
 		known = ev.and(known, ev.implies(ev.notes.exists[place.key], holds))
@@ -162,36 +162,36 @@ func (p *Premises) known(ev *evaluator, host *rule.Node, r reach, inputs celexpr
 
 // keepsItsKeywords reports whether the old keywords of a list, map or struct still hold for what it holds now.
 func (p *Premises) keepsItsKeywords(n *rule.Node) bool {
-	return n.Elem != nil && isShallow(p.Before[n].Schema) && p.keepsEntries(n) || p.holdsTheSame(n)
+	return n.Elem != nil && isShallow(p.Before[n].Schema) && p.keepsEntries(n) || p.readsAsBefore(n)
 }
 
 // isShallow reports whether keywords say nothing about null, or about the entries of a list or map.
 func isShallow(s *rule.Schema) bool { return len(s.Enum)+len(schema.JunctorParts(s)) == 0 }
 
-// descend returns the value that stands for all at a node, from the root down.
-func (ev *evaluator) descend(n *rule.Node) value {
+// anyValueAt returns one value that stands for all those at a node. It notes the values on the way from the root.
+func (ev *evaluator) anyValueAt(n *rule.Node) value {
 	if n.Parent == nil {
-		root := ev.place("self", n, false, always)
+		root := ev.valueAt("self", n, false, always)
 		ev.notes.add(root, always)
 		return root
 	}
-	parent := ev.descend(n.Parent)
+	parent := ev.anyValueAt(n.Parent)
 	if !n.IsField() {
 		_, item := ev.anyEntry(parent)
 		return item
 	}
-	field := ev.member(nil, parent, n.Name)
-	if ev.swapsConstant(n) {
-		return ev.place(fieldKey(parent, n.Name), n, false, always)
+	field := ev.selectField(nil, parent, n.Name)
+	if ev.changesScalarDefault(n) {
+		return ev.valueAt(fieldKey(parent, n.Name), n, false, always)
 	}
-	field.optional, field.defined = false, always
+	field.optional, field.succeeds = false, always
 	return field
 }
 
-// passed is passesAt for an old rule.
-func (ev *evaluator) passed(old *premise, self value) formula {
-	ev.inPremise = true
-	defer func() { ev.inPremise = false }()
+// passedOldRule is passesAt for an old rule.
+func (ev *evaluator) passedOldRule(old *premise, self value) formula {
+	ev.inOldRule = true
+	defer func() { ev.inOldRule = false }()
 	return ev.passesAt(old.Rule, self)
 }
 
@@ -200,13 +200,13 @@ func (ev *evaluator) passesAt(r celexpr.Rule, self value) formula {
 	if !r.IsTransition() {
 		return ev.isTrue(ev.eval(r.Tree, scope{"self": self}))
 	}
-	old, hasOld := ev.place("oldSelf", self.node, true, always), ev.atom("has oldSelf")
+	old, hasOld := ev.valueAt("oldSelf", self.node, true, always), ev.unknownTruth("has oldSelf")
 	ev.notes.add(old, hasOld)
 	if !r.OptionalOldSelf {
 		return ev.implies(hasOld, ev.isTrue(ev.eval(r.Tree, scope{"self": self, "oldSelf": old})))
 	}
 	if !kube.SurvivesOptional(self.node) {
-		old = ev.unknown("optional oldSelf", rule.Opaque, always)
+		old = ev.unknownValue("optional oldSelf", rule.Opaque, always)
 	}
 	old.optional, old.present = true, hasOld
 	return ev.isTrue(ev.eval(r.Tree, scope{"self": self, "oldSelf": old}))

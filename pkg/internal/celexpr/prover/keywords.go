@@ -25,7 +25,7 @@ func (ev *evaluator) meets(v value, s *rule.Schema, inJunctor bool) formula {
 		also(ev.meetsAsObject(v, s, inJunctor))
 	case rule.IntOrString:
 		if s.Type != "" {
-			also(ev.same(ev.isInt(v), truth(s.Type == "integer")))
+			also(ev.iff(ev.isInt(v), truth(s.Type == "integer")))
 		}
 	default:
 	}
@@ -35,10 +35,10 @@ func (ev *evaluator) meets(v value, s *rule.Schema, inJunctor bool) formula {
 		if s.Format == "int32" && v.kind == rule.Integer {
 			fits = ev.between(v, new(int64(math.MinInt32)), new(int64(math.MaxInt32)))
 		}
-		also(ev.or(fits, ev.opaque(v, rule.Schema{Format: s.Format})))
+		also(ev.or(fits, ev.meetsUnknown(v, rule.Schema{Format: s.Format})))
 	}
 	if s.Items != nil && inJunctor {
-		also(ev.opaque(v, rule.Schema{Items: s.Items}))
+		also(ev.meetsUnknown(v, rule.Schema{Items: s.Items}))
 	}
 
 	meetsEach := func(parts []rule.Schema) (terms []formula) {
@@ -62,13 +62,13 @@ func (ev *evaluator) meets(v value, s *rule.Schema, inJunctor bool) formula {
 	return all
 }
 
-// opaque is the unknown truth of keywords that are not understood.
-func (ev *evaluator) opaque(v value, keywords rule.Schema) formula {
+// meetsUnknown is the unknown truth of keywords that are not understood.
+func (ev *evaluator) meetsUnknown(v value, keywords rule.Schema) formula {
 	encoded, err := json.Marshal(keywords)
 	if err != nil {
 		ev.abandoned = true
 	}
-	return ev.atom("meets " + v.id() + string(encoded))
+	return ev.unknownTruth("meets " + v.id() + string(encoded))
 }
 
 func (ev *evaluator) between(size value, least, most *int64) formula {
@@ -101,16 +101,16 @@ func (ev *evaluator) meetsEnum(v value, enum []apiextensionsv1.JSON) formula {
 		case (v.kind == rule.Integer || v.kind == rule.IntOrString) && json.Unmarshal(member.Raw, &number) == nil:
 			terms = append(terms, ev.equal(v, integer(number)))
 		case v.kind == rule.Boolean:
-			terms = append(terms, ev.same(v.truth, truth(string(member.Raw) == "true")))
+			terms = append(terms, ev.iff(v.truth, truth(string(member.Raw) == "true")))
 		default:
-			terms = append(terms, ev.opaque(v, rule.Schema{Enum: []apiextensionsv1.JSON{member}}))
+			terms = append(terms, ev.meetsUnknown(v, rule.Schema{Enum: []apiextensionsv1.JSON{member}}))
 		}
 	}
 	return ev.atLeast(1, terms)
 }
 
-// meetsEnumAsTested is what an enum says about the literals that a string has been compared with. It takes no work
-// for the other members, of which there can be hundreds.
+// meetsEnumAsTested is meetsEnum for a string that has only been compared with literals. It says that the string is none
+// of those that the enum lacks. That takes no work for the other members, of which there can be hundreds.
 func (ev *evaluator) meetsEnumAsTested(v value, enum []apiextensionsv1.JSON) formula {
 	tested, members := ev.noteText(v).literals, make(map[string]bool, len(enum))
 	for _, member := range enum {
@@ -139,9 +139,9 @@ func (ev *evaluator) meetsAsNumber(v value, s *rule.Schema) formula {
 	above := func(limit float64, inclusive bool) formula {
 		// For a whole value, the server first converts the limit to an integer.
 		if limit != math.Trunc(limit) || math.Abs(limit) > 1<<53 {
-			return ev.opaque(v, rule.Schema{Minimum: &limit, ExclusiveMinimum: !inclusive})
+			return ev.meetsUnknown(v, rule.Schema{Minimum: &limit, ExclusiveMinimum: !inclusive})
 		}
-		return ev.above(v, cut{at: big.NewRat(int64(limit), 1), inclusive: inclusive})
+		return ev.isAbove(v, threshold{at: big.NewRat(int64(limit), 1), inclusive: inclusive})
 	}
 	all := always
 	if s.Minimum != nil {
@@ -151,7 +151,7 @@ func (ev *evaluator) meetsAsNumber(v value, s *rule.Schema) formula {
 		all = ev.and(all, ev.not(above(*s.Maximum, s.ExclusiveMaximum)))
 	}
 	if s.MultipleOf != nil {
-		all = ev.and(all, ev.opaque(v, rule.Schema{MultipleOf: s.MultipleOf}))
+		all = ev.and(all, ev.meetsUnknown(v, rule.Schema{MultipleOf: s.MultipleOf}))
 	}
 	if v.kind == rule.IntOrString {
 		return ev.implies(ev.isInt(v), all)
@@ -179,10 +179,11 @@ func (ev *evaluator) meetsAsString(v value, s *rule.Schema) formula {
 
 func (ev *evaluator) meetsAsObject(v value, s *rule.Schema, inJunctor bool) formula {
 	size := sizeOf(v)
-	if v.kind == rule.Struct && (s.MinProperties != nil || s.MaxProperties != nil) && v.node.Parent != nil && !schema.KeepsUnknown(v.node) && !v.node.Schema.XEmbeddedResource {
+	hasOnlyDeclaredFields := v.kind == rule.Struct && v.node != nil && !schema.IsResource(v.node) && !schema.KeepsUnknown(v.node)
+	if hasOnlyDeclaredFields && (s.MinProperties != nil || s.MaxProperties != nil) {
 		size.terms = []formula{}
 		for _, field := range v.node.Fields {
-			size.terms = append(size.terms, ev.lists(v, field.Name))
+			size.terms = append(size.terms, ev.hasKey(v, field.Name))
 		}
 	}
 	all := ev.between(size, s.MinProperties, s.MaxProperties)
@@ -191,25 +192,26 @@ func (ev *evaluator) meetsAsObject(v value, s *rule.Schema, inJunctor bool) form
 		return all
 	}
 	for _, name := range s.Required {
-		all = ev.and(all, ev.lists(v, name))
+		all = ev.and(all, ev.hasKey(v, name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		field, keywords := ev.member(nil, v, name), s.Properties[name]
+		field, keywords := ev.selectField(nil, v, name), s.Properties[name]
 		field.optional = false
-		passes := ev.opaque(field, keywords)
+		passes := ev.meetsUnknown(field, keywords)
 		if field.node != nil && field.kind != rule.Opaque && !field.node.Schema.Nullable {
 			passes = ev.meets(field, &keywords, true)
 		}
-		all = ev.and(all, ev.implies(ev.lists(v, name), passes))
+		all = ev.and(all, ev.implies(ev.hasKey(v, name), passes))
 	}
 	return all
 }
 
-// lists is true when an object has a key. For a rule, a field that is null is not there.
-func (ev *evaluator) lists(object value, name string) formula {
-	field := ev.member(nil, object, name)
+// hasKey is true when the JSON of an object has a key, which is what OpenAPI keywords look at. That differs from has()
+// for a null: {"a": null} has the key a, but has(self.a) is false.
+func (ev *evaluator) hasKey(object value, name string) formula {
+	field := ev.selectField(nil, object, name)
 	if field.node != nil && field.node.IsField() && field.node.Schema.Nullable && !ev.neverStored(field.node) {
-		return ev.or(field.present, ev.atom("null "+field.key))
+		return ev.or(field.present, ev.unknownTruth("null "+field.key))
 	}
 	return field.present
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// formula is a Boolean function of atoms, as a node of a reduced ordered decision diagram. Equal functions are equal
-// formulas, so a tautology is always.
+// formula is a Boolean function of unknown truths, which this file calls atoms. It is a node of a reduced ordered binary
+// decision diagram, in which equal functions are the same node. So "a || !a" is the constant always, and == compares
+// formulas by their meaning.
 type formula int
 
 const (
@@ -41,24 +42,37 @@ type logic struct {
 	spent, budget int
 	// abandoned says that a user of the formulas has given up.
 	abandoned bool
+	cancelled <-chan struct{}
 }
 
-func newLogic() *logic {
+func newLogic(cancelled <-chan struct{}) *logic {
 	leaf := branch{atom: math.MaxInt}
 	return &logic{
 		branches: []branch{leaf, leaf}, interned: map[branch]formula{}, chosen: map[[3]formula]formula{}, atoms: map[string]int{},
-		budget: mostSteps,
+		budget: mostSteps, cancelled: cancelled,
 	}
 }
 
 // exhausted says that the work ran out, and that no formula since then means anything.
 func (l *logic) exhausted() bool { return l.abandoned || l.spent > l.budget }
 
+// spend counts a step, and now and then looks whether the work is still wanted.
+func (l *logic) spend() {
+	if l.spent++; l.spent%1024 != 1 {
+		return
+	}
+	select {
+	case <-l.cancelled:
+		l.abandoned = true
+	default:
+	}
+}
+
 // proves reports whether f is true whatever its atoms are.
 func (l *logic) proves(f formula) bool { return f == always && !l.exhausted() }
 
-// atom returns the unknown truth of that name.
-func (l *logic) atom(name string) formula {
+// unknownTruth returns the atom of that name. The same name gives the same atom.
+func (l *logic) unknownTruth(name string) formula {
 	index, known := l.atoms[name]
 	if !known {
 		index = len(l.names)
@@ -79,8 +93,8 @@ func (l *logic) intern(b branch) formula {
 	return f
 }
 
-// choose is "test ? then : otherwise".
-func (l *logic) choose(test, then, otherwise formula) formula {
+// ifThenElse is "test ? then : otherwise".
+func (l *logic) ifThenElse(test, then, otherwise formula) formula {
 	switch {
 	case test == always, then == otherwise:
 		return then
@@ -91,7 +105,7 @@ func (l *logic) choose(test, then, otherwise formula) formula {
 	if f, known := l.chosen[operands]; known {
 		return f
 	}
-	l.spent++
+	l.spend()
 	first := min(l.branches[test].atom, l.branches[then].atom, l.branches[otherwise].atom)
 	high, low := operands, operands
 	for i, f := range operands {
@@ -99,19 +113,21 @@ func (l *logic) choose(test, then, otherwise formula) formula {
 			high[i], low[i] = b.then, b.otherwise
 		}
 	}
-	f := l.intern(branch{atom: first, then: l.choose(high[0], high[1], high[2]), otherwise: l.choose(low[0], low[1], low[2])})
+	ifTrue, ifFalse := l.ifThenElse(high[0], high[1], high[2]), l.ifThenElse(low[0], low[1], low[2])
+	f := l.intern(branch{atom: first, then: ifTrue, otherwise: ifFalse})
 	l.chosen[operands] = f
 	return f
 }
 
-func (l *logic) not(f formula) formula        { return l.choose(f, never, always) }
-func (l *logic) and(a, b formula) formula     { return l.choose(a, b, never) }
-func (l *logic) or(a, b formula) formula      { return l.choose(a, always, b) }
-func (l *logic) implies(a, b formula) formula { return l.choose(a, b, always) }
+func (l *logic) not(f formula) formula        { return l.ifThenElse(f, never, always) }
+func (l *logic) and(a, b formula) formula     { return l.ifThenElse(a, b, never) }
+func (l *logic) or(a, b formula) formula      { return l.ifThenElse(a, always, b) }
+func (l *logic) implies(a, b formula) formula { return l.ifThenElse(a, b, always) }
 
-func (l *logic) same(a, b formula) formula { return l.choose(a, b, l.not(b)) }
+func (l *logic) iff(a, b formula) formula { return l.ifThenElse(a, b, l.not(b)) }
 
-// forAll is true where f is for every value of the atoms that have a variable in their name.
+// forAll is true when f is for every entry that a macro's variable can stand for. The atoms about that entry are those
+// with the variable in their name.
 func (l *logic) forAll(variable string, f formula) formula {
 	done := map[formula]formula{never: never, always: always}
 	var visit func(formula) formula
@@ -119,7 +135,7 @@ func (l *logic) forAll(variable string, f formula) formula {
 		if result, known := done[f]; known || l.exhausted() {
 			return result
 		}
-		l.spent++
+		l.spend()
 		b := l.branches[f]
 		b.then, b.otherwise = visit(b.then), visit(b.otherwise)
 		if strings.Contains(l.names[b.atom], variable) {

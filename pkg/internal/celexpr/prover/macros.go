@@ -9,98 +9,138 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// macro evaluates all, exists, map and their like.
+// macro evaluates all, exists, map and their like, given the value that they run over.
 func (ev *evaluator) macro(e *syntax.Expr, over value, s scope) value {
 	function := e.Function()
 	variables, bodies := e.Macro()
+	isTest, isOverLiteral := function == "all" || function == "exists", over.items != nil && len(variables) == 1
 	switch {
 	case over.optional && (function == "optMap" || function == "optFlatMap"):
 		return ev.mapOptional(function, over, variables[0], bodies[0], s)
-	case ev.notes != nil && over.choice != nil && (function == "all" || function == "exists"):
+	case isTest && ev.notes != nil && over.choice != nil:
 		c := *over.choice
 		c.then, c.otherwise = ev.macro(e, c.then, s), ev.macro(e, c.otherwise, s)
-		return ev.either(callKey(function, over, c.then, c.otherwise), over.defined, c)
-	case over.items != nil && len(variables) == 1 && (function == "all" || function == "exists"):
-		return ev.unrolled(function, over, variables[0], bodies[0], s)
-	case over.items != nil && len(variables) == 1 && (function == "filter" || function == "exists_one"):
-		return ev.unrolledCount(function, over, variables[0], bodies[0], s)
-	case over.items != nil && len(variables) == 1 && len(bodies) == 1 && function == "map":
-		return ev.unrolledMap(over, variables[0], bodies[0], s)
+		return ev.conditional(callKey(function, over, c.then, c.otherwise), over.succeeds, c)
+	case isOverLiteral && isTest:
+		return ev.unrolledTest(function, over, ev.evalOnEach(e, over, s))
+	case isOverLiteral && (function == "filter" || function == "exists_one"):
+		return ev.unrolledCount(function, over, ev.evalOnEach(e, over, s))
+	case isOverLiteral && function == "map" && len(bodies) == 1:
+		results := ev.evalOnEach(e, over, s)
+		v := ev.computed("list", rule.List, results)
+		v.items, v.succeeds = results, ev.and(v.succeeds, over.succeeds)
+		return v
 	}
 
-	// The body runs once, on an entry that stands for all.
 	position, item := ev.anyEntry(over)
-	name := position.key
 	ev.nested[over.key]++
 	defer func() { ev.nested[over.key]-- }()
 	item.old = item.old && ev.example == nil
-	inner := s.with(variables[0], position)
-	if len(variables) == 2 || over.kind != rule.Map {
-		inner[variables[len(variables)-1]] = item
-	}
-	results, eachDefined := make([]value, len(bodies)), always
-	for i, body := range slices.Backward(bodies) {
-		results[i] = ev.eval(body, inner)
-		if i < len(bodies)-1 { // A filter, which spares the body after it.
-			eachDefined = ev.or(eachDefined, ev.isFalse(results[i]))
-		}
-		eachDefined = ev.and(eachDefined, results[i].defined)
-	}
-
-	// An edit inside the entries shows in the body's key, if the body reads what is edited.
-	entries := over
-	entries.edited = over.edited && (over.node == ev.edit.Entries || function == "filter" || function == "sortBy")
-	key := callKey(function, append([]value{entries}, results...)...)
-	key = strings.ReplaceAll(key, name, strings.ReplaceAll(name, "\x00", "\x01")) // The result depends on no one entry.
+	l := ev.runOnce(e, loop{over: over, variable: position.key, item: item}, position, s)
 	if ev.example != nil {
-		return ev.overOneItem(function, key, ev.and(over.defined, eachDefined), results[0])
+		return ev.macroOverOneItem(function, l.key, ev.and(over.succeeds, l.eachSucceeds), l.results[0])
 	}
 	if over.kind == rule.Opaque {
-		over.defined = ev.and(over.defined, ev.needs(e, ev.atom("container "+over.id())))
+		l.over.succeeds = ev.and(over.succeeds, ev.errorUnless(e, ev.unknownTruth("container "+over.id())))
 	}
 	if ev.notes != nil {
-		return ev.byCounting(function, key, loop{over, name, item}, eachDefined, results[len(results)-1])
+		return ev.macroAsCounts(function, l.key, l.loop, l.eachSucceeds, l.results[len(l.results)-1])
 	}
-	defined := ev.or(ev.forAll(name, eachDefined), ev.atom("ok "+key))
-	switch body := results[len(results)-1]; function {
+	return ev.macroForAllEntries(e, l, s)
+}
+
+// pass is one run of a macro's bodies, on an entry that stands for all.
+type pass struct {
+	loop
+	// key names the macro's result.
+	key          string
+	results      []value
+	eachSucceeds formula
+}
+
+// runOnce evaluates the bodies of a macro on the entry of a loop, whose key or index is position.
+func (ev *evaluator) runOnce(e *syntax.Expr, l loop, position value, s scope) pass {
+	function := e.Function()
+	variables, bodies := e.Macro()
+	inner := s.with(variables[0], position)
+	if len(variables) == 2 || l.over.kind != rule.Map {
+		inner[variables[len(variables)-1]] = l.item
+	}
+	p := pass{loop: l, results: make([]value, len(bodies)), eachSucceeds: always}
+	for i, body := range slices.Backward(bodies) {
+		p.results[i] = ev.eval(body, inner)
+		if i < len(bodies)-1 { // A filter, which spares the body after it.
+			p.eachSucceeds = ev.or(p.eachSucceeds, ev.isFalse(p.results[i]))
+		}
+		p.eachSucceeds = ev.and(p.eachSucceeds, p.results[i].succeeds)
+	}
+	// An edit inside the entries shows in the body's key, if the body reads what is edited.
+	entries := l.over
+	entries.edited = entries.edited && (entries.node == ev.edit.Entries || function == "filter" || function == "sortBy")
+	// The result depends on no one entry, so its key must not have the variable's name.
+	key := callKey(function, append([]value{entries}, p.results...)...)
+	p.key = strings.ReplaceAll(key, l.variable, strings.ReplaceAll(l.variable, "\x00", "\x01"))
+	return p
+}
+
+// macroForAllEntries returns the result of a macro, as far as that follows from what holds for every entry. The rest is
+// an unknown truth.
+func (ev *evaluator) macroForAllEntries(e *syntax.Expr, p pass, s scope) value {
+	over, body := p.over, p.results[len(p.results)-1]
+	bodySucceeds := ev.or(ev.forAll(p.variable, p.eachSucceeds), ev.unknownTruth("ok "+p.key))
+	// decided is the result of all or exists, given a condition under which that is surely true.
+	decided := func(isTrue formula) value {
+		return boolean(p.key, ev.and(over.succeeds, ev.or(isTrue, bodySucceeds)), ev.or(isTrue, ev.unknownTruth(p.key)))
+	}
+	v := value{key: p.key, kind: rule.Opaque, unequalToItself: body.unequalToItself}
+	switch e.Function() {
 	case "all":
-		holds := ev.forAll(name, ev.isTrue(body))
-		if ev.hasUniqueKeys(over) && len(variables) == 1 {
-			// An item with the key of one that is in scope is that one.
-			for _, known := range ev.itemsOf(over, s) {
-				forOthers := ev.forAll(name, ev.or(ev.isTrue(body), ev.sameKey(over, known, item)))
-				forKnown := ev.isTrue(ev.eval(bodies[0], s.with(variables[0], ev.seenIn(over, known))))
-				holds = ev.or(holds, ev.and(forOthers, forKnown))
-			}
-		}
-		if over.node != nil && over.node == ev.edit.Entries && !celexpr.AdmitsNewEntries(bodies[0]) {
-			holds = never
-		}
-		return boolean(key, ev.and(over.defined, ev.or(holds, defined)), ev.or(holds, ev.atom(key)))
+		return decided(ev.surelyAll(e, p, s))
 	case "exists":
 		found := never
-		for _, known := range ev.itemsOf(over, s) {
-			if len(variables) == 1 {
-				found = ev.or(found, ev.isTrue(ev.eval(bodies[0], s.with(variables[0], ev.seenIn(over, known)))))
-			}
+		for _, known := range ev.itemsInScope(e, over, s) {
+			found = ev.or(found, ev.holdsForItem(e, over, known, s))
 		}
-		return boolean(key, ev.and(over.defined, ev.or(found, defined)), ev.or(found, ev.atom(key)))
+		return decided(found)
 	case "exists_one", "existsOne":
-		return ev.unknown(key, rule.Boolean, ev.and(over.defined, defined))
+		return ev.unknownValue(p.key, rule.Boolean, ev.and(over.succeeds, bodySucceeds))
 	case "filter", "sortBy":
-		v := value{key: key, kind: rule.List, defined: ev.and(over.defined, defined), irreflexive: over.irreflexive}
-		if over.kind == rule.List {
+		if v.kind, v.unequalToItself = rule.List, over.unequalToItself; over.kind == rule.List {
 			v.node, v.old = over.node, over.old
 		}
-		return v
 	case "map", "transformList":
-		return value{key: key, kind: rule.List, defined: ev.and(over.defined, defined), irreflexive: body.irreflexive}
-	default:
-		return value{key: key, kind: rule.Opaque, defined: ev.and(over.defined, defined), irreflexive: body.irreflexive}
+		v.kind = rule.List
 	}
+	v.succeeds = ev.and(over.succeeds, bodySucceeds)
+	return v
+}
+
+// surelyAll returns a condition under which the body of all is true for every entry.
+func (ev *evaluator) surelyAll(e *syntax.Expr, p pass, s scope) formula {
+	_, bodies := e.Macro()
+	body := p.results[len(p.results)-1]
+	holds := ev.forAll(p.variable, ev.isTrue(body))
+	if ev.hasUniqueKeys(p.over) {
+		// An item with the key of one that is in scope is that one.
+		for _, known := range ev.itemsInScope(e, p.over, s) {
+			forOthers := ev.forAll(p.variable, ev.or(ev.isTrue(body), ev.sameKey(p.over, known, p.item)))
+			holds = ev.or(holds, ev.and(forOthers, ev.holdsForItem(e, p.over, known, s)))
+		}
+	}
+	if p.over.node != nil && p.over.node == ev.edit.Entries && !celexpr.AdmitsNewEntries(bodies[0]) {
+		return never
+	}
+	return holds
+}
+
+// holdsForItem is true when the body of a macro over a list is for one of its items.
+func (ev *evaluator) holdsForItem(e *syntax.Expr, list, item value, s scope) formula {
+	variables, bodies := e.Macro()
+	return ev.isTrue(ev.eval(bodies[0], s.with(variables[0], ev.asItemOf(list, item))))
 }
 
 // variableName finds the variables in a key. No literal's key has the byte 0.
@@ -113,11 +153,12 @@ func (ev *evaluator) anyEntry(container value) (position, item value) {
 	if ev.variables[use] == 0 {
 		ev.variables[use] = len(ev.variables) + 1
 	}
-	position = value{key: "\x00" + strconv.Itoa(ev.variables[use]) + "\x00", defined: always, source: &source{container: container, locates: true}}
+	name := "\x00" + strconv.Itoa(ev.variables[use]) + "\x00"
+	position = value{key: name, succeeds: always, source: &source{container: container, isKey: true}}
 	if container.kind == rule.Map && container.node != nil {
 		position.kind = rule.String
 	}
-	item = ev.element(container, position, always)
+	item = ev.entryAt(container, position, always)
 	item.source = &source{container: container}
 	ev.noteEntry(item)
 	return position, item
@@ -125,78 +166,71 @@ func (ev *evaluator) anyEntry(container value) (position, item value) {
 
 func (ev *evaluator) mapOptional(function string, over value, variable string, body *syntax.Expr, s scope) value {
 	held := over
-	held.optional, held.defined = false, always
+	held.optional, held.succeeds = false, always
 	result := ev.eval(body, s.with(variable, held))
-	v := ev.unknown(function+"("+over.key+","+result.id()+")", result.kind, ev.and(over.defined, ev.implies(over.present, result.defined)))
-	v.optional, v.present, v.irreflexive = true, over.present, result.irreflexive
+	succeeds := ev.and(over.succeeds, ev.implies(over.present, result.succeeds))
+	v := ev.unknownValue(function+"("+over.key+","+result.id()+")", result.kind, succeeds)
+	v.optional, v.present, v.unequalToItself = true, over.present, result.unequalToItself
 	if function == "optFlatMap" {
-		v.present = ev.and(v.present, ev.atom("has "+v.key))
+		v.present = ev.and(v.present, ev.unknownTruth("has "+v.key))
 	}
 	return v
 }
 
-// unrolled evaluates all or exists over a list literal, which rules use to bind a variable.
-func (ev *evaluator) unrolled(function string, list value, variable string, body *syntax.Expr, s scope) value {
-	decides := ev.isTrue
-	if function == "all" {
-		decides = ev.isFalse
-	}
-	results, decided, eachDefined := make([]value, len(list.items)), never, always
-	for i, item := range list.items {
-		item.defined = always
-		results[i] = ev.eval(body, s.with(variable, item))
-		decided, eachDefined = ev.or(decided, decides(results[i])), ev.and(eachDefined, results[i].defined)
-	}
-	v := boolean(callKey("unrolled "+function, results...), ev.and(list.defined, ev.or(decided, eachDefined)), decided)
-	if function == "all" {
-		v.truth = ev.not(decided)
-	}
-	return v
+// evalOnEach evaluates the body of a macro on each item of a list literal.
+func (ev *evaluator) evalOnEach(e *syntax.Expr, list value, s scope) []value {
+	variables, bodies := e.Macro()
+	return lists.Map(list.items, func(item value) value {
+		item.succeeds = always // An error there is the list's.
+		return ev.eval(bodies[0], s.with(variables[0], item))
+	})
 }
 
-// unrolledCount evaluates filter or exists_one over a list literal, which rules use to count fields.
-func (ev *evaluator) unrolledCount(function string, list value, variable string, body *syntax.Expr, s scope) value {
-	results, terms, defined := make([]value, len(list.items)), make([]formula, len(list.items)), list.defined
-	for i, item := range list.items {
-		item.defined = always
-		results[i] = ev.eval(body, s.with(variable, item))
-		terms[i], defined = ev.truthOf(results[i]), ev.and(defined, results[i].defined)
+// unrolledTest returns all or exists over a list literal, which rules use to bind a variable.
+func (ev *evaluator) unrolledTest(function string, list value, results []value) value {
+	key := callKey("unrolled "+function, results...)
+	if function == "all" {
+		someFalse, succeeds := ev.shortCircuit(results, ev.isFalse)
+		return boolean(key, ev.and(list.succeeds, succeeds), ev.not(someFalse))
+	}
+	someTrue, succeeds := ev.shortCircuit(results, ev.isTrue)
+	return boolean(key, ev.and(list.succeeds, succeeds), someTrue)
+}
+
+// unrolledCount returns filter or exists_one over a list literal, which rules use to count fields.
+func (ev *evaluator) unrolledCount(function string, list value, results []value) value {
+	terms, succeeds := lists.Map(results, ev.truthOf), list.succeeds
+	for _, result := range results {
+		succeeds = ev.and(succeeds, result.succeeds)
 	}
 	key := callKey("unrolled "+function, append(results, list)...)
 	if function == "filter" {
-		return value{key: key, kind: rule.List, defined: defined, terms: terms, irreflexive: list.irreflexive}
+		return value{key: key, kind: rule.List, succeeds: succeeds, terms: terms, unequalToItself: list.unequalToItself}
 	}
-	return boolean(key, defined, ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
+	return boolean(key, succeeds, ev.and(ev.atLeast(1, terms), ev.not(ev.atLeast(2, terms))))
 }
 
-func (ev *evaluator) unrolledMap(list value, variable string, body *syntax.Expr, s scope) value {
-	results := make([]value, len(list.items))
-	for i, item := range list.items {
-		item.defined = always
-		results[i] = ev.eval(body, s.with(variable, item))
+// itemsInScope returns the variables of outer macros that are items of the list which a macro runs over. It returns none
+// for a macro that also takes the index.
+func (ev *evaluator) itemsInScope(macro *syntax.Expr, list value, s scope) []value {
+	if variables, _ := macro.Macro(); len(variables) > 1 {
+		return nil
 	}
-	v := ev.computed("list", rule.List, results)
-	v.items, v.defined = results, ev.and(v.defined, list.defined)
-	return v
-}
-
-// itemsOf returns the variables in scope that are items of a list.
-func (ev *evaluator) itemsOf(list value, s scope) []value {
 	var items []value
 	for _, name := range slices.Sorted(maps.Keys(s)) {
-		if v := s[name]; ev.cameFrom(v, list) && !v.source.locates && list.kind == rule.List {
+		if v := s[name]; ev.iteratesOver(v, list) && !v.source.isKey && list.kind == rule.List {
 			items = append(items, v)
 		}
 	}
 	return items
 }
 
-// seenIn returns an item as it is in a list, which may be that of the other side.
-func (ev *evaluator) seenIn(list, item value) value {
+// asItemOf returns an item as it is in a list. An item of self may be looked for in oldSelf, or the reverse.
+func (ev *evaluator) asItemOf(list, item value) value {
 	if item.node == nil {
 		return item
 	}
-	return ev.place(item.key, item.node, list.old, always)
+	return ev.valueAt(item.key, item.node, list.old, always)
 }
 
 // hasUniqueKeys reports whether the server has seen to it that no two items of a stored list have the same key.
@@ -208,7 +242,7 @@ func (ev *evaluator) hasUniqueKeys(list value) bool {
 func (ev *evaluator) sameKey(list, a, b value) formula {
 	same := always
 	for _, name := range ev.Before[list.node].Schema.XListMapKeys {
-		keyA, keyB := ev.member(nil, a, name), ev.member(nil, b, name)
+		keyA, keyB := ev.selectField(nil, a, name), ev.selectField(nil, b, name)
 		same = ev.and(same, ev.equal(keyA, keyB))
 	}
 	return same

@@ -2,38 +2,41 @@ package prover
 
 import "slices"
 
-// notes are what an evaluation has met. Facts about them rule out the truths of atoms that no object can bring about.
-// Each list is in the order of meeting, so that a proof takes the same course on each run.
+// notes are the values and tests that an evaluation has met. From them follow facts that tie the unknown truths together,
+// such as that a string which is 'a' is not 'b'. Each list is in the order of meeting, so that a proof takes the same
+// course on each run.
 type notes struct {
-	places []value
-	// exists says, by key, when the object has a value at a place.
+	values []value
+	// exists says, by key, when the object has each of the values.
 	exists  map[string]formula
-	scales  []*scale
+	numbers []*numberTests
 	texts   []*textTests
 	ordered [][2]value
 	counts  []count
-	// single, if set, narrows the objects down to those in which each list or map that a macro runs over has one entry. It is
-	// true for those.
+	// single is set for a quick first try of a proof, on objects whose lists and maps have one entry each. It is true for those.
 	single *formula
 
-	scaleOf   map[string]*scale
-	testsOf   map[string]*textTests
-	isOrdered map[[2]string]bool
+	comparisonsOf map[string]*numberTests
+	testsOf       map[string]*textTests
+	isOrdered     map[[2]string]bool
 }
 
 func newNotes() *notes {
-	return &notes{exists: map[string]formula{}, scaleOf: map[string]*scale{}, testsOf: map[string]*textTests{}, isOrdered: map[[2]string]bool{}}
+	return &notes{
+		exists: map[string]formula{}, comparisonsOf: map[string]*numberTests{},
+		testsOf: map[string]*textTests{}, isOrdered: map[[2]string]bool{},
+	}
 }
 
 func (n *notes) add(place value, exists formula) {
 	if _, known := n.exists[place.key]; !known && place.node != nil {
-		place.optional, place.defined = false, always
-		n.exists[place.key], n.places = exists, append(n.places, place)
+		place.optional, place.succeeds = false, always
+		n.exists[place.key], n.values = exists, append(n.values, place)
 	}
 }
 
-// notePlace notes a value that its container has where present is true.
-func (ev *evaluator) notePlace(container, v value, present formula) {
+// noteValue notes a value that its container has where present is true.
+func (ev *evaluator) noteValue(container, v value, present formula) {
 	if ev.notes == nil {
 		return
 	}
@@ -48,23 +51,23 @@ func (ev *evaluator) noteEntry(item value) {
 	}
 }
 
-func (ev *evaluator) noteCut(v value, c cut) {
+func (ev *evaluator) noteThreshold(v value, c threshold) {
 	if ev.notes == nil {
 		return
 	}
-	s := ev.notes.scaleOf[v.id()]
+	s := ev.notes.comparisonsOf[v.id()]
 	if s == nil {
-		s = &scale{value: v}
-		ev.notes.scaleOf[v.id()], ev.notes.scales = s, append(ev.notes.scales, s)
+		s = &numberTests{value: v}
+		ev.notes.comparisonsOf[v.id()], ev.notes.numbers = s, append(ev.notes.numbers, s)
 	}
-	if i, found := slices.BinarySearchFunc(s.cuts, c, cut.compare); !found {
-		s.cuts = slices.Insert(slices.Clip(s.cuts), i, c)
+	if i, found := slices.BinarySearchFunc(s.thresholds, c, threshold.compare); !found {
+		s.thresholds = slices.Insert(slices.Clip(s.thresholds), i, c)
 	}
 }
 
-func (n *notes) cutsOf(v value) []cut {
-	if s := n.scaleOf[v.id()]; s != nil {
-		return s.cuts
+func (n *notes) thresholdsOf(v value) []threshold {
+	if s := n.comparisonsOf[v.id()]; s != nil {
+		return s.thresholds
 	}
 	return nil
 }
@@ -88,16 +91,16 @@ func (ev *evaluator) noteOrdered(a, b value) {
 	}
 }
 
-// withFacts adds to what is known all that holds for the values met so far, whatever the schema.
-func (ev *evaluator) withFacts(known formula) formula {
+// withImpliedFacts adds to what is known all that holds for the values met so far, whatever the schema.
+func (ev *evaluator) withImpliedFacts(known formula) formula {
 	for _, tests := range ev.notes.texts {
 		known = ev.and(known, ev.and(ev.literalFacts(tests), ev.patternFacts(tests)))
 	}
 	for _, pair := range ev.notes.ordered {
 		known = ev.and(known, ev.orderFacts(pair[0], pair[1]))
 	}
-	for _, s := range ev.notes.scales {
-		known = ev.and(known, ev.scaleFacts(s))
+	for _, s := range ev.notes.numbers {
+		known = ev.and(known, ev.thresholdFacts(s))
 	}
 	return ev.countFacts(known)
 }

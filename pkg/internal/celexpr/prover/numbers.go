@@ -9,14 +9,14 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// cut divides the numbers into those above a point and the rest.
-type cut struct {
+// threshold divides the numbers into those above a point and the rest.
+type threshold struct {
 	at *big.Rat
 	// inclusive says that the point itself counts as above.
 	inclusive bool
 }
 
-func (c cut) compare(other cut) int {
+func (c threshold) compare(other threshold) int {
 	switch order := c.at.Cmp(other.at); {
 	case order != 0, c.inclusive == other.inclusive:
 		return order
@@ -26,26 +26,26 @@ func (c cut) compare(other cut) int {
 	return 1
 }
 
-// forIntegers returns the one form of all cuts that divide the integers as c does.
-func (c cut) forIntegers() cut {
+// forIntegers returns the one form of all thresholds that divide the integers as c does.
+func (c threshold) forIntegers() threshold {
 	floor := new(big.Int).Div(c.at.Num(), c.at.Denom())
 	if c.inclusive && c.at.IsInt() {
 		floor.Sub(floor, big.NewInt(1))
 	}
-	return cut{at: new(big.Rat).SetInt(floor)}
+	return threshold{at: new(big.Rat).SetInt(floor)}
 }
 
-// scale holds the cuts that a value has been compared with, in ascending order.
-type scale struct {
-	value value
-	cuts  []cut
+// numberTests holds the thresholds that a value has been compared with, in ascending order.
+type numberTests struct {
+	value      value
+	thresholds []threshold
 }
 
 // longestIndexedList is the largest size from which it is worth learning that the indexes below it exist.
 const longestIndexedList = 8
 
-// above is true when a value lies above a cut.
-func (ev *evaluator) above(v value, c cut) formula {
+// isAbove is true when a value lies above a threshold.
+func (ev *evaluator) isAbove(v value, c threshold) formula {
 	if v.kind == rule.Integer || v.kind == rule.IntOrString {
 		c = c.forIntegers()
 	}
@@ -55,16 +55,18 @@ func (ev *evaluator) above(v value, c cut) formula {
 	} else if v.isSize() && point < 0 {
 		return always
 	} else if v.isSize() && point <= longestIndexedList {
-		lower = ev.above(v, cut{at: c.at, inclusive: true})
+		lower = ev.isAbove(v, threshold{at: c.at, inclusive: true})
 	}
-	ev.noteCut(v, c)
-	return ev.and(lower, ev.atom(fmt.Sprintf("above(%s,%s,%t)", v.id(), c.at.RatString(), c.inclusive)))
+	ev.noteThreshold(v, c)
+	return ev.and(lower, ev.unknownTruth(fmt.Sprintf("above(%s,%s,%t)", v.id(), c.at.RatString(), c.inclusive)))
 }
 
-func (ev *evaluator) exceeds(v value, n int64) formula { return ev.above(v, cut{at: big.NewRat(n, 1)}) }
+func (ev *evaluator) exceeds(v value, n int64) formula {
+	return ev.isAbove(v, threshold{at: big.NewRat(n, 1)})
+}
 
-// termsOf returns the truths that an integer counts, or nil.
-func termsOf(v value) []formula {
+// countedTruths returns the truths that an integer counts, or nil.
+func countedTruths(v value) []formula {
 	switch {
 	case v.kind != rule.Integer || v.optional:
 		return nil
@@ -81,7 +83,7 @@ func (ev *evaluator) atLeast(n int, terms []formula) formula {
 	// Earlier atoms lie higher in the diagram, so this order adds to its top.
 	for _, term := range slices.Backward(terms) {
 		for i := n; i > 0; i-- {
-			reached[i] = ev.choose(term, reached[i-1], reached[i])
+			reached[i] = ev.ifThenElse(term, reached[i-1], reached[i])
 		}
 	}
 	return reached[n]
@@ -107,11 +109,11 @@ func amountOf(function, constant string) *big.Rat {
 	return nil
 }
 
-// scaleFacts says that what lies above a cut also lies above the lower ones.
-func (ev *evaluator) scaleFacts(s *scale) formula {
+// thresholdFacts says that what lies above a threshold also lies above the lower ones.
+func (ev *evaluator) thresholdFacts(s *numberTests) formula {
 	facts := always
-	for i := len(s.cuts) - 1; i > 0; i-- {
-		facts = ev.and(facts, ev.implies(ev.above(s.value, s.cuts[i]), ev.above(s.value, s.cuts[i-1])))
+	for i := len(s.thresholds) - 1; i > 0; i-- {
+		facts = ev.and(facts, ev.implies(ev.isAbove(s.value, s.thresholds[i]), ev.isAbove(s.value, s.thresholds[i-1])))
 	}
 	return facts
 }
@@ -121,7 +123,7 @@ func (ev *evaluator) orderFacts(a, b value) formula {
 	below, above := ev.less(a, b), ev.less(b, a)
 	facts := ev.not(ev.and(below, above))
 	if a.kind == b.kind && slices.Contains([]rule.Kind{rule.Integer, rule.Number, rule.String, rule.Time, rule.Duration}, a.kind) {
-		facts = ev.and(facts, ev.same(ev.equal(a, b), ev.not(ev.or(below, above))))
+		facts = ev.and(facts, ev.iff(ev.equal(a, b), ev.not(ev.or(below, above))))
 	}
 	return facts
 }

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
-	"sync"
+
+	"k8s.io/utils/lru"
 )
 
 // PatternMatch is one way in which a text can fare against some patterns.
@@ -26,8 +27,8 @@ type exploration struct {
 	complete     bool
 }
 
-// explored holds the results by their patterns, since a type's patterns come up at each use of the type.
-var explored sync.Map
+// explored holds the latest results by their patterns, since a type's patterns come up at each use of the type.
+var explored = lru.New(1 << 12)
 
 // PatternMatches returns the ways in which a text can fare against the patterns. If the list is complete, there is no
 // other way. It is not if a pattern is invalid, or if the work ran out.
@@ -37,9 +38,10 @@ func PatternMatches(patterns ...string) (found []PatternMatch, complete bool) {
 		key.Write(binary.AppendUvarint(nil, uint64(len(pattern))))
 		key.WriteString(pattern)
 	}
-	cached, ok := explored.Load(key.String())
+	cached, ok := explored.Get(key.String())
 	if !ok {
-		cached, _ = explored.LoadOrStore(key.String(), explore(patterns))
+		cached = explore(patterns)
+		explored.Add(key.String(), cached)
 	}
 	return cached.(exploration).combinations, cached.(exploration).complete
 }

@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"context"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
@@ -15,7 +16,7 @@ type Premises struct {
 	Stored
 	// after is the reverse of Before.
 	after map[*rule.Node]*rule.Node
-	// rules, intact and proved remember what on, holdsTheSame and plainFollows have found.
+	// rules, intact and proved remember what oldRulesOn, readsAsBefore and plainFollows have found.
 	proved     map[ruleAt]bool
 	rules      map[*rule.Node]premisesByInput
 	intact     map[*rule.Node]bool
@@ -39,7 +40,8 @@ type premise struct {
 }
 
 // NewPremises returns the constraints of the old schema, as far as they still say something about stored objects.
-func NewPremises(s Stored) *Premises {
+func NewPremises(ctx context.Context, s Stored) *Premises {
+	s.cancelled = ctx.Done()
 	p := &Premises{
 		Stored: s, after: map[*rule.Node]*rule.Node{}, proved: map[ruleAt]bool{},
 		rules: map[*rule.Node]premisesByInput{}, intact: map[*rule.Node]bool{}, equalities: map[*rule.Node]equality{},
@@ -55,7 +57,7 @@ func NewPremises(s Stored) *Premises {
 // RulesBeside returns the old rules that hold for each stored value of a new rule's node, and share an input with it.
 func (p *Premises) RulesBeside(r celexpr.Rule) []celexpr.Rule {
 	var rules []celexpr.Rule
-	for _, old := range p.on(r.Node).sharing(r.Inputs()) {
+	for _, old := range p.oldRulesOn(r.Node).sharing(r.Inputs()) {
 		if !old.IsTransition() && !old.seesOldDefault {
 			rules = append(rules, old.Rule)
 		}
@@ -63,12 +65,13 @@ func (p *Premises) RulesBeside(r celexpr.Rule) []celexpr.Rule {
 	return rules
 }
 
-// within returns the old rules on a node that a proof about some inputs takes.
-func (p *Premises) within(r reach, n *rule.Node, inputs celexpr.Inputs) []*premise {
+// assumedRules returns the old rules on a node that a proof about some inputs takes.
+func (p *Premises) assumedRules(r assumptions, n *rule.Node, inputs celexpr.Inputs) []*premise {
 	if r < sameInputs {
 		return nil
 	}
-	return slices.DeleteFunc(p.on(n).sharing(inputs), func(old *premise) bool { return r == sameInputs && old.readsMoreThan(inputs) })
+	readsTooMuch := func(old *premise) bool { return r == sameInputs && old.readsMoreThan(inputs) }
+	return slices.DeleteFunc(p.oldRulesOn(n).sharing(inputs), readsTooMuch)
 }
 
 func (old *premise) readsMoreThan(inputs celexpr.Inputs) bool {
@@ -99,7 +102,8 @@ func (index premisesByInput) sharing(inputs celexpr.Inputs) []*premise {
 	return slices.Compact(found)
 }
 
-func (p *Premises) on(n *rule.Node) premisesByInput {
+// oldRulesOn returns the old rules of a node that still say something: all that they read is read as before.
+func (p *Premises) oldRulesOn(n *rule.Node) premisesByInput {
 	premises, known := p.rules[n]
 	if known || !p.wasChecked(n, n) {
 		return premises
@@ -112,10 +116,10 @@ func (p *Premises) on(n *rule.Node) premisesByInput {
 		kept, same := &premise{Rule: old, inputs: celexpr.Inputs{}}, true
 		for was, access := range old.Inputs() {
 			is := p.after[was]
-			if same = p.wasChecked(is, n) && p.keepsEntries(is) && (access != celexpr.Whole || p.holdsTheSame(is)); !same {
+			if same = p.wasChecked(is, n) && p.keepsEntries(is) && (access != celexpr.Whole || p.readsAsBefore(is)); !same {
 				break
 			}
-			kept.inputs[is], kept.seesOldDefault = access, kept.seesOldDefault || is != n && p.swapsConstant(is)
+			kept.inputs[is], kept.seesOldDefault = access, kept.seesOldDefault || is != n && p.changesScalarDefault(is)
 		}
 		for input, access := range kept.inputs {
 			if same && access > celexpr.Crossed {
@@ -131,7 +135,7 @@ func (p *Premises) on(n *rule.Node) premisesByInput {
 // The defaults at and above a constraint's host do not count: the server holds them to it when the CRD is installed.
 func (p *Premises) wasChecked(n, host *rule.Node) bool {
 	for step := n; step != nil; step = step.Parent {
-		if !p.keepsType(step) || p.DefaultsDifferently(step) && !p.swapsConstant(step) && !schema.Contains(step, host) {
+		if !p.keepsType(step) || p.DefaultsDifferently(step) && !p.changesScalarDefault(step) && !schema.Contains(step, host) {
 			return false
 		}
 	}
@@ -148,8 +152,8 @@ func (p *Premises) keepsEntries(n *rule.Node) bool {
 	return n.Kind != rule.Map || p.Before[n].Elem.Schema.Nullable == n.Elem.Schema.Nullable
 }
 
-// holdsTheSame reports whether a stored value reads and compares under the new schema as it did under the old one.
-func (p *Premises) holdsTheSame(n *rule.Node) bool {
+// readsAsBefore reports whether a stored value reads and compares under the new schema as it did under the old one.
+func (p *Premises) readsAsBefore(n *rule.Node) bool {
 	if intact, known := p.intact[n]; known {
 		return intact
 	}
@@ -159,8 +163,9 @@ func (p *Premises) holdsTheSame(n *rule.Node) bool {
 			return below.Schema.Default != nil && p.Before[below.Parent] != nil
 		}
 		isRemoved := func(field *rule.Node) bool { return below.Field(field.Name) == nil }
-		return !p.keepsType(below) || p.WasUndeclared(below) || below != n && p.DefaultsDifferently(below) || slices.ContainsFunc(old.Fields, isRemoved) ||
-			schema.KeepsUnknown(old) != schema.KeepsUnknown(below) || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) || p.MayRepeatKeys(below)
+		readsOtherwise := !p.keepsType(below) || p.WasUndeclared(below) || below != n && p.DefaultsDifferently(below)
+		holdsOtherFields := slices.ContainsFunc(old.Fields, isRemoved) || schema.KeepsUnknown(old) != schema.KeepsUnknown(below)
+		return readsOtherwise || holdsOtherFields || kube.IgnoresOrder(old) != kube.IgnoresOrder(below) || p.MayRepeatKeys(below)
 	}
 	p.intact[n] = !schema.Any(n, differs) && len(schema.Losses(p.Before[n], n)) == 0
 	return p.intact[n]

@@ -1,7 +1,12 @@
 // Package prover decides from a rule's syntax tree how it comes out on objects that are already stored.
 //
-// It runs the rule on all such objects at once. Each test that it does not understand becomes an unknown truth, so it
-// can miss a proof but not make one up.
+// It runs the rule once, on an object of which nothing is known but its schema. A test that depends on the object, such as
+// has(self.a) or self.n > 3, becomes an unknown truth with a name. The result is a Boolean formula of those (logic.go).
+// If the formula is true whatever the unknowns are, the rule passes on every object.
+//
+// Unknowns are not independent: self.n > 3 implies self.n > 2. So the evaluator notes each test that it meets (notes.go),
+// and a proof may assume what those and the old schema imply. A test that is not understood stays a plain unknown. That
+// can lose a proof, but cannot make one up.
 package prover
 
 import (
@@ -17,6 +22,8 @@ type Stored struct {
 	Floor kube.Release
 	// Before holds, for each node at which a stored object can have a value, the node under which that was stored.
 	Before map[*rule.Node]*rule.Node
+	// cancelled is closed once nobody waits for a proof. All proofs then fail at once.
+	cancelled <-chan struct{}
 }
 
 // Outcome is what was proved about a rule.
@@ -32,8 +39,8 @@ type Outcome struct {
 func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome {
 	ev := newEvaluator(s, r.Node, edit)
 	result := ev.run(r)
-	if ev.fatal != nil {
-		return Outcome{Hazard: ev.fatal.String()}
+	if ev.unabsorbedError != nil {
+		return Outcome{Hazard: ev.unabsorbedError.String()}
 	}
 	hazards, premise := ev.hazards, always
 	for _, other := range passed {
@@ -48,9 +55,9 @@ func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome
 		return Outcome{AlwaysPasses: true}
 	}
 	outcome := Outcome{AlwaysFails: follows(ev.isFalse(result))}
-	safe := follows(result.defined)
+	safe := follows(result.succeeds)
 	if outcome.TooLarge = ev.exhausted(); !safe && !outcome.TooLarge {
-		outcome.Hazard = ev.culprit(result)
+		outcome.Hazard = ev.likelyError(result)
 	}
 	return outcome
 }
@@ -58,7 +65,10 @@ func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome
 // alwaysStored reports whether a stored object, as the server now reads it, has a field wherever it has its parent.
 func (s Stored) alwaysStored(field *rule.Node) bool {
 	old := s.Before[field]
-	return field.Schema.Default != nil && !field.Schema.Nullable || old != nil && old.Required && !old.Schema.Nullable && (field.Required || !s.underNewDefault(field.Parent))
+	isDefaulted := field.Schema.Default != nil && !field.Schema.Nullable
+	wasRequired := old != nil && old.Required && !old.Schema.Nullable
+	// A new default further up may lack a field that is no longer required.
+	return isDefaulted || wasRequired && (field.Required || !s.underNewDefault(field.Parent))
 }
 
 // neverStored reports whether no stored object has a field.

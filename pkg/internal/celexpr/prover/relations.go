@@ -6,17 +6,18 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// relation evaluates a comparison. Each is put in terms of ==, < or in, so that a test and its opposite share an atom.
+// relation evaluates a comparison. Each is put in terms of ==, < or in, so that a test and its opposite share one
+// unknown truth.
 func (ev *evaluator) relation(e *syntax.Expr, a, b value) value {
 	function := e.Function()
-	v := boolean(callKey(function, a, b), ev.and(a.defined, b.defined), never)
+	v := boolean(callKey(function, a, b), ev.and(a.succeeds, b.succeeds), never)
 	for _, flaw := range a.flaws {
 		switch {
 		case !flaw.Fails():
 		case flaw.Kind == kube.Bytes, ev.Floor.Has(kube.SetEquality):
-			v.defined = ev.and(v.defined, ev.needs(e, ev.atom("compares "+a.key)))
+			v.succeeds = ev.and(v.succeeds, ev.errorUnless(e, ev.unknownTruth("compares "+a.key)))
 		default:
-			ev.fatal = e
+			ev.unabsorbedError = e
 		}
 	}
 	switch function {
@@ -28,7 +29,7 @@ func (ev *evaluator) relation(e *syntax.Expr, a, b value) value {
 		return v
 	case syntax.In:
 		if v.truth = ev.contains(e, b, a); b.kind == rule.Opaque {
-			v.defined = ev.and(v.defined, ev.needs(e, ev.atom("container "+b.id())))
+			v.succeeds = ev.and(v.succeeds, ev.errorUnless(e, ev.unknownTruth("container "+b.id())))
 		}
 		return v
 	case syntax.Less:
@@ -40,19 +41,19 @@ func (ev *evaluator) relation(e *syntax.Expr, a, b value) value {
 	case syntax.GreaterEquals:
 		v.truth = ev.not(ev.less(a, b))
 	}
-	v.defined = ev.and(v.defined, ev.needs(e, ev.ordered(a, b)))
+	v.succeeds = ev.and(v.succeeds, ev.errorUnless(e, ev.canOrder(a, b)))
 	return v
 }
 
-// ordered is true when two values have types that < takes.
-func (ev *evaluator) ordered(a, b value) formula {
+// canOrder is true when two values have types that < takes.
+func (ev *evaluator) canOrder(a, b value) formula {
 	switch {
 	case a.kind == rule.Opaque, b.kind == rule.Opaque:
-		return ev.atom(callKey("ordered", a, b))
+		return ev.unknownTruth(callKey("ordered", a, b))
 	case a.kind == rule.IntOrString && b.kind == rule.IntOrString:
-		return ev.choose(ev.isInt(a), ev.isInt(b), ev.not(ev.isInt(b)))
+		return ev.ifThenElse(ev.isInt(a), ev.isInt(b), ev.not(ev.isInt(b)))
 	case b.kind == rule.IntOrString:
-		return ev.ordered(b, a)
+		return ev.canOrder(b, a)
 	case a.kind != rule.IntOrString:
 		return always
 	case b.kind == rule.String:
@@ -61,27 +62,26 @@ func (ev *evaluator) ordered(a, b value) formula {
 	return ev.isInt(a)
 }
 
-// byCase applies a relation to each alternative of a value that is one of two.
-func (ev *evaluator) byCase(relation func(a, b value) formula, a, b value) formula {
+// forEachBranch applies a relation to each alternative of a value that is one of two.
+func (ev *evaluator) forEachBranch(relation func(a, b value) formula, a, b value) formula {
 	if c := a.choice; c != nil {
-		return ev.choose(c.test, relation(c.then, b), relation(c.otherwise, b))
+		return ev.ifThenElse(c.test, relation(c.then, b), relation(c.otherwise, b))
 	}
-	return ev.choose(b.choice.test, relation(a, b.choice.then), relation(a, b.choice.otherwise))
+	return ev.ifThenElse(b.choice.test, relation(a, b.choice.then), relation(a, b.choice.otherwise))
 }
 
+// equal is true when a == b. Of two values that it cannot relate, that is an unknown truth.
 func (ev *evaluator) equal(a, b value) formula {
 	switch {
-	case a.id() == b.id() && !a.irreflexive:
+	case a.id() == b.id() && !a.unequalToItself:
 		return always
 	case a.choice != nil, b.choice != nil:
-		return ev.byCase(ev.equal, a, b)
+		return ev.forEachBranch(ev.equal, a, b)
 	case a.optional && b.optional:
-		heldA, heldB := a, b
-		heldA.optional, heldB.optional = false, false
-		return ev.choose(a.present, ev.and(b.present, ev.equal(heldA, heldB)), ev.not(b.present))
+		return ev.ifThenElse(a.present, ev.and(b.present, ev.equal(a.unwrapped(), b.unwrapped())), ev.not(b.present))
 	case a.optional, b.optional:
 	case a.kind == rule.Boolean && b.kind == rule.Boolean:
-		return ev.choose(a.truth, b.truth, ev.not(b.truth))
+		return ev.ifThenElse(a.truth, b.truth, ev.not(b.truth))
 	case a.literal && b.literal && a.kind == b.kind && (a.kind == rule.String || a.kind == rule.Integer):
 		return never
 	case a.literal && b.literal && (a.key == "int" && b.key == "string" || a.key == "string" && b.key == "int"):
@@ -101,7 +101,7 @@ func (ev *evaluator) equal(a, b value) formula {
 	case a.literal && !b.literal:
 		return ev.equal(b, a)
 	}
-	return ev.atom("==(" + min(a.id(), b.id()) + "," + max(a.id(), b.id()) + ")")
+	return ev.unknownTruth("==(" + min(a.id(), b.id()) + "," + max(a.id(), b.id()) + ")")
 }
 
 func (ev *evaluator) equalsLiteral(v, literal value) (equal formula, understood bool) {
@@ -128,16 +128,17 @@ func (ev *evaluator) less(a, b value) formula {
 	case a.amount != nil && b.amount != nil:
 		return truth(a.amount.Cmp(b.amount) < 0)
 	case a.choice != nil, b.choice != nil:
-		return ev.byCase(ev.less, a, b)
+		return ev.forEachBranch(ev.less, a, b)
 	case a.amount != nil:
-		return ev.above(b, cut{at: a.amount})
+		return ev.isAbove(b, threshold{at: a.amount})
 	case b.amount != nil:
-		return ev.not(ev.above(a, cut{at: b.amount, inclusive: true}))
+		return ev.not(ev.isAbove(a, threshold{at: b.amount, inclusive: true}))
 	}
 	ev.noteOrdered(a, b)
-	return ev.atom(callKey("<", a, b))
+	return ev.unknownTruth(callKey("<", a, b))
 }
 
+// contains is true when "v in container".
 func (ev *evaluator) contains(e *syntax.Expr, container, v value) formula {
 	switch {
 	case container.items != nil:
@@ -147,11 +148,11 @@ func (ev *evaluator) contains(e *syntax.Expr, container, v value) formula {
 		}
 		return ev.atLeast(1, terms)
 	case container.kind == rule.Map:
-		return ev.entry(e, container, v).present
-	case ev.cameFrom(v, container) && !v.source.locates && !v.irreflexive:
+		return ev.selectEntry(e, container, v).present
+	case ev.iteratesOver(v, container) && !v.source.isKey && !v.unequalToItself:
 		return always
 	case (v.literal || v.kind == rule.String || v.kind == rule.Integer) && ev.canCount(container):
 		return ev.someItem(container, func(item value) formula { return ev.equal(item, v) })
 	}
-	return ev.atom(callKey("in", v, container))
+	return ev.unknownTruth(callKey("in", v, container))
 }

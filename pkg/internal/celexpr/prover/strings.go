@@ -20,17 +20,17 @@ func (ev *evaluator) isLiteral(v value, literal string) formula {
 	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.literals, literal) {
 		tests.literals = append(tests.literals, literal)
 	}
-	return ev.atom(callKey("is", v, text(literal)))
+	return ev.unknownTruth(callKey("is", v, text(literal)))
 }
 
 // isOnlyCompared reports whether a value is a string of which no pattern and no length has been tested so far.
 func (ev *evaluator) isOnlyCompared(v value) bool {
-	return v.kind == rule.String && len(ev.noteText(v).patterns) == 0 && len(ev.notes.cutsOf(sizeOf(v))) == 0
+	return v.kind == rule.String && len(ev.noteText(v).patterns) == 0 && len(ev.notes.thresholdsOf(sizeOf(v))) == 0
 }
 
 func (ev *evaluator) matches(v value, pattern string) formula {
 	if c := v.choice; c != nil {
-		return ev.choose(c.test, ev.matches(c.then, pattern), ev.matches(c.otherwise, pattern))
+		return ev.ifThenElse(c.test, ev.matches(c.then, pattern), ev.matches(c.otherwise, pattern))
 	}
 	if v.isText() {
 		if found, err := regexp.MatchString(pattern, v.constant); err == nil {
@@ -40,7 +40,7 @@ func (ev *evaluator) matches(v value, pattern string) formula {
 	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.patterns, pattern) {
 		tests.patterns = append(tests.patterns, pattern)
 	}
-	return ev.atom(callKey("matches", v, text(pattern)))
+	return ev.unknownTruth(callKey("matches", v, text(pattern)))
 }
 
 // patternFor returns the pattern that says what a function of strings does with a constant.
@@ -56,27 +56,29 @@ func patternFor(function, constant string) string {
 	return constant
 }
 
-// literalFacts says that a string is at most one literal, and then fares as that does.
+// literalFacts says that a string equals at most one of the literals that it was compared with, and that it then has
+// that literal's length and matches the same patterns.
 func (ev *evaluator) literalFacts(tests *textTests) formula {
 	facts, later, size := always, never, sizeOf(tests.value)
 	for _, literal := range slices.Backward(tests.literals) {
 		is, follows := ev.isLiteral(tests.value, literal), ev.not(later)
 		for _, pattern := range tests.patterns {
-			follows = ev.and(follows, ev.same(ev.matches(tests.value, pattern), ev.matches(text(literal), pattern)))
+			follows = ev.and(follows, ev.iff(ev.matches(tests.value, pattern), ev.matches(text(literal), pattern)))
 		}
-		for _, c := range ev.notes.cutsOf(size) {
-			follows = ev.and(follows, ev.same(ev.above(size, c), truth(c.at.Cmp(big.NewRat(int64(utf8.RuneCountInString(literal)), 1)) < 0)))
+		for _, c := range ev.notes.thresholdsOf(size) {
+			length := big.NewRat(int64(utf8.RuneCountInString(literal)), 1)
+			follows = ev.and(follows, ev.iff(ev.isAbove(size, c), truth(c.at.Cmp(length) < 0)))
 		}
 		if literal == "" {
-			facts = ev.and(facts, ev.same(is, ev.not(ev.exceeds(size, 0))))
+			facts = ev.and(facts, ev.iff(is, ev.not(ev.exceeds(size, 0))))
 		}
 		facts, later = ev.and(facts, ev.implies(is, follows)), ev.or(later, is)
 	}
 	return facts
 }
 
-// patternFacts says in which ways a string can fare against all its tests at once. If that is too much work to find
-// out, it leaves out the lengths, and then the literals.
+// patternFacts says which results of a string's tests can occur together: no string matches both ^a and ^b. If that is
+// too much work to find out, it leaves out the lengths, and then the literals.
 func (ev *evaluator) patternFacts(tests *textTests) formula {
 	if len(tests.patterns) == 0 {
 		return always
@@ -90,9 +92,9 @@ func (ev *evaluator) patternFacts(tests *textTests) formula {
 		patterns, truths = append(patterns, "^"+regexp.QuoteMeta(literal)+"$"), append(truths, ev.isLiteral(tests.value, literal))
 	}
 	size := sizeOf(tests.value)
-	for _, c := range ev.notes.cutsOf(size) {
+	for _, c := range ev.notes.thresholdsOf(size) {
 		if length, _ := c.at.Float64(); length < LongestRepeat {
-			patterns, truths = append(patterns, fmt.Sprintf("(?s)^.{%d}", int(length)+1)), append(truths, ev.above(size, c))
+			patterns, truths = append(patterns, fmt.Sprintf("(?s)^.{%d}", int(length)+1)), append(truths, ev.isAbove(size, c))
 		}
 	}
 	for _, count := range slices.Compact([]int{len(patterns), len(tests.patterns) + len(tests.literals), len(tests.patterns)}) {
@@ -104,7 +106,7 @@ func (ev *evaluator) patternFacts(tests *textTests) formula {
 		for _, c := range combinations {
 			fares := always
 			for i, matches := range slices.Backward(c.Matches) {
-				fares = ev.and(fares, ev.same(truths[i], truth(matches)))
+				fares = ev.and(fares, ev.iff(truths[i], truth(matches)))
 			}
 			possible = ev.or(possible, fares)
 		}

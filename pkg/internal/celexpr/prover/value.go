@@ -10,42 +10,41 @@ import (
 
 // value is what is known about the result of an expression, on any stored object.
 type value struct {
-	// key names the place or the computation. A place has one key in self and in oldSelf.
+	// key names the value, as self["port"] or size(self["name"]) does. A field has the same key in self and in oldSelf.
 	key string
-	// edited marks a value of oldSelf that may differ from the value of the same key in self.
-	edited bool
-	// old marks a place in oldSelf.
-	old  bool
+	// old says that the value lies in oldSelf. edited says that it may differ from the value of that key in self.
+	old, edited bool
+	// node is set for a value of the object.
 	node *rule.Node
 	// kind is empty for a computed value whose type does not matter.
 	kind rule.Kind
-	// defined is true when the expression raises no error.
-	defined formula
-	// truth is the value of a Boolean, where it is defined.
+	// succeeds is true when the expression raises no error.
+	succeeds formula
+	// truth is the value of a Boolean that succeeds.
 	truth formula
 	// optional marks a CEL optional, which holds the value where present is true.
 	optional bool
 	present  formula
-	// irreflexive says that the value may be unequal to itself.
-	irreflexive bool
-	// flaws are those of == on the value.
-	flaws []kube.Flaw
+	// unequalToItself says that x == x can be false for the value, and flaws say how == goes wrong on it.
+	unequalToItself bool
+	flaws           []kube.Flaw
 
 	literal bool
-	number  int64
-	// amount is set for a constant number, duration or quantity.
-	amount *big.Rat
-	// constant is the text of a string literal.
+	// number is the value of an integer literal, and constant that of a string literal.
+	number   int64
 	constant string
-	// terms, if set, are truths of which an integer counts, or a list holds one item for, those that are true.
+	// amount is set for a constant number, duration, time or quantity.
+	amount *big.Rat
+	// terms are set for a count. The integer, or the length of the list, is the number of terms that are true.
+	// For example, (has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) has the terms "a is present" and "b is present".
 	terms []formula
 	// size is set for a filtered list.
 	size *value
 	// items are those of a list literal.
 	items []value
-	// choice is set for a value that is one of two.
+	// choice is set for a value that is one of two, such as that of ?: or orValue.
 	choice *choice
-	// source is set for a variable that runs over a list or map.
+	// source is set for the variable of a macro.
 	source *source
 }
 
@@ -56,8 +55,8 @@ type choice struct {
 
 type source struct {
 	container value
-	// locates says that the variable is a key or an index, and not an item.
-	locates bool
+	// isKey says that the variable is a key or an index, and not an item.
+	isKey bool
 }
 
 // The keys of [] and {}.
@@ -78,6 +77,12 @@ func (v value) id() string {
 	return id
 }
 
+// unwrapped returns what an optional holds, or else the value itself.
+func (v value) unwrapped() value {
+	v.optional = false
+	return v
+}
+
 func (v value) isInteger() bool { return v.literal && v.kind == rule.Integer }
 
 func (v value) isText() bool { return v.literal && v.kind == rule.String }
@@ -91,7 +96,7 @@ func sizeOf(v value) value {
 		return integer(0)
 	}
 	v.optional = false
-	return value{key: callKey("size", v), kind: rule.Integer, defined: always}
+	return value{key: callKey("size", v), kind: rule.Integer, succeeds: always}
 }
 
 // isSize reports whether the value is an integer that cannot be negative.

@@ -11,17 +11,18 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/parser"
+	"k8s.io/utils/lru"
 )
 
 var (
 	celParser = sync.OnceValues(func() (*parser.Parser, error) { return parser.NewParser(parser.EnableOptionalSyntax(true)) })
-	// parsed holds the trees by text, since a type's rules come up at each use of the type.
-	parsed sync.Map
+	// parsed holds the latest trees by text, since a type's rules come up at each use of the type.
+	parsed = lru.New(1 << 14)
 )
 
 // Parse reads a CEL expression.
 func Parse(text string) (*Expr, error) {
-	if cached, found := parsed.Load(text); found {
+	if cached, found := parsed.Get(text); found {
 		return cached.(*Expr), nil
 	}
 	p, err := celParser()
@@ -36,8 +37,8 @@ func Parse(text string) (*Expr, error) {
 	if tree.Anywhere(isMalformedHas) {
 		return nil, errors.New("has() takes one field, as in has(self.name)")
 	}
-	cached, _ := parsed.LoadOrStore(text, tree)
-	return cached.(*Expr), nil
+	parsed.Add(text, tree)
+	return tree, nil
 }
 
 // isMalformedHas finds what a parser that expands macros would refuse.

@@ -89,7 +89,7 @@ func checkGuardsAreRecognised(t *testing.T, tight *definition) {
 
 func compare(t *testing.T, older, newer *definition, floor kube.Release) []diff.Finding {
 	t.Helper()
-	findings, err := diff.Compare([]*schema.CRD{schema.NewCRD(older)}, []*schema.CRD{schema.NewCRD(newer)}, floor)
+	findings, err := diff.Compare(t.Context(), []*schema.CRD{schema.NewCRD(older)}, []*schema.CRD{schema.NewCRD(newer)}, floor)
 	testkit.Must(t, err)
 	return findings
 }

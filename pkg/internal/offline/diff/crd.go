@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,7 @@ type versionSpec = apiextensionsv1.CustomResourceDefinitionVersion
 
 // crdComparison compares two releases of one CRD.
 type crdComparison struct {
+	ctx           context.Context
 	before, after *schema.CRD
 	floor         kube.Release
 	findings      []Finding
@@ -24,12 +26,12 @@ type crdComparison struct {
 	harmless [][2]versionSpec
 }
 
-func compareCRD(before, after *schema.CRD, floor kube.Release) []Finding {
+func compareCRD(ctx context.Context, before, after *schema.CRD, floor kube.Release) []Finding {
 	if after == nil {
 		removed := judgement{unknown: true, breaks: Data, reason: "deleting a CRD deletes its objects"}
 		return []Finding{removed.on(Finding{Position: before.Pos, Code: RemovedCRD, CRD: before.Definition.Name, Change: "the CRD is removed"})}
 	}
-	c := &crdComparison{before: before, after: after, floor: floor}
+	c := &crdComparison{ctx: ctx, before: before, after: after, floor: floor}
 	c.compareNames()
 	for _, old := range before.Definition.Spec.Versions {
 		c.compareVersion(old, specOf(after, old.Name))

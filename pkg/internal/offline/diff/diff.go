@@ -4,6 +4,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ import (
 
 // Compare returns the findings from older to newer, as servers from the floor upward treat them. It fails if there
 // is nothing to compare.
-func Compare(older, newer []*schema.CRD, floor kube.Release) ([]Finding, error) {
+func Compare(ctx context.Context, older, newer []*schema.CRD, floor kube.Release) ([]Finding, error) {
 	if _, err := byName("OLD", older); err != nil {
 		return nil, err
 	}
@@ -35,8 +36,8 @@ func Compare(older, newer []*schema.CRD, floor kube.Release) ([]Finding, error) 
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, before := range older {
 		group.Go(report.Recovering(before.Definition.Name, func() error {
-			byCRD[i] = compareCRD(before, successors[before.Definition.Name], floor)
-			return nil
+			byCRD[i] = compareCRD(ctx, before, successors[before.Definition.Name], floor)
+			return context.Cause(ctx)
 		}))
 	}
 	err = group.Wait()

@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"context"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -113,9 +111,8 @@ func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
 	return r
 }
 
-func agreeOnAll(a, b celexpr.Rule) bool {
-	// Its work has a small bound, so it need not be cancelled.
-	agree, _ := example.AgreeOnAll(context.Background(), a, b, func(n *rule.Node) *rule.Node { return n })
+func (c *comparison) agreeOnAll(a, b celexpr.Rule) bool {
+	agree, _ := example.AgreeOnAll(c.ctx, a, b, func(n *rule.Node) *rule.Node { return n })
 	return agree
 }
 
@@ -126,7 +123,7 @@ func (c *comparison) judgeRule(r celexpr.Rule) (j judgement, matters bool) {
 	switch {
 	case r.Tree == nil:
 		return judgement{unknown: true, reason: "the rule does not parse"}, true
-	case c.RuleFollows(r, agreeOnAll):
+	case c.RuleFollows(r, c.agreeOnAll):
 		return judgement{}, false
 	case r.IsTransition():
 		return c.judgeTransition(r), true

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 // comparison compares an old schema with a new one.
 type comparison struct {
+	ctx      context.Context
 	crd      string
 	version  *schema.Version
 	versions *versionPair
@@ -38,8 +40,8 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 	}
 	stored := prover.Stored{Floor: crd.floor, Before: schema.Counterparts(older.Root, newer.Root)}
 	c := &comparison{
-		crd: crd.after.Definition.Name, version: newer, versions: newVersionPair(crd.before, crd.after, older, newer),
-		Premises: prover.NewPremises(stored), oldRules: rulesOf(older), newRules: rulesOf(newer),
+		ctx: crd.ctx, crd: crd.after.Definition.Name, version: newer, versions: newVersionPair(crd.before, crd.after, older, newer),
+		Premises: prover.NewPremises(crd.ctx, stored), oldRules: rulesOf(older), newRules: rulesOf(newer),
 		losses: map[*rule.Node][]schema.Loss{},
 	}
 	c.oldForms, c.newMessages = formsOf(c.oldRules), messagesOf(newer)

@@ -96,7 +96,7 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 	for _, v := range crd.Versions {
 		for i := range definition.Spec.Versions {
 			if v.CustomResourceDefinitionVersion == &definition.Spec.Versions[i] {
-				key, value := d.find(d.syntax(), fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i))
+				key, value := d.find(d.syntax, fmt.Sprintf("spec.versions[%d].schema.openAPIV3Schema", i))
 				d.describe(v, v.Root, key, value)
 			}
 		}

@@ -26,8 +26,8 @@ type Document struct {
 	// InFolder says that nobody named the document's file, and that it is no item of a List.
 	InFolder bool
 	text     Text
-	// syntax is parsed only when a position is asked for. It is nil if that fails.
-	syntax     func() *yamlv3.Node
+	// syntax has the positions. It is nil for JSON that is not YAML.
+	syntax     *yamlv3.Node
 	lines      func() []line
 	isTemplate func() bool
 	// indexes holds what entriesByName has returned, by node.
@@ -38,8 +38,9 @@ type Document struct {
 // what cannot be read.
 func Documents(t Text, err *Error, problems *report.List) []Document {
 	var value any
+	var root *yamlv3.Node
 	if err == nil {
-		value, err = t.value()
+		value, root, err = t.decode()
 	}
 	if err == nil && depth(value) > maxDepth {
 		err = t.failf(t.firstLine(), "the document is nested deeper than %d levels", maxDepth)
@@ -53,15 +54,8 @@ func Documents(t Text, err *Error, problems *report.List) []Document {
 	if err != nil || value == nil && t.list == nil {
 		return nil
 	}
-	d := Document{text: t, indexes: &sync.Map{}, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
+	d := Document{text: t, syntax: root, indexes: &sync.Map{}, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
 	d.isTemplate = sync.OnceValue(func() bool { return helmAction.Match(t.Bytes) })
-	d.syntax = sync.OnceValue(func() *yamlv3.Node {
-		var root yamlv3.Node
-		if yamlv3.Unmarshal(t.Bytes, &root) != nil || len(root.Content) == 0 {
-			return nil
-		}
-		return root.Content[0]
-	})
 	return d.unwrap(value, t.list, problems)
 }
 
@@ -96,10 +90,7 @@ func (d Document) unwrap(value any, list *header, problems *report.List) []Docum
 	var all []Document
 	for i, item := range items {
 		inner := d
-		inner.syntax = func() *yamlv3.Node {
-			_, node := d.find(d.syntax(), fmt.Sprintf("items[%d]", i))
-			return node
-		}
+		_, inner.syntax = d.find(d.syntax, fmt.Sprintf("items[%d]", i))
 		all = append(all, inner.unwrap(item, own, problems)...)
 	}
 	return all
@@ -114,21 +105,21 @@ func (t Text) failf(line int, format string, args ...any) *Error {
 	return &Error{diag.Position{File: t.File, Line: t.line + line - 1}, fmt.Sprintf(format, args...)}
 }
 
-// value returns what kubectl would send.
-func (t Text) value() (any, *Error) {
-	if err := t.audit(); err != nil {
-		return nil, err
+// decode returns what kubectl would send, and the syntax tree. No library gives both: kubectl's knows no positions, and
+// the one that does reads yes and 010 otherwise.
+func (t Text) decode() (value any, root *yamlv3.Node, problem *Error) {
+	if root, problem = t.parse(); problem != nil {
+		return nil, nil, problem
 	}
 	var converted json.RawMessage
-	var value any
 	err := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(t.Bytes), len(t.Bytes)).Decode(&converted)
 	if err == nil && converted != nil {
 		err = utiljson.Unmarshal(converted, &value)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, t.syntaxError(err)
+		return nil, nil, t.syntaxError(err)
 	}
-	return withIntegers(value), nil
+	return withIntegers(value), root, nil
 }
 
 // withIntegers changes a whole float into an integer, because kubectl sends JSON's 3.0 as 3.
@@ -165,20 +156,23 @@ func (t Text) syntaxError(err error) *Error {
 	return t.failf(min(line, lastLine), "not valid YAML: %s", message)
 }
 
-// audit looks for what kubectl's parser lets through: repeated keys, text after the end, and aliases that explode.
-func (t Text) audit() *Error {
+// parse returns the syntax tree. It refuses what kubectl lets through: repeated keys, text after the end, and aliases that
+// explode.
+func (t Text) parse() (*yamlv3.Node, *Error) {
 	decoder := yamlv3.NewDecoder(bytes.NewReader(t.Bytes))
-	var root yamlv3.Node
-	err := decoder.Decode(&root)
+	var document yamlv3.Node
+	err := decoder.Decode(&document)
 	if err == nil {
 		err = decoder.Decode(&yamlv3.Node{})
 	}
 	// Some JSON is not YAML, such as a character that is escaped as two surrogates.
 	if err != nil && !errors.Is(err, io.EOF) && !json.Valid(t.Bytes) {
-		return t.syntaxError(err)
+		return nil, t.syntaxError(err)
 	}
-	_, problem := t.measure(&root, map[*yamlv3.Node]int{})
-	return problem
+	if _, problem := t.measure(&document, map[*yamlv3.Node]int{}); problem != nil || len(document.Content) == 0 {
+		return nil, problem
+	}
+	return document.Content[0], nil
 }
 
 // measure returns the size of a node with its aliases expanded. It visits each node once.

@@ -99,7 +99,7 @@ func (a *assembler) decide() fate {
 		closing.Bytes = []byte("]}")
 	}
 	a.list, _ = a.frame(closing)
-	first, _ := itemOf(a.items[0]).value()
+	first, _, _ := itemOf(a.items[0]).decode()
 	firstObject, isObject := first.(map[string]any)
 	switch {
 	case a.list.kind != "" && !a.list.isList():
@@ -161,7 +161,7 @@ func (a *assembler) frame(tail Text) (*header, *Error) {
 		frame.Bytes = append(frame.Bytes, '[')
 	}
 	frame.Bytes = append(frame.Bytes, tail.Bytes...)
-	value, err := frame.value()
+	value, _, err := frame.decode()
 	if gap := a.head.line + bytes.Count(a.head.Bytes, []byte("\n")); err != nil && err.Pos.Line >= gap {
 		err.Pos.Line += tail.line - gap
 	}

@@ -15,7 +15,7 @@ import (
 // Pos returns where a field stands, given a path as the server writes it, such as spec.rules[0].name. For a field
 // that is absent, it is where the nearest one above it stands.
 func (d Document) Pos(path string) diag.Position {
-	at, _ := d.find(d.syntax(), path)
+	at, _ := d.find(d.syntax, path)
 	return d.position(at)
 }
 

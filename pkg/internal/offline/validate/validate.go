@@ -43,8 +43,6 @@ func (v *Validator) Run(ctx context.Context, texts iter.Seq2[manifest.Text, *man
 	return func(yield func(Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		// So little stays alive that the collector would run all the time. This spaces its runs, and is never resident.
-		defer runtime.KeepAlive(make([]byte, 48<<20))
 		// Its capacity bounds the batches that are in work, and so the memory.
 		pending := make(chan chan Result, 2*runtime.GOMAXPROCS(0))
 		go func() {

@@ -16,14 +16,20 @@ import (
 
 // CRD returns the definition with the plans carried out. They are by the index of their version.
 func CRD(crd *schema.CRD, plans []plan.Plan) *apiextensionsv1.CustomResourceDefinition {
+	return WithoutRules(crd, plans, func(plan.Entry) bool { return false })
+}
+
+// WithoutRules is CRD without the rules of some entries.
+func WithoutRules(crd *schema.CRD, plans []plan.Plan, leaveOut func(plan.Entry) bool) *apiextensionsv1.CustomResourceDefinition {
 	definition := new(*crd.Definition)
 	definition.Spec.Versions = slices.Clone(definition.Spec.Versions)
-	for i, v := range crd.Versions {
-		for j := range definition.Spec.Versions {
-			if &crd.Definition.Spec.Versions[j] == v.CustomResourceDefinitionVersion {
-				root := schema.Build(v.Root, newWriter(plans[i]).keywordsOf)
-				definition.Spec.Versions[j].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
-			}
+	for i := range definition.Spec.Versions {
+		isSame := func(v *schema.Version) bool {
+			return v.CustomResourceDefinitionVersion == &crd.Definition.Spec.Versions[i]
+		}
+		if j := slices.IndexFunc(crd.Versions, isSame); j >= 0 {
+			root := schema.Build(crd.Versions[j].Root, newWriter(plans[j], leaveOut).keywordsOf)
+			definition.Spec.Versions[i].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: root}
 		}
 	}
 	return definition
@@ -40,13 +46,15 @@ type writer struct {
 	listsName bool
 }
 
-func newWriter(p plan.Plan) writer {
+func newWriter(p plan.Plan, leaveOut func(plan.Entry) bool) writer {
 	w := writer{keywords: p.Keywords, added: map[*rule.Node][]celRule{}, moved: map[*rule.Node][]celRule{}}
 	for _, e := range p.Entries {
-		if e.InPlace {
+		if e.InPlace && !leaveOut(e) {
 			continue
 		}
-		w.added[e.Host] = append(w.added[e.Host], e.Rules...)
+		if !leaveOut(e) {
+			w.added[e.Host] = append(w.added[e.Host], e.Rules...)
+		}
 		if e.Check.InSchema() {
 			w.moved[e.Check.Subject] = append(w.moved[e.Check.Subject], *e.Check.CEL)
 		}

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -27,13 +28,13 @@ const (
 
 // guardReads returns the has() tests with which a rule has no unguarded read and gives the same verdicts, or nil.
 // Where the rule failed with an error it is then false, so an object that it refused is not let through.
-func guardReads(w written, others neighbours, reads []*syntax.Expr) guards {
+func guardReads(ctx context.Context, w written, others neighbours, reads []*syntax.Expr) guards {
 	if len(reads) > mostReads {
 		return nil
 	}
-	comparer := prover.NewComparer(w.Node, nil)
+	comparer := prover.NewComparer(ctx, w.Node, nil)
 	keepsVerdicts := func(g guards) bool { return g.on(w).Tree != nil && comparer.Equivalent(g.on(w).Rule, w.Rule) }
-	mends := func(g guards) bool { return keepsVerdicts(g) && len(unguardedReads(g.on(w), others)) == 0 }
+	mends := func(g guards) bool { return keepsVerdicts(g) && len(unguardedReads(ctx, g.on(w), others)) == 0 }
 
 	var all guards
 	for _, read := range reads {

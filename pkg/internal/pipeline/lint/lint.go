@@ -18,10 +18,10 @@ import (
 func CRD(ctx context.Context, crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition, enabled []diag.Code) report.List {
 	var problems report.List
 	for i, v := range crd.Versions {
-		planned := newPlannedVersion(v, plans[i], &problems)
+		planned := newPlannedVersion(ctx, v, plans[i], &problems)
 		planned.check()
 		if len(enabled) > 0 {
-			newProber(ctx, planned, emitted).check(enabled)
+			newProber(planned, emitted).check(enabled)
 		}
 	}
 	checkVersionsAgree(crd, plans, &problems)

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,6 +18,7 @@ import (
 type plannedVersion struct {
 	*schema.Version
 	plan.Plan
+	ctx    context.Context
 	client roundtrip.Client
 	// emitted holds all rules by their host, and written those that a person wrote.
 	emitted map[*rule.Node][]apiextensionsv1.ValidationRule
@@ -27,9 +29,9 @@ type plannedVersion struct {
 	problems *report.List
 }
 
-func newPlannedVersion(version *schema.Version, p plan.Plan, problems *report.List) plannedVersion {
+func newPlannedVersion(ctx context.Context, version *schema.Version, p plan.Plan, problems *report.List) plannedVersion {
 	v := plannedVersion{
-		Version: version, Plan: p, client: roundtrip.ClientOf(version), problems: problems,
+		ctx: ctx, Version: version, Plan: p, client: roundtrip.ClientOf(version), problems: problems,
 		emitted: map[*rule.Node][]apiextensionsv1.ValidationRule{}, written: map[*rule.Node][]written{},
 		readers: map[*rule.Node]readers{}, watched: map[*rule.Node]celexpr.Inputs{},
 	}

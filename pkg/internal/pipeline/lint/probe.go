@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"context"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -15,14 +14,13 @@ import (
 // prober runs the checks that are off by default. They try values on the server's own validators, which is slow.
 type prober struct {
 	plannedVersion
-	ctx     context.Context
 	emitted *schema.Version
 	// undecodable holds the fields that have that warning. One of an imported type may hold hundreds of values.
 	undecodable map[*schema.Decl]bool
 }
 
-func newProber(ctx context.Context, v plannedVersion, emitted *apiextensionsv1.CustomResourceDefinition) prober {
-	return prober{v, ctx, schema.NewCRD(emitted).Version(v.Name), map[*schema.Decl]bool{}}
+func newProber(v plannedVersion, emitted *apiextensionsv1.CustomResourceDefinition) prober {
+	return prober{v, schema.NewCRD(emitted).Version(v.Name), map[*schema.Decl]bool{}}
 }
 
 func (p prober) check(enabled []diag.Code) {

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 func (v plannedVersion) checkReads(w written) {
 	var texts, guards []string
 	others := v.beside(w)
-	reads := unguardedReads(w, others)
+	reads := unguardedReads(v.ctx, w, others)
 	for _, read := range reads {
 		if text := read.String(); !slices.Contains(texts, text) {
 			texts, guards = append(texts, text), append(guards, "has("+text+") &&")
@@ -40,7 +41,7 @@ func (v plannedVersion) checkReads(w written) {
 	const alternatives = "make the field required, or give it a default"
 	if w.isCondition {
 		d.Fix = fmt.Sprintf("put %s before the test, or %s", strings.Join(guards, " "), alternatives)
-	} else if mended := guardReads(w, others, reads); mended != nil {
+	} else if mended := guardReads(v.ctx, w, others, reads); mended != nil {
 		d.Fix = fmt.Sprintf("write %s\nwhich refuses the same objects, with the rule's own message; or %s", mended.text(w), alternatives)
 		d.SuggestedFix = mended.fix(w)
 	} else {
@@ -49,7 +50,7 @@ func (v plannedVersion) checkReads(w written) {
 }
 
 // unguardedReads returns each read of the fields whose absence can make a rule fail, in the order of the text.
-func unguardedReads(w written, others neighbours) []*syntax.Expr {
+func unguardedReads(ctx context.Context, w written, others neighbours) []*syntax.Expr {
 	readsOf, handled := map[prover.Field][]*syntax.Expr{}, map[prover.Field]bool{}
 	tested := map[*syntax.Expr]bool{}
 	w.walk(func(e *syntax.Expr, scope celexpr.Scope) {
@@ -71,7 +72,7 @@ func unguardedReads(w written, others neighbours) []*syntax.Expr {
 	})
 	var all []*syntax.Expr
 	for f, reads := range readsOf {
-		if !handled[f] && prover.FailsWithout(w.Rule, f, others(f.Node)) {
+		if !handled[f] && prover.FailsWithout(ctx, w.Rule, f, others(f.Node)) {
 			all = append(all, reads...)
 		}
 	}

@@ -64,6 +64,8 @@ type Entry struct {
 	// Meaning is the check in words, as a message about its field.
 	Meaning string
 	Cost    uint64
+	// OverBudget says that the rules do not fit, or are among those that the schema has no room for. That is an error.
+	OverBudget bool
 	// Release is the oldest, from the floor upward, that takes the entry.
 	Release kube.Release
 	Promise
@@ -94,8 +96,10 @@ func Version(ctx context.Context, resolved resolve.Result, options Options) (Pla
 	}
 	d.Floor = resolved.Floor
 	problems := diagnose(ctx, resolved, d)
+	toBlame := lists.Map(d.chosen.toBlame(), func(c choice) *placement { return c.placement })
 	for _, c := range d.prices.nameKeys(d.chosen).choices {
 		d.add(c)
+		d.Entries[len(d.Entries)-1].OverBudget = c.fails() || slices.Contains(toBlame, c.placement)
 	}
 	// The plan outlives the draft, and must not hold on to all that was tried.
 	overlay, chosen := d.prices.overlay, d.chosen

@@ -45,7 +45,8 @@ type Reader struct {
 	ends map[diag.Position]diag.Position
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
-	undo     []func()
+	// undo and unfold restore the types and the comments that were changed for the parser.
+	undo, unfold []func()
 	// gates are the declared feature gates, and gated the markers that name one and have not been checked yet.
 	gates []string
 	gated []*schema.Marker
@@ -106,6 +107,14 @@ func (r *Reader) Detach() {
 	r.undo = nil
 }
 
+// Unfold restores the comments that the Reader has folded, for a later run on the same packages.
+func (r *Reader) Unfold() {
+	for _, unfold := range r.unfold {
+		unfold()
+	}
+	r.unfold = nil
+}
+
 // Waived reports whether a +cel:ignore covers a diagnostic, or it is a warning about a package that was not named.
 func (r *Reader) Waived(d diag.Diagnostic) bool {
 	if d.Severity == diag.Warning && strings.HasSuffix(d.File, ".go") && !r.roots[d.File] {
@@ -128,7 +137,7 @@ func (r *Reader) read(pkg *loader.Package) {
 	for _, file := range pkg.Syntax {
 		scanned, problems := Scan(pkg.Fset, file)
 		r.Problems = append(r.Problems, problems...)
-		Fold(file, scanned)
+		r.unfold = append(r.unfold, Fold(file, scanned))
 		for _, c := range scanned {
 			if !c.Malformed {
 				found[c.First] = c.Span

@@ -13,7 +13,7 @@ func TestRefusalsAreTraced(t *testing.T) {
 	const item = `items: {type: object, properties: {k: {type: string}}}`
 	for field, want := range map[string]string{
 		`{type: integer, default: 1, minimum: 1}`:                                                   `^$`,
-		`{type: integer, x-kubernetes-validations: [{rule: "is not CEL"}]}`:                         `^$`,
+		`{type: integer, x-kubernetes-validations: [{rule: "is not CEL"}]}`:                         `x-kubernetes-validations\[0\].rule of x.*compilation failed`,
 		`{type: integer, default: 0, minimum: 1}`:                                                   `the default of x is not valid.*\[invalid-default\]`,
 		`{type: integer, default: 0, x-kubernetes-validations: [{rule: "self > 0", message: low}]}`: `the default of x is not valid.*low`,
 		`{type: array, items: {type: string}, uniqueItems: true}`:                                   `uniqueItems.*listType=set`,

@@ -37,8 +37,8 @@ func innermostInputs(r celexpr.Rule) map[*rule.Node]bool {
 
 // comparersFor returns the comparers to try, the one that assumes least first. Enums grow, so a marker that relies on
 // one may not be what the author meant. And where the keywords imply the rule, any marker that they imply would do.
-func (u use) comparersFor(written celexpr.Rule) []prover.Comparer {
-	base := prover.NewComparer(written.Node, u.everywhere())
+func (u use) comparersFor(ctx context.Context, written celexpr.Rule) []prover.Comparer {
+	base := prover.NewComparer(ctx, written.Node, u.everywhere())
 	switch limits, keywords := base.WithLimits(), base.WithKeywords(); {
 	case limits.Follows(written):
 		return []prover.Comparer{base}

@@ -47,17 +47,17 @@ type translation struct {
 // Packages migrates the packages of a request. With tighten, it also uses update markers that refuse more than the rule.
 func Packages(ctx context.Context, request run.Request, tighten bool) (Result, error) {
 	request.Policy.Strict = false
-	before := run.Lint(ctx, request)
+	workspace := run.NewWorkspace(request)
+	before := workspace.Lint(ctx, nil)
 	if before.Problems.HasErrors() {
 		return Result{Problems: before.Problems}, nil
 	}
-	rules, last, err := round(ctx, request, before, tighten)
+	rules, last, err := round(ctx, workspace, before, tighten)
 	result := Result{Rules: rules}
 	// One rule's markers can decide which suit another. So those that are left are tried again, as a second run would.
 	for err == nil && last != nil {
 		result.Sources, result.NewWarnings = last.Sources, added(before.Problems, last.Outcome.Problems)
-		request.Overlay = last.Sources
-		rules, last, err = round(ctx, request, last.Outcome, tighten)
+		rules, last, err = round(ctx, workspace, last.Outcome, tighten)
 		result.update(rules)
 	}
 	return result, err
@@ -76,13 +76,13 @@ func (r *Result) update(later []Rule) {
 }
 
 // round translates each rule of an outcome once. The edits are nil if it makes none.
-func round(ctx context.Context, request run.Request, before run.Outcome, tighten bool) ([]Rule, *rewrite.Result, error) {
+func round(ctx context.Context, w *run.Workspace, before run.Outcome, tighten bool) ([]Rule, *rewrite.Result, error) {
 	rules, translations, err := translateAll(ctx, before, tighten)
 	if len(translations) == 0 || err != nil {
 		return rules, nil, cmp.Or(err, ctx.Err())
 	}
 	fixes := fixesOf(translations)
-	edits, err := rewrite.Apply(ctx, request, before, fixes, func(after run.Outcome) report.List { return sideEffects(before, after) })
+	edits, err := rewrite.Apply(ctx, w, before, fixes, func(after run.Outcome) report.List { return sideEffects(before, after) })
 	for _, t := range translations {
 		if cause, refused := edits.Refused[t.fix]; refused {
 			t.Left, t.Detail = Refused, cause.Message

@@ -3,6 +3,7 @@ package migrate_test
 import (
 	"fmt"
 	"go/format"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -215,7 +216,9 @@ func TestSecondRunChangesNothing(t *testing.T) {
 	again := request(testkit.Module(t, map[string]string{c.File(): c.Source}))
 	first, err := migrate.Packages(t.Context(), again, false)
 	testkit.Must(t, err)
-	again.Overlay = first.Sources
+	for path, content := range first.Sources {
+		testkit.Must(t, os.WriteFile(path, content, 0o666))
+	}
 	second, err := migrate.Packages(t.Context(), again, false)
 	testkit.Must(t, err)
 	if rewritten := first.Summary("", false).Rewritten; rewritten != 2 || len(second.Sources) > 0 {

@@ -30,7 +30,7 @@ func translate(ctx context.Context, uses []use) []meaning {
 			return m, valid && !first.overrulesRuleAbove(m)
 		})})
 	}
-	chosen := choose(ctx, first.comparersFor(written), written, candidates)
+	chosen := choose(ctx, first.comparersFor(ctx, written), written, candidates)
 	for _, other := range uses[1:] {
 		if chosen == nil || !other.agrees(ctx, chosen) {
 			return nil
@@ -118,7 +118,7 @@ func (u use) agrees(ctx context.Context, chosen []meaning) bool {
 		}
 		chosen[i].reachesFurther = chosen[i].reachesFurther || here[i].reachesFurther
 	}
-	return slices.ContainsFunc(u.comparersFor(written), func(c prover.Comparer) bool { return equivalent(ctx, c, written, here) })
+	return slices.ContainsFunc(u.comparersFor(ctx, written), func(c prover.Comparer) bool { return equivalent(ctx, c, written, here) })
 }
 
 // overrulesRuleAbove reports whether a marker fixes a field's presence although a rule on its struct says how that may change.

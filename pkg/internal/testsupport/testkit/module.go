@@ -74,7 +74,7 @@ func GenerateWith(t testing.TB, module string, request run.Request) run.Outcome 
 		request.Args = []string{"crd:allowDangerousTypes=true"}
 	}
 	request.Args = append(request.Args, "paths="+filepath.Join(module, "..."), "output:dir=out")
-	return run.Generate(t.Context(), request)
+	return run.NewWorkspace(request).Generate(t.Context(), nil)
 }
 
 // OptInCodes returns the warnings that are off by default.

@@ -1,4 +1,4 @@
-package diff
+package cli
 
 import (
 	"bytes"
@@ -17,30 +17,30 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// GitPrefix starts an argument of the form git:REF:PATH.
-const GitPrefix = "git:"
+// gitPrefix starts an argument of the form git:REF:PATH.
+const gitPrefix = "git:"
 
-// Revision is a file or folder as it is in a commit.
-type Revision struct {
+// revision is a file or folder as it is in a commit.
+type revision struct {
 	ref string
 	// path is relative to the working directory.
 	path string
 }
 
-// ParseRevision reads git:REF:PATH.
-func ParseRevision(argument string) (Revision, error) {
-	ref, name, _ := strings.Cut(strings.TrimPrefix(argument, GitPrefix), ":")
+// parseRevision reads git:REF:PATH.
+func parseRevision(argument string) (revision, error) {
+	ref, name, _ := strings.Cut(strings.TrimPrefix(argument, gitPrefix), ":")
 	switch {
 	case ref == "" || name == "":
-		return Revision{}, fmt.Errorf("%q is not of the form git:REF:PATH", argument)
+		return revision{}, fmt.Errorf("%q is not of the form git:REF:PATH", argument)
 	case strings.HasPrefix(ref, "-"):
-		return Revision{}, fmt.Errorf("%q is not a git revision: it starts with -", ref)
+		return revision{}, fmt.Errorf("%q is not a git revision: it starts with -", ref)
 	}
-	return Revision{ref: ref, path: path.Clean(filepath.ToSlash(report.ShortPath(name)))}, nil
+	return revision{ref: ref, path: path.Clean(filepath.ToSlash(report.ShortPath(name)))}, nil
 }
 
-// CRDs reads the CRDs in the file, or in the manifests at any depth of the folder.
-func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report.List) {
+// crds reads the CRDs in the file, or in the manifests at any depth of the folder.
+func (r revision) crds(ctx context.Context) (crds []*schema.CRD, problems report.List) {
 	at := diag.Position{File: r.nameOf(r.path)}
 	listing, err := git(ctx, "--literal-pathspecs", "ls-tree", "-r", "-z", r.ref, "--", r.path)
 	if err == nil && len(listing) == 0 {
@@ -74,7 +74,7 @@ func (r Revision) CRDs(ctx context.Context) (crds []*schema.CRD, problems report
 }
 
 // missingHistory returns a hint if the revision may be missing only because the clone is shallow.
-func (r Revision) missingHistory(ctx context.Context) string {
+func (r revision) missingHistory(ctx context.Context) string {
 	if _, err := git(ctx, "rev-parse", "--verify", "--quiet", r.ref+"^{tree}"); err == nil {
 		return ""
 	}
@@ -84,7 +84,7 @@ func (r Revision) missingHistory(ctx context.Context) string {
 	return "this clone is shallow: run git fetch --unshallow --tags, or give actions/checkout fetch-depth: 0"
 }
 
-func (r Revision) nameOf(file string) string { return GitPrefix + r.ref + ":" + file }
+func (r revision) nameOf(file string) string { return gitPrefix + r.ref + ":" + file }
 
 func git(ctx context.Context, args ...string) ([]byte, error) {
 	output, err := exec.CommandContext(ctx, "git", args...).Output()

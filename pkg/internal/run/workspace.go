@@ -1,0 +1,96 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Request says what a workspace generates.
+type Request struct {
+	// Args are controller-gen's arguments, which CheckArgs has accepted.
+	Args      []string
+	BuildTags []string
+	MinKube   kube.Release
+	Gates     schema.Gates
+	// Enabled are the warnings that are off by default, and were asked for.
+	Enabled []diag.Code
+	Policy  report.Policy
+}
+
+// Overlay holds, by absolute path, content to read in the place of some Go files.
+type Overlay map[string][]byte
+
+// Workspace runs the generators on the packages of a request, as often as those are edited. It lists the packages once,
+// and keeps the imported ones and the compiled rules. Each run reads the packages in paths= again, and those with a file in
+// the overlay. For any other change on disk, such as a new file, make a new workspace.
+//
+// It is safe for concurrent use, and runs take turns. A run that is cancelled has an error, and spoils no later one.
+type Workspace struct {
+	request   Request
+	turn      sync.Mutex
+	processor pipeline.Processor
+	// listing is nil until the packages have been listed.
+	listing *listing
+}
+
+// NewWorkspace loads nothing yet.
+func NewWorkspace(request Request) *Workspace {
+	return &Workspace{request: request, processor: pipeline.Processor{MinKube: request.MinKube, Enabled: request.Enabled}}
+}
+
+// Generate runs the generators. The overlay may be nil.
+func (w *Workspace) Generate(ctx context.Context, overlay Overlay) Outcome {
+	return w.generate(ctx, overlay, w.request.Gates)
+}
+
+// Lint is Generate. If the request sets no gates, it adds the CRDs with all gates on, and the problems that only those have.
+func (w *Workspace) Lint(ctx context.Context, overlay Overlay) Outcome {
+	outcome := w.Generate(ctx, overlay)
+	if w.request.Gates != nil || !outcome.HasGates {
+		return outcome
+	}
+	problems, allOn := slices.Clone(outcome.Problems), w.generate(ctx, overlay, schema.Gates{schema.AllGates: true})
+	for _, d := range allOn.Problems {
+		isSame := func(known diag.Diagnostic) bool { return known.Position == d.Position && known.Code == d.Code }
+		if !slices.ContainsFunc(outcome.Problems, isSame) {
+			d.Message = "with all gates on, " + d.Message
+			problems = append(problems, d)
+		}
+	}
+	outcome.CRDs, outcome.Unfiltered = append(outcome.CRDs, allOn.CRDs...), append(outcome.Unfiltered, allOn.Unfiltered...)
+	outcome.Problems = problems.Finalize(report.Policy{})
+	return outcome
+}
+
+func (w *Workspace) generate(ctx context.Context, overlay Overlay, gates schema.Gates) Outcome {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.processor.Gates = gates
+	outcome := w.run(ctx, overlay, false)
+	// That is "C", which a quick listing leaves out, or an import that an edit has added.
+	if w.listing != nil && w.listing.lacksAnImport() {
+		w.listing = nil
+		outcome = w.run(ctx, overlay, true)
+	}
+	outcome.Overlay = overlay
+	return outcome
+}
+
+func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool) Outcome {
+	r := &runner{processor: &w.processor}
+	if w.listing == nil {
+		w.listing = list(ctx, w.request, overlay, withCgo, &r.outcome.Problems)
+	}
+	if r.listing = w.listing; r.listing != nil {
+		r.listing.refresh(overlay)
+		r.runAll(ctx)
+	}
+	return r.finish(w.request.Policy)
+}
