@@ -52,3 +52,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestStringIsReadBack(t *testing.T) {
+	for _, text := range []string{
+		`+cel:immutable`, `+cel:items:keys:size:min=1,max=3,path=a.b`, `+cel:enum=A;"b c";"1";2;""`, `+cel:ratchet=false,path=a`,
+		`+cel:required:when=mode,is=A;B,message="must be set"`, "+cel:pattern=`^\\d+$`", `+cel:rule="self != '\x27",reason="FieldValueInvalid"`,
+	} {
+		if use, err := Parse(text); err != nil || use.String() != text {
+			t.Errorf("%s gives %s, %v", text, use, err)
+		}
+	}
+	for _, value := range []string{"a,b", "a;b", "{", "`", `"`, `\`, "``", " a", "a\tb", "“"} {
+		if use, err := Parse(New("notIn").With("", value).String()); err != nil || use.Text("") != value {
+			t.Errorf("%q gives %s, %v", value, use, err)
+		}
+	}
+}

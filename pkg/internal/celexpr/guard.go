@@ -1,72 +1,16 @@
 package celexpr
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Rule is an item of a node's x-kubernetes-validations.
-type Rule struct {
-	Node *rule.Node
-	// Index is the rule's place among those of its node.
-	Index int
-	Text  string
-	// Tree is nil if the rule does not parse.
-	Tree            *syntax.Expr
-	OptionalOldSelf bool
-	// refusal is the message, or else the messageExpression, and the fieldPath. The halves of a guard pair share them.
-	refusal [2]string
-}
-
-// RulesOf returns the rules that stand on a node.
-func RulesOf(n *rule.Node) []Rule {
-	rules := make([]Rule, len(n.Schema.XValidations))
-	for i, r := range n.Schema.XValidations {
-		rules[i] = Rule{
-			Node: n, Index: i, Text: r.Rule, OptionalOldSelf: r.OptionalOldSelf != nil && *r.OptionalOldSelf,
-			refusal: [2]string{cmp.Or(r.Message, r.MessageExpression), r.FieldPath},
-		}
-		rules[i].Tree, _ = syntax.Parse(r.Rule)
-	}
-	return rules
-}
-
-// RuleOn returns a rule that is not in the schema.
-func RuleOn(n *rule.Node, text string) Rule {
-	tree, _ := syntax.Parse(text)
-	return Rule{Node: n, Text: text, Tree: tree}
-}
-
-// RuleOf is RuleOn for an expression that has been parsed or built already.
-func RuleOf(n *rule.Node, tree *syntax.Expr) Rule {
-	return Rule{Node: n, Text: syntax.CRD.Print(tree), Tree: tree}
-}
-
-// NormalText is equal for rules that differ only in layout and quoting.
-func (r Rule) NormalText() string {
-	if r.Tree == nil {
-		return r.Text
-	}
-	return r.Tree.String()
-}
-
-// Inputs returns what a rule that parses reads.
-func (r Rule) Inputs() Inputs { return On(r.Node).Inputs(r.Tree) }
-
-// ComparesPairs reports whether a rule that parses runs over a list inside a run over the same list.
-func (r Rule) ComparesPairs() (found bool) {
-	On(r.Node).Walk(r.Tree, func(e *syntax.Expr, scope Scope) {
-		if _, bodies := e.Macro(); bodies != nil {
-			over := scope.Node(e.Operands[0])
-			found = found || over != nil && over.Elem != nil && slices.Contains(slices.Collect(maps.Values(scope)), over.Elem)
-		}
-	})
-	return found
-}
+// A guard lets a stored object off a constraint while that is unchanged, as in self == oldSelf || TEST. This file
+// recognises guards, whether crdcel or a person wrote them.
 
 // IsTransition reports whether the rule reads oldSelf.
 func (r Rule) IsTransition() bool { return r.Tree != nil && r.Tree.Mentions("oldSelf") }
@@ -113,5 +57,121 @@ func AdmitsNewEntries(body *syntax.Expr) bool {
 	return !ReadsOldSelf(body) || body.Anywhere(func(e *syntax.Expr) bool {
 		return ReadsOldSelf(e) && slices.ContainsFunc(e.Disjuncts(), func(term *syntax.Expr) bool { return !ReadsOldSelf(term) })
 	})
+}
 
+// WithoutGuard returns the constraint that a rule guards, or the rule if it guards none.
+func (r Rule) WithoutGuard(sameNode []Rule) Rule {
+	if first, found := r.CreateHalf(sameNode); found {
+		r = first
+	}
+	if r.OptionalOldSelf && r.Tree != nil && r.Unguarded() != nil {
+		r.Tree = r.Unguarded()
+		r.Text = r.Tree.String()
+	}
+	return r
+}
+
+// NewValueTests returns the parts of a rule's logic, at any depth, that are about the new object alone, joined by ||. It is
+// nil if there are none.
+func (r Rule) NewValueTests() *syntax.Expr { return syntax.AnyOf(newValueTests(r.Tree)) }
+
+func newValueTests(e *syntax.Expr) []*syntax.Expr {
+	if !ReadsOldSelf(e) {
+		return []*syntax.Expr{e}
+	}
+	var tests []*syntax.Expr
+	switch e.Function() {
+	case syntax.Or, syntax.And, syntax.Not, syntax.Conditional:
+		for _, child := range e.Operands {
+			tests = append(tests, newValueTests(child)...)
+		}
+	}
+	return tests
+}
+
+// ComparedStructs returns the structs that a rule compares as a whole with their old value.
+func (r Rule) ComparedStructs() []*rule.Node {
+	var structs []*rule.Node
+	On(r.Node).Walk(r.Tree, func(e *syntax.Expr, s Scope) {
+		if function := e.Function(); function != syntax.Equals && function != syntax.NotEquals || !ReadsOldSelf(e) {
+			return
+		}
+		operand := e.Operands[0]
+		if operand.Kind == syntax.List && len(operand.Operands) == 1 {
+			operand = operand.Operands[0]
+		}
+		if n := s.Node(operand); n != nil && n.Kind == rule.Struct {
+			structs = append(structs, n)
+		}
+	})
+	return structs
+}
+
+// GuardedInLoop returns the lists and maps of which a rule checks each entry, with the guard beside that check.
+func (r Rule) GuardedInLoop() []*rule.Node {
+	var containers []*rule.Node
+	On(r.Node).Walk(r.Tree, func(e *syntax.Expr, s Scope) {
+		_, bodies := e.Macro()
+		if bodies != nil && e.Function() == "all" && ReadsOldSelf(bodies[0]) && AdmitsNewEntries(bodies[0]) {
+			if n := s.Node(e.Operands[0]); n != nil && n.Elem != nil && !ReadsOldSelf(e.Operands[0]) {
+				containers = append(containers, n)
+			}
+		}
+	})
+	return containers
+}
+
+// GuardedTest returns TEST for a rule UNCHANGED || TEST, where that says which values are valid. It is nil where TEST
+// may say which changes are allowed: to a certain value, or while another field has one.
+func (r Rule) GuardedTest() *syntax.Expr {
+	scope := On(r.Node)
+	testsPresence := func(term *syntax.Expr) bool {
+		inner, _ := term.WithoutNot()
+		return scope.TestedField(inner) != nil
+	}
+	var unchanged []*rule.Node
+	for _, term := range r.Tree.Disjuncts() {
+		compared := slices.DeleteFunc(lists.Map(term.Conjuncts(), scope.ComparedWithOld), func(n *rule.Node) bool { return n == nil })
+		if ReadsOldSelf(term) && len(compared) == 0 && !testsPresence(term) {
+			return nil
+		}
+		unchanged = append(unchanged, compared...)
+	}
+	test := r.Unguarded()
+	if test == nil || len(unchanged) == 0 {
+		return nil
+	}
+	for input, access := range scope.Inputs(test) {
+		if access > Crossed && !slices.ContainsFunc(unchanged, func(n *rule.Node) bool { return schema.Contains(n, input) }) {
+			return nil
+		}
+	}
+	if !slices.ContainsFunc(test.Disjuncts(), func(term *syntax.Expr) bool { return !testsPresence(term) && !namesAState(term, scope) }) {
+		return nil
+	}
+	return test
+}
+
+// namesAState reports whether a term picks out one value, or some of an enum, as the target of a transition does.
+func namesAState(term *syntax.Expr, scope Scope) bool {
+	switch name, args := term.Function(), term.Operands; name {
+	case syntax.Equals:
+		return args[0].Function() != syntax.Modulo
+	case syntax.In:
+		n := scope.Node(args[0])
+		return n == nil || n.Enum != nil
+	case syntax.And:
+		return namesAState(args[0], scope) || namesAState(args[1], scope)
+	}
+	inner, _ := term.WithoutNot()
+	return scope.Node(inner) != nil
+}
+
+// ComparedWithOld returns x for an expression x == oldX, or else nil.
+func (s Scope) ComparedWithOld(e *syntax.Expr) *rule.Node {
+	args := e.Operands
+	if e.Function() != syntax.Equals || s.Node(args[0]) != s.Node(args[1]) || ReadsOldSelf(args[0]) == ReadsOldSelf(args[1]) {
+		return nil
+	}
+	return s.Node(args[0])
 }

@@ -41,6 +41,17 @@ func (s Scope) Node(e *syntax.Expr) *rule.Node {
 	}
 }
 
+// TestedField returns the field whose presence an expression tests, with has() or hasValue(), or else nil.
+func (s Scope) TestedField(e *syntax.Expr) *rule.Node {
+	if name := e.Function(); name != syntax.Has && name != "hasValue" || len(e.Operands) != 1 {
+		return nil
+	}
+	if _, _, selects := e.Operands[0].Selection(); !selects || !isField(s.Node(e.Operands[0])) {
+		return nil
+	}
+	return s.Node(e.Operands[0])
+}
+
 func isEmptyLiteral(e *syntax.Expr) bool {
 	return (e.Kind == syntax.List || e.Kind == syntax.Map) && len(e.Operands) == 0
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/crdcel/crdcel/markers"
 )
 
 // Release is a release of Kubernetes, by its minor number.
@@ -24,6 +26,11 @@ const (
 )
 
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
+
+// FloorMarker returns the marker that makes the release the floor of a package.
+func (r Release) FloorMarker() string {
+	return markers.New("minKubeVersion").With("", r.String()).String()
+}
 
 // Compatibility returns the version by which a server of this release picks the formats and CEL libraries for a new CRD.
 // That is the release before it, so that a cluster can be rolled back.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -24,7 +25,7 @@ func TestApplyLeavesOutTheFixesThatDoHarm(t *testing.T) {
 	add := func(field, marker string) *diag.SuggestedFix {
 		line := slices.IndexFunc(strings.Split(c.Source, "\n"), func(line string) bool { return strings.HasPrefix(line, "\t"+field+" ") })
 		decl := &schema.Decl{Pos: diag.Position{File: path, Line: line + 1, Column: 2}}
-		return &diag.SuggestedFix{Edits: []diag.TextEdit{decl.Insert(marker)}}
+		return &diag.SuggestedFix{Edits: []diag.TextEdit{report.Insert(decl, marker)}}
 	}
 	harm := map[*diag.SuggestedFix]diag.Code{
 		// This one is reported at the default, and so has to be searched for.

@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -92,4 +93,12 @@ func JunctorParts(s *rule.Schema) []rule.Schema {
 		all = append(all, *s.Not)
 	}
 	return all
+}
+
+// EntryPrefix returns the prefix that leads from a list or map to what it holds.
+func EntryPrefix(container *rule.Node) markers.Prefix {
+	if container.Kind == rule.Map {
+		return markers.Values
+	}
+	return markers.Items
 }

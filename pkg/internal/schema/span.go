@@ -37,6 +37,9 @@ func (s *Span) At(offset int) diag.Position {
 	return at
 }
 
+// End returns the position just after the span.
+func (s *Span) End() diag.Position { return s.At(len(s.Text)) }
+
 // InString returns the position of a character of a string that the span holds, such as a rule. The result is zero
 // if the span does not spell the string out.
 func (s *Span) InString(value string, character int) diag.Position {

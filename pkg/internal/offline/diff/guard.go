@@ -43,13 +43,13 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 			return judgement{unknown: true, fix: guardFix, reason: "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"}
 		}
 		siblingEdits = []prover.Edit{{Kept: inputs}}
-	} else if constraint = syntax.AnyOf(newValueTests(r.Tree)); constraint != nil {
+	} else if constraint = r.NewValueTests(); constraint != nil {
 		siblingEdits = editsBesideLoneRule(r, celexpr.On(r.Node).Inputs(constraint))
 	}
 
 	j := judgement{reason: "it passes while what it reads is unchanged"}
 	if constraint == nil {
-		for _, container := range guardedInLoop(r) {
+		for _, container := range r.GuardedInLoop() {
 			if !c.passes(r, prover.Edit{Entries: container}) {
 				j.reason, j.fix = wholeContainerReason(container), entryFix(container)
 				j.block(Items)
@@ -118,7 +118,7 @@ func editsBesideLoneRule(r celexpr.Rule, tested celexpr.Inputs) []prover.Edit {
 		widenTests(inputs)
 		edits = append(edits, prover.Edit{Kept: inputs})
 	}
-	for _, compared := range comparedStructs(r) {
+	for _, compared := range r.ComparedStructs() {
 		if slices.ContainsFunc(compared.Fields, func(field *rule.Node) bool { return tested[field] != celexpr.Unread }) {
 			kept := r.Inputs()
 			for n := range schema.Subtree(compared) {
@@ -142,4 +142,35 @@ func widenTests(inputs celexpr.Inputs) {
 
 func wholeContainerReason(container *rule.Node) string {
 	return "its guard forgives an entry only while all of " + container.String() + " is unchanged"
+}
+
+// checkedByEntry returns the outermost lists and maps of which a rule checks each entry by itself, so that one entry
+// can be what is invalid.
+func checkedByEntry(constraint *syntax.Expr, host *rule.Node) []*rule.Node {
+	var containers []*rule.Node
+	celexpr.On(host).Walk(constraint, func(e *syntax.Expr, s celexpr.Scope) {
+		_, bodies := e.Macro()
+		if bodies == nil || e.Function() != "all" {
+			return
+		}
+		n := s.Node(e.Operands[0])
+		if n == nil || n.Elem == nil || comparesEntries(bodies[0], s, n) {
+			return
+		}
+		if !slices.ContainsFunc(n.Below(nil), func(above *rule.Node) bool {
+			return slices.Contains(containers, above) && (above == n || above.Kind == rule.List)
+		}) {
+			containers = append(containers, n)
+		}
+	})
+	return containers
+}
+
+// comparesEntries reports whether an expression reads a container as a whole, as a test of uniqueness does.
+func comparesEntries(e *syntax.Expr, s celexpr.Scope, container *rule.Node) bool {
+	children := e.Operands
+	if e.Function() == syntax.Index && s.Node(children[0]) == container {
+		children = children[1:]
+	}
+	return s.Node(e) == container || slices.ContainsFunc(children, func(child *syntax.Expr) bool { return comparesEntries(child, s, container) })
 }

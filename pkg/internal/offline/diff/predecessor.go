@@ -31,14 +31,14 @@ func (c *comparison) goneRules(old, n *rule.Node) goneRules {
 	// A rule is kept if its constraint is, whatever its guard has become.
 	seen := map[string]bool{}
 	for _, r := range c.newRules[n] {
-		seen[withoutGuard(r, c.newRules[n]).NormalText()] = true
+		seen[r.WithoutGuard(c.newRules[n]).NormalText()] = true
 	}
 	for _, r := range c.oldRules[old] {
 		// Of a pair, the second rule is the one that holds the guard.
 		if r.IsTransition() && r.Unguarded() != nil {
 			gone.guarded[r.Unguarded().Key()] = r
 		}
-		if was := withoutGuard(r, c.oldRules[old]); !seen[was.NormalText()] {
+		if was := r.WithoutGuard(c.oldRules[old]); !seen[was.NormalText()] {
 			seen[was.NormalText()], gone.all = true, append(gone.all, was)
 			gone.byMessage[messageOf(was)] = append(gone.byMessage[messageOf(was)], was)
 			gone.byInputs[inputsOf(was)] = append(gone.byInputs[inputsOf(was)], was)

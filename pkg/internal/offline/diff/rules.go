@@ -83,7 +83,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		}
 		shown := r
 		if j.verdict() == Safe {
-			shown = withoutGuard(r, c.newRules[n])
+			shown = r.WithoutGuard(c.newRules[n])
 		}
 		f := Finding{Position: sources[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if c.existed(r) {
@@ -92,23 +92,11 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		} else if guarded, found := gone.guardedForm(r); found {
 			// It refuses the same new objects, so there is no example.
 			f.Code, f.Change, f.Old, f.trial = ChangedRule, "the rule "+label(r)+" loses its guard", guarded.Text, nil
-		} else if was, found := gone.predecessor(withoutGuard(r, c.newRules[n])); found {
+		} else if was, found := gone.predecessor(r.WithoutGuard(c.newRules[n])); found {
 			f.Code, f.Old = ChangedRule, was.Text
 		}
 		c.add(n, "", f, j)
 	}
-}
-
-// withoutGuard returns the constraint that a rule guards, or the rule if it guards none.
-func withoutGuard(r celexpr.Rule, sameNode []celexpr.Rule) celexpr.Rule {
-	if first, found := r.CreateHalf(sameNode); found {
-		r = first
-	}
-	if r.OptionalOldSelf && r.Tree != nil && r.Unguarded() != nil {
-		r.Tree = r.Unguarded()
-		r.Text = r.Tree.String()
-	}
-	return r
 }
 
 func (c *comparison) agreeOnAll(a, b celexpr.Rule) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -29,15 +30,20 @@ func (v plannedVersion) checkFormat(n *rule.Node) {
 	}
 	var d *diag.Diagnostic
 	at := v.KeywordPos(n, "format")
-	if ignoring := v.Floor.Onward().Where(func(r kube.Release) bool { return !knowsFormat(r, format) }); slices.Contains(ignoring, kube.Newest) {
+	ignoring := v.Floor.Onward().Where(func(r kube.Release) bool { return !knowsFormat(r, format) })
+	if slices.Contains(ignoring, kube.Newest) {
 		d = v.problems.Warnf(at, diag.CodeUnknownFormat, "no server knows the format %q, so it checks nothing on %s", format, n)
 	} else {
 		d = v.problems.Warnf(at, diag.CodeIgnoredOnFloor, "Kubernetes %s does not know the format %s, so there it checks nothing on %s", ignoring, format, n)
 	}
 	d.Fix = "remove it, or state the form with a pattern"
 	if k := v.keyword(n, "format"); k != nil && v.Package != nil {
-		if marker := formatMarker(format, strings.Contains(k.Text, ":items:")); marker != "" {
-			k.Correct(d, marker)
+		marker := formatMarker(format)
+		if strings.Contains(k.Text, ":items:") {
+			marker = formatMarker(format, markers.Items)
+		}
+		if marker != "" {
+			report.Correct(d, k.Span, marker)
 		}
 	} else if meant := serverFormat(format); meant != "" {
 		d.Fix = "write " + meant
@@ -56,18 +62,18 @@ func plainName(format string) string {
 	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(format))
 }
 
-// formatMarker returns the marker that checks what a format was meant to, on a string or on a list's items. It is "" if
-// there is none.
-func formatMarker(format string, forItems bool) string {
-	items := ""
-	if forItems {
-		items = string(markers.Items) + ":"
-	}
+// formatMarker returns the marker that checks what a format was meant to, on a string or on the entries that a prefix leads
+// to. It is "" if there is none.
+func formatMarker(format string, prefixes ...markers.Prefix) string {
 	if name := formatSynonyms[plainName(format)]; name != "" {
-		return "+cel:" + items + "format=" + name
+		return markers.New("format", prefixes...).With("", name).String()
 	}
-	if meant := serverFormat(format); meant != "" {
-		return "+kubebuilder:validation:" + items + "Format=" + meant
+	meant := serverFormat(format)
+	switch {
+	case meant != "" && len(prefixes) == 0:
+		return "+kubebuilder:validation:Format=" + meant
+	case meant != "" && prefixes[0] == markers.Items:
+		return "+kubebuilder:validation:items:Format=" + meant
 	}
 	return ""
 }

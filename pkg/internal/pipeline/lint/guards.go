@@ -8,6 +8,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/prover"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
 // guard is text to put around some characters of a rule.
@@ -135,7 +136,7 @@ func (g guards) fix(w written) *diag.SuggestedFix {
 	fix := &diag.SuggestedFix{}
 	for _, one := range g.insertions() {
 		at := w.source.InString(w.Text, one.at)
-		if !w.source.Editable() || at.Line == 0 || strings.ContainsAny(one.text, "\"\\`\n") {
+		if !report.IsEditable(w.source) || at.Line == 0 || strings.ContainsAny(one.text, "\"\\`\n") {
 			return nil
 		}
 		fix.Edits = append(fix.Edits, diag.TextEdit{Start: at, End: at, NewText: one.text})

@@ -50,7 +50,7 @@ func setToZero(e expression) *rule.Node {
 	for _, term := range terms {
 		inner, negated := term.WithoutNot()
 		holds := isAnd != negated
-		if field, isTest := testedField(inner, e.scope); isTest && holds {
+		if field := e.scope.TestedField(inner); field != nil && holds {
 			set = append(set, field)
 		} else if field := comparedWithZero(inner, holds, e.scope); field != nil {
 			zero = append(zero, field)

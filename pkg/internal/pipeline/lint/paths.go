@@ -73,5 +73,5 @@ func (v plannedVersion) checkSelectableFields() {
 	}
 	d := v.problems.Warnf(v.kindMarkerPos("selectablefield", 0), diag.CodeIgnoredOnFloor,
 		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one", kube.SelectableFields.Since, v.Floor.Release)
-	d.Fix = fmt.Sprintf("raise the floor with +cel:minKubeVersion=%s on the package, or with --min-kube-version; or select by a label", kube.SelectableFields.Since)
+	d.Fix = fmt.Sprintf("raise the floor with %s on the package, or with --min-kube-version; or select by a label", kube.SelectableFields.Since.FloorMarker())
 }

@@ -64,7 +64,7 @@ func presenceTests(c *lower.Check, picks func(*rule.Node) bool) []presenceTest {
 	expressions := expressionsOf(c)
 	for _, e := range expressions {
 		e.walk(func(inner expression) {
-			if f, isTest := testedField(inner.Expr, inner.scope); isTest && picks(f) && !schema.Contains(f, c.Subject) {
+			if f := inner.scope.TestedField(inner.Expr); f != nil && picks(f) && !schema.Contains(f, c.Subject) {
 				tests = append(tests, presenceTest{f, celexpr.ReadsOldSelf(inner.Expr), inner.effect})
 			}
 		})
@@ -99,14 +99,6 @@ func readsOnly(c *lower.Check, field *rule.Node) bool {
 		}
 	}
 	return schema.Contains(c.Subject, field)
-}
-
-func testedField(e *syntax.Expr, scope celexpr.Scope) (*rule.Node, bool) {
-	if name := e.Function(); name != syntax.Has && name != "hasValue" || len(e.Operands) != 1 {
-		return nil, false
-	}
-	f, isField := fieldOf(e.Operands[0], scope)
-	return f.Node, isField
 }
 
 // walk visits an expression and all inside it, each with its effect on the check.

@@ -22,18 +22,17 @@ func (p prober) checkComparisons(c *lower.Check) {
 		return
 	}
 	// Beside an alternative about the new value, the comparison only lets stored objects off.
-	if guardedTest(written{Rule: celexpr.Rule{Node: c.Subject, Tree: c.Written}}) != nil {
+	if (celexpr.Rule{Node: c.Subject, Tree: c.Written}).GuardedTest() != nil {
 		return
 	}
 	celexpr.On(c.Subject).Walk(c.Written, func(e *syntax.Expr, scope celexpr.Scope) {
-		if e.Function() != syntax.Equals {
+		n := scope.ComparedWithOld(e)
+		if n == nil {
 			return
 		}
-		for _, n := range comparedWithOld(e, scope) {
-			if why := p.whyUnequal(n); why != "" {
-				d := p.problems.Warnf(c.Source.Pos, diag.CodeRoundTrip, "%s can be false after an update that changes nothing: %s", e.String(), why)
-				d.Fix = fmt.Sprintf("put +cel:immutable on %s in its place, or +cel:writeOnce if it may be set later; they compare by value", n)
-			}
+		if why := p.whyUnequal(n); why != "" {
+			p.problems.Warnf(c.Source.Pos, diag.CodeRoundTrip, "%s can be false after an update that changes nothing: %s", e.String(), why).
+				Fix = fmt.Sprintf("put +cel:immutable on %s in its place, or +cel:writeOnce if it may be set later; they compare by value", n)
 		}
 	})
 }

@@ -7,8 +7,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -33,7 +35,7 @@ func (v plannedVersion) checkScalarMarkers(n *rule.Node) {
 		if v.Package == nil {
 			d.Fix = "move it into the schema of the items or values"
 		} else if marker := forEntries(n, k, decl == decls[len(decls)-1]); marker != "" {
-			k.Correct(d, marker)
+			report.Correct(d, k.Span, marker)
 		} else {
 			d.Fix = "give the entries a named type, and move it there"
 		}
@@ -47,21 +49,16 @@ func holdsOthers(member apiextensionsv1.JSON) bool {
 // forEntries returns the marker that does for the items or values of n what a keyword would for a scalar, or "".
 // onDefinition says that the keyword stands where the list is spelt out: a stock items: marker reaches no further.
 func forEntries(n *rule.Node, k *schema.Keyword, onDefinition bool) string {
-	prefix, known := "+cel:items:", k.Name == "enum" || knowsFormat(kube.Oldest, n.Schema.Format)
-	if n.Kind == rule.Map {
-		prefix = "+cel:values:"
-	}
+	prefix, known := schema.EntryPrefix(n), k.Name == "enum" || knowsFormat(kube.Oldest, n.Schema.Format)
 	_, value, _ := strings.Cut(k.Text, "=")
-	switch format := formatSynonyms[plainName(n.Schema.Format)]; {
+	switch {
 	case n.Elem.Elem != nil:
 	case n.Kind == rule.List && onDefinition && known:
 		return k.ForItems() + "=" + value
 	case k.Name == "enum":
-		return prefix + "enum=" + value
-	case format != "":
-		return prefix + "format=" + format
-	case n.Kind == rule.List && onDefinition:
-		return formatMarker(n.Schema.Format, true)
+		return markers.New("enum", prefix).String() + "=" + value
+	case formatSynonyms[plainName(n.Schema.Format)] != "", onDefinition:
+		return formatMarker(n.Schema.Format, prefix)
 	}
 	return ""
 }

@@ -3,8 +3,10 @@ package lint
 import (
 	"slices"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -18,7 +20,7 @@ func (v plannedVersion) checkTransition(w written) {
 		return
 	}
 	// A rule with optionalOldSelf also runs when the field comes back. And UNCHANGED || TEST is skipped-on-create.
-	if slices.ContainsFunc(v.emitted[n], isOptional) || v.watchedFromAbove(n) || guardedTest(w) != nil {
+	if slices.ContainsFunc(v.emitted[n], isOptional) || v.watchedFromAbove(n) || w.GuardedTest() != nil {
 		return
 	}
 	d := v.problems.Warnf(w.source.Pos, diag.CodeBypassableTransition,
@@ -32,17 +34,14 @@ func (v plannedVersion) checkTransition(w written) {
 		d.Fix = "add +cel:noRemove to the field"
 		return
 	}
-	marker, other := "+cel:immutable", ", or +cel:writeOnce if the field may be set later"
+	marker, other := markers.New("immutable"), ", or +cel:writeOnce if the field may be set later"
 	if v.UnderStatus(n) {
-		marker, other = "+cel:writeOnce", ""
+		marker, other = markers.New("writeOnce"), ""
 	}
-	if line := marker; standsOnItsNode(w.source) && stock.MessageExpression == "" {
-		if stock.Message != "" {
-			line += ":message=" + schema.QuoteInMarker(stock.Message)
-		}
-		w.source.Correct(d, line)
+	if standsOnItsNode(w.source) && stock.MessageExpression == "" {
+		report.Correct(d, w.source, marker.With("message", stock.Message).String())
 	}
-	d.Fix = "use " + marker + " in its place" + other
+	d.Fix = "use " + marker.String() + " in its place" + other
 }
 
 // watchedFromAbove reports whether a rule further up looks at the field, and so may be what keeps it from going.

@@ -41,7 +41,7 @@ func checkStored(v, storage *schema.Version, problems *report.List) {
 			continue
 		}
 		problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored, "the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
-			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add +cel:ignore=%s", storage.Name, diag.CodeNeverStored)
+			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add %s", storage.Name, report.IgnoreMarker(diag.CodeNeverStored))
 	}
 }
 
@@ -73,6 +73,6 @@ func checkBypasses(v servedVersion, served []servedVersion, converts bool, probl
 			subject = "versions %s are"
 		}
 		problems.Warnf(c.Source.Pos, diag.CodeVersionBypass, subject+" served without this constraint on %s, so clients can bypass it there", names, c.Field()).
-			Fix = fmt.Sprintf("add the %s to %s too; if a conversion webhook is patched in and checks it, add +cel:ignore=%s", what, names, diag.CodeVersionBypass)
+			Fix = fmt.Sprintf("add the %s to %s too; if a conversion webhook is patched in and checks it, add %s", what, names, report.IgnoreMarker(diag.CodeVersionBypass))
 	}
 }

@@ -74,7 +74,7 @@ func (c choice) needsKeywords() bool {
 
 const toAcceptUnguarded = "to accept it, add ratchet=false to the marker"
 
-func toAccept(code diag.Code) string { return "to accept it, add +cel:ignore=" + string(code) }
+func toAccept(code diag.Code) string { return "to accept it, add " + report.IgnoreMarker(code) }
 
 func (d *diagnosis) reportBrokenGuard(c choice) {
 	d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet,
@@ -85,7 +85,7 @@ func (d *diagnosis) reportBrokenGuard(c choice) {
 func (d *diagnosis) reportNewerRelease(c choice) {
 	d.problems.Warnf(c.Source.Pos, diag.CodeCELVersion,
 		"rule needs Kubernetes %s or later: older servers know fewer of the sizes in it, and find it over the cost budget", c.fitsFrom).
-		Fix = fmt.Sprintf("rewrite it, lower the bounds above it, or state the floor with +cel:minKubeVersion=%s on the package", c.fitsFrom)
+		Fix = fmt.Sprintf("rewrite it, lower the bounds above it, or state the floor with %s on the package", c.fitsFrom.FloorMarker())
 }
 
 // checkObjectCost warns where no single rule can be aborted, but all together can.
@@ -231,7 +231,7 @@ func (d *diagnosis) reportKeywordLoss(c choice) {
 			Fix = toAccept(diag.CodeWeakRatchet)
 	case c.losesRatchet:
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so %s", c.Subject, c.loss()).
-			Fix = fmt.Sprintf("state the floor with +cel:minKubeVersion=%s; %s", kube.StatusRatcheting.Since, toAcceptUnguarded)
+			Fix = fmt.Sprintf("state the floor with %s; %s", kube.StatusRatcheting.Since.FloorMarker(), toAcceptUnguarded)
 	case c.losesMessage:
 		d.warn(c, diag.CodeMessageLost, c.loss(), nil)
 	}

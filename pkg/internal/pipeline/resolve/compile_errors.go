@@ -128,7 +128,7 @@ func (r *resolver) reportTooNew(w written, atFloor compile.Result, firstRefusing
 	d := r.problems.Addf(severity, w.source.Pos, diag.CodeCELVersion,
 		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, needed, firstRefusing, found.message)
 	d.Caret = found.caret(w.source)
-	d.Fix = fmt.Sprintf("rewrite it, or state the floor with +cel:minKubeVersion=%s on the package", needed)
+	d.Fix = fmt.Sprintf("rewrite it, or state the floor with %s on the package", needed.FloorMarker())
 	if field := upstream.UndefinedField(found.message); field != "" {
 		d.Fix = fmt.Sprintf("write __%s__, which works on every release", field)
 	}

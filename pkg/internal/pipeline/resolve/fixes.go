@@ -3,8 +3,10 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -25,28 +27,33 @@ func (r Result) BoundFixes(bounds schema.Bounds) []string {
 func (r Result) boundFix(n *rule.Node, bound int64) string {
 	v := r.Version
 	field, target := editableField(v, n), n
-	var prefixes string
+	var prefixes []markers.Prefix
 	for ; target != field && !target.IsField(); target = target.Parent {
-		prefixes = string(entryPrefix(target.Parent)) + ":" + prefixes
+		prefixes = slices.Insert(prefixes, 0, schema.EntryPrefix(target.Parent))
 	}
 	keyword := cmp.Or(map[rule.Kind]string{rule.List: "MaxItems", rule.Map: "MaxProperties"}[n.Kind], "MaxLength")
 	decl := v.Decl(field)
-	marker := fmt.Sprintf("+kubebuilder:validation:%s%s=%d", prefixes, keyword, bound)
 	// A stock items: marker does not reach into a named list type.
-	stockReaches := prefixes == "" || prefixes == "items:" && len(v.Origin(field).Decls) == 1
+	stockReachesItems := slices.Equal(prefixes, []markers.Prefix{markers.Items}) && len(v.Origin(field).Decls) == 1
+	var marker string
 	switch {
 	case decl.Package == nil:
 		marker = fmt.Sprintf("%s%s: %d", strings.ToLower(keyword[:1]), keyword[1:], bound)
 		decl = v.Decl(n)
-	case target != field || !stockReaches:
-		marker = fmt.Sprintf("+cel:%ssize:max=%d%s", prefixes, bound, pathArgument(",", field, target))
+	case target == field && prefixes == nil:
+		marker = fmt.Sprintf("+kubebuilder:validation:%s=%d", keyword, bound)
+	case target == field && stockReachesItems:
+		marker = fmt.Sprintf("+kubebuilder:validation:items:%s=%d", keyword, bound)
+	default:
+		size := markers.New("size", prefixes...).With("max", fmt.Sprint(bound)).With("path", pathBetween(field, target))
 		// A guarded size is a rule, and only the keyword counts as a bound. The items of a list or map may need a guard
 		// against a Go client's rewriting.
 		native := kube.RatchetingOf(v, n, kube.Keyword)
 		mayBeRewritten := n.Kind != rule.String && (n.Elem == nil || n.Elem.Kind != rule.String) && !native.InList
 		if r.perItemAbove(n) != nil || mayBeRewritten || native.BlocksStatusWrites(r.Floor.Release) {
-			marker += ",ratchet=false"
+			size = size.With("ratchet", "false")
 		}
+		marker = size.String()
 	}
 	return fmt.Sprintf("%s (%s): %s", n, report.Where(decl.Pos), marker)
 }
@@ -57,15 +64,13 @@ func (r Result) loosenFix(n *rule.Node, what string) string {
 		n = n.Parent
 	}
 	field := editableField(r.Version, n)
-	return fmt.Sprintf("%s (%s): +cel:loosen=%s%s", field, report.Where(r.Version.Decl(field).Pos), what, pathArgument(",", field, n))
+	marker := markers.New("loosen").With("", what).With("path", pathBetween(field, n))
+	return fmt.Sprintf("%s (%s): %s", field, report.Where(r.Version.Decl(field).Pos), marker)
 }
 
-// pathArgument returns the path= that leads from a field to another below it, after a separator. It is "" for the same.
-func pathArgument(separator string, from, to *rule.Node) string {
-	if from == to {
-		return ""
-	}
-	return separator + "path=" + strings.TrimPrefix(strings.ReplaceAll(to.PathFrom(from), "[*]", ""), ".")
+// pathBetween returns the path= that leads from a field to another below it. It is "" for the same.
+func pathBetween(from, to *rule.Node) string {
+	return strings.TrimPrefix(strings.ReplaceAll(to.PathFrom(from), "[*]", ""), ".")
 }
 
 // editableField returns the nearest field at or above a node on which the user can put a marker, or else the root.

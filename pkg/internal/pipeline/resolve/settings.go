@@ -104,9 +104,10 @@ func (r *resolver) warnOfUnguardedLists() {
 			rules = "the rule"
 		}
 		field := editableField(r.Version, list)
+		path := pathBetween(field, list)
 		r.problems.Warnf(r.Version.Decl(field).Pos, diag.CodeWeakRatchet,
 			"+cel:ratchet cannot guard %s inside the atomic list %s, so a stored item that breaks one blocks every edit to the list", rules, list).
-			Fix = fmt.Sprintf("add +cel:ratchetItems%s and a MaxItems, or make it +listType=map; to accept it, add +cel:ratchet=false%s",
-			pathArgument(":", field, list), pathArgument(",", field, list))
+			Fix = fmt.Sprintf("add %s and a MaxItems, or make it +listType=map; to accept it, add %s",
+			markers.New("ratchetItems").With("path", path), markers.New("ratchet").With("", "false").With("path", path))
 	}
 }

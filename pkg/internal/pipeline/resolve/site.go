@@ -153,7 +153,7 @@ func (r *resolver) fitsNode(s *site) bool {
 	var fix string
 	switch elem := s.node.Elem; {
 	case elem != nil && slices.Contains(allowed, elem.Kind) && declared.Role != markers.OnField:
-		fix = fmt.Sprintf("for what the %s holds, write +cel:%s:%s", s.node.Kind, entryPrefix(s.node), declared.Name)
+		fix = fmt.Sprintf("for what the %s holds, write %s", s.node.Kind, markers.New(declared.Name, schema.EntryPrefix(s.node)))
 	case s.node.Kind == rule.String && declared.ReadsText():
 		fix = "say how to read the string: as=int, as=duration or as=quantity"
 	}
@@ -163,14 +163,6 @@ func (r *resolver) fitsNode(s *site) bool {
 	}
 	r.refuse(s.marker, fmt.Errorf("applies to %s, but %s is of type %s", rule.Words(kinds, "or"), s.node, s.node.Kind), fix)
 	return false
-}
-
-// entryPrefix returns the prefix that leads from a list or map to what it holds.
-func entryPrefix(container *rule.Node) markers.Prefix {
-	if container.Kind == rule.Map {
-		return markers.Values
-	}
-	return markers.Items
 }
 
 // view returns a site as a marker's Build function sees it.

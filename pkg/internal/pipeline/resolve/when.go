@@ -71,7 +71,7 @@ func (r *resolver) meantIf(s *site) string {
 		return ""
 	}
 	test := whenCondition(s, s.home, field, values).Holds(celexpr.Self(s.home))
-	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%s", name, s.home, schema.QuoteInMarker(test.String()))
+	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%s", name, s.home, markers.Quote(test.String()))
 }
 
 // whenScope returns the struct of which when= names a field.

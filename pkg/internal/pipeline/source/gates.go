@@ -42,7 +42,8 @@ func (r *Reader) CheckGates(set schema.Gates) report.List {
 			return
 		}
 		d := problems.Errorf(at, diag.CodeUnknownGate, "%s names the gate %s, which no package declares%s", who, name, rule.DidYouMean(name, r.gates))
-		if d.Fix = "declare it above the package clause: +cel:gates=" + name; r.HasGates() {
+		d.Fix = "declare it above the package clause: " + markers.New("gates").With("", name).String()
+		if r.HasGates() {
 			d.Fix = "name one of " + strings.Join(r.gates, ", ") + ", or add it to +cel:gates"
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -101,7 +102,7 @@ func (p *packageReader) checkJoinedText(m *schema.Span) {
 		return
 	}
 	if lines, what := separated(m.Text); lines != nil && isMarker(lines[0]) {
-		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeJoinedText, "a value runs on, and takes %s for a part of itself", what), lines...)
+		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeJoinedText, "a value runs on, and takes %s for a part of itself", what), m, lines...)
 	}
 }
 
@@ -110,7 +111,7 @@ func offerSeparated(m *schema.Span, d *diag.Diagnostic) bool {
 	lines, _ := separated(m.Text)
 	mends := lines != nil && isMarker(lines[0])
 	if mends {
-		m.Correct(d, lines...)
+		report.Correct(d, m, lines...)
 	}
 	return mends
 }
@@ -120,7 +121,7 @@ func offerSeparated(m *schema.Span, d *diag.Diagnostic) bool {
 func (p *packageReader) checkSharedLine(m *schema.Span) bool {
 	lines := splitMarkers(m.Text)
 	if len(lines) > 1 {
-		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "markers that share a line have no effect"), lines...)
+		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "markers that share a line have no effect"), m, lines...)
 	}
 	return len(lines) > 1
 }
@@ -135,5 +136,5 @@ func (p *packageReader) checkProse(text string, file *ast.File, c *ast.Comment) 
 		return
 	}
 	m := p.spanOf(file, c)
-	m.Correct(p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "a marker that follows text on its line has no effect"), strings.TrimSpace(strings.TrimSuffix(text, parts[1])), parts[1])
+	report.Correct(p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "a marker that follows text on its line has no effect"), m, strings.TrimSpace(strings.TrimSuffix(text, parts[1])), parts[1])
 }

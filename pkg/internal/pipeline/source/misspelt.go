@@ -9,13 +9,14 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // correct offers the text that a marker was meant to have, if that is known.
 func correct(m *schema.Span, d *diag.Diagnostic, meant string) {
 	if meant != "" {
-		m.Correct(d, meant)
+		report.Correct(d, m, meant)
 	}
 }
 

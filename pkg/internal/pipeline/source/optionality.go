@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -22,7 +23,7 @@ func (p *packageReader) checkOptionality(f fieldDecl) {
 	for _, k := range marked {
 		if winner := marked[0]; !strings.EqualFold(k.Name, winner.Name) {
 			d := p.Problems.Warnf(k.Pos, diag.CodePointlessMarker, "%s has no effect: %s on line %d wins, so the field is %s", k.Text, winner.Text, winner.Pos.Line, winner.Name)
-			d.Fix, d.SuggestedFix = "remove this marker, or that one to make the field "+k.Name, k.Removal()
+			d.Fix, d.SuggestedFix = "remove this marker, or that one to make the field "+k.Name, report.Removal(k.Span)
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -145,7 +146,7 @@ func (p *packageReader) followsCode(file *ast.File, c *ast.Comment) bool {
 func (p *packageReader) reportPlusOmitted(m *schema.Span) {
 	meant := "+" + strings.TrimLeft(m.Text, "+ \t")
 	if _, err := markers.Parse(meant); err == nil || len(targetsOf(&schema.Span{Text: meant})) > 0 && !harmless.MatchString(meant) {
-		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that"), meant)
+		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that"), m, meant)
 	}
 }
 
@@ -161,7 +162,7 @@ func (p *packageReader) reportUnattachedStock(m *schema.Span) {
 	}
 	name, _, _ := strings.Cut(m.Text[1:], "=")
 	if meant := meantCEL(m.Text); meant != "" {
-		m.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; crdcel's markers start with exactly +cel:", name), meant)
+		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; crdcel's markers start with exactly +cel:", name), m, meant)
 	} else if meant, corrected := meantStock(m.Text); meant != "" {
 		correct(m, p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant), corrected)
 	} else if strings.HasPrefix(name, "kubebuilder:validation:") {

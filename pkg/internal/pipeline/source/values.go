@@ -10,6 +10,7 @@ import (
 	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -38,9 +39,9 @@ func (p *packageReader) checkQuotes(m *schema.Keyword) {
 	case len(value) > 1 && strings.HasPrefix(value, "'") && strings.HasSuffix(value, "'"):
 		d := p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "single quotes do not quote in a marker, so they are part of the %s", m.Name)
 		if d.Fix = "use backticks or double quotes"; m.Name != "pattern" {
-			m.Correct(d, strings.ReplaceAll(m.Text, "'", `"`))
+			report.Correct(d, m.Span, strings.ReplaceAll(m.Text, "'", `"`))
 		} else if pattern := value[1 : len(value)-1]; pattern != "" && strconv.CanBackquote(pattern) {
-			m.Correct(d, name+"=`"+pattern+"`")
+			report.Correct(d, m.Span, name+"=`"+pattern+"`")
 		}
 	case strings.HasPrefix(value, "“") || strings.HasPrefix(value, "”") || strings.HasSuffix(value, "”"):
 		p.Problems.Warnf(m.Pos, diag.CodeMarkerQuotes, "curly quotes do not quote in a marker, so they are part of the %s", m.Name).

@@ -126,19 +126,10 @@ func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
 	case t.guards(n):
 		return true
 	case m.Role == markers.OnMembers:
-		return isAboutMember(t, n)
+		e, _ := t.expr.WithoutNot()
+		return e.Function() == syntax.Has && t.scope.TestedField(e) != nil && t.scope.TestedField(e).Parent == n
 	case m.Effect == markers.CountsEntries && n.Elem != nil && t.scope[t.variables()[0]] == n.Elem:
 		return false
 	}
 	return t.reads(n)
-}
-
-// isAboutMember reports whether a test is of the presence of a struct's field.
-func isAboutMember(t test, of *rule.Node) bool {
-	e, _ := t.expr.WithoutNot()
-	if e.Function() != syntax.Has {
-		return false
-	}
-	field := t.scope.Node(e.Operands[0])
-	return field != nil && field.Parent == of
 }

@@ -171,10 +171,10 @@ func fixesOf(translations []*translation) (fixes []*diag.SuggestedFix) {
 			if t.Markers = append(t.Markers, p.String()); p.field == "" {
 				inPlace = append(inPlace, p.String())
 			} else {
-				t.fix.Edits = lists.AppendNew(t.fix.Edits, t.use.ownField(t.use.start.Field(p.field)).Insert(p.String()))
+				t.fix.Edits = lists.AppendNew(t.fix.Edits, report.Insert(t.use.ownField(t.use.start.Field(p.field)), p.String()))
 			}
 		}
-		t.fix.Edits, fixes = append(t.fix.Edits, t.use.Source.Replace(inPlace...)), lists.AppendNew(fixes, t.fix)
+		t.fix.Edits, fixes = append(t.fix.Edits, report.Replace(t.use.Source, inPlace...)), lists.AppendNew(fixes, t.fix)
 	}
 	return fixes
 }

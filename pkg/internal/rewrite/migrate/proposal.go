@@ -2,13 +2,8 @@ package migrate
 
 import (
 	"maps"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/crdcel/crdcel/markers"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -39,42 +34,4 @@ func (p proposal) with(more markers.Arguments) proposal {
 	return p
 }
 
-// lastArguments come after a marker's own, in this order.
-var lastArguments = []string{"min", "max", "path", "when", "is", "isNot", "where", "if", "message", "forbiddenMessage"}
-
-// String returns the marker as a person would write it.
-func (p proposal) String() string {
-	var text strings.Builder
-	text.WriteString("+cel:")
-	for _, prefix := range p.prefixes {
-		text.WriteString(string(prefix) + ":")
-	}
-	text.WriteString(p.name)
-	names := slices.Sorted(maps.Keys(p.args))
-	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(lastArguments, a) - slices.Index(lastArguments, b) })
-	for i, name := range names {
-		switch {
-		case i > 0:
-			text.WriteString(",")
-		case name != "":
-			text.WriteString(":")
-		}
-		values := make([]string, len(p.args[name]))
-		for i, value := range p.args[name] {
-			values[i] = spell(value, slices.Index(lastArguments, name) >= slices.Index(lastArguments, "where"))
-		}
-		text.WriteString(name + "=" + strings.Join(values, ";"))
-	}
-	return text.String()
-}
-
-var plainValue = regexp.MustCompile(`^[\w./*%#@+-]+$`)
-
-// spell returns a value with the least quoting that keeps its meaning.
-func spell(value rule.Literal, alwaysQuote bool) string {
-	_, notNumber := strconv.ParseInt(value.Text, 10, 64)
-	if plainValue.MatchString(value.Text) && !alwaysQuote && (notNumber != nil || !value.Quoted) {
-		return value.Text
-	}
-	return schema.QuoteInMarker(value.Text)
-}
+func (p proposal) String() string { return markers.New(p.name, p.prefixes...).WithAll(p.args).String() }
