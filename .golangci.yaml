@@ -7,6 +7,7 @@ linters:
     - depguard
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
@@ -27,13 +28,14 @@ linters:
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal/testsupport, desc: it is for tests}]
         # Each of the rules below names the internal packages that its files may import. See docs/architecture.md.
         foundations:
-          files: ["**/markers/*", "**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/schema/*", "**/pkg/internal/upstream/*", "!$test"]
+          files: ["**/markers/*", "**/pkg/rule/*", "**/pkg/diag/*", "**/pkg/internal/lists/*", "**/pkg/internal/schema/*", "**/pkg/internal/upstream/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
             - github.com/crdcel/crdcel/pkg/internal/celexpr/syntax
-        report:
-          files: ["**/pkg/internal/report/*", "!$test"]
+            - github.com/crdcel/crdcel/pkg/internal/lists
+        on-schema:
+          files: ["**/pkg/internal/report/*", "**/pkg/internal/roundtrip/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
@@ -59,38 +61,48 @@ linters:
           allow:
             - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
+            - github.com/crdcel/crdcel/pkg/internal/lists
             - github.com/crdcel/crdcel/pkg/internal/schema
         first-stages:
-          files: ["**/pipeline/source/*", "**/pipeline/reshape/*", "**/pipeline/resolve/*", "!$test"]
+          files: ["**/pkg/internal/admission/*", "**/pipeline/source/*", "**/pipeline/reshape/*", "**/pipeline/resolve/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
             - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
+            - github.com/crdcel/crdcel/pkg/internal/lists
             - github.com/crdcel/crdcel/pkg/internal/report
+            - github.com/crdcel/crdcel/pkg/internal/roundtrip
             - github.com/crdcel/crdcel/pkg/internal/schema
             - github.com/crdcel/crdcel/pkg/internal/upstream
-        plan:
-          files: ["**/pipeline/plan/*", "!$test"]
+        lower:
+          files: ["**/pipeline/equality/*", "**/pipeline/lower/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
+            - github.com/crdcel/crdcel/pkg/internal/admission
             - github.com/crdcel/crdcel/pkg/internal/celexpr
-            - github.com/crdcel/crdcel/pkg/internal/kube
-            - github.com/crdcel/crdcel/pkg/internal/report
+            - github.com/crdcel/crdcel/pkg/internal/kube$
+            - github.com/crdcel/crdcel/pkg/internal/lists
+            - github.com/crdcel/crdcel/pkg/internal/roundtrip
             - github.com/crdcel/crdcel/pkg/internal/schema
-            - github.com/crdcel/crdcel/pkg/internal/upstream
+            - github.com/crdcel/crdcel/pkg/internal/pipeline/equality
             - github.com/crdcel/crdcel/pkg/internal/pipeline/resolve
         last-stages:
-          files: ["**/pipeline/emit/*", "**/pipeline/verify/*", "**/pipeline/lint/*", "!$test"]
+          files: ["**/pipeline/plan/*", "**/pipeline/emit/*", "**/pipeline/verify/*", "**/pipeline/lint/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
+            - github.com/crdcel/crdcel/pkg/internal/admission
             - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
+            - github.com/crdcel/crdcel/pkg/internal/lists
             - github.com/crdcel/crdcel/pkg/internal/report
+            - github.com/crdcel/crdcel/pkg/internal/roundtrip
             - github.com/crdcel/crdcel/pkg/internal/schema
             - github.com/crdcel/crdcel/pkg/internal/upstream
+            - github.com/crdcel/crdcel/pkg/internal/pipeline/equality
+            - github.com/crdcel/crdcel/pkg/internal/pipeline/lower
             - github.com/crdcel/crdcel/pkg/internal/pipeline/plan
             - github.com/crdcel/crdcel/pkg/internal/pipeline/resolve
         pipeline:
@@ -98,24 +110,32 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
-            - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
             - github.com/crdcel/crdcel/pkg/internal/report
             - github.com/crdcel/crdcel/pkg/internal/schema
-            - github.com/crdcel/crdcel/pkg/internal/upstream
             - github.com/crdcel/crdcel/pkg/internal/pipeline
         offline:
           files: ["**/pkg/internal/offline/**", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
+            - github.com/crdcel/crdcel/pkg/internal/admission
             - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
+            - github.com/crdcel/crdcel/pkg/internal/lists
             - github.com/crdcel/crdcel/pkg/internal/report
+            - github.com/crdcel/crdcel/pkg/internal/roundtrip
             - github.com/crdcel/crdcel/pkg/internal/schema
             - github.com/crdcel/crdcel/pkg/internal/upstream
             - github.com/crdcel/crdcel/pkg/internal/offline
             - github.com/crdcel/crdcel/pkg/internal/pipeline$
+    lll:
+      line-length: 140
+  exclusions:
+    rules:
+      # A row of a test's table, or a marker in an example, reads best on one line.
+      - {path: "_test\\.go|testsupport/", linters: [lll]}
+      - {source: "// \\+", linters: [lll]}
 formatters:
   enable:
     - gofmt

@@ -36,7 +36,8 @@ func equal(a, b rule.Value) rule.Expr {
 // defeatsEquals reports whether == on the struct that holds a field is too strict: the field has several spellings, or
 // may be a null, which older servers find unequal to itself.
 func defeatsEquals(field *rule.Node) bool {
-	return field.Kind == rule.Quantity || field.Kind == rule.Duration || field.Schema.Nullable || slices.ContainsFunc(field.Fields, defeatsEquals)
+	return field.Kind == rule.Quantity || field.Kind == rule.Duration || field.Schema.Nullable ||
+		slices.ContainsFunc(field.Fields, defeatsEquals)
 }
 
 func hasNoKnownSize(n *rule.Node) bool {

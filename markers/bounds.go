@@ -59,7 +59,8 @@ func (s Site) fieldBounds() ([]fieldBound, error) {
 	if bounds[0].name == bounds[1].name {
 		bounds = []fieldBound{{name: bounds[0].name, operators: []string{">=", "<="}, words: "exactly"}}
 	}
-	bounds = slices.DeleteFunc(bounds, func(b fieldBound) bool { return b.name == "" || b.name == s.number("min") || b.name == s.number("max") })
+	isUnused := func(b fieldBound) bool { return b.name == "" || b.name == s.number("min") || b.name == s.number("max") }
+	bounds = slices.DeleteFunc(bounds, isUnused)
 	for i := range bounds {
 		b := &bounds[i]
 		var err error
@@ -109,7 +110,8 @@ func (b fieldBound) constraint(measure func(rule.Value) rule.Expr, isInteger boo
 			if len(operators) == 2 && isInteger && b.field.Kind != rule.Number {
 				operators = []string{"=="}
 			}
-			return rule.Or(rule.Not(bound.Set), rule.And(each(operators, func(op string) rule.Expr { return rule.Compare(measure(v), op, limit) })...))
+			compare := func(op string) rule.Expr { return rule.Compare(measure(v), op, limit) }
+			return rule.Or(rule.Not(bound.Set), rule.And(each(operators, compare)...))
 		},
 	}
 }

@@ -62,7 +62,8 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 				return rule.Or(rule.Not(a.Set), rule.Not(b.Set), rule.CompareValues(a, c.operator, b))
 			}
 			return rule.Or(rule.Not(a.Set), read.parsed(a, func(left rule.Expr) rule.Expr {
-				return rule.Or(rule.Not(b.Set), read.parsed(b, func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }))
+				compare := func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }
+				return rule.Or(rule.Not(b.Set), read.parsed(b, compare))
 			}))
 		},
 	})

@@ -61,7 +61,8 @@ var timePatterns = map[string]string{
 // integerRanges has no int64, because the server takes no integer past that.
 var integerRanges = map[string][2]int64{
 	"int8": {math.MinInt8, math.MaxInt8}, "int16": {math.MinInt16, math.MaxInt16}, "int32": {math.MinInt32, math.MaxInt32},
-	"uint8": {0, math.MaxUint8}, "uint16": {0, math.MaxUint16}, "uint32": {0, math.MaxUint32}, "uint64": {0, math.MaxInt64}, "uint": {0, math.MaxInt64},
+	"uint8": {0, math.MaxUint8}, "uint16": {0, math.MaxUint16}, "uint32": {0, math.MaxUint32},
+	"uint64": {0, math.MaxInt64}, "uint": {0, math.MaxInt64},
 	"IntOrString": {math.MinInt32, math.MaxInt32},
 }
 
@@ -80,7 +81,8 @@ func decodable(n *rule.Node) []rule.Constraint {
 		c.Holds = func(v rule.Value) rule.Expr { return rule.Or(isInteger(v), matches(v)) }
 		return []rule.Constraint{c}
 	case n.Kind == rule.Time && timePatterns[n.GoType] != "":
-		return []rule.Constraint{{Keywords: &rule.Schema{Pattern: timePatterns[n.GoType]}, Message: "must be a time as RFC 3339 has it, and as Go writes it"}}
+		message := "must be a time as RFC 3339 has it, and as Go writes it"
+		return []rule.Constraint{{Keywords: &rule.Schema{Pattern: timePatterns[n.GoType]}, Message: message}}
 	case n.Kind == rule.Number && n.GoType == "float32":
 		// A keyword past the range of an int64 would refuse every whole number.
 		limit := rule.Term("3.4028235e38")

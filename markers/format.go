@@ -22,8 +22,10 @@ const (
 )
 
 var formats = map[string]rule.Constraint{
-	"dns1123Label":     withLength(63, matching(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`, "must be a DNS label: "+labelWords+", with a letter or digit at each end")),
-	"dns1035Label":     withLength(63, matching(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`, "must be a DNS label: "+labelWords+", starting with a letter and ending with a letter or digit")),
+	"dns1123Label": withLength(63, matching(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`,
+		"must be a DNS label: "+labelWords+", with a letter or digit at each end")),
+	"dns1035Label": withLength(63, matching(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`,
+		"must be a DNS label: "+labelWords+", starting with a letter and ending with a letter or digit")),
 	"dns1123Subdomain": dnsSubdomain(),
 	"qualifiedName":    qualifiedName(),
 	"labelValue":       withLength(63, matching("^("+labelName+")?$", "must be a label value: empty, or "+labelNameWords)),
@@ -38,8 +40,9 @@ func formatNames() []string { return append(slices.Sorted(maps.Keys(formats)), "
 
 func init() {
 	registerBuiltIn(Marker{
-		Name:    "format",
-		Summary: "Has a well-known form. The IP formats are the server's OpenAPI ones, a duration has Go's syntax, and a URL has a scheme and a host.",
+		Name: "format",
+		Summary: "Has a well-known form. The IP formats are the server's OpenAPI ones, " +
+			"a duration has Go's syntax, and a URL has a scheme and a host.",
 		Example: "+cel:format=url,schemes=https;oci",
 		Kinds:   []rule.Kind{rule.String, rule.Duration},
 		Args: []Arg{

@@ -44,7 +44,8 @@ func (m Marker) Modifiers() []Arg {
 		gateModifier,
 	}
 	if m.Role != OnUpdate {
-		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: "With false, emits the plain rule, with no guard for stored objects."})
+		help := "With false, emits the plain rule, with no guard for stored objects."
+		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: help})
 	}
 	return slices.DeleteFunc(modifiers, func(modifier Arg) bool { return slices.ContainsFunc(m.Args, named(modifier.Name)) })
 }

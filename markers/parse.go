@@ -158,7 +158,8 @@ func (p *parser) literal() (rule.Literal, *SyntaxError) {
 	case '"', '`':
 		quoted, err := strconv.QuotedPrefix(p.text[p.at:])
 		if err != nil {
-			return rule.Literal{}, p.failf(p.at, `this string is not closed, or has an escape that Go does not know; between backticks, \ needs no escape`)
+			return rule.Literal{}, p.failf(p.at,
+				`this string is not closed, or has an escape that Go does not know; between backticks, \ needs no escape`)
 		}
 		text, err := strconv.Unquote(quoted)
 		if err != nil || !utf8.ValidString(text) {
@@ -169,7 +170,8 @@ func (p *parser) literal() (rule.Literal, *SyntaxError) {
 	case '\'':
 		return rule.Literal{}, p.failf(p.at, "single quotes do not quote in a marker; use double quotes or backticks")
 	case '“', '”', '‘', '’':
-		return rule.Literal{}, p.failf(p.at, `curly quotes do not quote in a marker (gofmt writes them for two backticks or two apostrophes); use "`)
+		return rule.Literal{}, p.failf(p.at,
+			`curly quotes do not quote in a marker (gofmt writes them for two backticks or two apostrophes); use "`)
 	}
 	text, start := p.until(func(r rune) bool { return strings.ContainsRune(",;{}", r) })
 	switch {

@@ -11,8 +11,9 @@ import (
 
 func init() {
 	registerBuiltIn(Marker{
-		Name:    "refersTo",
-		Summary: "Equals some value at a path from the struct where the marker is written. Steps pass through lists, and a map at the end stands for its keys.",
+		Name: "refersTo",
+		Summary: "Equals some value at a path from the struct where the marker is written. " +
+			"Steps pass through lists, and a map at the end stands for its keys.",
 		Example: "+cel:refersTo=volumes.name,path=volume",
 		Kinds:   listable,
 		Args:    []Arg{{Type: Text, Required: true, Help: "The path."}},

@@ -11,13 +11,15 @@ import (
 
 func init() {
 	registerBuiltIn(Marker{
-		Name:    "size",
-		Summary: "Has a length within the bounds, which are inclusive. An IntOrString that holds an integer is not checked. Emitted as a keyword, max= also bounds the cost of rules.",
+		Name: "size",
+		Summary: "Has a length within the bounds, which are inclusive. An IntOrString that holds an integer is not checked. " +
+			"Emitted as a keyword, max= also bounds the cost of rules.",
 		Example: "+cel:size:min=1,max=16",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration, rule.IntOrString, rule.Quantity},
 		Args: []Arg{
-			{Name: "min", Type: Text, Help: "The least length: an integer, or a sibling that is a number, list or map. An unset sibling bounds nothing."},
+			{Name: "min", Type: Text, Help: "The least length: an integer, or a sibling that is a number, list or map. " +
+				"An unset sibling bounds nothing."},
 			{Name: "max", Type: Text, Help: "The greatest length, in the same way."},
 		},
 		Build:   buildSize,
@@ -156,7 +158,8 @@ func lengthWithin(length rule.Expr, least, most *int64) rule.Expr {
 // needsText refuses a Duration whose text CEL cannot see.
 func needsText(n *rule.Node) error {
 	if n.Schema.Format == "duration" {
-		return errors.New("with Format=duration, rules see a duration and not its text; remove that marker, which also admits 1d, although Go does not parse it")
+		return errors.New("with Format=duration, rules see a duration and not its text; " +
+			"remove that marker, which also admits 1d, although Go does not parse it")
 	}
 	return nil
 }

@@ -54,7 +54,8 @@ func proposeTexts(h Hint) []Arguments { return listing(h.Values) }
 
 // proposePatterns leaves plain text to +cel:contains.
 func proposePatterns(h Hint) []Arguments {
-	return oneByOne(slices.DeleteFunc(slices.Clone(h.Values), func(value rule.Literal) bool { return value.Text == regexp.QuoteMeta(value.Text) }))
+	isPlain := func(value rule.Literal) bool { return value.Text == regexp.QuoteMeta(value.Text) }
+	return oneByOne(slices.DeleteFunc(slices.Clone(h.Values), isPlain))
 }
 
 func patternTest(s Site) (rule.Constraint, error) {

@@ -25,7 +25,8 @@ func (u *Use) Has(arg string) bool { return len(u.args[arg]) > 0 }
 // declares the modifiers that it takes as its arguments.
 func (u *Use) Modifiers() *Use {
 	own := func(name string, _ []rule.Literal) bool {
-		return slices.ContainsFunc(u.Marker.Args, named(name)) && (u.Marker.Role != Setting || !slices.ContainsFunc([]Arg{pathModifier, withinModifier, gateModifier}, named(name)))
+		isModifier := slices.ContainsFunc([]Arg{pathModifier, withinModifier, gateModifier}, named(name))
+		return slices.ContainsFunc(u.Marker.Args, named(name)) && (u.Marker.Role != Setting || !isModifier)
 	}
 	modifiers := &Use{Marker: u.Marker, Prefixes: u.Prefixes, args: maps.Clone(u.args)}
 	maps.DeleteFunc(modifiers.args, own)

@@ -61,7 +61,8 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "List every constraint: its source, what was emitted, its cost, and how it ratchets",
 		Long: "explain sums up each CRD, and then lists the costliest constraints first. With --format markdown it prints\n" +
 			"tables for API docs.\n" + inputHelp,
-		Example:     "  crdcel explain paths=./api/...\n  crdcel explain --field spec.ports paths=./api/...\n  crdcel explain --format markdown config/crd/bases",
+		Example: "  crdcel explain paths=./api/...\n  crdcel explain --field spec.ports paths=./api/...\n" +
+			"  crdcel explain --format markdown config/crd/bases",
 		Args:        checkInput,
 		Annotations: map[string]string{extraFormat: string(markdown)},
 		RunE: func(command *cobra.Command, args []string) error {
@@ -113,7 +114,8 @@ func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, re
 	report.Doing(ctx, "reading CRDs")
 	crds, problems := manifest.CRDs(args, a.stdin)
 	if len(crds) == 0 && len(problems) == 0 {
-		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", strings.Join(args, ", ")).Fix = "for Go packages, write paths=./..."
+		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", strings.Join(args, ", ")).
+			Fix = "for Go packages, write paths=./..."
 	}
 	processor := &pipeline.Processor{MinKube: a.minKube, Enabled: a.enabled, AsWritten: true}
 	results := make([]pipeline.Result, len(crds))

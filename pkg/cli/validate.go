@@ -35,9 +35,11 @@ func (a *app) validateCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error { return a.validate(command.Context(), options, args) },
 	}
 	options.addFlags(command)
-	command.Flags().StringArrayVar(&options.old, "old", nil, "a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
+	command.Flags().StringArrayVar(&options.old, "old", nil,
+		"a file or folder of the objects that FILES replace, so that they are judged as updates (repeatable)")
 	command.Flags().BoolVar(&options.stored, "stored", false, "audit a dump of live objects: fail only for those that the CRDs would lock")
-	command.Flags().StringArrayVar(&options.ignoredFields, "ignore-field", nil, "a field, such as sops, to drop from each object first (repeatable)")
+	command.Flags().StringArrayVar(&options.ignoredFields, "ignore-field", nil,
+		"a field, such as sops, to drop from each object first (repeatable)")
 	return command
 }
 
@@ -55,7 +57,8 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 		return err
 	}
 	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
-	v := &validate.Validator{Catalog: catalog, Stored: options.stored, Floor: cmp.Or(a.minKube, kube.Oldest), IgnoredFields: options.ignoredFields}
+	floor := cmp.Or(a.minKube, kube.Oldest)
+	v := &validate.Validator{Catalog: catalog, Stored: options.stored, Floor: floor, IgnoredFields: options.ignoredFields}
 	if !problems.HasErrors() {
 		problems = append(problems, v.ReadOld(in.Read(options.old)).Finalize(a.policy)...)
 	}
@@ -88,7 +91,8 @@ func (a *app) validate(ctx context.Context, options validateOptions, paths []str
 		report.Doing(ctx, "%d objects checked", summary.Checked())
 	}
 	if summary.Checked() == 0 && !failed && ctx.Err() == nil {
-		err = tell(report.List{{Severity: diag.Error, Code: diag.CodeLoad, Message: "no object belongs to a group of the CRDs, so nothing was checked"}})
+		message := "no object belongs to a group of the CRDs, so nothing was checked"
+		err = tell(report.List{{Severity: diag.Error, Code: diag.CodeLoad, Message: message}})
 	}
 	if err := errors.Join(err, stream.Close(), ctx.Err()); err != nil {
 		return err

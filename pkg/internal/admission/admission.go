@@ -140,7 +140,9 @@ func (r *Resource) UpdateStatus(ctx context.Context, stored, manifest *Object) (
 	return r.update(ctx, r.beforeStatusUpdate, stored, manifest)
 }
 
-func (r *Resource) update(ctx context.Context, admit func(ctx context.Context, obj, old *Object) error, stored, manifest *Object) (*Object, error) {
+type updateStrategy func(ctx context.Context, obj, old *Object) error
+
+func (r *Resource) update(ctx context.Context, admit updateStrategy, stored, manifest *Object) (*Object, error) {
 	old, err := r.Read(stored)
 	if err != nil {
 		return nil, err

@@ -64,7 +64,8 @@ func (r *Resource) prune(obj *Object, structural *structuralschema.Structural, f
 	if err != nil {
 		return nil, badRequest(err)
 	}
-	unknown = append(unknown, pruning.PruneWithOptions(obj.Object, structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown = append(unknown, pruning.PruneWithOptions(obj.Object, structural, true, options)...)
 	defaulting.PruneNonNullableNullsWithoutDefaults(obj.Object, structural)
 	fieldErr, embedded := objectmeta.CoerceWithOptions(nil, obj.Object, structural, false,
 		objectmeta.CoerceOptions{DropInvalidFields: fromStorage, ReturnUnknownFieldPaths: true})

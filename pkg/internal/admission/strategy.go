@@ -57,7 +57,8 @@ func (r *Resource) beforeUpdate(ctx context.Context, obj, old *Object) error {
 	if wrongType := r.validateTypeMeta(obj); len(wrongType) > 0 {
 		errs = wrongType
 	} else {
-		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, obj.Object, old.Object, r.object.keywords, validation.WithRatcheting(correlated)),
+		ratcheting := validation.WithRatcheting(correlated)
+		errs = slices.Concat(errs, validation.ValidateCustomResourceUpdate(nil, obj.Object, old.Object, r.object.keywords, ratcheting),
 			r.validateScale(obj, false))
 	}
 	errs = slices.Concat(errs, objectmeta.Validate(ctx, nil, obj.Object, r.object.structural, false), r.validateListTypes(obj, old))
@@ -115,7 +116,9 @@ var blockingErrors = []field.ErrorType{
 	field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
 }
 
-func (r *Resource) validateRules(ctx context.Context, earlier field.ErrorList, obj map[string]any, old any, options ...cel.Option) field.ErrorList {
+func (r *Resource) validateRules(
+	ctx context.Context, earlier field.ErrorList, obj map[string]any, old any, options ...cel.Option,
+) field.ErrorList {
 	if r.object.rules() == nil {
 		return nil
 	}
@@ -136,7 +139,8 @@ func (r *Resource) invalid(obj *Object, errs field.ErrorList) error {
 	var messages []string
 	seen := map[string]bool{}
 	for _, err := range r.reword(errs) {
-		status.Details.Causes = append(status.Details.Causes, metav1.StatusCause{Type: metav1.CauseType(err.Type), Message: err.ErrorBody(), Field: err.Field})
+		cause := metav1.StatusCause{Type: metav1.CauseType(err.Type), Message: err.ErrorBody(), Field: err.Field}
+		status.Details.Causes = append(status.Details.Causes, cause)
 		if message := err.Error(); !seen[message] {
 			messages, seen[message] = append(messages, message), true
 		}

@@ -34,7 +34,8 @@ func (r Rule) CreateHalf(sameNode []Rule) (Rule, bool) {
 		return Rule{}, false
 	}
 	isCreateHalf := func(other Rule) bool { return other.OnlyOnCreate() && other.Unguarded() != nil }
-	if before := r.Index - 1; before >= 0 && before < len(sameNode) && isCreateHalf(sameNode[before]) && sameNode[before].refusal == r.refusal && r.refusal != [2]string{} {
+	before, hasRefusal := r.Index-1, r.refusal != [2]string{}
+	if hasRefusal && before >= 0 && before < len(sameNode) && isCreateHalf(sameNode[before]) && sameNode[before].refusal == r.refusal {
 		return sameNode[before], true
 	}
 	if own := r.Unguarded(); own != nil {

@@ -83,7 +83,9 @@ func CRDs(ctx context.Context, results []pipeline.Result) Report {
 					s.Constraints, s.Cost = append(s.Constraints, c), compile.Add(s.Cost, e.Cost)
 				}
 			}
-			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path)) })
+			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int {
+				return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path))
+			})
 			s.root, s.total = v.Root, len(s.Constraints)
 			all = append(all, s)
 		}
@@ -144,7 +146,8 @@ func repairs(v pipeline.VersionResult) []Repair {
 	}
 	for _, e := range v.Entries {
 		if e.Check.IsRepair() {
-			all = append(all, Repair{short(e.Check.Source.Pos), path(e.Check.Field()), "refused the integer that the server takes for a one-character member"})
+			what := "refused the integer that the server takes for a one-character member"
+			all = append(all, Repair{short(e.Check.Source.Pos), path(e.Check.Field()), what})
 		}
 	}
 	for _, note := range v.Notes {

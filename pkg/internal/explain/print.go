@@ -53,7 +53,8 @@ func (r Report) Text() string {
 	for _, s := range r {
 		fmt.Fprintf(&out, "%s %s\n", s.CRD, s.Version)
 		for _, c := range s.Constraints {
-			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n", bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), report.Printable(c.Path), oneLine(c.Meaning))
+			fmt.Fprintf(&out, "\n  %s %6s  %s: %s\n",
+				bar(c.Cost, s.Budget/10), share(c.Cost, s.Budget), report.Printable(c.Path), oneLine(c.Meaning))
 			line("from", report.Where(c.Position)+" "+c.Marker)
 			if c.Gate != "" {
 				line("gate", c.Gate)
@@ -80,7 +81,8 @@ func (r Report) Text() string {
 		for _, repair := range s.Repairs {
 			fmt.Fprintf(&out, "\n%19s  %s: %s (%s)\n", "repair", report.Printable(repair.Path), repair.What, report.Where(repair.Position))
 		}
-		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, for all %d constraints\n\n", bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
+		fmt.Fprintf(&out, "\n  %s %6s  total: %d of %d, for all %d constraints\n\n",
+			bar(s.Cost, s.Budget), share(s.Cost, s.Budget), s.Cost, s.Budget, s.total)
 	}
 	return out.String()
 }
@@ -103,7 +105,8 @@ func (r Report) summary() string {
 		if inCEL > 0 {
 			costliest = report.Printable(s.Constraints[0].Path)
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", s.CRD, s.Version, len(s.Constraints), inCEL, never, share(s.Cost, s.Budget), costliest)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n",
+			s.CRD, s.Version, len(s.Constraints), inCEL, never, share(s.Cost, s.Budget), costliest)
 	}
 	_ = table.Flush() // A Builder takes everything.
 	return out.String() + "\n"

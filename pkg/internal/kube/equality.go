@@ -45,7 +45,8 @@ func FlawsOf(n *rule.Node, overlay schema.Overlay, floor Release) []Flaw {
 			}
 		}
 		add(HoldsNull, !floor.Has(NullEquality) && slices.ContainsFunc(below.Fields, func(f *rule.Node) bool { return f.Schema.Nullable }))
-		add(ParsedSet, schema.IsSet(below) && !floor.Has(SetEquality) && (schema.IsDecoded(overlay.Of(below.Elem).Format) || below.Elem.Kind == rule.Number))
+		isParsedSet := schema.IsSet(below) && (schema.IsDecoded(overlay.Of(below.Elem).Format) || below.Elem.Kind == rule.Number)
+		add(ParsedSet, isParsedSet && !floor.Has(SetEquality))
 		add(EscapedKey, slices.ContainsFunc(below.Schema.XListMapKeys, needsEscaping))
 		add(UnknownBesideTyped, HoldsUnknown(below) && len(below.Fields) > 0)
 		add(Bytes, IsUnreadable(below, overlay))

@@ -10,7 +10,8 @@ func pastRange(low, high int64) []any { return []any{high + 1, low - 1} }
 
 // undecodable holds, by Go type, values of the right JSON type that Go refuses to decode.
 var undecodable = map[string][]any{
-	"int8": pastRange(math.MinInt8, math.MaxInt8), "int16": pastRange(math.MinInt16, math.MaxInt16), "int32": pastRange(math.MinInt32, math.MaxInt32),
+	"int8": pastRange(math.MinInt8, math.MaxInt8), "int16": pastRange(math.MinInt16, math.MaxInt16),
+	"int32": pastRange(math.MinInt32, math.MaxInt32),
 	"uint8": pastRange(0, math.MaxUint8), "uint16": pastRange(0, math.MaxUint16), "uint32": pastRange(0, math.MaxUint32),
 	"uint64": {int64(-1)}, "uint": {int64(-1)}, "float32": {1e39},
 	"IntOrString": pastRange(math.MinInt32, math.MaxInt32),

@@ -15,7 +15,9 @@ import (
 
 // generateApplyConfigurations runs the one generator that ignores output rules and writes beside the packages. It is
 // shown a scratch copy of their paths, so that its files too are written only after a clean run, and can be checked.
-func generateApplyConfigurations(ctx context.Context, generator applyconfiguration.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
+func generateApplyConfigurations(
+	ctx context.Context, generator applyconfiguration.Generator, gen *genall.GenerationContext, output *memoryOutput,
+) error {
 	scratch, err := os.MkdirTemp("", "crdcel-")
 	if err != nil {
 		return err

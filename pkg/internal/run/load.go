@@ -128,7 +128,8 @@ func (l *listing) lacksAnImport() bool {
 			path, err := strconv.Unquote(spec.Path.Value)
 			return err == nil && pkg.Imports[path] == nil
 		}
-		if pkg.Types != nil && slices.ContainsFunc(pkg.Syntax, func(file *ast.File) bool { return slices.ContainsFunc(file.Imports, isUnlisted) }) {
+		hasUnlisted := func(file *ast.File) bool { return slices.ContainsFunc(file.Imports, isUnlisted) }
+		if pkg.Types != nil && slices.ContainsFunc(pkg.Syntax, hasUnlisted) {
 			return true
 		}
 	}

@@ -22,7 +22,9 @@ import (
 
 // patchSchemas lets the stock generator decide which files and versions to patch, and then puts crdcel's schemas in
 // the place of the ones that it wrote.
-func (r *runner) patchSchemas(ctx context.Context, options schemapatcher.Generator, gen *genall.GenerationContext, output *memoryOutput) error {
+func (r *runner) patchSchemas(
+	ctx context.Context, options schemapatcher.Generator, gen *genall.GenerationContext, output *memoryOutput,
+) error {
 	parser := &crd.Parser{GenerateEmbeddedObjectMeta: isTrue(options.GenerateEmbeddedObjectMeta)}
 	reader, kinds := r.findKinds(gen, parser)
 	defer reader.Detach()

@@ -89,7 +89,7 @@ func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool) Outc
 		w.listing = list(ctx, w.request, overlay, withCgo, &r.outcome.Problems)
 	}
 	if r.listing = w.listing; r.listing != nil {
-		r.listing.refresh(overlay)
+		r.refresh(overlay)
 		r.runAll(ctx)
 	}
 	return r.finish(w.request.Policy)

@@ -81,7 +81,7 @@ func AtomicListAbove(n *rule.Node) *rule.Node {
 // AlwaysPresent reports whether a valid object has a field wherever it has its parent, for whatever reason.
 func AlwaysPresent(field *rule.Node) bool {
 	holder := field.Parent
-	objectMeta := (holder.Parent == nil || holder.Schema.XEmbeddedResource) && IsBuiltIn(field.Name) || field.Name == "name" && IsMetadata(holder)
+	objectMeta := IsResource(holder) && IsBuiltIn(field.Name) || field.Name == "name" && IsMetadata(holder)
 	least := holder.Schema.MinProperties
 	return field.AlwaysSet() || objectMeta || least != nil && *least >= int64(len(holder.Fields))
 }

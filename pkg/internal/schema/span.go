@@ -70,4 +70,5 @@ func (s *Span) InString(value string, character int) diag.Position {
 }
 
 // CurlyQuotesFix is the fix for quotes that a formatter has changed.
-const CurlyQuotesFix = "in a type's doc comment gofmt turns '' into ” and two backticks into “; write an empty string as \\\"\\\", or test size()"
+const CurlyQuotesFix = "in a type's doc comment gofmt turns '' into ” and two backticks into “; " +
+	"write an empty string as \\\"\\\", or test size()"

@@ -168,7 +168,8 @@ func (v *Version) GoConstants(n *rule.Node) ([]rule.Literal, error) {
 	}
 	// A quoted literal is a string.
 	if constants.Err == nil && n.Kind != rule.IntOrString && constants.Values[0].Quoted != (n.Kind == rule.String) {
-		return nil, fmt.Errorf("the constants of %s are not what JSON holds for %s, which is of type %s; list the values", constants.Type, n, n.Kind)
+		return nil, fmt.Errorf("the constants of %s are not what JSON holds for %s, which is of type %s; list the values",
+			constants.Type, n, n.Kind)
 	}
 	return constants.Values, constants.Err
 }

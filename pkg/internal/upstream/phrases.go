@@ -62,7 +62,8 @@ var (
 func FieldInMessage(message string) string { return captured(fieldInMessage, message) }
 
 // RulesSkipped is the cause that says that the rules did not run, because of the other causes.
-const RulesSkipped = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation"
+const RulesSkipped = "some validation rules were not checked because the object was invalid; " +
+	"correct the existing errors to complete validation"
 
 // IsRulesSkipped reports whether a cause is RulesSkipped.
 func IsRulesSkipped(message string) bool { return strings.Contains(message, RulesSkipped) }
@@ -156,7 +157,8 @@ func IsTooNewForGo(message string) bool { return tooNewForGo.MatchString(message
 var yamlLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?`)
 
 // quotingYAMLError matches the errors that go on to quote a value, which may be a Secret's.
-var quotingYAMLError = regexp.MustCompile(`unknown anchor|cannot decode !!\w+|invalid map key|unsupported map key|invalid character|cannot unmarshal`)
+var quotingYAMLError = regexp.MustCompile(
+	`unknown anchor|cannot decode !!\w+|invalid map key|unsupported map key|invalid character|cannot unmarshal`)
 
 // YAMLError splits an error into its line, which is 0 if it has none, and the rest without any value from the document.
 func YAMLError(text string) (line int, message string) {

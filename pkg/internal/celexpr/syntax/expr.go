@@ -34,11 +34,11 @@ const (
 	Message
 )
 
-// The types of a literal's value, besides bool, int64, uint64, float64 and string.
-type (
-	Bytes string
-	Null  struct{}
-)
+// Bytes is the value of a bytes literal. The others are Null, bool, int64, uint64, float64 and string.
+type Bytes string
+
+// Null is the value of the literal null.
+type Null struct{}
 
 // Expr is an expression. Only New makes one, and it never changes afterwards.
 type Expr struct {

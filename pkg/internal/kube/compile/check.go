@@ -55,7 +55,8 @@ func newCheckEnv(key envKey, self *apiservercel.DeclType) checkEnv {
 	if err != nil {
 		return checkEnv{err: err}
 	}
-	env, err := library.Extend(append(options, cel.Variable(servercel.ScopedVarName, self.CelType()), cel.Variable(servercel.OldScopedVarName, oldSelf))...)
+	options = append(options, cel.Variable(servercel.ScopedVarName, self.CelType()), cel.Variable(servercel.OldScopedVarName, oldSelf))
+	env, err := library.Extend(options...)
 	return checkEnv{release: key.release, env: env, err: err}
 }
 

@@ -39,7 +39,8 @@ func (c *checked) estimate(release kube.Release, self *apiservercel.DeclType) un
 	result.OnceCost, result.Error = price(&c.rule)
 	result.MessageCost, result.MessageError = price(&c.message)
 	if self != nil {
-		result.fitInRequest = uint64(celconfig.MaxRequestSizeBytes / (self.MinSerializedSize + int64(len(",")))) //nolint:gosec // Sizes are positive.
+		leastEntry := self.MinSerializedSize + int64(len(","))
+		result.fitInRequest = uint64(celconfig.MaxRequestSizeBytes / leastEntry) //nolint:gosec // Sizes are positive.
 	}
 	return result
 }

@@ -82,7 +82,8 @@ func (s scope) signature() (types, sizes string) {
 	add = func(n *rule.Node) {
 		keywords := s.Overlay.Of(n)
 		typeText = append(append(append(typeText, '('), n.Schema.Type...), ' ')
-		typeText = strconv.AppendBool(strconv.AppendBool(strconv.AppendQuote(typeText, keywords.Format), n.Schema.XIntOrString), n.Schema.XEmbeddedResource)
+		typeText = strconv.AppendQuote(typeText, keywords.Format)
+		typeText = strconv.AppendBool(strconv.AppendBool(typeText, n.Schema.XIntOrString), n.Schema.XEmbeddedResource)
 		sizeText = strconv.AppendBool(strconv.AppendBool(append(sizeText, '('), n.Required && n != s.Node), n.Schema.Default != nil)
 		if bound := s.bound(n); bound != nil {
 			sizeText = strconv.AppendInt(sizeText, *bound, 10)
@@ -164,7 +165,8 @@ func (s scope) addFields(n *rule.Node, out *structuralschema.Structural) {
 func unboundName(properties map[string]structuralschema.Structural) {
 	text := structuralschema.Structural{Generic: structuralschema.Generic{Type: "string"}}
 	metadata := properties["metadata"].Properties
-	if properties["apiVersion"].Type != "" && properties["kind"].Type != "" && metadata["name"].Type != "" && metadata["generateName"].Type != "" {
+	declaresTypeMeta := properties["apiVersion"].Type != "" && properties["kind"].Type != ""
+	if declaresTypeMeta && metadata["name"].Type != "" && metadata["generateName"].Type != "" {
 		return
 	}
 	properties["apiVersion"], properties["kind"] = text, text

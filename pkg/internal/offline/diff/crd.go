@@ -50,7 +50,8 @@ func specOf(crd *schema.CRD, version string) *versionSpec {
 }
 
 func (c *crdComparison) add(code Code, version, change string, j judgement) {
-	c.findings = append(c.findings, j.on(Finding{Position: c.after.Pos, Code: code, CRD: c.after.Definition.Name, Version: version, Change: change}))
+	f := Finding{Position: c.after.Pos, Code: code, CRD: c.after.Definition.Name, Version: version, Change: change}
+	c.findings = append(c.findings, j.on(f))
 }
 
 // namesAndScope returns those parts of a CRD, with the server's defaults.
@@ -77,7 +78,8 @@ func (c *crdComparison) compareNames() {
 	remaining := slices.Concat(is.Names.ShortNames, is.Names.Categories, []string{is.Names.Singular, is.Names.Plural})
 	for _, name := range slices.Concat(was.Names.ShortNames, was.Names.Categories, []string{was.Names.Singular}) {
 		if !slices.Contains(remaining, name) {
-			c.add(RemovedName, "", "the name "+name+" is removed", judgement{breaks: Clients, reason: "kubectl get " + name + " no longer finds these objects"})
+			j := judgement{breaks: Clients, reason: "kubectl get " + name + " no longer finds these objects"}
+			c.add(RemovedName, "", "the name "+name+" is removed", j)
 		}
 	}
 }

@@ -52,7 +52,8 @@ func (c *comparison) checkDefault(n *rule.Node) {
 				judgement{reason: "the server does not look for duplicates in an object that was stored with some"})
 		}
 		if slices.Contains(noticed, above) {
-			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: c.keywordTrial(above, deepKeywords(above.Schema))}
+			trial := c.keywordTrial(above, deepKeywords(above.Schema))
+			f := Finding{Code: FailingDefault, Change: change + "the keywords of " + above.String(), trial: trial}
 			c.add(n, "default", f, c.judgeKeyword(above, "anyOf"))
 		}
 		for _, r := range c.newRules[above] {

@@ -29,7 +29,8 @@ func Compare(ctx context.Context, older, newer []*schema.CRD, floor kube.Release
 		return nil, err
 	}
 	if !slices.ContainsFunc(older, func(crd *schema.CRD) bool { return successors[crd.Definition.Name] != nil }) {
-		return nil, fmt.Errorf("OLD and NEW have no CRD in common: OLD has %s, and NEW has %s", older[0].Definition.Name, newer[0].Definition.Name)
+		return nil, fmt.Errorf("OLD and NEW have no CRD in common: OLD has %s, and NEW has %s",
+			older[0].Definition.Name, newer[0].Definition.Name)
 	}
 	byCRD := make([][]Finding, len(older))
 	var group errgroup.Group

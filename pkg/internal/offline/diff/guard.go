@@ -24,7 +24,8 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 	switch outcome := c.Prove(r, prover.Edit{}); {
 	case outcome.AlwaysPasses:
 	case outcome.AlwaysFails:
-		return c.neverForgiven(r.Node, c.version.HasStatus(), "it fails on an unchanged value, and the server never forgives a rule that reads oldSelf", transitionFix)
+		reason := "it fails on an unchanged value, and the server never forgives a rule that reads oldSelf"
+		return c.neverForgiven(r.Node, c.version.HasStatus(), reason, transitionFix)
 	default:
 		reason := "the server never forgives a rule that reads oldSelf, and there is no proof that this one passes on an unchanged value"
 		if outcome.Hazard != "" {
@@ -40,7 +41,8 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 		constraint = first.Unguarded()
 		inputs := celexpr.On(r.Node).Inputs(constraint)
 		if missed := missedInput(r, inputs); missed != nil {
-			return judgement{unknown: true, fix: guardFix, reason: "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"}
+			reason := "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"
+			return judgement{unknown: true, fix: guardFix, reason: reason}
 		}
 		siblingEdits = []prover.Edit{{Kept: inputs}}
 	} else if constraint = r.NewValueTests(); constraint != nil {
@@ -72,7 +74,8 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 		}
 	}
 	status := c.version.Root.Field("status")
-	if editsSiblings && c.version.HasStatus() && (c.version.UnderStatus(r.Node) || r.Node.Parent == nil && status != nil && reads(r, status, celexpr.Crossed)) {
+	readsStatus := c.version.UnderStatus(r.Node) || r.Node.Parent == nil && status != nil && reads(r, status, celexpr.Crossed)
+	if editsSiblings && c.version.HasStatus() && readsStatus {
 		j.block(Status)
 	}
 	return j
@@ -134,7 +137,8 @@ func editsBesideLoneRule(r celexpr.Rule, tested celexpr.Inputs) []prover.Edit {
 // beside it tests presence in order to compare the values.
 func widenTests(inputs celexpr.Inputs) {
 	for n, use := range inputs {
-		if (use == celexpr.Tested || use == celexpr.Counted) && !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return inputs[field] != celexpr.Unread }) {
+		isRead := func(field *rule.Node) bool { return inputs[field] != celexpr.Unread }
+		if (use == celexpr.Tested || use == celexpr.Counted) && !slices.ContainsFunc(n.Fields, isRead) {
 			inputs[n] = celexpr.Whole
 		}
 	}
@@ -172,5 +176,6 @@ func comparesEntries(e *syntax.Expr, s celexpr.Scope, container *rule.Node) bool
 	if e.Function() == syntax.Index && s.Node(children[0]) == container {
 		children = children[1:]
 	}
-	return s.Node(e) == container || slices.ContainsFunc(children, func(child *syntax.Expr) bool { return comparesEntries(child, s, container) })
+	readsContainer := func(child *syntax.Expr) bool { return comparesEntries(child, s, container) }
+	return s.Node(e) == container || slices.ContainsFunc(children, readsContainer)
 }

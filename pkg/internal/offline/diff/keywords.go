@@ -66,7 +66,8 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 		bounds := rule.Schema{Format: n.Schema.Format, Minimum: n.Schema.Minimum, Maximum: n.Schema.Maximum, MultipleOf: n.Schema.MultipleOf}
 		j := c.judgeKeyword(n, name)
 		j.breaks, j.fix = Clients, "use a bound that the type and format can hold"
-		c.add(n, name, Finding{Code: TighterBound, Change: "the " + name + " is outside the type or format, so servers can refuse every value", New: spelt(bounds), trial: c.keywordTrial(n, bounds)}, j)
+		change := "the " + name + " is outside the type or format, so servers can refuse every value"
+		c.add(n, name, Finding{Code: TighterBound, Change: change, New: spelt(bounds), trial: c.keywordTrial(n, bounds)}, j)
 	}
 	for _, k := range keywords {
 		change := k.tightening(old.Schema, n.Schema)

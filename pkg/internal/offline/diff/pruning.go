@@ -41,7 +41,8 @@ func (c *comparison) reportLosses(n *rule.Node) {
 
 // reportDroppedNulls judges a node that is no longer nullable.
 func (c *comparison) reportDroppedNulls(n *rule.Node) {
-	f, j := Finding{Code: ChangedType, Change: "no longer nullable"}, judgement{reason: "the server drops a stored null when it reads the object"}
+	f := Finding{Code: ChangedType, Change: "no longer nullable"}
+	j := judgement{reason: "the server drops a stored null when it reads the object"}
 	switch above := noticing(n, goes); {
 	case n.Parent.Kind == rule.List:
 		f.trial, j = c.keywordTrial(n, rule.Schema{}), c.judgeDecoding(n, "keep +nullable")

@@ -85,7 +85,8 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 		if j.verdict() == Safe {
 			shown = r.WithoutGuard(c.newRules[n])
 		}
-		f := Finding{Position: sources[r.Index].Source.Pos, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
+		at := sources[r.Index].Source.Pos
+		f := Finding{Position: at, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if c.existed(r) {
 			f.Code, f.Old = ChangedRule, f.New
 			f.Change = "the rule " + label(shown) + " now sees " + c.changedInput(r)

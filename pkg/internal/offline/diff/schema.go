@@ -91,7 +91,8 @@ func (c *comparison) compareType(old, n *rule.Node) {
 	if was, is := typeOf(old), typeOf(n); !includesType(is, was) {
 		j := c.judgeDecoding(n, "keep the type, and add a new field")
 		j.breaks = Clients
-		c.add(n, "type", Finding{Code: ChangedType, Change: fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is), trial: c.keywordTrial(n, rule.Schema{})}, j)
+		change := fmt.Sprintf("type changes from %s to %s", cmp.Or(was, "any"), is)
+		c.add(n, "type", Finding{Code: ChangedType, Change: change, trial: c.keywordTrial(n, rule.Schema{})}, j)
 	}
 	switch {
 	case n.Parent == nil, !c.changesNulls(n):
@@ -101,7 +102,8 @@ func (c *comparison) compareType(old, n *rule.Node) {
 		c.reportDroppedNulls(n)
 	}
 	if n.Schema.XEmbeddedResource && !old.Schema.XEmbeddedResource {
-		c.add(n, "x-kubernetes-embedded-resource", Finding{Code: ChangedType, Change: "now an embedded resource", trial: c.keywordTrial(n, rule.Schema{XEmbeddedResource: true})},
+		trial := c.keywordTrial(n, rule.Schema{XEmbeddedResource: true})
+		c.add(n, "x-kubernetes-embedded-resource", Finding{Code: ChangedType, Change: "now an embedded resource", trial: trial},
 			judgement{unknown: true, reason: "a stored value may lack a valid apiVersion, kind or metadata"})
 	}
 }

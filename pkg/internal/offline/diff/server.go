@@ -112,7 +112,8 @@ func (c *comparison) judgeKeyword(n *rule.Node, keyword string) judgement {
 
 func (c *comparison) judgeRequired(field *rule.Node) judgement {
 	others := slices.ContainsFunc(field.Parent.Fields, func(other *rule.Node) bool { return other != field })
-	return c.judgeCheck(check{node: field.Parent, siblings: others, fix: "mark the field +optional and +cel:required, in place of what now requires it"})
+	fix := "mark the field +optional and +cel:required, in place of what now requires it"
+	return c.judgeCheck(check{node: field.Parent, siblings: others, fix: fix})
 }
 
 // judgeDecoding judges a change after which CEL cannot read a stored value.
@@ -120,7 +121,8 @@ func (c *comparison) judgeDecoding(n *rule.Node, fix string) judgement {
 	for _, above := range n.Below(nil) {
 		for _, r := range c.newRules[above] {
 			if reads(r, n, celexpr.Crossed) && !onlyTests(r, n) && !r.OnlyOnCreate() {
-				return c.neverForgiven(n, c.version.HasStatus(), "the rule "+label(r)+" cannot read such a value, and the server never forgives an error", fix)
+				reason := "the rule " + label(r) + " cannot read such a value, and the server never forgives an error"
+				return c.neverForgiven(n, c.version.HasStatus(), reason, fix)
 			}
 		}
 	}

@@ -86,7 +86,8 @@ func (t *table) coversComparison(operator string, a, b *syntax.Expr, scope celex
 	isOneItem := func(e *syntax.Expr) bool { return e.Kind == syntax.List && len(e.Operands) == 1 }
 	switch n := scope.Node(a); {
 	case a.Kind == syntax.Literal:
-		return b.Kind != syntax.Literal && (operator == syntax.Equals || operator == syntax.NotEquals) && t.coversComparison(operator, b, a, scope, loops)
+		isEquality := operator == syntax.Equals || operator == syntax.NotEquals
+		return b.Kind != syntax.Literal && isEquality && t.coversComparison(operator, b, a, scope, loops)
 	case a.Function() == "size":
 		count, isInt := b.Value.(int64)
 		// A count may tell none from one from more, and nothing finer.

@@ -47,14 +47,16 @@ type editor struct {
 	// accepted and refused are the clues of the two CRDs.
 	accepted, refused clues
 	pools             map[*rule.Node]*pool
-	// approach leads from the root to the last node that holds all that the search is about. One way along it is enough.
+	// approach holds the nodes on the way to all that the search is about. For spec.ports[*].name, those are spec, ports and
+	// its item. The search needs only one item in each list on the way.
 	approach []*rule.Node
 	// serial, unless it is 0, sets the fresh values of an entry apart from those of the others.
 	serial int
 }
 
 func newEditor(v *schema.Version, shared *memory, accepted, refused clues) *editor {
-	return &editor{root: v.Root, memory: shared, random: rand.New(rand.NewPCG(1, 1)), accepted: accepted, refused: refused, pools: map[*rule.Node]*pool{}}
+	random := rand.New(rand.NewPCG(1, 1))
+	return &editor{root: v.Root, memory: shared, random: random, accepted: accepted, refused: refused, pools: map[*rule.Node]*pool{}}
 }
 
 func (e *editor) oneIn(n int) bool { return e.random.IntN(n) == 0 }
@@ -71,7 +73,8 @@ func (e *editor) counterpart(other *rule.Node) *rule.Node {
 		return parent.Field(other.Name)
 	case parent.Kind == other.Parent.Kind && parent.Elem != nil:
 		return parent.Elem
-	case parent.Kind == rule.Opaque, other.IsField() && (schema.KeepsUnknown(parent) || schema.IsResource(parent) && schema.IsBuiltIn(other.Name)):
+	case parent.Kind == rule.Opaque,
+		other.IsField() && (schema.KeepsUnknown(parent) || schema.IsResource(parent) && schema.IsBuiltIn(other.Name)):
 		return &rule.Node{Name: other.Name, Kind: rule.Opaque, Parent: parent, Schema: &rule.Schema{}}
 	}
 	return nil

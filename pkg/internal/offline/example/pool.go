@@ -43,7 +43,8 @@ var commonTexts = []string{
 func (e *editor) poolOf(n *rule.Node) *pool {
 	if e.pools[n] == nil {
 		a, r := ptr.Deref(e.accepted[n.String()], clue{}), ptr.Deref(e.refused[n.String()], clue{})
-		all := clue{texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: sortedSet(a.numbers, r.numbers, r.longest)}
+		numbers := sortedSet(a.numbers, r.numbers, r.longest)
+		all := clue{texts: sortedSet(a.texts, r.texts), patterns: sortedSet(a.patterns, r.patterns), numbers: numbers}
 		e.pools[n] = newPool(n, all, sortedSet(r.texts), e.memory)
 	}
 	return e.pools[n]

@@ -72,7 +72,8 @@ func (d Document) crd(problems *report.List) *schema.CRD {
 		return nil
 	}
 	if version := d.Object["apiVersion"]; version != apiextensionsv1.SchemeGroupVersion.String() {
-		problems.Errorf(d.Pos("apiVersion"), diag.CodeLoad, "a CRD must have the apiVersion %s, not %v", apiextensionsv1.SchemeGroupVersion, version)
+		problems.Errorf(d.Pos("apiVersion"), diag.CodeLoad,
+			"a CRD must have the apiVersion %s, not %v", apiextensionsv1.SchemeGroupVersion, version)
 		return nil
 	}
 	definition := &apiextensionsv1.CustomResourceDefinition{}

@@ -122,7 +122,8 @@ func (s *splitter) startLine() {
 	if end := bytes.IndexAny(start, "\r\n"); end >= 0 {
 		start = start[:end]
 	}
-	if marker := string(start[:min(len(start), 3)]); (marker == "---" || marker == "...") && (len(start) == 3 || bytes.ContainsAny(start[3:4], " \t#")) {
+	marker := string(start[:min(len(start), 3)])
+	if (marker == "---" || marker == "...") && (len(start) == 3 || bytes.ContainsAny(start[3:4], " \t#")) {
 		s.skip(marker)
 		s.next.column += len(marker)
 		s.cut(startOfDocument)

@@ -60,7 +60,8 @@ func junitTime(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }
 // JUnit renders the report as JUnit XML. Each error among the problems is a case, in a suite that is named for its file.
 func (r Report) JUnit(problems report.List) ([]byte, error) {
 	errors := problems.ErrorCount()
-	root := junitRoot{junitCounts: junitCounts{Tests: r.Passed + r.Failed + r.Skipped + errors, Failures: r.Failed, Errors: errors, Skipped: r.Skipped}}
+	all := r.Passed + r.Failed + r.Skipped + errors
+	root := junitRoot{junitCounts: junitCounts{Tests: all, Failures: r.Failed, Errors: errors, Skipped: r.Skipped}}
 	for _, s := range r.Suites {
 		suite := junitSuite{Name: s.Name, junitCounts: junitCounts{Tests: len(s.Cases), Failures: s.failed}, Time: junitTime(s.seconds())}
 		if s.Skipped != "" {
@@ -92,7 +93,8 @@ func suitesOfErrors(problems report.List) (suites []junitSuite) {
 		suite := &suites[len(suites)-1]
 		suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
 		suite.Cases = append(suite.Cases, junitCase{
-			Name: strings.TrimSpace("load " + d.Position.String()), ClassName: name, File: d.File, Line: d.Line, Time: junitTime(0), Error: messageOf(d.String()),
+			Name: strings.TrimSpace("load " + d.Position.String()), ClassName: name, File: d.File, Line: d.Line,
+			Time: junitTime(0), Error: messageOf(d.String()),
 		})
 	}
 	return suites

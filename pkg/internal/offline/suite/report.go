@@ -58,7 +58,8 @@ func (r *Runner) RunAll(ctx context.Context, found Found, filter *regexp.Regexp)
 	for _, s := range found.Suites {
 		result := Result{Name: s.Name, File: report.ShortPath(s.File), Skipped: s.Skip}
 		for _, c := range s.Cases {
-			if name := s.Name + "/" + c.Name; ctx.Err() != nil || !filter.MatchString(name) && !filter.MatchString(strings.ReplaceAll(name, " ", "_")) {
+			name := s.Name + "/" + c.Name
+			if ctx.Err() != nil || !filter.MatchString(name) && !filter.MatchString(strings.ReplaceAll(name, " ", "_")) {
 				continue
 			}
 			report.Doing(ctx, "%d passed, %d failed; running %s", all.Passed, all.Failed, s.Name)
@@ -103,7 +104,8 @@ func (r Report) Text() string {
 		}
 		for _, c := range s.Cases {
 			if c.Failure != "" {
-				fmt.Fprintf(&out, "--- FAIL: %s/%s (%.2fs)\n    %s: %s\n", s.Name, c.Name, c.Seconds, report.Where(c.Position), strings.ReplaceAll(c.Failure, "\n", "\n        "))
+				failure := strings.ReplaceAll(c.Failure, "\n", "\n        ")
+				fmt.Fprintf(&out, "--- FAIL: %s/%s (%.2fs)\n    %s: %s\n", s.Name, c.Name, c.Seconds, report.Where(c.Position), failure)
 			} else if r.Verbose {
 				fmt.Fprintf(&out, "--- PASS: %s/%s (%.2fs)\n", s.Name, c.Name, c.Seconds)
 			}

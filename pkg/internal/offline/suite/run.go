@@ -55,7 +55,8 @@ func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
 	updated.SetName(stored.GetName())
 	updated.SetNamespace(stored.GetNamespace())
 	stored.SetAPIVersion(updated.GetAPIVersion())
-	result, refusal := r.attempt(s, c, resource, func(to *admission.Resource) (*admission.Object, error) { return to.Update(ctx, stored, updated) })
+	update := func(to *admission.Resource) (*admission.Object, error) { return to.Update(ctx, stored, updated) }
+	result, refusal := r.attempt(s, c, resource, update)
 	var statusRefusal error
 	if replaced := result; refusal == nil && resource.HasStatus && updated.Object["status"] != nil {
 		result, statusRefusal = r.attempt(s, c, resource, func(to *admission.Resource) (*admission.Object, error) {
@@ -160,7 +161,8 @@ func (c Case) judge(result *admission.Object, refusal, statusRefusal error) erro
 		return c.compare(result)
 	case !strings.Contains(got.Error(), wanted):
 		return fmt.Errorf("want an error that holds %q\ngot: %w", wanted, got)
-	case c.ExpectedField != "" && !slices.ContainsFunc(admission.Causes(got), func(cause admission.Cause) bool { return cause.Under(c.ExpectedField) }):
+	case c.ExpectedField != "" &&
+		!slices.ContainsFunc(admission.Causes(got), func(cause admission.Cause) bool { return cause.Under(c.ExpectedField) }):
 		return fmt.Errorf("want an error at %s\ngot: %w", c.ExpectedField, got)
 	}
 	return nil

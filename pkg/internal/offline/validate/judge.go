@@ -64,7 +64,8 @@ func resolve(installed *catalog.Catalog, document manifest.Document, result *Res
 		result.Problems.Errorf(document.Pos(""), diag.CodeUnknownKind, "an object needs a kind, and an apiVersion such as example.com/v1")
 		return nil
 	case kind.Group == "" && installed.HasGroup(kind.Version):
-		result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind, "%s: the apiVersion %s lacks its version", label(obj), kind.Version)
+		result.Problems.Errorf(document.Pos("apiVersion"), diag.CodeUnknownKind,
+			"%s: the apiVersion %s lacks its version", label(obj), kind.Version)
 		return nil
 	case !installed.HasGroup(kind.Group):
 		if hint := installed.DidYouMeanGroup(group, kind.Kind); hint != "" {

@@ -23,7 +23,8 @@ func (v plannedVersion) checkBounds(n *rule.Node) {
 		servers, format, fix = "the server", "int64", "remove it, or make it a whole number that an int64 holds even when rounded to a float64"
 		keyword = kube.UnusableBound(&s)
 	}
-	v.problems.Warnf(v.KeywordPos(n, keyword), diag.CodeBoundOutsideFormat, "the %s of %s is outside the format %s, so on %s no value is valid", keyword, n, format, servers).Fix = fix
+	v.problems.Warnf(v.KeywordPos(n, keyword), diag.CodeBoundOutsideFormat,
+		"the %s of %s is outside the format %s, so on %s no value is valid", keyword, n, format, servers).Fix = fix
 }
 
 func (v plannedVersion) formatFix(n *rule.Node) string {

@@ -31,7 +31,8 @@ func (v plannedVersion) checkCreate(w written) {
 	if test == nil || slices.ContainsFunc(sameNode, func(other apiextensionsv1.ValidationRule) bool { return states(other, test) }) {
 		return
 	}
-	d := v.problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate, "this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, test.String())
+	d := v.problems.Warnf(w.source.Pos, diag.CodeSkippedOnCreate,
+		"this rule reads oldSelf, so it does not run on create, and a new %s is not held to %s", w.Node, test.String())
 	switch isMarker := strings.HasPrefix(w.source.Text, "+"); {
 	case !guarded:
 		d.Fix = "move " + test.String() + " into a rule of its own"

@@ -34,7 +34,8 @@ func (v plannedVersion) checkFormat(n *rule.Node) {
 	if slices.Contains(ignoring, kube.Newest) {
 		d = v.problems.Warnf(at, diag.CodeUnknownFormat, "no server knows the format %q, so it checks nothing on %s", format, n)
 	} else {
-		d = v.problems.Warnf(at, diag.CodeIgnoredOnFloor, "Kubernetes %s does not know the format %s, so there it checks nothing on %s", ignoring, format, n)
+		d = v.problems.Warnf(at, diag.CodeIgnoredOnFloor,
+			"Kubernetes %s does not know the format %s, so there it checks nothing on %s", ignoring, format, n)
 	}
 	d.Fix = "remove it, or state the form with a pattern"
 	if k := v.keyword(n, "format"); k != nil && v.Package != nil {
@@ -81,7 +82,8 @@ func formatMarker(format string, prefixes ...markers.Prefix) string {
 // serverFormat returns the server's format that a name is a slip for, or "".
 func serverFormat(format string) string {
 	name := strings.TrimPrefix(plainName(format), "k8s")
-	for _, known := range []string{"date-time", "date", "duration", "hostname", "email", "uri", "uuid", "ipv4", "ipv6", "cidr", "mac", "byte"} {
+	formats := []string{"date-time", "date", "duration", "hostname", "email", "uri", "uuid", "ipv4", "ipv6", "cidr", "mac", "byte"}
+	for _, known := range formats {
 		if name == plainName(known) || len(known) > len("ipv4") && levenshtein.ComputeDistance(name, plainName(known)) <= 1 {
 			return known
 		}

@@ -12,10 +12,12 @@ import (
 func (p prober) checkIntegers(n *rule.Node) {
 	const least, most = int64(math.MinInt32), int64(math.MaxInt32)
 	// A quantity's own pattern takes any integer as a string too.
-	if !n.Schema.XIntOrString || p.keyword(n, "pattern") == nil || p.accepts(n, strconv.FormatInt(least, 10)) || !p.accepts(n, least) || !p.accepts(n, most) {
+	hasPattern := n.Schema.XIntOrString && p.keyword(n, "pattern") != nil
+	if !hasPattern || p.accepts(n, strconv.FormatInt(least, 10)) || !p.accepts(n, least) || !p.accepts(n, most) {
 		return
 	}
-	d := p.problems.Warnf(p.KeywordPos(n, "pattern"), diag.CodeUncheckedIntegers, "the pattern checks only strings, so %s takes any integer, such as %d", n, least)
+	d := p.problems.Warnf(p.KeywordPos(n, "pattern"), diag.CodeUncheckedIntegers,
+		"the pattern checks only strings, so %s takes any integer, such as %d", n, least)
 	switch {
 	case p.Package == nil:
 		d.Fix = "add a minimum and a maximum, which check only integers"

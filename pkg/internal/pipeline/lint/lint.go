@@ -15,7 +15,9 @@ import (
 
 // CRD checks a CRD, given the plans of its versions and the definition that was emitted from them. enabled are the
 // warnings that are off by default, and were asked for.
-func CRD(ctx context.Context, crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition, enabled []diag.Code) report.List {
+func CRD(
+	ctx context.Context, crd *schema.CRD, plans []plan.Plan, emitted *apiextensionsv1.CustomResourceDefinition, enabled []diag.Code,
+) report.List {
 	var problems report.List
 	for i, v := range crd.Versions {
 		planned := newPlannedVersion(ctx, v, plans[i], &problems)

@@ -1,9 +1,7 @@
 package lint
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -26,7 +24,7 @@ func (v plannedVersion) readersOn(host *rule.Node) readers {
 	for i, w := range v.written[host] {
 		inputs := w.Inputs()
 		delete(inputs, host)
-		r.inputsOf = append(r.inputsOf, slices.SortedFunc(maps.Keys(inputs), func(a, b *rule.Node) int { return strings.Compare(a.String(), b.String()) }))
+		r.inputsOf = append(r.inputsOf, inputs.Sorted())
 		for n := range inputs {
 			r.rulesOf[n] = append(r.rulesOf[n], i)
 		}

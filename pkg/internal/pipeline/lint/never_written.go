@@ -38,10 +38,10 @@ func (v plannedVersion) checkNeverWritten(c *lower.Check) {
 
 // setToZero returns x if an expression has the form has(x) && x == ZERO, or is the negation !has(x) || x != ZERO.
 func setToZero(e expression) *rule.Node {
-	isAnd := e.Expr.Function() == syntax.And
-	terms := e.Expr.Disjuncts()
+	isAnd := e.Function() == syntax.And
+	terms := e.Disjuncts()
 	if isAnd {
-		terms = e.Expr.Conjuncts()
+		terms = e.Conjuncts()
 	}
 	if len(terms) == 1 || celexpr.ReadsOldSelf(e.Expr) {
 		return nil

@@ -34,7 +34,8 @@ func (v plannedVersion) checkColumns() {
 		case err != nil:
 			v.problems.Warnf(at, diag.CodeMissingField, "the column %s is always empty: %v", column.Name, err)
 		case n != nil && n.Kind != rule.Opaque && kinds != nil && !slices.Contains(kinds, n.Kind):
-			v.problems.Warnf(at, diag.CodeWrongFieldType, "the column %s has the type %s, so it cannot show %s, which is of type %s", column.Name, column.Type, n, n.Kind).
+			v.problems.Warnf(at, diag.CodeWrongFieldType,
+				"the column %s has the type %s, so it cannot show %s, which is of type %s", column.Name, column.Type, n, n.Kind).
 				Fix = "give the column the type string, which shows any value"
 		}
 	}
@@ -61,7 +62,8 @@ func (v plannedVersion) checkScale() {
 		v.problems.Warnf(at, diag.CodeMissingField, "the scale subresource's %s", strings.Join(missing, "; and "))
 	}
 	if mistyped != nil {
-		v.problems.Warnf(at, diag.CodeWrongFieldType, "the scale subresource's %s, so the server refuses objects that set it", strings.Join(mistyped, "; and ")).
+		v.problems.Warnf(at, diag.CodeWrongFieldType,
+			"the scale subresource's %s, so the server refuses objects that set it", strings.Join(mistyped, "; and ")).
 			Fix = "name an integer for the replicas, and for the selector a string such as metav1.FormatLabelSelector returns"
 	}
 }
@@ -72,6 +74,8 @@ func (v plannedVersion) checkSelectableFields() {
 		return
 	}
 	d := v.problems.Warnf(v.kindMarkerPos("selectablefield", 0), diag.CodeIgnoredOnFloor,
-		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one", kube.SelectableFields.Since, v.Floor.Release)
-	d.Fix = fmt.Sprintf("raise the floor with %s on the package, or with --min-kube-version; or select by a label", kube.SelectableFields.Since.FloorMarker())
+		"selectable fields need Kubernetes %s or later; %s drops them, and then refuses a field selector that names one",
+		kube.SelectableFields.Since, v.Floor.Release)
+	d.Fix = fmt.Sprintf("raise the floor with %s on the package, or with --min-kube-version; or select by a label",
+		kube.SelectableFields.Since.FloorMarker())
 }

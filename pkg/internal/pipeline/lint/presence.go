@@ -104,8 +104,8 @@ func readsOnly(c *lower.Check, field *rule.Node) bool {
 // walk visits an expression and all inside it, each with its effect on the check.
 func (e expression) walk(visit func(expression)) {
 	visit(e)
-	_, bodies := e.Expr.Macro()
-	for i, child := range e.Expr.Operands {
+	_, bodies := e.Macro()
+	for i, child := range e.Operands {
 		inner := expression{child, e.scope, e.effectOf(i)}
 		if slices.Contains(bodies, child) {
 			inner.scope = e.scope.Body(e.Expr)
@@ -116,8 +116,8 @@ func (e expression) walk(visit func(expression)) {
 
 // effectOf returns the effect of one of an expression's children. It follows the ways in which rules count set fields.
 func (e expression) effectOf(child int) effect {
-	children := e.Expr.Operands
-	switch name := e.Expr.Function(); name {
+	children := e.Operands
+	switch name := e.Function(); name {
 	case syntax.And, syntax.Or, syntax.Add, "all", "exists", "filter", "size":
 		return e.effect
 	case syntax.Not:

@@ -23,7 +23,8 @@ func (v plannedVersion) checkPruned(n *rule.Node) {
 		v.problems.Warnf(field.Pos, diag.CodePrunedContent, "the schema of %s has no fields, so the server drops what the object holds", n).
 			Fix = "give it the type runtime.RawExtension, or mark it +kubebuilder:pruning:PreserveUnknownFields"
 	case n.Field("labels") == nil && !schema.IsMetadata(n) && (n.Name != "metadata" || !n.Parent.Schema.XEmbeddedResource):
-		v.problems.Warnf(field.Pos, diag.CodePrunedContent, "the schema of %s has none of ObjectMeta's fields, so the server drops its name, labels and annotations", n).
+		v.problems.Warnf(field.Pos, diag.CodePrunedContent,
+			"the schema of %s has none of ObjectMeta's fields, so the server drops its name, labels and annotations", n).
 			Fix = "give the generator the option generateEmbeddedObjectMeta=true, as in crd:generateEmbeddedObjectMeta=true"
 	}
 }

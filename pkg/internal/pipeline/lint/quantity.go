@@ -28,7 +28,8 @@ func (v plannedVersion) checkQuantities(w written) {
 		if typeTested[arguments[call]] {
 			continue
 		}
-		d := v.problems.Warnf(w.source.Pos, diag.CodeQuantityOfInt, `%s fails with "no such overload" when %s is written as an integer`, call.String(), arguments[call])
+		d := v.problems.Warnf(w.source.Pos, diag.CodeQuantityOfInt,
+			`%s fails with "no such overload" when %s is written as an integer`, call.String(), arguments[call])
 		d.Caret = w.caret(call.Operands[0])
 		d.Fix = "write " + call.Function() + "(string(" + call.Operands[0].String() + ")), or use +cel:range"
 		return

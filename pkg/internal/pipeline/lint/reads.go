@@ -31,7 +31,8 @@ func (v plannedVersion) checkReads(w written) {
 	if w.isCondition {
 		what, verb = "the condition", "can be"
 	}
-	message := fmt.Sprintf(`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`, what, rule.Words(texts, "and"), verb)
+	message := fmt.Sprintf(`%s reads the optional %s with no guard, so an object without it %s refused with "no such key"`,
+		what, rule.Words(texts, "and"), verb)
 	// The search for guards is slow, and a type's rule comes up at each use of the type.
 	if slices.ContainsFunc(*v.problems, func(d diag.Diagnostic) bool { return d.Position == w.source.Pos && d.Message == message }) {
 		return

@@ -62,7 +62,8 @@ func (p prober) whyUnequal(n *rule.Node) string {
 // dropsValidZero reports whether the server stores a zero that Go leaves out, and puts no default in its place.
 func (p prober) dropsValidZero(n *rule.Node) bool {
 	var zero any
-	return p.client.OmitsZero(n) && n.Schema.Default == nil && json.Unmarshal([]byte(roundtrip.ZeroJSON(n)), &zero) == nil && p.accepts(n, zero)
+	return p.client.OmitsZero(n) && n.Schema.Default == nil &&
+		json.Unmarshal([]byte(roundtrip.ZeroJSON(n)), &zero) == nil && p.accepts(n, zero)
 }
 
 // checkItemPresence warns about a marker inside an atomic list that counts a zero as set. A Go client drops the zero,
@@ -73,7 +74,8 @@ func (p prober) checkItemPresence(e plan.Entry) {
 	}
 	for _, test := range presenceTests(e.Check, func(n *rule.Node) bool { return !p.omitsChoice(n) && p.dropsValidZero(n) }) {
 		if test.passes {
-			p.problems.Warnf(e.Check.Source.Pos, diag.CodeRoundTrip, "%s counts %s in %s as set, but a Go client drops it, and inside the list %s that update can be refused",
+			p.problems.Warnf(e.Check.Source.Pos, diag.CodeRoundTrip,
+				"%s counts %s in %s as set, but a Go client drops it, and inside the list %s that update can be refused",
 				e.Check.Marker.Name(), roundtrip.ZeroJSON(test.field), test.field, schema.AtomicListAbove(test.field)).
 				Fix = "make the field a pointer, or refuse its zero, as with +cel:size:min=1"
 			return

@@ -31,7 +31,8 @@ func (v plannedVersion) checkScalarMarkers(n *rule.Node) {
 		default:
 			continue
 		}
-		d := v.problems.Warnf(k.Pos, diag.CodeScalarMarker, "the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
+		d := v.problems.Warnf(k.Pos, diag.CodeScalarMarker,
+			"the %s is on the %s %s itself and not on what that holds, %s", k.Name, n.Kind, n, effect)
 		if v.Package == nil {
 			d.Fix = "move it into the schema of the items or values"
 		} else if marker := forEntries(n, k, decl == decls[len(decls)-1]); marker != "" {

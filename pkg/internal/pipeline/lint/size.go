@@ -74,7 +74,8 @@ func trimFix(crd *schema.CRD, excess int) string {
 		return !isImported(v, n) && !schema.Any(n, func(below *rule.Node) bool { return below != n && below.IsField() && !isImported(v, below) })
 	})
 	if !enough {
-		heaviest, enough = heaviestSubtrees(crd, excess, func(v *schema.Version, n *rule.Node) bool { return n.Parent.Parent == nil && !isImported(v, n) })
+		isOwnTopField := func(v *schema.Version, n *rule.Node) bool { return n.Parent.Parent == nil && !isImported(v, n) }
+		heaviest, enough = heaviestSubtrees(crd, excess, isOwnTopField)
 	}
 	fix, marker := "cut the descriptions of the heaviest subtrees, or all with crd:maxDescLen=N:", ": +cel:trimDescriptions"
 	if !enough {

@@ -23,7 +23,9 @@ func (p prober) checkDecodable(n *rule.Node) {
 	}
 	if i := slices.IndexFunc(values, func(value any) bool { return p.accepts(n, value) }); i >= 0 {
 		p.undecodable[field] = true
-		p.problems.Warnf(field.Pos, diag.CodeUndecodable, "the server stores %#v in %s, which Go cannot decode as %s, so one such object stops every list and watch of its kind", values[i], n, goType).
+		p.problems.Warnf(field.Pos, diag.CodeUndecodable,
+			"the server stores %#v in %s, which Go cannot decode as %s, so one such object stops every list and watch of its kind",
+			values[i], n, goType).
 			Fix = "add +cel:decodable to the field, or once to the package"
 	}
 }

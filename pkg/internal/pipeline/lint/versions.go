@@ -40,8 +40,10 @@ func checkStored(v, storage *schema.Version, problems *report.List) {
 		if loss.Of != schema.WholeField {
 			continue
 		}
-		problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored, "the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
-			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add %s", storage.Name, report.IgnoreMarker(diag.CodeNeverStored))
+		problems.Warnf(v.Decl(n).Pos, diag.CodeNeverStored,
+			"the storage version %s lacks %s, so what clients of %s write there is dropped", storage.Name, n, v.Name).
+			Fix = fmt.Sprintf("add the field to %s; if a conversion webhook is patched in and keeps it, add %s",
+			storage.Name, report.IgnoreMarker(diag.CodeNeverStored))
 	}
 }
 
@@ -72,7 +74,9 @@ func checkBypasses(v servedVersion, served []servedVersion, converts bool, probl
 		if len(lax) > 1 {
 			subject = "versions %s are"
 		}
-		problems.Warnf(c.Source.Pos, diag.CodeVersionBypass, subject+" served without this constraint on %s, so clients can bypass it there", names, c.Field()).
-			Fix = fmt.Sprintf("add the %s to %s too; if a conversion webhook is patched in and checks it, add %s", what, names, report.IgnoreMarker(diag.CodeVersionBypass))
+		problems.Warnf(c.Source.Pos, diag.CodeVersionBypass,
+			subject+" served without this constraint on %s, so clients can bypass it there", names, c.Field()).
+			Fix = fmt.Sprintf("add the %s to %s too; if a conversion webhook is patched in and checks it, add %s",
+			what, names, report.IgnoreMarker(diag.CodeVersionBypass))
 	}
 }

@@ -14,7 +14,8 @@ func (p prober) checkZero(n *rule.Node) {
 	refusals := p.refusalsOfZero(n)
 	// An inner field has the warning, and mending that one may be enough.
 	if len(refusals) > 0 && !slices.ContainsFunc(n.Fields, func(inner *rule.Node) bool { return len(p.refusalsOfZero(inner)) > 0 }) {
-		p.problems.Warnf(p.Decl(n).Pos, diag.CodeZeroRefused, "%s is optional, but a Go client that leaves it unset writes its zero, which is refused: %v", n, refusals[0]).
+		p.problems.Warnf(p.Decl(n).Pos, diag.CodeZeroRefused,
+			"%s is optional, but a Go client that leaves it unset writes its zero, which is refused: %v", n, refusals[0]).
 			Fix = "make it a pointer with omitempty, or add omitzero to its tag; if it must be set, mark it +required"
 	}
 }

@@ -42,7 +42,8 @@ func (v plannedVersion) checkLostZero(n *rule.Node) {
 	if n.Schema.Default == nil || n.Kind == rule.Struct || string(n.Schema.Default.Raw) == roundtrip.ZeroJSON(n) || !v.omitsChoice(n) {
 		return
 	}
-	v.problems.Warnf(v.KeywordPos(n, "default"), diag.CodeLostZero, "Go leaves %s out when it is %s, so each write by a Go client turns %[2]s into the default, %s",
+	v.problems.Warnf(v.KeywordPos(n, "default"), diag.CodeLostZero,
+		"Go leaves %s out when it is %s, so each write by a Go client turns %[2]s into the default, %s",
 		n, roundtrip.ZeroJSON(n), schema.PlainJSON(n.Schema.Default.Raw)).
 		Fix = "make the field a pointer"
 }
@@ -50,7 +51,8 @@ func (v plannedVersion) checkLostZero(n *rule.Node) {
 // checkRequiredZero warns about a required field whose zero Go leaves out.
 func (v plannedVersion) checkRequiredZero(n *rule.Node) {
 	if n.Required && n.Schema.Default == nil && n.Kind != rule.Struct && v.omitsChoice(n) {
-		v.problems.Warnf(v.Decl(n).Pos, diag.CodeNeverWritten, "%s is required, but Go leaves it out when it is %s, so the server refuses that from a Go client", n, roundtrip.ZeroJSON(n)).
+		v.problems.Warnf(v.Decl(n).Pos, diag.CodeNeverWritten,
+			"%s is required, but Go leaves it out when it is %s, so the server refuses that from a Go client", n, roundtrip.ZeroJSON(n)).
 			Fix = "make the field a pointer, or take omitempty off its tag"
 	}
 }

@@ -47,7 +47,8 @@ func (d *diagnosis) checkUnknownContent(c choice) {
 	if c.Unknown != nil {
 		d.problems.Warnf(c.Source.Pos, diag.CodeBypassableTransition,
 			"%s: CEL cannot compare the unknown fields of %s, so an update can bypass the marker there", c.Marker.Name(), c.Unknown).
-			Fix = "give it the type apiextensionsv1.JSON, which is compared exactly, or typed fields only; " + toAccept(diag.CodeBypassableTransition)
+			Fix = "give it the type apiextensionsv1.JSON, which is compared exactly, or typed fields only; " +
+			toAccept(diag.CodeBypassableTransition)
 	}
 }
 

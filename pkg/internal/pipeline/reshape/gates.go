@@ -48,7 +48,8 @@ func withoutGatedVersions(crd *schema.CRD, gates schema.Gates) (*schema.CRD, rep
 		if m := closed[version.Name]; m == nil {
 			spec.Versions = append(spec.Versions, version)
 		} else if version.Storage {
-			problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%s: the storage version %s of %s is gated off, and other versions are not", m.Name(), version.Name, spec.Names.Kind).
+			problems.Errorf(m.Pos, diag.CodeInvalidMarker,
+				"%s: the storage version %s of %s is gated off, and other versions are not", m.Name(), version.Name, spec.Names.Kind).
 				Fix = "gate every version of the kind, or move +kubebuilder:storageversion to one that has no gate"
 			return nil, problems
 		}

@@ -109,5 +109,6 @@ func (r *reshaper) dropFromRules(field *rule.Node) {
 
 func setOptional(field *rule.Node) {
 	holder := field.Parent.Schema
-	field.Required, holder.Required = false, slices.DeleteFunc(slices.Clone(holder.Required), func(name string) bool { return name == field.Name })
+	isField := func(name string) bool { return name == field.Name }
+	field.Required, holder.Required = false, slices.DeleteFunc(slices.Clone(holder.Required), isField)
 }

@@ -63,7 +63,8 @@ func (r *repairer) narrowEnum(n *rule.Node) {
 		switch both := schema.Common(n.Schema.Enum, marker.Enum); len(both) {
 		case len(n.Schema.Enum):
 		case 0:
-			r.problems.Errorf(marker.Pos, diag.CodeInvalidMarker, "none of these values is in the enum of the type of %s (%s)", n, strings.Join(schema.EnumTexts(n.Schema.Enum), ", "))
+			r.problems.Errorf(marker.Pos, diag.CodeInvalidMarker,
+				"none of these values is in the enum of the type of %s (%s)", n, strings.Join(schema.EnumTexts(n.Schema.Enum), ", "))
 		default:
 			n.Schema.Enum = both
 			r.note(marker.Span, n, "took the values that this Enum shares with the type's; controller-gen keeps only the type's")

@@ -77,7 +77,8 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 	}
 	for _, field := range w.self.Fields {
 		escaped, ok := apiservercel.Escape(field.Name)
-		if ok && (field.Name == upstream.UndeclaredName(found.message) || strings.Contains(field.Name, "-") && strings.Contains(found.text, "."+field.Name)) {
+		hasDash := strings.Contains(field.Name, "-") && strings.Contains(found.text, "."+field.Name)
+		if ok && (field.Name == upstream.UndeclaredName(found.message) || hasDash) {
 			d.Fix = fmt.Sprintf("the field %s is self.%s in CEL", field.Name, escaped)
 		}
 	}

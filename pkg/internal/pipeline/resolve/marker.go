@@ -187,7 +187,8 @@ func (r *resolver) canBeHonoured(c *Check) bool {
 	case c.Written != nil && c.Holds == nil && list != nil:
 		r.reportUncorrelatable(c.Source, "oldSelf", list)
 	case c.FixedAtCreation && r.Version.UnderStatus(c.Subject):
-		r.refuse(c.Marker, fmt.Errorf("%s cannot be fixed at creation, because the server drops status on create", c.Subject), "use +cel:writeOnce")
+		err := fmt.Errorf("%s cannot be fixed at creation, because the server drops status on create", c.Subject)
+		r.refuse(c.Marker, err, "use +cel:writeOnce")
 	case !c.Path.Has(schema.Filter) && !c.Path.Has(schema.SomeItem) && !c.Path.Has(schema.Keys):
 		return true
 	case c.OnlyKeywords:
@@ -209,7 +210,9 @@ func (r *resolver) warnPointless(m *schema.Marker, message string) {
 }
 
 func (r *resolver) reportUncorrelatable(at *schema.Span, what string, list *rule.Node) *diag.Diagnostic {
-	d := r.problems.Errorf(at.Pos, diag.CodeUncorrelatable, "%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list)
-	d.Fix = fmt.Sprintf("mark %s (%s) with +listType=map and +listMapKey=FIELD, or put the rule on the list itself", list, report.Where(r.Version.Decl(list).Pos))
+	d := r.problems.Errorf(at.Pos, diag.CodeUncorrelatable,
+		"%s cannot be used below %s: the server cannot match old and new items of an atomic or set list", what, list)
+	d.Fix = fmt.Sprintf("mark %s (%s) with +listType=map and +listMapKey=FIELD, or put the rule on the list itself",
+		list, report.Where(r.Version.Decl(list).Pos))
 	return d
 }

@@ -62,7 +62,8 @@ func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.No
 		case outer != nil && lists[outer] == nil:
 			r.reportUncorrelatable(s.marker.Span, s.marker.Name(), outer)
 		case outer == nil && lists[s.node] == nil:
-			r.refuse(s.marker, fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node), r.boundFix(s.node, suggestedItems))
+			err := fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node)
+			r.refuse(s.marker, err, r.boundFix(s.node, suggestedItems))
 		}
 	}
 	return lists

@@ -103,7 +103,10 @@ func (r *resolver) sitesOf(n *rule.Node, decl *schema.Decl, m *schema.Marker) []
 	}
 	var sites []*site
 	for _, t := range targets {
-		s := &site{marker: m, modifiers: m.Use.Modifiers(), decl: decl, actsAs: t.ActsAs, start: t.Start, target: t.Node, origin: n, home: r.homeOf(n, decl)}
+		s := &site{
+			marker: m, modifiers: m.Use.Modifiers(), decl: decl, actsAs: t.ActsAs,
+			start: t.Start, target: t.Node, origin: n, home: r.homeOf(n, decl),
+		}
 		s.fields, s.inlined = r.Version.Fields(t)
 		sites = append(sites, s)
 	}
@@ -139,7 +142,8 @@ func (r *resolver) follow(s *site) error {
 func (r *resolver) fitsNode(s *site) bool {
 	declared := s.marker.Use.Marker
 	if declared.Role == markers.OnField && s.inlined {
-		r.refuse(s.marker, errors.New("an inlined struct is no field, and has no presence of its own"), "put it on a field of that struct, or name one with path=")
+		err := errors.New("an inlined struct is no field, and has no presence of its own")
+		r.refuse(s.marker, err, "put it on a field of that struct, or name one with path=")
 		return false
 	}
 	if declared.Role == markers.OnField && !s.node.IsField() {

@@ -27,7 +27,9 @@ var targets = []toolmarkers.TargetType{toolmarkers.DescribesField, toolmarkers.D
 
 // associate returns each node's markers in source order, and the collector's own table of values, in which only the
 // packages' entries are final.
-func (r *Reader) associate(pkg *loader.Package, found map[*ast.Comment]*schema.Span) (map[ast.Node][]*schema.Span, map[ast.Node]toolmarkers.MarkerValues) {
+func (r *Reader) associate(
+	pkg *loader.Package, found map[*ast.Comment]*schema.Span,
+) (map[ast.Node][]*schema.Span, map[ast.Node]toolmarkers.MarkerValues) {
 	var numbered []*schema.Span
 	originals := map[*ast.CommentGroup][]*ast.Comment{}
 	for _, file := range pkg.Syntax {

@@ -38,7 +38,8 @@ func (r *Reader) constantsOf(t *typeDecl) *schema.Constants {
 		literal := rule.Literal{Text: known.ExactString()}
 		switch known.Kind() {
 		case constant.Unknown:
-			return &schema.Constants{Err: fmt.Errorf("cannot tell the value of the constant %s, which is computed from another package's; list the values", name.Name)}
+			err := fmt.Errorf("cannot tell the value of the constant %s, which is computed from another package's; list the values", name.Name)
+			return &schema.Constants{Err: err}
 		case constant.String:
 			literal = rule.Literal{Text: constant.StringVal(known), Quoted: true}
 		default:

@@ -41,7 +41,8 @@ func (r *Reader) CheckGates(set schema.Gates) report.List {
 		if slices.Contains(r.gates, name) {
 			return
 		}
-		d := problems.Errorf(at, diag.CodeUnknownGate, "%s names the gate %s, which no package declares%s", who, name, rule.DidYouMean(name, r.gates))
+		d := problems.Errorf(at, diag.CodeUnknownGate,
+			"%s names the gate %s, which no package declares%s", who, name, rule.DidYouMean(name, r.gates))
 		d.Fix = "declare it above the package clause: " + markers.New("gates").With("", name).String()
 		if r.HasGates() {
 			d.Fix = "name one of " + strings.Join(r.gates, ", ") + ", or add it to +cel:gates"

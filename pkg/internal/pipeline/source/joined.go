@@ -136,5 +136,6 @@ func (p *packageReader) checkProse(text string, file *ast.File, c *ast.Comment) 
 		return
 	}
 	m := p.spanOf(file, c)
-	report.Correct(p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "a marker that follows text on its line has no effect"), m, strings.TrimSpace(strings.TrimSuffix(text, parts[1])), parts[1])
+	d := p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "a marker that follows text on its line has no effect")
+	report.Correct(d, m, strings.TrimSpace(strings.TrimSuffix(text, parts[1])), parts[1])
 }

@@ -35,7 +35,8 @@ func isMarker(text string) bool {
 }
 
 // damagedPrefix matches what people type for +cel:, and takes what follows.
-var damagedPrefix = regexp.MustCompile(`(?i)^\++\s*(?:(?:kubebuilder|k8s|validation):)*(?:crdcel|cell?|cle|ecl|cek|xel|vel|ce|cl|el)[\s.:;,/_=-]*(?:\+?cel:|validation:)?(.+)$`)
+var damagedPrefix = regexp.MustCompile(`(?i)^\++\s*(?:(?:kubebuilder|k8s|validation):)*(?:crdcel|cell?|cle|ecl|cek|xel|vel|ce|cl|el)` +
+	`[\s.:;,/_=-]*(?:\+?cel:|validation:)?(.+)$`)
 
 // meantCEL returns the +cel: marker that a text is a slip for, or "".
 func meantCEL(text string) string {

@@ -10,7 +10,9 @@ import (
 )
 
 // optionality lists the markers that make a field optional or required. controller-tools heeds the first that it finds.
-var optionality = []string{"+kubebuilder:validation:Optional", "+kubebuilder:validation:Required", "+optional", "+k8s:optional", "+required", "+k8s:required"}
+var optionality = []string{
+	"+kubebuilder:validation:Optional", "+kubebuilder:validation:Required", "+optional", "+k8s:optional", "+required", "+k8s:required",
+}
 
 // checkOptionality warns about a field that is marked both optional and required.
 func (p *packageReader) checkOptionality(f fieldDecl) {
@@ -22,7 +24,8 @@ func (p *packageReader) checkOptionality(f fieldDecl) {
 	}
 	for _, k := range marked {
 		if winner := marked[0]; !strings.EqualFold(k.Name, winner.Name) {
-			d := p.Problems.Warnf(k.Pos, diag.CodePointlessMarker, "%s has no effect: %s on line %d wins, so the field is %s", k.Text, winner.Text, winner.Pos.Line, winner.Name)
+			d := p.Problems.Warnf(k.Pos, diag.CodePointlessMarker,
+				"%s has no effect: %s on line %d wins, so the field is %s", k.Text, winner.Text, winner.Pos.Line, winner.Name)
 			d.Fix, d.SuggestedFix = "remove this marker, or that one to make the field "+k.Name, report.Removal(k.Span)
 		}
 	}

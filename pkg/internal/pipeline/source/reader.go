@@ -151,7 +151,8 @@ func (r *Reader) read(pkg *loader.Package) {
 	if values == nil {
 		return
 	}
-	p := &packageReader{Reader: r, pkg: pkg, decl: &schema.Decl{Name: pkg.Name}, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
+	decl := &schema.Decl{Name: pkg.Name}
+	p := &packageReader{Reader: r, pkg: pkg, decl: decl, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
 	p.decl.Imported = len(pkg.CompiledGoFiles) > 0 && !r.roots[pkg.CompiledGoFiles[0]]
 	p.commentedOut = commentedOut(pkg.Syntax, found)
 	for _, file := range pkg.Syntax {

@@ -56,7 +56,8 @@ func Scan(fset *token.FileSet, file *ast.File) ([]Comment, report.List) {
 			if !strings.HasPrefix(text, "+") {
 				continue
 			}
-			c := Comment{First: first, Span: &schema.Span{Pos: position(fset, first.Slash), Text: text, Lines: []schema.Line{{Pos: position(fset, start)}}}}
+			span := &schema.Span{Pos: position(fset, first.Slash), Text: text, Lines: []schema.Line{{Pos: position(fset, start)}}}
+			c := Comment{First: first, Span: span}
 			if continuable.MatchString(text) {
 				mistakes := c.join(fset, group.List[i+1:])
 				c.Malformed, problems = len(mistakes) > 0, append(problems, mistakes...)

@@ -32,7 +32,8 @@ func (d describer) checkShadowing(n *rule.Node, f fieldDecl) {
 		}
 	}
 	if outer.depth < hidden.depth {
-		d.Problems.Warnf(outer.Pos, diag.CodeShadowedField, "%s shadows %s (%s): Go fills only this field, but the schema of %s has the constraints of both",
+		d.Problems.Warnf(outer.Pos, diag.CodeShadowedField,
+			"%s shadows %s (%s): Go fills only this field, but the schema of %s has the constraints of both",
 			outer.Name, hidden.Name, report.Where(hidden.Pos), n).
 			Fix = "remove this field, and constrain the other with path=" + n.Name + " on a +cel: marker; or give it another JSON name"
 		return

@@ -79,7 +79,8 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	if !forItems {
 		values[definition.Name] = append(values[definition.Name], struct{}{})
 	}
-	values[orderedKey] = append(values[orderedKey], &stockMarker{reader: p.Reader, decl: decl, keyword: keyword, inner: marker, forItems: forItems})
+	ordered := &stockMarker{reader: p.Reader, decl: decl, keyword: keyword, inner: marker, forItems: forItems}
+	values[orderedKey] = append(values[orderedKey], ordered)
 }
 
 // effectOf returns the enum or rule that a marker writes, if it does, and the fields that a OneOf marker lists.

@@ -104,7 +104,8 @@ func (t *tracer) field(owner *typeDecl, f fieldDecl) (why, fix string) {
 	if own, _ := t.schemaTypeOf(decl); own != "" && stated != "" && own != stated {
 		t.foundConflict = true
 		if marked {
-			return fmt.Sprintf("its marker gives it the type %s, and %s has the type %s", stated, name, own), "add +kubebuilder:validation:Schemaless, so that only the field's markers count"
+			return fmt.Sprintf("its marker gives it the type %s, and %s has the type %s", stated, name, own),
+				"add +kubebuilder:validation:Schemaless, so that only the field's markers count"
 		}
 		return fmt.Sprintf("controller-tools gives %s both the types %s and %s", name, stated, own), fixForType(named, direct)
 	}
@@ -168,5 +169,6 @@ func fixForType(named *types.Named, direct bool) string {
 	case direct && (isBytes || hasMethod(named, "MarshalText")):
 		return "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:validation:Type=string"
 	}
-	return "declare a type of your own with JSON tags; or mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
+	return "declare a type of your own with JSON tags; " +
+		"or mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 }

@@ -29,7 +29,8 @@ const moveAbove = "put it on its own line, directly above a struct field or a ty
 // allStock holds the markers of all of controller-gen's generators, whichever of them run.
 var allStock = sync.OnceValue(func() *toolmarkers.Registry {
 	registry := &toolmarkers.Registry{}
-	for _, g := range []genall.Generator{crd.Generator{}, deepcopy.Generator{}, rbac.Generator{}, webhook.Generator{}, applyconfiguration.Generator{}} {
+	all := []genall.Generator{crd.Generator{}, deepcopy.Generator{}, rbac.Generator{}, webhook.Generator{}, applyconfiguration.Generator{}}
+	for _, g := range all {
 		if err := g.RegisterMarkers(registry); err != nil {
 			panic(err)
 		}
@@ -65,7 +66,8 @@ func (p *packageReader) reportMisplaced(m *schema.Span, target toolmarkers.Targe
 	places := targetsOf(m)
 	if len(places) > 0 && !harmless.MatchString(m.Text) {
 		name, _, _ := strings.Cut(m.Text, "=")
-		d := p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker, "%s has no effect on a %s; it belongs on %s", name, target, rule.Words(places, "or"))
+		d := p.Problems.Warnf(m.Pos, diag.CodeMisplacedMarker,
+			"%s has no effect on a %s; it belongs on %s", name, target, rule.Words(places, "or"))
 		if target == toolmarkers.DescribesPackage {
 			d.Fix = moveAbove
 		} else if strings.HasSuffix(name, "OneOf") {
@@ -126,7 +128,8 @@ func unattached(found map[*ast.Comment]*schema.Span, byNode map[ast.Node][]*sche
 // spanOf returns a comment of one line as a span.
 func (p *packageReader) spanOf(file *ast.File, c *ast.Comment) *schema.Span {
 	text, start := commentText(c)
-	return &schema.Span{Pos: position(p.pkg.Fset, c.Slash), Text: text, Lines: []schema.Line{{Pos: position(p.pkg.Fset, start)}}, Trailing: p.followsCode(file, c)}
+	lines := []schema.Line{{Pos: position(p.pkg.Fset, start)}}
+	return &schema.Span{Pos: position(p.pkg.Fset, c.Slash), Text: text, Lines: lines, Trailing: p.followsCode(file, c)}
 }
 
 // followsCode reports whether a comment is not the first thing on its line.
@@ -146,7 +149,8 @@ func (p *packageReader) followsCode(file *ast.File, c *ast.Comment) bool {
 func (p *packageReader) reportPlusOmitted(m *schema.Span) {
 	meant := "+" + strings.TrimLeft(m.Text, "+ \t")
 	if _, err := markers.Parse(meant); err == nil || len(targetsOf(&schema.Span{Text: meant})) > 0 && !harmless.MatchString(meant) {
-		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that"), m, meant)
+		d := p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "this is a plain comment: a marker starts with +, and no space follows that")
+		report.Correct(d, m, meant)
 	}
 }
 
@@ -162,9 +166,12 @@ func (p *packageReader) reportUnattachedStock(m *schema.Span) {
 	}
 	name, _, _ := strings.Cut(m.Text[1:], "=")
 	if meant := meantCEL(m.Text); meant != "" {
-		report.Correct(p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; crdcel's markers start with exactly +cel:", name), m, meant)
+		d := p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker,
+			"unknown marker +%.80s has no effect; crdcel's markers start with exactly +cel:", name)
+		report.Correct(d, m, meant)
 	} else if meant, corrected := meantStock(m.Text); meant != "" {
-		correct(m, p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant), corrected)
+		d := p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect; did you mean +%s?", name, meant)
+		correct(m, d, corrected)
 	} else if strings.HasPrefix(name, "kubebuilder:validation:") {
 		p.Problems.Warnf(m.Pos, diag.CodeUnknownMarker, "unknown marker +%.80s has no effect", name).Fix = "crdcel crd -w lists the markers"
 	}

@@ -61,12 +61,15 @@ func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Keyword) {
 	for _, earlier := range decl.Keywords {
 		switch _, typed := typedKeywords[m.Name]; {
 		case earlier.Name != m.Name:
-		case m.Name == "resource" && strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
-			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).Fix = "join the two markers"
+		case m.Name == "resource" &&
+			strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
+			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker resets the scope that line %d sets", earlier.Pos.Line).
+				Fix = "join the two markers"
 		// +default is for other generators too, and may be spelt for them.
 		case strings.HasPrefix(m.Text, "+default") != strings.HasPrefix(earlier.Text, "+default"):
 		case (typed || slices.Contains(singleValued, m.Name)) && value(earlier) != value(m):
-			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker, "this marker overrides the %s on line %d, which has no effect", m.Name, earlier.Pos.Line).
+			p.Problems.Warnf(m.Pos, diag.CodeRepeatedMarker,
+				"this marker overrides the %s on line %d, which has no effect", m.Name, earlier.Pos.Line).
 				Fix = "remove one; +cel: markers add up, where both must hold"
 		}
 	}

@@ -59,7 +59,8 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 	case keyword == "x-kubernetes-list-map-keys" && removedKey(n) != nil:
 		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: the list key %v", removedKey(n))
 	case keyword == "default" && n.Schema.Default != nil:
-		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")+serverWords(refusal))
+		where := strings.TrimPrefix(strings.TrimPrefix(rest, "default")+": ", ": ")
+		problems.Errorf(at, diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, where+serverWords(refusal))
 	case keyword == "uniqueItems":
 		problems.Errorf(at, diag.CodeInvalidCRD, "the server does not allow uniqueItems").
 			Fix = "use +listType=set for scalars; for structs, +listType=map with +listMapKey, or +cel:uniqueBy"
@@ -71,7 +72,8 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
 			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 	default:
-		problems.Errorf(at, diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), serverWords(refusal)).
+		problems.Errorf(at, diag.CodeInvalidCRD,
+			"the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), serverWords(refusal)).
 			Fix = fixFor(n, keyword, refusal)
 	}
 }
@@ -136,7 +138,8 @@ func traceKind(crd *schema.CRD, v *schema.Version, refusal *field.Error, problem
 	case strings.HasPrefix(refusal.Field, "spec.names"), refusal.Field == "spec.scope":
 		keyword = "resource"
 	}
-	d := problems.Errorf(cmp.Or(v.KindMarkerPos(keyword, index), crd.Pos), diag.CodeInvalidCRD, "the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
+	d := problems.Errorf(cmp.Or(v.KindMarkerPos(keyword, index), crd.Pos), diag.CodeInvalidCRD,
+		"the server refuses the CRD: %s: %s", refusal.Field, serverWords(refusal))
 	if path, isText := refusal.BadValue.(string); isText && keyword == "selectablefield" {
 		if _, err := v.Root.Member(strings.TrimPrefix(path, ".")); err != nil {
 			d.Message += ": " + err.Error()

@@ -48,7 +48,8 @@ func (p *proposer) whens(m markers.Marker, n *rule.Node) []condition {
 	}
 	var all []condition
 	for _, field := range p.nodes {
-		if scope == nil || field == scope || schema.Contains(field, n) || scope != n && schema.Contains(n, field) || !schema.Contains(scope, field) || !field.IsField() {
+		isInScope := scope != nil && field != scope && field.IsField() && schema.Contains(scope, field)
+		if !isInScope || schema.Contains(field, n) || scope != n && schema.Contains(n, field) {
 			continue
 		}
 		when := word(field.PathFrom(scope))

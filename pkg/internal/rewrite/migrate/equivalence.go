@@ -18,7 +18,8 @@ func equivalent(ctx context.Context, c prover.Comparer, written celexpr.Rule, pa
 			return agree
 		}
 	}
-	return !slices.ContainsFunc(parts, func(m meaning) bool { return !c.Follows(m.plain, written) }) && c.Follows(written, plainRules(parts)...)
+	saysMore := func(m meaning) bool { return !c.Follows(m.plain, written) }
+	return !slices.ContainsFunc(parts, saysMore) && c.Follows(written, plainRules(parts)...)
 }
 
 // innermostInputs returns the nodes that a rule reads, without those that it only passes through.

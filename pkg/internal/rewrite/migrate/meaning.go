@@ -57,6 +57,7 @@ func (u use) meaningOf(p proposal, host *rule.Node) (meaning, bool) {
 }
 
 func (u use) reportsAlike(c *resolve.Check) bool {
-	sameField := u.CEL.FieldPath == "" || schema.Contains(u.Subject, c.Field()) && strings.TrimPrefix(u.CEL.FieldPath, ".") == c.Field().PathFrom(u.Subject)
+	sameField := u.CEL.FieldPath == "" ||
+		schema.Contains(u.Subject, c.Field()) && strings.TrimPrefix(u.CEL.FieldPath, ".") == c.Field().PathFrom(u.Subject)
 	return sameField && (u.CEL.Reason == nil || *u.CEL.Reason == cmp.Or(c.Reason, apiextensionsv1.FieldValueInvalid))
 }

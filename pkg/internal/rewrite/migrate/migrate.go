@@ -96,7 +96,8 @@ func round(ctx context.Context, w *run.Workspace, before run.Outcome, tighten bo
 
 // translateAll returns each XValidation marker, and the translations that are to be made.
 func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation, error) {
-	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) })
+	isOther := func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) }
+	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), isOther)
 	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
 	// Each generator of CRDs reads the packages for itself.
 	sources = slices.CompactFunc(sources, func(a, b *schema.Validation) bool { return a.Pos == b.Pos })

@@ -70,7 +70,8 @@ func (p *proposer) findNodes() {
 		d.scope.Walk(d.expr, func(e *syntax.Expr, scope celexpr.Scope) { all = lists.AppendNew(all, scope.Node(e)) })
 	}
 	for _, n := range all {
-		if n != nil && n.IsField() && !slices.ContainsFunc(all, func(other *rule.Node) bool { return other != nil && other.Parent == n && other.IsField() }) {
+		isInner := func(other *rule.Node) bool { return other != nil && other.Parent == n && other.IsField() }
+		if n != nil && n.IsField() && !slices.ContainsFunc(all, isInner) {
 			p.fields = append(p.fields, n)
 		}
 	}
