@@ -73,7 +73,7 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 	default:
 		problems.Errorf(at, diag.CodeInvalidCRD,
-			"the server refuses the CRD: %s: %s", strings.TrimSpace(rest+" of "+n.String()), serverWords(refusal)).
+			"the server refuses the CRD: %s: %s", strings.TrimPrefix(rest+" of "+n.String(), " of "), serverWords(refusal)).
 			Fix = fixFor(n, keyword, refusal)
 	}
 }
