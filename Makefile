@@ -4,14 +4,15 @@ APIDIFF := bin/apidiff-$(APIDIFF_VERSION)
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
 BENCH ?= .
-# The tests make much short-lived garbage.
-GO_TEST := GOGC=400 go test
+# The tests make much short-lived garbage. make lint runs go vet.
+GO_TEST := GOGC=400 go test -vet=off
 # packages returns the folders of the files that grep finds with some arguments.
 packages = $(addprefix ./,$(sort $(dir $(shell grep -rlE $(1) pkg))))
-SHORTENED = ./pkg/cli/ $(call packages,--include='*_test.go' 'testkit\.Rounds')
-CONCURRENT = $(call packages,--include='*.go' --exclude='*_test.go' --exclude-dir=testsupport '^\s*go |\.Go\b')
+SHORTENED = $(call packages,--include='*_test.go' 'testkit\.Rounds')
+# The tests of diff link all of client-go. Those of cli run its goroutines too.
+CONCURRENT = $(call packages,--include='*.go' --exclude='*_test.go' --exclude-dir=testsupport --exclude-dir=diff '^\s*go |group\.Go')
 
-.PHONY: build manifests docs test test-long test-race verify lint apidiff e2e install-test dist bench
+.PHONY: build manifests docs test test-all test-race verify lint apidiff e2e install-test dist bench
 
 build: ## Build bin/crdcel.
 	go build -o bin/crdcel ./cmd/crdcel
@@ -25,11 +26,13 @@ docs: ## Generate the marker reference. make test fails while it is stale.
 test: ## Run the tests that need no server, with a quarter of each property test's rounds.
 	$(GO_TEST) -short ./...
 
-test-long: ## Run in full what make test cuts short.
+test-all: ## Run the property tests in full, in process and on 1.30 and 1.38, and the short tests on each release between.
 	$(GO_TEST) $(SHORTENED)
+	KUBE_VERSIONS="1.30 1.38" hack/e2e.sh
+	KUBE_VERSIONS="1.31 1.32 1.33 1.34 1.35 1.36 1.37" hack/e2e.sh -short
 
 test-race: ## Run the tests of the packages that start goroutines under the race detector. It needs a C compiler.
-	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
 
 verify: build ## Fail if a generated file is stale.
 	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
@@ -46,8 +49,8 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code, tests includ
 apidiff: $(APIDIFF) ## Fail if a program that was written against the first release's Go API would break.
 	hack/apidiff.sh $(APIDIFF)
 
-e2e: ## Run the tests against real API servers: 1.30, 1.34 and 1.38, or the one in KUBEBUILDER_ASSETS.
-	hack/e2e.sh
+e2e: ## Run the short tests against real API servers: 1.30 and 1.38, or the one in KUBEBUILDER_ASSETS.
+	hack/e2e.sh -short
 
 install-test: ## Install crdcel in each documented way, and run it from outside the checkout.
 	hack/install-test.sh

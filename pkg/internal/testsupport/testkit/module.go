@@ -4,7 +4,6 @@ package testkit
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -14,10 +13,12 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// Root returns the folder of the checkout.
+// packageFolder is where go test starts a test. Some tests change to another.
+var packageFolder, _ = os.Getwd()
+
+// Root returns the folder of the checkout, for a test of a package in pkg.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
+	return packageFolder[:strings.LastIndex(filepath.ToSlash(packageFolder), "/pkg/")]
 }
 
 // ModuleFiles returns a go.mod and go.sum for the module example.com/api, with the project's own dependencies.
