@@ -11,19 +11,19 @@ import (
 var ordered = []rule.Kind{rule.Integer, rule.Number, rule.Quantity, rule.Duration, rule.Time}
 
 // comparison is a marker that orders a field against a sibling.
-type comparison struct{ name, operator, words, wordsForTime string }
+type comparison struct{ name, operator, words, wordsForTime, exampleSibling string }
 
 func init() {
 	for _, c := range []comparison{
-		{"lessThan", "<", "be less than", "be before"},
-		{"atMost", "<=", "be at most", "not be after"},
-		{"greaterThan", ">", "be greater than", "be after"},
-		{"atLeast", ">=", "be at least", "not be before"},
+		{"lessThan", "<", "be less than", "be before", "end"},
+		{"atMost", "<=", "be at most", "not be after", "limit"},
+		{"greaterThan", ">", "be greater than", "be after", "interval"},
+		{"atLeast", ">=", "be at least", "not be before", "minReplicas"},
 	} {
 		registerBuiltIn(Marker{
 			Name:    c.name,
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
-			Example: "+cel:" + c.name + "=other",
+			Example: "+cel:" + c.name + "=" + c.exampleSibling,
 			Role:    OnField, Kinds: ordered,
 			Args:    []Arg{{Type: Text, Required: true, Help: "The sibling."}, asArgument},
 			Build:   c.build,

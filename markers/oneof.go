@@ -11,7 +11,7 @@ import (
 
 // counting is a rule about how many of some fields are set.
 type counting struct {
-	name, summary string
+	name, summary, exampleFields string
 	// message takes the list of fields.
 	message string
 	// least is the number of fields below which the marker says nothing.
@@ -24,6 +24,7 @@ func init() {
 	none := func(set []rule.Schema) *rule.Schema { return rule.Negated(&rule.Schema{AnyOf: set}) }
 	for _, c := range []counting{{
 		name: "exactlyOneOf", summary: "Exactly one of the fields is set.", message: "must have exactly one of %s", least: 1,
+		exampleFields: "git;oci",
 		holds: func(set []rule.Expr) rule.Expr {
 			if len(set) == 2 {
 				return rule.Not(rule.Iff(set[0], set[1]))
@@ -33,6 +34,7 @@ func init() {
 		keywords: func(set []rule.Schema) *rule.Schema { return &rule.Schema{OneOf: set} },
 	}, {
 		name: "atMostOneOf", summary: "At most one of the fields is set.", message: "must have at most one of %s", least: 2,
+		exampleFields: "password;token",
 		holds: func(set []rule.Expr) rule.Expr {
 			if len(set) == 2 {
 				return rule.Not(rule.And(set...))
@@ -42,17 +44,19 @@ func init() {
 		keywords: func(set []rule.Schema) *rule.Schema { return rule.AnyOf(&rule.Schema{OneOf: set}, none(set)) },
 	}, {
 		name: "atLeastOneOf", summary: "At least one of the fields is set.", message: "must have at least one of %s", least: 1,
-		holds:    func(set []rule.Expr) rule.Expr { return rule.Or(set...) },
-		keywords: func(set []rule.Schema) *rule.Schema { return &rule.Schema{AnyOf: set} },
+		exampleFields: "email;phone",
+		holds:         func(set []rule.Expr) rule.Expr { return rule.Or(set...) },
+		keywords:      func(set []rule.Schema) *rule.Schema { return &rule.Schema{AnyOf: set} },
 	}, {
 		name: "allOrNone", summary: "All of the fields are set, or none is.", message: "must have all or none of %s", least: 2,
+		exampleFields: "cert;key",
 		holds: func(set []rule.Expr) rule.Expr {
 			return rule.And(each(set[1:], func(other rule.Expr) rule.Expr { return rule.Iff(set[0], other) })...)
 		},
 		keywords: func(set []rule.Schema) *rule.Schema { return rule.AnyOf(&rule.Schema{AllOf: set}, none(set)) },
 	}} {
 		registerBuiltIn(Marker{
-			Name: c.name, Summary: c.summary, Example: "+cel:" + c.name + "=git;oci",
+			Name: c.name, Summary: c.summary, Example: "+cel:" + c.name + "=" + c.exampleFields,
 			Role: OnMembers, Kinds: []rule.Kind{rule.Struct},
 			Args: []Arg{
 				{Type: Texts, Help: "The fields. With no list, all optional fields."},

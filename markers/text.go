@@ -12,25 +12,31 @@ import (
 )
 
 func init() {
-	registerTextTest("pattern", "notPattern", "Matches an RE2 expression.", "Does not match an RE2 expression.", "`^v\\d+$`",
+	registerTextTest("pattern", "notPattern", "Matches an RE2 expression.", "Does not match an RE2 expression.",
+		[2]string{"`^v\\d+$`", "`^\\d`"},
 		Arg{Type: Text, Help: "The expression. It matches anywhere, unless it has ^ and $."}, patternTest)
-	registerTextTest("prefix", "notPrefix", "Starts with one of these texts.", "Starts with none of these texts.", "kubernetes.io/;k8s.io/",
+	registerTextTest("prefix", "notPrefix", "Starts with one of these texts.", "Starts with none of these texts.",
+		[2]string{"https://;oci://", "kubernetes.io/;k8s.io/"},
 		Arg{Type: Texts, Help: "The prefixes, taken literally."}, literalTest("start with", "startsWith", "^(%s)"))
-	registerTextTest("suffix", "notSuffix", "Ends with one of these texts.", "Ends with none of these texts.", ".yaml;.yml",
+	registerTextTest("suffix", "notSuffix", "Ends with one of these texts.", "Ends with none of these texts.",
+		[2]string{".yaml;.yml", ":latest"},
 		Arg{Type: Texts, Help: "The suffixes, taken literally."}, literalTest("end with", "endsWith", "(%s)$"))
-	registerTextTest("contains", "notContains", "Contains one of these texts.", "Contains none of these texts.", "..;//",
+	registerTextTest("contains", "notContains", "Contains one of these texts.", "Contains none of these texts.",
+		[2]string{"@sha256:", "..;//"},
 		Arg{Type: Texts, Help: "The substrings, taken literally."}, literalTest("contain", "contains", "%s"))
 }
 
 // registerTextTest registers a marker and its opposite. The test's Message completes "must" and "must not".
-func registerTextTest(name, opposite, summary, oppositeSummary, example string, value Arg, test func(Site) (rule.Constraint, error)) {
+func registerTextTest(
+	name, opposite, summary, oppositeSummary string, examples [2]string, value Arg, test func(Site) (rule.Constraint, error),
+) {
 	value.Required = true
 	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}, Propose: proposeTexts}
 	if value.Type == Text {
 		marker.Propose = proposePatterns
 	}
 
-	marker.Name, marker.Summary, marker.Example = name, summary, "+cel:"+name+"="+example
+	marker.Name, marker.Summary, marker.Example = name, summary, "+cel:"+name+"="+examples[0]
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
 		c, err := test(s)
 		c.Message = "must " + c.Message
@@ -38,7 +44,7 @@ func registerTextTest(name, opposite, summary, oppositeSummary, example string, 
 	}
 	registerBuiltIn(marker)
 
-	marker.Name, marker.Summary, marker.Example = opposite, oppositeSummary, "+cel:"+opposite+"="+example
+	marker.Name, marker.Summary, marker.Example = opposite, oppositeSummary, "+cel:"+opposite+"="+examples[1]
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
 		c, err := test(s)
 		return []rule.Constraint{{

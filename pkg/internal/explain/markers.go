@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -55,15 +56,32 @@ func describeMarker(m markers.Marker) Marker {
 		}
 		return out
 	}
-	kinds := make([]string, len(m.Kinds))
-	for i, kind := range m.Kinds {
-		kinds[i] = string(kind)
-	}
-	unlimited := map[markers.Role]string{markers.OnField: "any field", markers.Setting: "the places that its summary names"}[m.Role]
 	return Marker{
 		Name: m.Name, Summary: m.Summary, Example: m.Example, Arguments: args(m.Args), Modifiers: args(m.Modifiers()),
-		AppliesTo: cmp.Or(rule.Words(kinds, "or"), unlimited, "any value"),
+		AppliesTo: placesOf(m),
 	}
+}
+
+var kindWords = map[rule.Kind]string{
+	rule.Integer: "an integer", rule.IntOrString: "an IntOrString", rule.Opaque: "an untyped value",
+}
+
+// placesOf says where a marker can stand.
+func placesOf(m markers.Marker) string {
+	kinds := rule.Words(lists.Map(m.Kinds, func(kind rule.Kind) string { return cmp.Or(kindWords[kind], "a "+string(kind)) }), "or")
+	switch {
+	case m.Scope == markers.PackageOnly:
+		return "a package"
+	case m.Scope == markers.Anywhere && kinds == "":
+		return "any field or type, or a package"
+	case m.Role == markers.OnField && kinds == "":
+		return "any field"
+	case m.Role == markers.OnField:
+		return "a field that holds " + kinds
+	case kinds == "":
+		return "any field or type"
+	}
+	return "a field or type that holds " + kinds
 }
 
 // aligned lines up rows of tab-separated cells.

@@ -97,9 +97,9 @@ func (ev *evaluator) isPresent(field value) formula {
 	switch {
 	case ev.example != nil:
 		return ev.presenceInExample(field)
-	case ev.alwaysStored(field.node):
+	case ev.alwaysPresent(field.node):
 		return always
-	case ev.neverStored(field.node) && ev.edit.isNone():
+	case ev.neverPresent(field.node) && ev.edit.isNone():
 		return never
 	}
 	return ev.unknownTruth("has " + field.key)

@@ -72,8 +72,8 @@ func (p *Premises) KeywordsFollow(n *rule.Node, keywords *rule.Schema) bool {
 	return p.follows(n, inputs, growingAssumptions, func(ev *evaluator, self value) formula { return ev.meets(self, keywords, true) })
 }
 
-// follows reports whether a goal is true for each value of a node. It tries with the nearest premises first, because
-// each further one can make the diagram too large.
+// follows reports whether the old schema implies a goal for each value of a host. False means that it was not proved.
+// inputs are what the goal reads. It tries the levels in turn, because each further assumption makes the proof slower.
 func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, levels []assumptions, goal func(*evaluator, value) formula) bool {
 	root := host.Below(nil)[0]
 	for _, level := range levels {
@@ -94,7 +94,7 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, levels []assu
 		}
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
 		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
-		// These hold for the write in hand, and not for each entry that a variable may stand for.
+		// Old transition rules held for this write to the host. They say nothing of the other entries that a macro runs over.
 		for _, old := range p.assumedRules(level, host, inputs) {
 			if old.IsTransition() {
 				exists = ev.and(exists, ev.passedOldRule(old, self))
@@ -129,32 +129,34 @@ var growingAssumptions = []assumptions{keywordsOnly, sameInputs, sharedInput}
 // mostPremises bounds the old rules in one proof.
 const mostPremises = 32
 
-// oldConstraints returns what the old schema says about the places that the evaluation has met, or meets meanwhile.
-func (p *Premises) oldConstraints(ev *evaluator, host *rule.Node, r assumptions, inputs celexpr.Inputs) formula {
-	var onlyCompared []value
-	known, taken := always, 0
-	for i := 0; r != typesOnly && i < len(ev.notes.values) && !ev.exhausted(); i++ {
+// oldConstraints returns, for each value that the evaluator has noted, "if it exists, it passed its old keywords and rules".
+// Evaluating an old rule can note more values, so the list grows during the loop. The enum of a string that is only
+// compared comes last, once all the literals that it is compared with are known.
+func (p *Premises) oldConstraints(ev *evaluator, host *rule.Node, level assumptions, inputs celexpr.Inputs) formula {
+	var deferredEnums []value
+	known, rulesTaken := always, 0
+	for i := 0; level != typesOnly && i < len(ev.notes.values) && !ev.exhausted(); i++ {
 		place := ev.notes.values[i]
 		if !p.wasChecked(place.node, host) {
 			continue
 		}
 		holds, keywords := always, *p.Before[place.node].Schema
-		if r == keywordsButEnums {
+		if level == keywordsButEnums {
 			keywords.Enum = nil
 		} else if len(keywords.Enum) > 0 && ev.isOnlyCompared(place) {
-			onlyCompared, keywords.Enum = append(onlyCompared, place), nil
+			deferredEnums, keywords.Enum = append(deferredEnums, place), nil
 		}
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
 			holds = ev.meets(place, &keywords, false)
 		}
-		for _, old := range p.assumedRules(r, place.node, inputs) {
-			if !place.old && !old.IsTransition() && taken < mostPremises {
-				taken, holds = taken+1, ev.and(holds, ev.passedOldRule(old, place))
+		for _, old := range p.assumedRules(level, place.node, inputs) {
+			if !place.old && !old.IsTransition() && rulesTaken < mostPremises {
+				rulesTaken, holds = rulesTaken+1, ev.and(holds, ev.passedOldRule(old, place))
 			}
 		}
 		known = ev.and(known, ev.implies(ev.notes.exists[place.key], holds))
 	}
-	for _, place := range onlyCompared {
+	for _, place := range deferredEnums {
 		known = ev.and(known, ev.implies(ev.notes.exists[place.key], ev.meetsEnumAsTested(place, p.Before[place.node].Schema.Enum)))
 	}
 	return known

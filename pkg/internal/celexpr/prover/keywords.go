@@ -112,7 +112,7 @@ func (ev *evaluator) meetsEnum(v value, enum []apiextensionsv1.JSON) formula {
 // meetsEnumAsTested is meetsEnum for a string that has only been compared with literals. It says that the string is none
 // of those that the enum lacks. That takes no work for the other members, of which there can be hundreds.
 func (ev *evaluator) meetsEnumAsTested(v value, enum []apiextensionsv1.JSON) formula {
-	tested, members := ev.noteText(v).literals, make(map[string]bool, len(enum))
+	tested, members := ev.textTestsOf(v).literals, make(map[string]bool, len(enum))
 	for _, member := range enum {
 		name, isString := schema.EnumString(member)
 		if !isString {
@@ -210,7 +210,7 @@ func (ev *evaluator) meetsAsObject(v value, s *rule.Schema, inJunctor bool) form
 // for a null: {"a": null} has the key a, but has(self.a) is false.
 func (ev *evaluator) hasKey(object value, name string) formula {
 	field := ev.selectField(nil, object, name)
-	if field.node != nil && field.node.IsField() && field.node.Schema.Nullable && !ev.neverStored(field.node) {
+	if field.node != nil && field.node.IsField() && field.node.Schema.Nullable && !ev.neverPresent(field.node) {
 		return ev.or(field.present, ev.unknownTruth("null "+field.key))
 	}
 	return field.present

@@ -72,8 +72,8 @@ func (n *notes) thresholdsOf(v value) []threshold {
 	return nil
 }
 
-// noteText returns where to note the tests of a string, or nil.
-func (ev *evaluator) noteText(v value) *textTests {
+// textTestsOf returns the record of the tests of a string. It is nil if the evaluator takes no notes.
+func (ev *evaluator) textTestsOf(v value) *textTests {
 	if ev.notes == nil {
 		return nil
 	}

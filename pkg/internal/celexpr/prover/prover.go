@@ -20,7 +20,7 @@ import (
 // Stored is what is known about the stored objects.
 type Stored struct {
 	Floor kube.Release
-	// Before holds, for each node at which a stored object can have a value, the node under which that was stored.
+	// Before holds, for each node at which a stored object can have a value, its counterpart in the old schema.
 	Before map[*rule.Node]*rule.Node
 	// cancelled is closed once nobody waits for a proof. All proofs then fail at once.
 	cancelled <-chan struct{}
@@ -62,21 +62,22 @@ func (s Stored) Prove(r celexpr.Rule, edit Edit, passed ...celexpr.Rule) Outcome
 	return outcome
 }
 
-// alwaysStored reports whether a stored object, as the server now reads it, has a field wherever it has its parent.
-func (s Stored) alwaysStored(field *rule.Node) bool {
+// alwaysPresent reports whether a stored object, as the server now reads it, has a field wherever it has its parent.
+func (s Stored) alwaysPresent(field *rule.Node) bool {
 	old := s.Before[field]
 	isDefaulted := field.Schema.Default != nil && !field.Schema.Nullable
 	wasRequired := old != nil && old.Required && !old.Schema.Nullable
-	// A new default further up may lack a field that is no longer required.
+	// If spec gains the default {} and spec.x is no longer required, an object that was stored without spec now lacks x.
 	return isDefaulted || wasRequired && (field.Required || !s.underNewDefault(field.Parent))
 }
 
-// neverStored reports whether no stored object has a field.
-func (s Stored) neverStored(field *rule.Node) bool {
+// neverPresent reports whether no stored object has a field.
+func (s Stored) neverPresent(field *rule.Node) bool {
 	return s.Before[field] == nil && s.Before[field.Parent] != nil && !s.underNewDefault(field)
 }
 
-// WasUndeclared reports whether the values of a node were stored as unknown content.
+// WasUndeclared reports whether the values of a node were stored as unknown content. Before has a stand-in for such a
+// node, which has no parent.
 func (s Stored) WasUndeclared(n *rule.Node) bool {
 	old := s.Before[n]
 	return old != nil && old.Parent == nil && n.Parent != nil

@@ -17,7 +17,7 @@ type textTests struct {
 }
 
 func (ev *evaluator) isLiteral(v value, literal string) formula {
-	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.literals, literal) {
+	if tests := ev.textTestsOf(v); tests != nil && !slices.Contains(tests.literals, literal) {
 		tests.literals = append(tests.literals, literal)
 	}
 	return ev.unknownTruth(callKey("is", v, text(literal)))
@@ -25,7 +25,7 @@ func (ev *evaluator) isLiteral(v value, literal string) formula {
 
 // isOnlyCompared reports whether a value is a string of which no pattern and no length has been tested so far.
 func (ev *evaluator) isOnlyCompared(v value) bool {
-	return v.kind == rule.String && len(ev.noteText(v).patterns) == 0 && len(ev.notes.thresholdsOf(sizeOf(v))) == 0
+	return v.kind == rule.String && len(ev.textTestsOf(v).patterns) == 0 && len(ev.notes.thresholdsOf(sizeOf(v))) == 0
 }
 
 func (ev *evaluator) matches(v value, pattern string) formula {
@@ -37,7 +37,7 @@ func (ev *evaluator) matches(v value, pattern string) formula {
 			return truth(found)
 		}
 	}
-	if tests := ev.noteText(v); tests != nil && !slices.Contains(tests.patterns, pattern) {
+	if tests := ev.textTestsOf(v); tests != nil && !slices.Contains(tests.patterns, pattern) {
 		tests.patterns = append(tests.patterns, pattern)
 	}
 	return ev.unknownTruth(callKey("matches", v, text(pattern)))

@@ -1,4 +1,5 @@
-// Package equality writes the CEL that says whether a value is unchanged by an update.
+// Package equality writes the CEL that says whether a value is unchanged by an update. Update markers need that, and so do
+// guards, which let a stored object off a constraint while what that reads is unchanged.
 //
 // The server's == is not enough, for two reasons. Controllers rewrite what they read, so 2048Mi must equal 2Gi, and a
 // field's zero must equal its absence. And == has flaws, which package kube lists. Where either matters, a value is

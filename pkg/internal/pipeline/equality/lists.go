@@ -11,13 +11,13 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// sameList compares two lists, which are set, item by item. A set or map list may be in another order.
+// sameList compares two lists that are both present, item by item. A set or map list may be in another order.
 func (b *Builder) sameList(x, y rule.Value, whole bool) rule.Expr {
 	n := x.Node
 	inOrder := func() rule.Expr { return equalInLists(b.canonical(x, whole), b.canonical(y, whole)) }
 	switch {
 	case !kube.IgnoresOrder(n) || b.check.Ordered[n]:
-		b.noteInOrder(n, whole)
+		b.noteOrderSensitive(n, whole)
 		return rule.Or(b.equalIfSound(x, y), inOrder())
 	case !b.check.IsUpdate:
 		return rule.Or(b.sameItemsAsStored(x, y, whole), inOrder())
@@ -43,13 +43,15 @@ func (b *Builder) sameItemsAsStored(x, y rule.Value, whole bool) rule.Expr {
 		isInOther := func(item rule.Expr) rule.Expr { return rule.Compare(item, "in", y.Expr) }
 		return rule.And(sameSize(x, y), x.Expr.Macro("all", "x", isInOther))
 	}
-	b.noteInOrder(n, whole)
+	b.noteOrderSensitive(n, whole)
 	return b.equalIfSound(x, y)
 }
 
-// noteInOrder notes the set and map lists, at or below a list, that a guard compares in order because == is flawed there.
-func (b *Builder) noteInOrder(list *rule.Node, whole bool) {
-	if b.check.IsUpdate || len(b.avoidableFlaws(list)) == 0 || b.equalMissesOrder(list) {
+// noteOrderSensitive notes the set and map lists, at or below a list, in which a new order will count as a change. That is a
+// loss only where == would have ignored the order, but is flawed and so cannot be used.
+func (b *Builder) noteOrderSensitive(list *rule.Node, whole bool) {
+	orderMattersAnyway := b.equalMissesOrder(list)
+	if b.check.IsUpdate || len(b.avoidableFlaws(list)) == 0 || orderMattersAnyway {
 		return
 	}
 	for n := range schema.Subtree(list) {
@@ -59,8 +61,9 @@ func (b *Builder) noteInOrder(list *rule.Node, whole bool) {
 	}
 }
 
-// Untouched is a quick test of two lists or maps, which are set. It is true only if they are the same. It goes before a
-// comparison of each entry with each, so that an update which changes nothing stays within the server's limit on cost.
+// Untouched is a quick test of two lists or maps that are both present. True means that they are the same, and false proves
+// nothing. It goes before a comparison of each entry with each, so that an update which changes nothing stays within the
+// server's limit on cost.
 func (b *Builder) Untouched(x, y rule.Value) rule.Expr {
 	n := x.Node
 	quick := b.equalIfSound(x, y)
@@ -70,7 +73,7 @@ func (b *Builder) Untouched(x, y rule.Value) rule.Expr {
 	if bound := b.options.Bounds.Bound(n); bound != nil && (*bound)*(*bound)*b.weight(n.Elem) < celconfig.PerCallLimit {
 		return quick // Comparing each item with each is affordable.
 	}
-	// This test only saves time, so it loses nothing by falling short.
+	// This test only saves time, so its shortfalls are not noted.
 	linear := *b
 	linear.Shortfalls = Shortfalls{}
 	if !linear.comparesByParts(n, true) {

@@ -82,13 +82,14 @@ func (c *Check) forgivesByEntry(path schema.Path) bool {
 	return false
 }
 
-// sameInputs is true when two values agree on all that the check reads below them.
+// sameInputs returns the CEL of a guard, which is true when two values agree on all that the check reads below them.
 func (c *Check) sameInputs(eq *equality.Builder, path schema.Path, now, old rule.Value) rule.Expr {
 	steps := path.Unfiltered()
 	if c.OnlyNonZero == nil || slices.ContainsFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field }) {
 		return eq.SameInputs(along(path, celexpr.Self(now.Node), c.Holds), now, old)
 	}
-	// Of the subject's fields, the check reads only whether they are zero.
+	// Of the subject's fields, the check reads only whether they are zero. The rest of its inputs are the presence tests and
+	// conditions on the path, which is all that is read with False as the predicate.
 	doesNotApply := along(path, celexpr.Self(now.Node), func(rule.Value) rule.Expr { return rule.False })
 	terms := []rule.Expr{eq.SameInputs(doesNotApply, now, old)}
 	for _, step := range steps {

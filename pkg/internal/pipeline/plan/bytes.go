@@ -17,13 +17,14 @@ import (
 // base64Pattern matches what Go decodes into a []byte, line breaks aside.
 const base64Pattern = `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
 
-// declareBytes makes the []byte fields that generated rules read strings with a pattern, because CEL cannot read the
-// format byte reliably. Where a hand-written rule needs the format, it warns instead.
-func (d *draft) declareBytes(v *schema.Version, checks []*placement) {
+// replaceByteFormat replaces format: byte with a base64 pattern on each []byte field that a generated rule reads, because CEL
+// cannot read that format reliably. Where a hand-written rule needs the decoded bytes, it warns instead.
+func (d *draft) replaceByteFormat(v *schema.Version, checks []*placement) {
 	fields := slices.DeleteFunc(slices.Collect(v.Nodes()), func(n *rule.Node) bool { return !kube.IsUnreadable(n, nil) })
 	if len(fields) == 0 {
 		return
 	}
+	// What a guard reads depends on the formats, so it is found on a copy in which all that can be are replaced.
 	asPatterns, neededBy := maps.Clone(d.Keywords), map[*rule.Node]*schema.Span{}
 	for _, n := range fields {
 		if i := slices.IndexFunc(checks, func(p *placement) bool { return p.readsAsBytes(n) }); i >= 0 {

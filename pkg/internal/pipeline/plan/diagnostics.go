@@ -61,7 +61,7 @@ func diagnose(ctx context.Context, resolved resolve.Result, planned *draft) repo
 		return d.problems
 	}
 	d.reportEach(lossy, d.prices.suggestBounds(d.chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
-	d.reportEach(d.chosen.slow(), d.prices.lowerBounds(d.chosen), d.reportSlow)
+	d.reportEach(d.chosen.slow(), d.prices.suggestSmallerBounds(d.chosen), d.reportSlow)
 	d.checkObjectCost()
 	return d.problems
 }

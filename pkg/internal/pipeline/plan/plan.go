@@ -140,7 +140,7 @@ func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
 			toPrice = append(toPrice, p)
 		}
 	}
-	d.declareBytes(v, toPrice)
+	d.replaceByteFormat(v, toPrice)
 
 	choose := func() {
 		d.prices = newBudget(options.Compiler, schema.Bounded{Overlay: maps.Clone(d.Keywords)})

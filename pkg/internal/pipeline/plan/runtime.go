@@ -33,10 +33,11 @@ func (s selection) slow() []choice {
 	return slow
 }
 
-// lowerBounds returns, for the choices that may be aborted, bounds at which none can be.
-func (b budget) lowerBounds(chosen selection) suggestions {
+// suggestSmallerBounds returns, for each rule that can exceed the server's cost limit at run time, smaller bounds at which
+// none can. It returns nil if it finds none.
+func (b budget) suggestSmallerBounds(chosen selection) suggestions {
 	lowered := schema.Bounds{}
-	// Lower bounds make room for more precise encodings, which may need lower bounds still.
+	// Smaller bounds make room for more precise encodings, which may need smaller ones still.
 	for s := chosen; len(s.slow()) > 0; s = b.with(lowered).choose(s.placements()) {
 		before := maps.Clone(lowered)
 		for _, c := range s.slow() {
@@ -115,7 +116,7 @@ func (b budget) lowerForObject(s selection) schema.Bounds {
 	for {
 		total, c := b.with(lowered).objectCost(s)
 		if total <= compile.ObjectBudget {
-			// Lower bounds make room for more precise encodings, which may cost more.
+			// Smaller bounds make room for more precise encodings, which may cost more.
 			s = b.with(lowered).choose(s.placements())
 			if total, c = b.with(lowered).objectCost(s); total <= compile.ObjectBudget {
 				return lowered

@@ -112,16 +112,17 @@ func (b budget) choose(checks []*placement) selection {
 	s := newSelection(lists.Map(checks, b.best))
 	// Make the costliest cheaper, one at a time: first in ways that lose nothing.
 	for _, allowed := range preferences {
-		cheapest := map[*placement]bool{}
+		cannotShrink := map[*placement]bool{}
 		for s.overBudget() {
-			i := s.costliestBut(cheapest)
+			i := s.costliestBut(cannotShrink)
 			// Weakening a cheap rule cannot be what makes the schema fit.
 			if i < 0 || s.choices[i].total < compile.SchemaBudget/10_000 {
 				break
 			}
 			old := s.choices[i]
-			cheaper, found := b.firstThatFits(old.placement, old.total-old.total/10, allowed)
-			if cheapest[old.placement] = !found; found {
+			cheaper, found := b.firstThatFits(old.placement, old.total-old.total/10, allowed) // A smaller gain is not worth it.
+			cannotShrink[old.placement] = !found
+			if found {
 				s.choices[i], s.total = cheaper, s.total-old.total+cheaper.total
 			}
 		}

@@ -52,7 +52,9 @@ func withSizesAsBounds(checks []*placement, sizes []*lower.Check) []*placement {
 	})
 }
 
-// sizesNeeded returns the sizes that count toward the cost of a check which fares worse than with all of them as bounds.
+// sizesNeeded returns those of some maximum sizes that must be keywords, because as rules they give the cost estimator no
+// bound. They are rules in d, and keywords in bounded. One is needed if a check whose cost depends on it does worse in d.
+// If d is over the budget, all are.
 func (d *draft) sizesNeeded(bounded *draft, sizes []*lower.Check) []*lower.Check {
 	if d.chosen.overBudget() {
 		return sizes
@@ -61,16 +63,16 @@ func (d *draft) sizesNeeded(bounded *draft, sizes []*lower.Check) []*lower.Check
 	for _, c := range bounded.chosen.choices {
 		withBounds[c.Check] = c
 	}
-	counts := map[*rule.Node]bool{}
+	isNeeded := map[*rule.Node]bool{}
 	for _, c := range d.chosen.choices {
 		other, priced := withBounds[c.Check]
 		fellBackToKeywords := c.keywords != nil && other.keywords == nil
 		isWeaker := c.weakened() && (!priced || !other.weakened() || c.rank > other.rank)
 		if c.fails() || fellBackToKeywords || isWeaker {
 			for _, n := range c.costInputs(d.prices.overlay) {
-				counts[n] = true
+				isNeeded[n] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(sizes), func(size *lower.Check) bool { return !counts[size.Subject] })
+	return slices.DeleteFunc(slices.Clone(sizes), func(size *lower.Check) bool { return !isNeeded[size.Subject] })
 }
