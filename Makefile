@@ -6,6 +6,7 @@ EXAMPLES := $(patsubst %/api,%,$(wildcard testdata/examples/*/api))
 BENCH ?= .
 # The tests make much short-lived garbage. make lint runs go vet.
 GO_TEST := GOGC=400 go test -vet=off
+E2E := GOGC=400 hack/e2e.sh
 # packages returns the folders of the files that grep finds with some arguments.
 packages = $(addprefix ./,$(sort $(dir $(shell grep -rlE $(1) pkg))))
 SHORTENED = $(call packages,--include='*_test.go' 'testkit\.Rounds')
@@ -28,8 +29,8 @@ test: ## Run the tests that need no server, with a quarter of each property test
 
 test-all: ## Run the property tests in full, in process and on 1.30 and 1.38, and the short tests on each release between.
 	$(GO_TEST) $(SHORTENED)
-	KUBE_VERSIONS="1.30 1.38" hack/e2e.sh
-	KUBE_VERSIONS="1.31 1.32 1.33 1.34 1.35 1.36 1.37" hack/e2e.sh -short
+	KUBE_VERSIONS="1.30 1.38" $(E2E)
+	KUBE_VERSIONS="1.31 1.32 1.33 1.34 1.35 1.36 1.37" $(E2E) -short
 
 test-race: ## Run the tests of the packages that start goroutines under the race detector. It needs a C compiler.
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
@@ -50,7 +51,7 @@ apidiff: $(APIDIFF) ## Fail if a program that was written against the first rele
 	hack/apidiff.sh $(APIDIFF)
 
 e2e: ## Run the short tests against real API servers: 1.30 and 1.38, or the one in KUBEBUILDER_ASSETS.
-	hack/e2e.sh -short
+	$(E2E) -short
 
 install-test: ## Install crdcel in each documented way, and run it from outside the checkout.
 	hack/install-test.sh

@@ -15,7 +15,7 @@ fi
 run() {
   echo "== $1"
   # A server holds back each write to a CRD that is under five seconds old, so many tests go at once.
-  GOGC=400 KUBEBUILDER_ASSETS="$1" go test -vet=off -tags e2e -count=1 -p 1 -parallel 32 -timeout 60m "${@:2}"
+  KUBEBUILDER_ASSETS="$1" go test -vet=off -tags e2e -count=1 -p 1 -parallel 32 -timeout 60m "${@:2}"
 }
 
 if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then

@@ -27,8 +27,8 @@ func TestWhereARealServerDiffers(t *testing.T) {
 		accepted bool
 		last     kube.Release
 	}{
-		{"type: string, maxLength: 2, " + rule("self.indexOf('/') < 0"), "''", false, false, true, 30},
-		{"type: string, maxLength: 2, " + rule("self.lastIndexOf('/') < 0"), "''", false, false, true, 32},
+		{"type: string, maxLength: 2, " + rule("self.indexOf('/') < 0"), "''", false, false, true, kube.IndexOfInEmpty.Since - 1},
+		{"type: string, maxLength: 2, " + rule("self.lastIndexOf('/') < 0"), "''", false, false, true, kube.LastIndexOfInEmpty.Since - 1},
 		{"type: integer, " + rule("self > 1"), "1", true, true, true, 32},
 		{"type: object, properties: {a: {type: integer, nullable: true}}, " + unchanged, "{a: null}", true, false, true, 33},
 		{"type: object, properties: {a: {type: string, format: date-time}}, " + optionallyUnchanged, "{a: '2030-01-01T00:00:00Z'}", true, false, true, 36},

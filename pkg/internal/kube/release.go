@@ -110,6 +110,8 @@ var (
 	BareReservedWords = Feature{Since: 32}
 	// LibraryEquality gives == on quantities, URLs, IPs and CIDRs a finite estimated cost.
 	LibraryEquality = Feature{Since: 32}
+	// IndexOfInEmpty takes indexOf on an empty string. Without it, that is an error.
+	IndexOfInEmpty = Feature{Since: 32}
 	// OptionalLists are first(), last(), optional.unwrap() and unwrapOpt().
 	OptionalLists = Feature{Since: 33}
 	// TrackedSizes estimates the size of an optional scalar, of dyn(x) and of a literal's items, and finds
@@ -121,6 +123,8 @@ var (
 	TwoVariableMacros = Feature{Since: 33}
 	// NullEquality finds an object that holds a null equal to itself.
 	NullEquality = Feature{Since: 34}
+	// LastIndexOfInEmpty is IndexOfInEmpty for lastIndexOf.
+	LastIndexOfInEmpty = Feature{Since: 34}
 	// IntOrStringLength counts maxLength in the estimated cost of an int-or-string.
 	IntOrStringLength = Feature{Since: 34}
 	// NumberFormats holds numbers, and their bounds, to the formats int32 and float.

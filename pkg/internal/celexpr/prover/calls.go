@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -221,7 +222,11 @@ func (ev *evaluator) resultOf(function string, args []value) (rule.Kind, formula
 		return rule.String, truth(last.literal)
 	case "findAll":
 		return rule.List, truth(last.literal)
-	case "indexOf", "lastIndexOf", "compareTo":
+	case "indexOf":
+		return rule.Integer, ev.canSearch(args, kube.IndexOfInEmpty)
+	case "lastIndexOf":
+		return rule.Integer, ev.canSearch(args, kube.LastIndexOfInEmpty)
+	case "compareTo":
 		return rule.Integer, truth(len(args) == 2)
 	case "isLessThan", "isGreaterThan":
 		return rule.Boolean, always
@@ -249,4 +254,19 @@ func (ev *evaluator) resultOf(function string, args []value) (rule.Kind, formula
 		}
 	}
 	return "", never
+}
+
+// canSearch is true when indexOf or lastIndexOf raises no error. An offset can be out of range, and so can an empty string
+// on a server that lacks a feature.
+func (ev *evaluator) canSearch(args []value, inEmpty kube.Feature) formula {
+	switch text := args[0]; {
+	case len(args) != 2:
+		return never
+	case text.kind == rule.List, ev.Floor.Has(inEmpty):
+		return always
+	case text.isText():
+		return truth(text.constant != "")
+	default:
+		return ev.exceeds(sizeOf(text), 0)
+	}
 }

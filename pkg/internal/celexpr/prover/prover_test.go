@@ -48,6 +48,8 @@ func TestProve(t *testing.T) {
 		{"10 / self.r > 1", unchanged, prover.Outcome{Hazard: "10 / self.r"}},
 		{"!has(self.s) || quantity(self.s).sign() > 0", unchanged, prover.Outcome{Hazard: "quantity(self.s)"}},
 		{"!has(self.s) || !isQuantity(self.s) || quantity(self.s).sign() > 0", unchanged, depends},
+		{"!has(self.s) || self.s.indexOf('/') < 5", unchanged, prover.Outcome{Hazard: `self.s.indexOf("/")`}},
+		{"!has(self.s) || size(self.s) == 0 || self.s.lastIndexOf('/') < 5", unchanged, depends},
 		{"self.r >= oldSelf.r", unchanged, passes},
 		{"self.r > oldSelf.r", unchanged, fails},
 		{"self.?a == oldSelf.?a", onlyAKept, passes},

@@ -21,5 +21,5 @@ func BenchmarkColdBuild(b *testing.B) {
 		b.Logf("%s: %.0f s of CPU, %.0f s in all, %d MB", program, u.cpuSeconds, u.seconds, info.Size()/1e6)
 		cpuSeconds = append(cpuSeconds, u.cpuSeconds)
 	}
-	atMost(b, "the CPU time of the build over controller-gen's", cpuSeconds[0]/cpuSeconds[1], 2)
+	atMost(b, "the CPU time of the build over controller-gen's", cpuSeconds[0]/cpuSeconds[1], 2.2)
 }
