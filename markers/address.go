@@ -6,45 +6,61 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// These regexes say what the server's OpenAPI formats do, for the places where a keyword cannot stand. CEL's isIP and
-// isCIDR would not: they refuse the leading zeros that the formats ipv4 and cidr take.
+// These regexes say what net/netip does. The server's OpenAPI formats ipv4 and cidr also take leading zeros, which some
+// parsers read as octal, and CEL's isIP and isCIDR come only with 1.31.
+const (
+	octet  = `(25[0-5]|(2[0-4]|1\d|[1-9])?\d)`
+	dotted = `(` + octet + `\.){3}` + octet
+	// groupCount says that "::" stands for at least one group. A dotted tail counts as two.
+	groupCount = `^([^:]+(:[^:]+)+|(:*[^:.]+){0,7}:*|(:*[^:]+){0,6})(/\d+)?$`
 
-// addressSyntax is one way to write the numbers of an address.
-type addressSyntax struct{ octet, group string }
-
-var (
-	strict = addressSyntax{octet: `(25[0-5]|(2[0-4]|1\d|[1-9])?\d)`, group: `[\da-fA-F]{1,4}`}
-	padded = addressSyntax{octet: "0*" + strict.octet, group: "0*" + strict.group}
+	v4Prefix = `/(3[0-2]|[12]?\d)`
+	v6Prefix = `/(12[0-8]|(1[01]|[1-9])?\d)`
 )
 
-func (a addressSyntax) dotted() string { return fmt.Sprintf(`(%[1]s\.){3}%[1]s`, a.octet) }
+var groups = fmt.Sprintf(`((%[1]s:){6}(%[1]s:%[1]s|%[2]s)|((%[1]s:)*%[1]s)?::((%[1]s:)*(%[1]s|%[2]s))?)`, `[\da-fA-F]{1,4}`, dotted)
 
-func (a addressSyntax) v4(text rule.Expr, suffix string) rule.Expr {
-	return rule.Matches(text, "^"+a.dotted()+suffix+"$")
+const (
+	longestIPv4 = int64(len("255.255.255.255"))
+	longestIPv6 = int64(len("ffff:ffff:ffff:ffff:ffff:ffff:255.255.255.255"))
+)
+
+// noLeadingZeros makes an OpenAPI format as strict as Go. It is for the places where no rule fits: the server's message for
+// a format is better than one that quotes the whole regex.
+const noLeadingZeros = `^([\da-fA-F]{0,4}:)*([\da-fA-F]{0,4}|((0|[1-9]\d*)\.){3}(0|[1-9]\d*))(/(0|[1-9]\d*))?$`
+
+func ipv4Format() rule.Constraint {
+	c := matching("^"+dotted+"$", "must be an IPv4 address such as 192.0.2.1, with no leading zeros")
+	c.Keywords = &rule.Schema{Format: "ipv4", Pattern: `^((0|[1-9]\d*)(\.|$))+$`}
+	return short(longestIPv4, c)
 }
 
-// v6 tests the groups, and then that "::" stands for at least one. A dotted tail counts as two.
-func (a addressSyntax) v6(text rule.Expr, suffix string) rule.Expr {
-	groups := fmt.Sprintf(`^((%[1]s:){6}(%[1]s:%[1]s|%[2]s)|((%[1]s:)*%[1]s)?::((%[1]s:)*(%[1]s|%[2]s))?)%[3]s$`, a.group, a.dotted(), suffix)
-	const count = `^([^:]+(:[^:]+)+|(:*[^:.]+){0,7}:*|(:*[^:]+){0,6})(/\d+)?$`
-	return rule.And(rule.Matches(text, groups), rule.Matches(text, count))
+func ipv6Format() rule.Constraint {
+	return short(longestIPv6, address("^"+groups+"$", "must be an IPv6 address such as 2001:db8::1", rule.Schema{Format: "ipv6"}))
 }
 
-func isIPv4(text rule.Expr) rule.Expr {
-	return rule.Or(padded.v4(text, ""), rule.And(text.Method("contains", rule.Quote(".")), padded.v6(text, "")))
+func ipFormat() rule.Constraint {
+	// The server reports the first of an anyOf, so each family gets its own.
+	eitherFormat := rule.Schema{AllOf: []rule.Schema{
+		{AnyOf: []rule.Schema{{Format: "ipv4"}, {Pattern: ":"}}},
+		{AnyOf: []rule.Schema{{Format: "ipv6"}, {Pattern: "^[^:]*$"}}},
+	}}
+	return short(longestIPv6, address("^"+dotted+"$|^"+groups+"$", "must be an IP address such as 192.0.2.1 or 2001:db8::1", eitherFormat))
 }
 
-func isIPv6(text rule.Expr) rule.Expr { return strict.v6(text, "") }
-
-func isIP(text rule.Expr) rule.Expr { return rule.Or(isIPv4(text), isIPv6(text)) }
-
-func isCIDR(text rule.Expr) rule.Expr {
-	return rule.Or(padded.v4(text, `/0*(3[0-2]|[12]?\d)`), padded.v6(text, `/0*(12[0-8]|(1[01]|\d)?\d)`))
+func cidrFormat() rule.Constraint {
+	pattern := "^" + dotted + v4Prefix + "$|^" + groups + v6Prefix + "$"
+	message := "must be a network in CIDR notation, such as 192.0.2.0/24 or 2001:db8::/32"
+	return short(longestIPv6+int64(len("/128")), address(pattern, message, rule.Schema{Format: "cidr"}))
 }
 
-func addressFormat(test func(rule.Expr) rule.Expr, what string, keywords *rule.Schema) rule.Constraint {
+// address is the constraint for a pattern that admits IPv6, and the OpenAPI formats that say nearly the same.
+func address(pattern, message string, formats rule.Schema) rule.Constraint {
+	formats.Pattern = noLeadingZeros
 	return rule.Constraint{
-		Holds:   func(v rule.Value) rule.Expr { return test(v.Expr) },
-		Message: "must be " + what, Keywords: keywords, Clear: true,
+		Holds: func(v rule.Value) rule.Expr {
+			return rule.And(rule.Matches(v.Expr, pattern), rule.Matches(v.Expr, groupCount))
+		},
+		Message: message, Keywords: &formats,
 	}
 }

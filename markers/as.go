@@ -15,14 +15,20 @@ func (m Marker) ReadsText() bool { return slices.Contains(m.Args, asArgument) }
 // reading is how a marker reads the values that it orders.
 type reading struct {
 	kind rule.Kind
-	// one and many name values of the kind in a message. They are set only by as=.
-	one, many string
+	// noun names a value of the kind in a message. It is set only by as=.
+	noun string
 }
 
 var readings = map[string]reading{
-	"int":      {rule.Integer, "an integer", "integers"},
-	"duration": {rule.Duration, "a duration", "durations such as 90s"},
-	"quantity": {rule.Quantity, "a quantity", "quantities such as 500Mi"},
+	"int":      {rule.Integer, "an integer"},
+	"duration": {rule.Duration, "a duration"},
+	"quantity": {rule.Quantity, "a quantity"},
+}
+
+var syntaxMessages = map[rule.Kind]string{
+	rule.Integer:  "must be an integer",
+	rule.Duration: "must be a duration such as 90s or 1h30m, in the units ns, us, ms, s, m and h",
+	rule.Quantity: "must be a quantity such as 500m, 2G or 2Gi",
 }
 
 // reading returns how to read some nodes: as their own kind, or as as= says.
@@ -46,7 +52,7 @@ func (s Site) reading(nodes ...*rule.Node) (reading, error) {
 	return r, nil
 }
 
-func (r reading) isOfText() bool { return r.one != "" }
+func (r reading) isOfText() bool { return r.noun != "" }
 
 // node returns n as though it were of the kind that it is read as.
 func (r reading) node(n *rule.Node) *rule.Node {
@@ -61,21 +67,37 @@ func (r reading) parsed(v rule.Value, body func(parsed rule.Expr) rule.Expr) rul
 	if v.Node.Kind != rule.String {
 		return rule.Parsed(first, v)
 	}
-	text, bounded := v.Expr, v.Node.Schema.MaxLength != nil
-	v.Node = r.node(v.Node)
-	switch {
-	case r.kind == rule.Integer:
-		return rule.And(isInt64(text), body(rule.Call("int", text)))
-	case r.kind == rule.Duration && bounded:
-		// With no bound, no rule has room for this second regex.
-		return rule.And(rule.Matches(text, noOverflow), rule.Parsed(first, v))
+	if r.kind == rule.Integer {
+		return rule.And(isInt64(v.Expr), body(rule.Call("int", v.Expr)))
 	}
+	v.Node = r.node(v.Node)
 	return rule.Parsed(first, v)
+}
+
+// ifParsed is parsed, but is true for text that does not parse.
+func (r reading) ifParsed(v rule.Value, body func(parsed rule.Expr) rule.Expr) rule.Expr {
+	return rule.Not(r.parsed(v, func(parsed rule.Expr) rule.Expr { return rule.Not(body(parsed)) }))
 }
 
 // parses is true for a set value that can be read.
 func (r reading) parses(v rule.Value) rule.Expr {
 	return r.parsed(v, func(rule.Expr) rule.Expr { return rule.True })
+}
+
+// syntax returns what a node's text must be like, or nil if the node holds no text to parse.
+func (r reading) syntax(n *rule.Node) *rule.Syntax {
+	if r.parses(rule.Bind(n, rule.Term("self"))).Is(rule.True) {
+		return nil
+	}
+	return &rule.Syntax{Holds: r.parses, Message: syntaxMessages[r.kind]}
+}
+
+// longest returns a length that no text exceeds which is worth reading, or 0 if a rule costs the same without.
+func (r reading) longest(n *rule.Node) int64 {
+	if r.kind != rule.Duration || needsText(n) != nil {
+		return 0
+	}
+	return longestDuration
 }
 
 // compare is true when two set values parse, and "a op b" holds.

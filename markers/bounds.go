@@ -96,8 +96,9 @@ func (s Site) siblingOrAtHome(name string) (outer, field *rule.Node, err error) 
 
 func isNumeric(n *rule.Node) bool { return n.Kind == rule.Integer || n.Kind == rule.Number }
 
-// constraint bounds a measure of the marker's value by the field. An unset field bounds nothing.
-func (b fieldBound) constraint(measure func(rule.Value) rule.Expr, isInteger bool, message string) rule.Constraint {
+// constraint bounds a measure of the marker's value by the field, with a function that compares the two. An unset field
+// bounds nothing.
+func (b fieldBound) constraint(compare measure, isInteger bool, message string) rule.Constraint {
 	return rule.Constraint{
 		Outer: b.outer, Message: message,
 		Relates: func(outer, v rule.Value) rule.Expr {
@@ -110,11 +111,13 @@ func (b fieldBound) constraint(measure func(rule.Value) rule.Expr, isInteger boo
 			if len(operators) == 2 && isInteger && b.field.Kind != rule.Number {
 				operators = []string{"=="}
 			}
-			compare := func(op string) rule.Expr { return rule.Compare(measure(v), op, limit) }
-			return rule.Or(rule.Not(bound.Set), rule.And(each(operators, compare)...))
+			return rule.Or(rule.Not(bound.Set), rule.And(each(operators, func(op string) rule.Expr { return compare(v, op, limit) })...))
 		},
 	}
 }
+
+// measure is true when "M op limit" holds, where M is something about a value, such as its length.
+type measure func(v rule.Value, op string, limit rule.Expr) rule.Expr
 
 // asMany is the message for a bound on how many there are of something.
 func (b fieldBound) asMany(things string) string {

@@ -1,7 +1,6 @@
 package markers
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -47,24 +46,37 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	case other.Kind != field.Kind && !read.isOfText() && (!isNumeric(field) || !isNumeric(other)):
 		return nil, fmt.Errorf("%s is of type %s, and cannot be compared with %s, of type %s", field, field.Kind, other, other.Kind)
 	}
-	message := "must " + c.words + " " + s.Text("")
-	switch {
-	case field.Kind == rule.Time:
-		message = "must " + c.wordsForTime + " " + s.Text("")
-	case read.isOfText(), field.Kind == rule.Duration:
-		message += ", and both must be " + cmp.Or(read.many, readings["duration"].many)
+	words := c.words
+	if field.Kind == rule.Time {
+		words = c.wordsForTime
 	}
-	return one(rule.Constraint{
-		Subject: field.Parent, Blame: field, Message: message,
+	ownSyntax, otherSyntax, readOther := read.syntax(field), read.syntax(other), read.parsed
+	if ownSyntax != nil {
+		readOther = read.ifParsed
+	}
+	inOrder := rule.Constraint{
+		Subject: field.Parent, Blame: field, Message: "must " + words + " " + s.Text(""), Syntax: ownSyntax,
 		Holds: func(v rule.Value) rule.Expr {
 			a, b := v.At(field), v.At(other)
-			if !read.isOfText() {
-				return rule.Or(rule.Not(a.Set), rule.Not(b.Set), rule.CompareValues(a, c.operator, b))
+			compared := func(left rule.Expr) rule.Expr {
+				return rule.Or(rule.Not(b.Set), readOther(b, func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }))
 			}
-			return rule.Or(rule.Not(a.Set), read.parsed(a, func(left rule.Expr) rule.Expr {
-				compare := func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }
-				return rule.Or(rule.Not(b.Set), read.parsed(b, compare))
-			}))
+			if read.isOfText() {
+				return rule.Or(rule.Not(a.Set), read.parsed(a, compared))
+			}
+			return rule.Or(rule.Not(a.Set), rule.Not(b.Set), read.parsed(a, compared))
 		},
-	})
+	}
+	if otherSyntax == nil {
+		return one(inOrder)
+	}
+	// A sibling that does not parse is refused at its own field. This reads both values, so that a change to either is checked.
+	when, _ := s.Conditions()
+	return []rule.Constraint{inOrder, {
+		Subject: field.Parent, Blame: other, Message: otherSyntax.Message, IgnoresModifiers: true, When: when,
+		Holds: func(v rule.Value) rule.Expr {
+			a, b := v.At(field), v.At(other)
+			return rule.Or(rule.Not(a.Set), rule.Not(b.Set), read.parses(b), rule.Not(read.parses(a)))
+		},
+	}}, nil
 }

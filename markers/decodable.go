@@ -3,7 +3,6 @@ package markers
 import (
 	"fmt"
 	"math"
-	"regexp"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -31,7 +30,8 @@ func init() {
 func decodableBelow(n *rule.Node) []rule.Constraint {
 	constraints := decodable(n)
 	for i := range constraints {
-		constraints[i].Subject, constraints[i].Clear, constraints[i].Undecodable = n, true, true
+		// A rule has words, where a pattern would show its regex.
+		constraints[i].Subject, constraints[i].Clear, constraints[i].Undecodable = n, n.Kind != rule.Duration && n.Kind != rule.Quantity, true
 	}
 	if n.Elem != nil {
 		return decodableBelow(n.Elem)
@@ -42,21 +42,8 @@ func decodableBelow(n *rule.Node) []rule.Constraint {
 	return constraints
 }
 
-// noOverflow matches, of the texts with a duration's syntax, some that add up to less than Go's limit of 292 years:
-// under a million hours, and five more parts of under 32 years each. It is as long as a rule has room for.
-const noOverflow = `^\D?(\d{0,6}(\.\d*)?h)?(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
-
 // shortExponent spells its alternatives out, because the regexp package of servers up to 1.34 gets E|[eE] wrong.
 const shortExponent = `^[^eE]*([eE][-+]?\d{1,3})?$|^[^eE]*Ei?$`
-
-// forever is the longest duration, which programs write for "never".
-const forever = "2562047h47m16.854775807s"
-
-// timePatterns close the gaps of the format date-time, which takes a lower-case t, any offset, and text after the zone.
-var timePatterns = map[string]string{
-	"Time":      `^[-\d]{10}T[:\d]{8}(\.\d+)?(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`,
-	"MicroTime": `^[-\d]{10}T[:\d]{8}\.\d{6}(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`,
-}
 
 // integerRanges has no int64, because the server takes no integer past that.
 var integerRanges = map[string][2]int64{
@@ -80,9 +67,9 @@ func decodable(n *rule.Node) []rule.Constraint {
 		matches := c.Holds
 		c.Holds = func(v rule.Value) rule.Expr { return rule.Or(isInteger(v), matches(v)) }
 		return []rule.Constraint{c}
-	case n.Kind == rule.Time && timePatterns[n.GoType] != "":
+	case n.Kind == rule.Time && (n.GoType == "Time" || n.GoType == "MicroTime"):
 		message := "must be a time as RFC 3339 has it, and as Go writes it"
-		return []rule.Constraint{{Keywords: &rule.Schema{Pattern: timePatterns[n.GoType]}, Message: message}}
+		return []rule.Constraint{{Keywords: &rule.Schema{Pattern: rule.TimePattern(n)}, Message: message}}
 	case n.Kind == rule.Number && n.GoType == "float32":
 		// A keyword past the range of an int64 would refuse every whole number.
 		limit := rule.Term("3.4028235e38")
@@ -96,19 +83,13 @@ func decodable(n *rule.Node) []rule.Constraint {
 }
 
 func decodableDuration(n *rule.Node) []rule.Constraint {
-	syntax := durationSyntax()
-	size := rule.Constraint{
-		Message: "must be a duration of under a million hours, in at most 6 parts",
-		// It leaves most of what is no duration to the other pattern, so that the user gets one error.
-		Keywords: &rule.Schema{Pattern: noOverflow + "|^" + regexp.QuoteMeta(forever) + `$|[^-+.\dnuµμmsh]|[^smh]$`},
-		Holds: func(v rule.Value) rule.Expr {
-			return rule.Or(rule.Matches(v.Expr, noOverflow), rule.Compare(v.Expr, "==", rule.Quote(forever)))
-		},
+	constraints := durationFormat()
+	for i := range constraints {
+		if needsText(n) != nil {
+			constraints[i].Holds, constraints[i].MaxLength = nil, 0
+		}
 	}
-	if needsText(n) != nil {
-		syntax.Holds, size.Holds = nil, nil
-	}
-	return []rule.Constraint{syntax, size}
+	return constraints
 }
 
 // decodableInteger returns the bounds of a Go type, as far as the schema has no tighter ones.

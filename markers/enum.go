@@ -23,6 +23,7 @@ func init() {
 				Holds:    values.Include,
 				Message:  "must be " + values.Words(),
 				Keywords: keywords,
+				Syntax:   reading{kind: s.Node.Kind}.syntax(s.Node),
 				// allOf closes the code points of one-character strings, with a message about bounds.
 				Clear: keywords != nil && len(keywords.AllOf) == 0,
 			})

@@ -21,28 +21,27 @@ const (
 	labelWords     = "at most 63 lowercase letters, digits or '-'"
 )
 
-var formats = map[string]rule.Constraint{
-	"dns1123Label": withLength(63, matching(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`,
-		"must be a DNS label: "+labelWords+", with a letter or digit at each end")),
-	"dns1035Label": withLength(63, matching(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`,
-		"must be a DNS label: "+labelWords+", starting with a letter and ending with a letter or digit")),
-	"dns1123Subdomain": dnsSubdomain(),
-	"qualifiedName":    qualifiedName(),
-	"labelValue":       withLength(63, matching("^("+labelName+")?$", "must be a label value: empty, or "+labelNameWords)),
-	"duration":         durationSyntax(),
-	"ipv4":             addressFormat(isIPv4, "an IPv4 address", &rule.Schema{Format: "ipv4"}),
-	"ipv6":             addressFormat(isIPv6, "an IPv6 address", &rule.Schema{Format: "ipv6"}),
-	"ip":               addressFormat(isIP, "an IP address", rule.AnyOf(&rule.Schema{Format: "ipv4"}, &rule.Schema{Format: "ipv6"})),
-	"cidr":             addressFormat(isCIDR, "a network in CIDR notation, such as 192.0.2.0/24", &rule.Schema{Format: "cidr"}),
+var formats = map[string][]rule.Constraint{
+	"dns1123Label": {withLength(63, matching(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`,
+		"must be a DNS label: "+labelWords+", with a letter or digit at each end"))},
+	"dns1035Label": {withLength(63, matching(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`,
+		"must be a DNS label: "+labelWords+", starting with a letter and ending with a letter or digit"))},
+	"dns1123Subdomain": {dnsSubdomain()},
+	"qualifiedName":    {qualifiedName()},
+	"labelValue":       {withLength(63, matching("^("+labelName+")?$", "must be a label value: empty, or "+labelNameWords))},
+	"duration":         durationFormat(),
+	"ipv4":             {ipv4Format()},
+	"ipv6":             {ipv6Format()},
+	"ip":               {ipFormat()},
+	"cidr":             {cidrFormat()},
 }
 
 func formatNames() []string { return append(slices.Sorted(maps.Keys(formats)), "url") }
 
 func init() {
 	registerBuiltIn(Marker{
-		Name: "format",
-		Summary: "Has a well-known form. The IP formats are the server's OpenAPI ones, " +
-			"a duration has Go's syntax, and a URL has a scheme and a host.",
+		Name:    "format",
+		Summary: "Has a well-known form. Addresses and durations are those that Go parses, and a URL has a scheme and a host.",
 		Example: "+cel:format=url,schemes=https;oci",
 		Kinds:   []rule.Kind{rule.String, rule.Duration},
 		Args: []Arg{
@@ -66,7 +65,7 @@ func init() {
 			case s.Has("schemes"):
 				return nil, errors.New("schemes= goes only with the format url")
 			}
-			return []rule.Constraint{format}, needsText(s.Node)
+			return slices.Clone(format), needsText(s.Node)
 		},
 	})
 }
@@ -79,15 +78,30 @@ func matching(pattern, message string) rule.Constraint {
 	}
 }
 
-func durationSyntax() rule.Constraint {
-	c := matching(rule.DurationPattern, "must be a duration such as 90s or 1h30m, in the units ns, us, ms, s, m and h")
-	c.Undecodable = true
-	return c
+// longestDuration is far more characters than any duration needs.
+const longestDuration = 64
+
+func durationFormat() []rule.Constraint {
+	syntax := short(longestDuration, matching(rule.DurationPattern, syntaxMessages[rule.Duration]))
+	// This one passes over most of what is no duration, so that the user gets one error.
+	size := short(longestDuration, matching(rule.NoOverflowPattern+"|^"+regexp.QuoteMeta(rule.Forever)+`$|[^-+.\dnuµμmsh]|[^smh]$`,
+		"must be a duration of under a million hours, in at most 6 parts"))
+	syntax.Undecodable, size.Undecodable = true, true
+	return []rule.Constraint{syntax, size}
 }
 
 func withLength(most int64, c rule.Constraint) rule.Constraint {
 	c.MaxLength = most
 	return c
+}
+
+// short is withLength for a constraint on text that is never long, and whose regex is.
+func short(most int64, c rule.Constraint) rule.Constraint {
+	holds := c.Holds
+	c.Holds = func(v rule.Value) rule.Expr {
+		return rule.ShortTexts(func(text rule.Expr) rule.Expr { return holds(rule.Bind(v.Node, text)) }, v.Expr)
+	}
+	return withLength(most, c)
 }
 
 const longestSubdomain = 253
@@ -123,11 +137,24 @@ func urlFormat(schemes []string) ([]rule.Constraint, error) {
 		if !regexp.MustCompile("^" + anyScheme + "$").MatchString(name) {
 			return nil, fmt.Errorf("%q is not a URL scheme such as https", name)
 		}
-		scheme, words = "(?i:"+strings.Join(each(schemes, regexp.QuoteMeta), "|")+")", "the scheme "+rule.Words(schemes, "or")
+		scheme, words = "("+strings.Join(each(schemes, inAnyCase), "|")+")", "the scheme "+rule.Words(schemes, "or")
 	}
-	const user, host = `([!$-.\w:;=@~]*@)?`, `([\w.~\pL-]+|\[[\da-fA-F:.]+\])(:\d*)?`
+	const user, host = `([!$-.\w:;=@~]*@)?`, `([\w.~\pL\pM\pN-]+|\[[\da-fA-F:.]+\])(:\d*)?`
 	return []rule.Constraint{
 		matching("^"+scheme+"://"+user+host+"([/?#]|$)", "must be a URL with "+words+" and a host"),
 		matching(`^([^%\p{Cc}]|%[\da-fA-F]{2})*$`, "must be a URL with no control characters, and with two hex digits after each %"),
 	}, nil
+}
+
+// foldsWithinASCII matches the runs of a scheme for which (?i) is safe. It would take U+017F for s, and U+212A for k.
+var foldsWithinASCII = regexp.MustCompile(`[^sk]+|.`)
+
+// inAnyCase returns a regex for a scheme in upper and lower case.
+func inAnyCase(scheme string) string {
+	return foldsWithinASCII.ReplaceAllStringFunc(strings.ToLower(scheme), func(run string) string {
+		if run == "s" || run == "k" {
+			return "[" + run + strings.ToUpper(run) + "]"
+		}
+		return "(?i:" + regexp.QuoteMeta(run) + ")"
+	})
 }

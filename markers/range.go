@@ -55,13 +55,14 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 		},
 		Message: "must be " + words,
 		Clear:   true,
+		Syntax:  read.syntax(s.Node), MaxLength: read.longest(s.Node),
 	}
 	if s.Node.Unsigned && s.Node.Schema.Format == "int32" && (pastInt32(low) || pastInt32(high)) {
 		c.Format = "int64"
 	}
 	switch {
 	case read.isOfText(), kind == rule.Duration:
-		c.Message = "must be " + cmp.Or(read.one, "a duration") + " that is " + words
+		c.Message = "must be " + cmp.Or(read.noun, "a duration") + " that is " + words
 	case kind != rule.Quantity && exactAsFloat(low) && exactAsFloat(high):
 		c.Keywords = &rule.Schema{Minimum: rank(low), Maximum: rank(high)}
 	}

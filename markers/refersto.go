@@ -47,7 +47,13 @@ func buildRefersTo(s Site) ([]rule.Constraint, error) {
 	}
 	return one(rule.Constraint{
 		Outer: s.Home, Message: "must " + referenceWords(s.Home, target), Pairwise: inContainer(s.Node) && inContainer(target),
-		Relates: func(home, v rule.Value) rule.Expr { return occursAlong(target.Below(s.Home), home, v) },
+		Relates: func(home, v rule.Value) rule.Expr {
+			refersToNothing := rule.False
+			if s.zeroMayBeLeftOut(s.Node) {
+				refersToNothing = rule.Not(s.IsSet(v))
+			}
+			return rule.Or(refersToNothing, s.occursAlong(target.Below(s.Home), home, v))
+		},
 	})
 }
 
@@ -56,20 +62,32 @@ func canEqual(a, b rule.Kind) bool {
 }
 
 // occursAlong is true when the steps from a set value lead to one that equals wanted, or to a map with that key.
-func occursAlong(steps []*rule.Node, from, wanted rule.Value) rule.Expr {
+func (s Site) occursAlong(steps []*rule.Node, from, wanted rule.Value) rule.Expr {
 	switch {
 	case len(steps) == 0 && from.Node.Kind == rule.Map && wanted.Node.Kind == rule.IntOrString:
 		return rule.And(rule.Not(isInteger(wanted)), rule.Compare(wanted.Expr, "in", from.Expr))
 	case len(steps) == 0 && from.Node.Kind == rule.Map:
 		return rule.Compare(wanted.Expr, "in", from.Expr)
 	case len(steps) == 0:
-		return equal(from, wanted)
+		return s.equal(from, wanted)
 	case steps[0].IsField():
 		// The server forgives a stored object that lacks a required field, so each is tested.
 		field := from.Stored().At(steps[0])
-		return rule.And(field.Set, occursAlong(steps[1:], field.Known(), wanted))
+		return rule.If(field.Set, s.occursAlong(steps[1:], field.Known(), wanted), s.isLeftOut(steps, wanted))
 	}
-	return overEntries(from, "exists", func(entry rule.Value) rule.Expr { return occursAlong(steps[1:], entry, wanted) })
+	return overEntries(from, "exists", func(entry rule.Value) rule.Expr { return s.occursAlong(steps[1:], entry, wanted) })
+}
+
+// isLeftOut is true when wanted is the zero for which the absence of the first of some fields stands.
+func (s Site) isLeftOut(fields []*rule.Node, wanted rule.Value) rule.Expr {
+	last := fields[len(fields)-1]
+	if slices.ContainsFunc(fields, func(n *rule.Node) bool { return !s.zeroIsUnset(n) }) || fields[0].Required || last.Elem != nil {
+		return rule.False
+	}
+	if s.zeroMayBeLeftOut(s.Node) && s.Node.Kind == last.Kind {
+		return rule.False // That zero needs no target.
+	}
+	return rule.Not(s.IsSet(rule.Bind(last, wanted.Expr)))
 }
 
 func referenceWords(home, target *rule.Node) string {

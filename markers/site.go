@@ -24,6 +24,10 @@ type Site struct {
 	GoConstants func() ([]rule.Literal, error)
 	// Siblings returns the uses of a marker on the node and on the other fields of its struct.
 	Siblings func(marker string) []Site
+	// IsSet is true when a field is present, and holds no zero that Go cannot tell from its absence.
+	IsSet func(rule.Value) rule.Expr
+	// Conditions returns the use's when=, if= and where=, and whether they can hold at all.
+	Conditions func() (all []rule.Condition, canHold bool)
 	// Pointless warns that the marker does not do what its author meant.
 	Pointless func(message string)
 	// Enum returns the values that a node is limited to, as far as this marker may rely on that. It may be nil.

@@ -40,7 +40,8 @@ func buildSize(s Site) ([]rule.Constraint, error) {
 		return nil, err
 	}
 	return append(byNumbers, each(bounds, func(b fieldBound) rule.Constraint {
-		c := b.constraint(s.length, true, b.asMany(unitsOf(s.Node, 2)+s.whereWords("")))
+		compare := func(v rule.Value, op string, limit rule.Expr) rule.Expr { return rule.Compare(s.length(v), op, limit) }
+		c := b.constraint(compare, true, b.asMany(unitsOf(s.Node, 2)+s.whereWords("")))
 		within := c.Relates
 		c.Relates = func(outer, v rule.Value) rule.Expr { return rule.Or(hasNoLength(v), within(outer, v)) }
 		return c

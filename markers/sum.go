@@ -11,7 +11,7 @@ func init() {
 	registerBuiltIn(Marker{
 		Name: "sum",
 		Summary: "The total of a field over all items is within the bounds. A list or map counts as its length, and an unset field as 0. " +
-			"It is exact up to 2^53.",
+			"Integers are exact up to 2^53, and floats may miss a bound by a billionth.",
 		Example: "+cel:sum=weight,min=100,max=100",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List, rule.Map},
@@ -53,13 +53,13 @@ func buildSum(s Site) ([]rule.Constraint, error) {
 	byNumbers, err := t.byNumbers()
 	return append(byNumbers, each(bounds, func(b fieldBound) rule.Constraint {
 		if t.term.Elem != nil {
-			return b.constraint(t.of, t.inIntegers(), b.asMany(t.things())+s.whereWords(", counting the items"))
+			return b.constraint(t.compare, t.inIntegers(), b.asMany(t.things())+s.whereWords(", counting the items"))
 		}
 		limit := "the value of " + b.name
 		if b.field.Elem != nil {
 			limit = "the length of " + b.name
 		}
-		return b.constraint(t.of, t.inIntegers(), t.message(b.words+" "+limit))
+		return b.constraint(t.compare, t.inIntegers(), t.message(b.words+" "+limit))
 	})...), err
 }
 
@@ -92,7 +92,7 @@ func (t total) byNumbers() ([]rule.Constraint, error) {
 		operators = operators[1:]
 	case len(limits) == 2 && limits[0].Rank > limits[1].Rank:
 		return nil, t.emptyRange()
-	case low == high:
+	case low == high && t.term.Kind != rule.Number:
 		limits, operators = limits[:1], []string{"=="}
 	}
 	return one(rule.Constraint{
@@ -100,7 +100,7 @@ func (t total) byNumbers() ([]rule.Constraint, error) {
 		Holds: func(v rule.Value) rule.Expr {
 			within := rule.True
 			for i, limit := range limits {
-				within = rule.And(within, rule.Compare(t.of(v), operators[i], limit.Expr))
+				within = rule.And(within, t.compare(v, operators[i], limit.Expr))
 			}
 			return within
 		},
@@ -130,6 +130,15 @@ func (t total) of(container rule.Value) rule.Expr {
 		}
 		return rule.If(rule.And(t.counts(entry), term.Set), amount, zero)
 	}).Method("sum")
+}
+
+// compare is true when "TOTAL op limit" holds. Floats may miss by a billionth, because 0.7 + 0.2 + 0.1 is not quite 1.
+func (t total) compare(container rule.Value, op string, limit rule.Expr) rule.Expr {
+	sum := t.of(container)
+	if t.term.Kind == rule.Number {
+		sum = rule.Arithmetic(sum, map[string]string{">=": "+", "<=": "-"}[op], rule.Term("1e-9"))
+	}
+	return rule.Compare(sum, op, limit)
 }
 
 func (t total) things() string {

@@ -68,17 +68,9 @@ func buildMember(s Site) ([]rule.Constraint, error) {
 		return nil, err
 	}
 	s.warnIfAlwaysSet(s.Node)
-	selected := func(v rule.Value) rule.Expr {
-		return rule.And(v.At(discriminator).Set, values.Include(v.At(discriminator)))
-	}
-	selectedKeywords := rule.SetWithin(union, discriminator, values.Enum(discriminator))
-	words := discriminator.Name + " is " + values.Words()
-
-	forbidden := mustNotBeSet(s.Node)
-	unset := forbidden.Holds
-	forbidden.Holds = func(v rule.Value) rule.Expr { return rule.Or(unset(v), selected(v)) }
-	forbidden.Keywords = rule.AnyOf(selectedKeywords, forbidden.Keywords)
-	forbidden.Message += " unless " + words
+	selected := s.FieldIs(union, discriminator, values)
+	required, forbidden := mustBeSet(s.Node), mustNotBeSet(s.Node)
+	required.When, forbidden.When = []rule.Condition{selected}, []rule.Condition{selected.Not()}
 	if own := s.Text("forbiddenMessage"); strings.ContainsAny(own, "\r\n") {
 		return nil, errors.New("forbiddenMessage= must not hold a line break")
 	} else if own != "" {
@@ -87,9 +79,5 @@ func buildMember(s Site) ([]rule.Constraint, error) {
 	if s.Bool("optional", false) {
 		return one(forbidden)
 	}
-	required := mustBeSet(s.Node)
-	required.Holds = func(v rule.Value) rule.Expr { return rule.Or(rule.Not(selected(v)), rule.Not(unset(v))) }
-	required.Keywords, required.Clear = rule.AnyOf(required.Keywords, rule.Negated(selectedKeywords)), false
-	required.Message += " when " + words
 	return []rule.Constraint{required, forbidden}, nil
 }

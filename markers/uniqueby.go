@@ -39,11 +39,11 @@ func (s Site) noTwoAgree(keys []*rule.Node, message string) rule.Constraint {
 				a := rule.Bind(item, first)
 				return rule.Or(rule.Not(s.counts(a)), list.Expr.Macro("exists_one", "b", func(second rule.Expr) rule.Expr {
 					b := rule.Bind(item, second)
-					return rule.And(s.counts(b), rule.And(each(keys, func(key *rule.Node) rule.Expr { return agree(a.At(key), b.At(key)) })...))
+					return rule.And(s.counts(b), rule.And(each(keys, func(key *rule.Node) rule.Expr { return s.agree(a.At(key), b.At(key)) })...))
 				}))
 			})
 		},
 		Message:  message + s.whereWords(", among those"),
-		Pairwise: true,
+		Pairwise: true, Names: keys,
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/rewrite"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
 
@@ -22,7 +23,8 @@ const markdown report.Format = "markdown"
 const inputHelp = "INPUT is generator arguments if one of them is paths=, and otherwise CRD files and folders, or - for standard input."
 
 func (a *app) lintCommand() *cobra.Command {
-	var fix, tighten bool
+	var fix bool
+	var allowed rewrite.Allowed
 	command := &cobra.Command{
 		Use:     "lint INPUT...",
 		Short:   "Run the generator's checks, and with --fix mend the markers",
@@ -32,8 +34,10 @@ func (a *app) lintCommand() *cobra.Command {
 			switch {
 			case fix:
 				return checkPackages(command, args)
-			case tighten:
+			case allowed.Tighten:
 				return errors.New("--tighten needs --fix")
+			case allowed.AddBounds:
+				return errors.New("--add-bounds needs --fix")
 			}
 			return checkInput(command, args)
 		},
@@ -41,7 +45,7 @@ func (a *app) lintCommand() *cobra.Command {
 			ctx := command.Context()
 			switch {
 			case fix:
-				return a.fix(ctx, a.request(run.WithCRDGenerator(args)), tighten)
+				return a.fix(ctx, a.request(run.WithCRDGenerator(args)), allowed)
 			case namesPackages(args):
 				return a.conclude(ctx, run.NewWorkspace(a.request(run.WithCRDGenerator(args))).Lint(ctx, nil).Problems)
 			}
@@ -50,7 +54,8 @@ func (a *app) lintCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&fix, "fix", false, "make the edits that leave every verdict as it is")
-	command.Flags().BoolVar(&tighten, "tighten", false, "with --fix, "+tightenHelp)
+	command.Flags().BoolVar(&allowed.Tighten, "tighten", false, "with --fix, "+tightenHelp)
+	command.Flags().BoolVar(&allowed.AddBounds, "add-bounds", false, "with --fix, also write the bounds that cost diagnostics propose")
 	return command
 }
 

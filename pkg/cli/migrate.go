@@ -79,8 +79,8 @@ func (a *app) writeSources(ctx context.Context, edited []files.File) (problems r
 }
 
 // fix is lint --fix.
-func (a *app) fix(ctx context.Context, request run.Request, tighten bool) error {
-	fixed, err := rewrite.Fix(ctx, request, tighten)
+func (a *app) fix(ctx context.Context, request run.Request, allowed rewrite.Allowed) error {
+	fixed, err := rewrite.Fix(ctx, request, allowed)
 	if err != nil {
 		return err
 	}

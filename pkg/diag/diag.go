@@ -55,6 +55,8 @@ type SuggestedFix struct {
 	Edits []TextEdit `json:"edits"`
 	// Tightens says that verdicts change, mostly because a constraint comes into force. Any other fix leaves every verdict as it is.
 	Tightens bool `json:"tightens,omitempty"`
+	// AddsBounds says that the edits limit the size of lists, maps or strings, so that rules fit the cost budget.
+	AddsBounds bool `json:"addsBounds,omitempty"`
 }
 
 // TextEdit replaces the text from Start to just before End.

@@ -29,6 +29,11 @@ type Constraint struct {
 	// CEL is a rule as its author wrote it.
 	CEL *apiextensionsv1.ValidationRule
 
+	// When are conditions that must all hold for the constraint to apply, beside those of its marker.
+	When []Condition
+	// IgnoresModifiers says that the marker's conditions and its message= are not added. Build has dealt with them.
+	IgnoresModifiers bool
+
 	// FixedAtCreation says that Update refuses to set the value later.
 	FixedAtCreation bool
 
@@ -37,6 +42,10 @@ type Constraint struct {
 	// OwnMessage says that the author wrote Message, so that nothing is added to it or replaces it.
 	OwnMessage bool
 	Reason     apiextensionsv1.FieldValueErrorReason
+	// Syntax is set if the constraint fails for text that does not parse. The user is then told that, and not Message.
+	Syntax *Syntax
+	// Names are the values, inside the items of a list, by which a message can say which item is wrong.
+	Names []*Node
 
 	// Keywords say the same as Holds in OpenAPI, if anything does.
 	Keywords *Schema
@@ -50,6 +59,12 @@ type Constraint struct {
 	MaxLength int64
 	// Format, if set, replaces the format of Subject, which would refuse valid values.
 	Format string
+}
+
+// Syntax is the form that a value must have, so that a constraint can read it.
+type Syntax struct {
+	Holds   func(Value) Expr
+	Message string
 }
 
 // Change is a value before and after an update. Either may be unset.

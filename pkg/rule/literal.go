@@ -145,6 +145,22 @@ func (cs Constants) Include(v Value) Expr {
 	}, v)
 }
 
+// IncludeZero reports whether one of the values is the zero of a node's Go type.
+func (cs Constants) IncludeZero(n *Node) bool {
+	return slices.ContainsFunc(cs, func(c Constant) bool {
+		switch n.Kind {
+		case String:
+			return c.Expr.Is(Quote(""))
+		case Boolean:
+			return c.Expr.Is(False)
+		case IntOrString:
+			return c.Expr.Is(Int(0))
+		default:
+			return c.Rank == 0
+		}
+	})
+}
+
 // Enum returns the enum keyword for the values, or nil where it would not mean the same as Include.
 func (cs Constants) Enum(n *Node) *Schema {
 	// The keyword compares text, refuses null, and truncates a float to the type of the member.

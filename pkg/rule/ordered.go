@@ -10,8 +10,33 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
-// DurationPattern matches what time.ParseDuration accepts, overflow aside. It is short so that two fit in one rule.
-const DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
+const (
+	// DurationPattern matches what time.ParseDuration accepts, overflow aside.
+	DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
+	// NoOverflowPattern matches, of the texts that match DurationPattern, some that add up to less than Go's limit of 292
+	// years: under a million hours, and five more parts of under 32 years each.
+	NoOverflowPattern = `^\D?(\d{0,6}(\.\d*)?h)?(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
+	// Forever is the longest duration, which programs write for "never".
+	Forever = "2562047h47m16.854775807s"
+)
+
+// IsDuration is true for text that CEL's duration() takes. That function has no form that does not fail.
+func IsDuration(text Expr) Expr { return And(Matches(text, DurationPattern), DoesNotOverflow(text)) }
+
+// DoesNotOverflow is true for the text of a duration that is sure to fit in a time.Duration.
+func DoesNotOverflow(text Expr) Expr {
+	return Or(Matches(text, NoOverflowPattern), Compare(text, "==", Quote(Forever)))
+}
+
+// TimePattern closes the gaps of the format date-time, which takes a lower-case t or z, any offset, and text after the zone.
+// Neither Go nor CEL parses those.
+func TimePattern(n *Node) string {
+	fraction := `(\.\d+)?`
+	if n.GoType == "MicroTime" {
+		fraction = `\.\d{6}`
+	}
+	return `^[-\d]{10}T[:\d]{8}` + fraction + `(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`
+}
 
 // parsedByServer reports whether CEL sees a Duration as a duration, and not as its text.
 func parsedByServer(n *Node) bool { return n.Schema.Format == "duration" }
@@ -72,24 +97,32 @@ func parsedQuantities(body func([]Expr) Expr, done []Expr, rest []Value) Expr {
 }
 
 func parsedDurations(body func([]Expr) Expr, values []Value) Expr {
-	var parsed, tests, fields []Expr
+	var parsed, texts []Expr
 	for _, v := range values {
 		if parsedByServer(v.Node) {
 			parsed = append(parsed, v.Expr)
-			continue
-		}
-		parsed = append(parsed, Call("duration", v.Expr))
-		if name := v.Expr.tree().Variable(); name == "self" || name == "oldSelf" {
-			tests = append(tests, Matches(v.Expr, DurationPattern))
 		} else {
-			fields = append(fields, v.Expr)
+			parsed, texts = append(parsed, Call("duration", v.Expr)), append(texts, v.Expr)
+		}
+	}
+	return And(ShortTexts(IsDuration, texts...), body(parsed))
+}
+
+// ShortTexts is true when some texts pass a test that only short ones can. It binds fields to the variable of a macro, so
+// that one regex serves all, and the server does not estimate the cost as if each filled a request.
+func ShortTexts(test func(text Expr) Expr, texts ...Expr) Expr {
+	var tests, fields []Expr
+	for _, text := range texts {
+		if name := text.tree().Variable(); name == "self" || name == "oldSelf" {
+			tests = append(tests, test(text))
+		} else {
+			fields = append(fields, text)
 		}
 	}
 	if len(fields) > 0 {
-		// One regex serves all fields, and the server does not charge a macro's variable for an unbounded string.
-		tests = append(tests, ListOf(fields...).Macro("all", "t", func(text Expr) Expr { return Matches(text, DurationPattern) }))
+		tests = append(tests, ListOf(fields...).Macro("all", "t", test))
 	}
-	return And(And(tests...), body(parsed))
+	return And(tests...)
 }
 
 // Order compares two values of a kind, as Parsed or a Constant gives them.

@@ -3,18 +3,22 @@ package admission
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
 // Audit is how a stored object fares under a CRD. Each field is a refusal, or nil.
 type Audit struct {
 	// Invalid is why the object could not be created as it is.
 	Invalid error
+	// Violations are the causes of Invalid, and those that a server would report only once they are mended.
+	Violations []Cause
 	// MetadataEdit refuses a label edit or the removal of a finalizer. Rules see neither, so the two fare alike.
 	MetadataEdit error
 	StatusWrite  error
@@ -29,13 +33,17 @@ type Audit struct {
 func (r *Resource) Audit(ctx context.Context, stored *Object, floor kube.Release) Audit {
 	obj, err := r.Read(stored)
 	if err != nil {
-		return Audit{Invalid: err, MetadataEdit: err}
+		return Audit{Invalid: err, Violations: Causes(err), MetadataEdit: err}
 	}
 	audit := Audit{FlawedEquality: r.withFlawedEquality(ctx, obj, floor)}
 	var created *Object
 	if created, audit.Invalid = r.Create(ctx, obj); audit.Invalid == nil && r.HasStatus && obj.Object["status"] != nil {
 		// A status that is written for the first time has nothing to be forgiven by.
 		_, audit.Invalid = r.UpdateStatus(ctx, created, obj)
+	}
+
+	if audit.Invalid != nil {
+		audit.Violations = r.violations(ctx, obj, Causes(audit.Invalid))
 	}
 
 	// Size locks nothing: the cluster holds the object, so its limits are not the default ones.
@@ -59,6 +67,18 @@ func (r *Resource) Audit(ctx context.Context, stored *Object, floor kube.Release
 		audit.OldStatusWrite = r.withoutRatcheting(ctx, before, obj)
 	}
 	return audit
+}
+
+// violations adds to the causes of a refused create those that it hides. The server drops status from a create, and runs
+// no rule beside some errors of keywords.
+func (r *Resource) violations(ctx context.Context, obj *Object, causes []Cause) []Cause {
+	errs := r.object.runRules(ctx, nil, obj.Object, nil)
+	// A rule may take for granted what a keyword has just refused.
+	errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return upstream.IsEvaluationError(err.Error()) })
+	if status := obj.Object["status"]; status != nil && r.HasStatus {
+		errs = append(errs, validation.ValidateCustomResource(field.NewPath("status"), status, r.status)...)
+	}
+	return slices.Compact(sorted(append(causes, Causes(r.invalid(obj, errs))...)))
 }
 
 func (r *Resource) withoutRatcheting(ctx context.Context, before, after *Object) error {

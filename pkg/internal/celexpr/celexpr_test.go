@@ -147,7 +147,7 @@ func TestWhen(t *testing.T) {
 		"self.list[0].f == 1":                            "when self.list[0].f == 1",
 		"self.a > 1 && (has(self.sub) || has(self.map))": "when self.a > 1 && (has(self.sub) || has(self.map))",
 	} {
-		if got := celexpr.When(n, parse(t, text)); got != want {
+		if got := rule.Clause(celexpr.Describe(n, parse(t, text))); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

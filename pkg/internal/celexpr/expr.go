@@ -51,3 +51,12 @@ func LiteralOf(scalar any) rule.Literal {
 	_, quoted := scalar.(string)
 	return rule.Literal{Text: fmt.Sprint(scalar), Quoted: quoted}
 }
+
+// Presence joins a test that a field is present with one that it is not zero, for a field where both mean "set".
+func Presence(present, nonZero rule.Expr) rule.Expr {
+	if present.Is(rule.True) || present.Is(rule.False) || nonZero.Is(rule.True) {
+		return rule.And(present, nonZero)
+	}
+	both := []*syntax.Expr{TreeOf(present), TreeOf(nonZero)}
+	return ExprOf(syntax.New(syntax.Expr{Kind: syntax.Call, Name: syntax.And, Operands: both, Written: true, TestsPresence: true}))
+}

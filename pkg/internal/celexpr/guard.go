@@ -90,22 +90,25 @@ func newValueTests(e *syntax.Expr) []*syntax.Expr {
 	return tests
 }
 
-// ComparedStructs returns the structs that a rule compares as a whole with their old value.
-func (r Rule) ComparedStructs() []*rule.Node {
-	var structs []*rule.Node
+// ComparedNodes returns the nodes that a rule compares as a whole with their old value.
+func (r Rule) ComparedNodes() []*rule.Node {
+	var nodes []*rule.Node
 	On(r.Node).Walk(r.Tree, func(e *syntax.Expr, s Scope) {
-		if function := e.Function(); function != syntax.Equals && function != syntax.NotEquals || !ReadsOldSelf(e) {
+		if function := e.Function(); function != syntax.Equals && function != syntax.NotEquals {
 			return
 		}
 		operand := e.Operands[0]
 		if operand.Kind == syntax.List && len(operand.Operands) == 1 {
 			operand = operand.Operands[0]
 		}
-		if n := s.Node(operand); n != nil && n.Kind == rule.Struct {
-			structs = append(structs, n)
+		if operand.Function() == "orValue" && len(operand.Operands) == 2 {
+			operand = operand.Operands[0]
+		}
+		if n := s.Node(operand); n != nil && ReadsOldSelf(e) && e.Mentions("self") {
+			nodes = append(nodes, n)
 		}
 	})
-	return structs
+	return nodes
 }
 
 // GuardedInLoop returns the lists and maps of which a rule checks each entry, with the guard beside that check.

@@ -61,6 +61,16 @@ func (in Inputs) Reach(n *rule.Node, least Access) bool {
 	return false
 }
 
+// OnlyTest reports whether nothing is read of a field but its presence.
+func (in Inputs) OnlyTest(field *rule.Node) bool {
+	for input, access := range in {
+		if input != field && (schema.Contains(field, input) || access == Whole && schema.Contains(input, field)) {
+			return false
+		}
+	}
+	return in[field] == Tested
+}
+
 // demand is what an expression needs of one of its operands.
 type demand struct {
 	Access
@@ -101,6 +111,8 @@ func (r reader) read(e *syntax.Expr, scope Scope, d demand) {
 		r.mark(n, d)
 	}
 	switch name := e.Function(); {
+	case e.TestsPresence:
+		r.read(args[0], scope, d)
 	case n != nil && name == "dyn":
 		r.read(args[0], scope, d)
 	case n != nil && (name == "value" || name == "orValue"):

@@ -3,7 +3,9 @@ package celexpr
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -45,6 +47,14 @@ func RuleOn(n *rule.Node, text string) Rule {
 func RuleOf(n *rule.Node, tree *syntax.Expr) Rule {
 	return Rule{Node: n, Text: syntax.CRD.Print(tree), Tree: tree}
 }
+
+// Path returns that of the field at which the rule's errors are reported. It is "" for the object as a whole.
+func (r Rule) Path() string {
+	return strings.TrimPrefix(r.Node.PathFrom(nil)+quotedStep.ReplaceAllString(r.refusal[1], ".$1"), ".")
+}
+
+// quotedStep matches a step of a fieldPath such as ['a.b'].
+var quotedStep = regexp.MustCompile(`\['((?:[^'\\]|\\.)*)'\]`)
 
 // NormalText is equal for rules that differ only in layout and quoting.
 func (r Rule) NormalText() string {

@@ -2,6 +2,7 @@ package celexpr
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -103,4 +104,43 @@ func (s Scope) Walk(e *syntax.Expr, visit func(*syntax.Expr, Scope)) {
 	for _, child := range children {
 		s.Walk(child, visit)
 	}
+}
+
+// Rewrite returns an expression in which some parts are replaced, outermost first. replace returns nil to go on inside a part.
+func (s Scope) Rewrite(e *syntax.Expr, replace func(*syntax.Expr, Scope) *syntax.Expr) *syntax.Expr {
+	if other := replace(e, s); other != nil {
+		return other
+	}
+	_, bodies := e.Macro()
+	operands := slices.Clone(e.Operands)
+	for i, operand := range operands {
+		if slices.Contains(bodies, operand) {
+			operands[i] = s.Body(e).Rewrite(operand, replace)
+		} else {
+			operands[i] = s.Rewrite(operand, replace)
+		}
+	}
+	if slices.Equal(operands, e.Operands) {
+		return e
+	}
+	return e.WithOperands(operands...)
+}
+
+// TestedValue is TestedField, for a rule that goes on to read the field. Its Set is the test itself.
+func (s Scope) TestedValue(test *syntax.Expr) (rule.Value, bool) {
+	field := s.TestedField(test)
+	if field == nil {
+		return rule.Value{}, false
+	}
+	start := test.Operands[0]
+	for isField(s.Node(start)) {
+		operand, _, selects := start.Selection()
+		if !selects {
+			break
+		}
+		start = operand
+	}
+	v := rule.Bind(s.Node(start), ExprOf(start)).At(field)
+	v.Set = ExprOf(test)
+	return v, start.Function() != syntax.OptIndex
 }

@@ -11,34 +11,25 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Clause says what a condition on a node tests, for a message: "kind is Service and group is not set". What it has no
-// words for, it gives as CEL.
-func Clause(self *rule.Node, condition *syntax.Expr) string {
-	return speaker{On(self), self}.clause(condition, true)
-}
-
-// When is Clause with the word that leads up to it: "when mode is A", or "unless mode is A".
-func When(self *rule.Node, condition *syntax.Expr) string {
-	s := speaker{On(self), self}
-	if name := condition.Function(); name == syntax.Not || name == syntax.NotEquals {
-		if opposite, known := s.words(condition, false); known {
-			return "unless " + opposite
-		}
+// Describe puts a condition on a node into words, such as "kind is Service and group is not set". What it has no words for,
+// it gives as CEL. The result has no Holds yet.
+func Describe(self *rule.Node, condition *syntax.Expr) rule.Condition {
+	s, described := speaker{On(self), self}, rule.Condition{On: self}
+	var known bool
+	if described.Words, known = s.words(condition, true); !known {
+		described.Words = condition.String()
 	}
-	return "when " + s.clause(condition, true)
+	if described.Opposite, known = s.words(condition, false); !known {
+		described.Opposite = syntax.NewCall(syntax.Not, condition).String()
+	}
+	described.IsNegative = known && (condition.Function() == syntax.Not || condition.Function() == syntax.NotEquals)
+	return described
 }
 
 // speaker puts expressions into words. It names fields from one node on.
 type speaker struct {
 	scope Scope
 	from  *rule.Node
-}
-
-func (s speaker) clause(e *syntax.Expr, truth bool) string {
-	if words, known := s.words(e, truth); known {
-		return words
-	}
-	return e.String()
 }
 
 // words says that an expression is true, or that it is false.

@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -25,25 +25,6 @@ type property struct {
 	sample func(*rand.Rand) string
 	// intOrString is the field's type, in place of string.
 	intOrString bool
-	// ipv6 says that the OpenAPI form leaves IPv6 addresses to the server's own format.
-	ipv6 bool
-}
-
-// groupPadding matches the zeros that make a group of an IPv6 address longer than four digits.
-var groupPadding = regexp.MustCompile(`(^|:)0+([\da-fA-F]{4})\b`)
-
-// takesPaddedGroups asks the server's own ipv6 format, which follows the Go release that the server was built with.
-func takesPaddedGroups(t *testing.T, server testkit.Server) bool {
-	source := testkit.Source("probe.example.com", "", "", `
-type Spec struct {
-	// +kubebuilder:validation:Format=ipv6
-	Address string `+"`json:\"address\"`"+`
-}
-type Status struct{}`)
-	outcome := testkit.Generate(t, testkit.Module(t, map[string]string{"probe/v1/types.go": source}))
-	verdicts, err := server.Judge(t.Context(), outcome.CRDs[0].Definition, []testkit.Trial{{New: map[string]any{"spec": map[string]any{"address": "::00001"}}}})
-	testkit.Must(t, err)
-	return verdicts[0].Accepted
 }
 
 // check tries each property as CEL and as OpenAPI. A guard on status forces the first, and a list with no bound the second.
@@ -70,7 +51,6 @@ type Status struct {
 		t.Fatal(outcome.Problems)
 	}
 	server := servers.Start(t)
-	padded := slices.ContainsFunc(properties, func(p property) bool { return p.ipv6 }) && takesPaddedGroups(t, server)
 	for _, result := range outcome.CRDs {
 		crd := result.Definition
 		i, _ := strconv.Atoi(strings.TrimSuffix(crd.Spec.Group[1:], ".example.com"))
@@ -90,11 +70,7 @@ type Status struct {
 			testkit.Must(t, err)
 			valid := 0
 			for j, verdict := range verdicts {
-				text := texts[j/2]
-				if p.ipv6 && padded && !trials[j].Status {
-					text = groupPadding.ReplaceAllString(text, "$1$2")
-				}
-				want := p.oracle(text)
+				want := p.oracle(texts[j/2])
 				if want {
 					valid++
 				}
@@ -152,13 +128,13 @@ func sampleAddress(r *rand.Rand) string {
 		cut := r.IntN(len(groups) + 1)
 		text = strings.Join(groups[:cut], ":") + pick(r, "::", "::", ":") + strings.Join(groups[cut:], ":") + rarely("", "%eth0", ":")
 	}
-	return text + pick(r, "", "", "", "/0", "/032", "/33", "/128", rarely("/119", "/129", "/", "/-1"))
+	return text + pick(r, "", "", "", "/0", "/032", "/24", "/33", "/128", rarely("/119", "/129", "/", "/-1"))
 }
 
 func sampleURL(r *rand.Rand) string {
-	return pick(r, "https", "https", "HTTPS", "oci", "git+ssh", "1x", "") + pick(r, "://", "://", "://", "://", ":", ":/") +
+	return pick(r, "https", "https", "HTTPS", "httpſ", "oci", "git+ssh", "1x", "") + pick(r, "://", "://", "://", "://", ":", ":/") +
 		pick(r, "", "", "", "u@", "u:p%40@", "a b@", "%z@") +
-		pick(r, "example.com", "a_b", "192.0.2.1", "[2001:db8::1]", "bücher.example", "", "a b", "a{b}", "[::1") +
+		pick(r, "example.com", "a_b", "192.0.2.1", "[2001:db8::1]", "bücher.example", "उदाहरण.भारत", "", "a b", "a{b}", "[::1") +
 		pick(r, "", "", ":", ":443", ":http") + joined(3, "/", "/a b", "/%2F", "/é", "#a", "/a?q=1", "/@")(r)
 }
 
@@ -166,10 +142,15 @@ func TestFormatsAgreeWithTheirOracles(t *testing.T) {
 	passes := func(validate func(string) []string) func(string) bool {
 		return func(text string) bool { return len(validate(text)) == 0 }
 	}
-	serverFormat := func(names ...string) func(string) bool {
+	isAddress := func(family func(netip.Addr) bool) func(string) bool {
 		return func(text string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return strfmt.Default.Validates(name, text) })
+			address, err := netip.ParseAddr(text)
+			return err == nil && address.Zone() == "" && family(address)
 		}
+	}
+	isPrefix := func(text string) bool {
+		_, err := netip.ParsePrefix(text)
+		return err == nil
 	}
 	isURL := func(schemes ...string) func(string) bool {
 		return func(text string) bool {
@@ -190,12 +171,13 @@ func TestFormatsAgreeWithTheirOracles(t *testing.T) {
 		{marker: "format=dns1035Label", oracle: passes(validation.IsDNS1035Label), sample: sampleName},
 		{marker: "format=qualifiedName", oracle: passes(validation.IsQualifiedName), sample: sampleName},
 		{marker: "format=labelValue", oracle: passes(validation.IsValidLabelValue), sample: sampleName},
-		{marker: "format=ipv4", oracle: serverFormat("ipv4"), sample: sampleAddress},
-		{marker: "format=ipv6", oracle: serverFormat("ipv6"), sample: sampleAddress, ipv6: true},
-		{marker: "format=ip", oracle: serverFormat("ipv4", "ipv6"), sample: sampleAddress, ipv6: true},
-		{marker: "format=cidr", oracle: serverFormat("cidr"), sample: sampleAddress},
+		{marker: "format=ipv4", oracle: isAddress(netip.Addr.Is4), sample: sampleAddress},
+		{marker: "format=ipv6", oracle: isAddress(netip.Addr.Is6), sample: sampleAddress},
+		{marker: "format=ip", oracle: isAddress(netip.Addr.IsValid), sample: sampleAddress},
+		{marker: "format=cidr", oracle: isPrefix, sample: sampleAddress},
 		{marker: "format=url", oracle: isURL(), sample: withBadEscapes},
 		{marker: "format=url,schemes=https;git+ssh", oracle: isURL("https", "git+ssh"), sample: sampleURL},
+		{marker: "format=duration", oracle: isDuration, sample: joined(2, "9999999h", "87600h", "99999999999s", "1m")},
 		{marker: "format=duration", oracle: isDuration, sample: joined(4, "0", "1", "15", ".", "-", "+", "s", "1m", "h", "ms", "µs", "μs", "ns", "u", "d", " ")},
 	})
 }

@@ -50,6 +50,9 @@ func lineStart(at diag.Position, later int) diag.Position {
 
 func commentStart(at diag.Position) string { return strings.Repeat("\t", at.Column-1) + "// " }
 
+// EarlierBounds is the fix of a diagnostic whose bounds are too many to list again.
+const EarlierBounds = "add the bounds that the other diagnostics about this CRD list"
+
 // IgnoreMarker returns the marker that waives a code.
 func IgnoreMarker(code diag.Code) string {
 	return markers.New("ignore").With("", string(code)).String()

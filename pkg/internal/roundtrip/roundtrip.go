@@ -10,10 +10,14 @@ import (
 )
 
 // Client is a Go program that decodes objects into the types of one version, and encodes them again.
-type Client struct{ version *schema.Version }
+type Client struct {
+	version *schema.Version
+	// EmptyIsUnset takes an empty list or map for an absent one even where Go keeps the two apart, as it does without omitempty.
+	EmptyIsUnset bool
+}
 
 // ClientOf returns the client of a version. For a CRD that was read from YAML, nothing is known of its fields.
-func ClientOf(v *schema.Version) Client { return Client{v} }
+func ClientOf(v *schema.Version) Client { return Client{version: v} }
 
 func (c Client) field(n *rule.Node) schema.GoField { return c.version.Origin(n).Go }
 
@@ -43,11 +47,37 @@ func (c Client) OmitsZero(n *rule.Node) bool {
 
 // MayOmitZero reports whether a field's tag, or omitzero on a struct around it, can leave its zero out.
 func (c Client) MayOmitZero(n *rule.Node) bool {
-	omitted := c.HasOmitTag(n)
+	omitted := c.HasOmitTag(n) || c.writesZeroTimeAsNull(n)
 	for above := n.Parent; !omitted && c.ReadsAbsentAsZero(above); above = above.Parent {
 		omitted = !c.WritesZero(above)
 	}
 	return omitted
+}
+
+// ZeroIsUnset reports whether a field's zero and its absence are one value. With a default, the zero is a value of its own.
+func (c Client) ZeroIsUnset(n *rule.Node) bool {
+	return c.AbsenceHasValue(n) && n.Schema.Default == nil
+}
+
+// DropsZero reports whether a field that holds its zero is absent after a round trip.
+func (c Client) DropsZero(n *rule.Node) bool { return c.ZeroIsUnset(n) && !c.WritesZero(n) }
+
+// writesZeroTimeAsNull reports whether a node is one of metav1's times. They do that behind a pointer too.
+func (c Client) writesZeroTimeAsNull(n *rule.Node) bool {
+	return n.Kind == rule.Time && (c.DropsFraction(n) || n.GoType == "MicroTime")
+}
+
+// DropsFraction reports whether a node is a time that Go writes in whole seconds.
+func (c Client) DropsFraction(n *rule.Node) bool {
+	return n.Kind == rule.Time && c.field(n).WholeSeconds
+}
+
+// Rounds reports whether Go may write a number with fewer digits than it has read.
+func Rounds(n *rule.Node) bool { return n.Kind == rule.Number && n.GoType == "float32" }
+
+// isPlainText reports whether a node is a Go string that only its schema calls a duration. Its zero is "", and not "0s".
+func (c Client) isPlainText(n *rule.Node) bool {
+	return n.Kind == rule.Duration && !c.field(n).IsStruct
 }
 
 var zeroJSON = map[rule.Kind]string{
@@ -69,7 +99,7 @@ func (c Client) Respelling(n *rule.Node) string {
 		return fmt.Sprintf("rewrites 2048Mi in %s as 2Gi", n)
 	case n.Kind == rule.Duration && n.Schema.Format != "duration":
 		return fmt.Sprintf("rewrites 2h in %s as 2h0m0s", n)
-	case n.Kind == rule.Time && c.field(n).WholeSeconds:
+	case c.DropsFraction(n):
 		return fmt.Sprintf("drops the fraction of a second in %s", n)
 	}
 	return ""

@@ -20,11 +20,18 @@ func (c Client) StoredZero(field *rule.Node) any {
 	switch {
 	case !c.WritesZero(field):
 		return schema.Default(field)
+	case c.isPlainText(field):
+		return ""
 	case field.Kind != rule.Struct:
 		return scalarZeros[field.Kind]
 	}
+	return c.ZeroStruct(field)
+}
+
+// ZeroStruct returns what the server stores when Go writes a struct with no field set.
+func (c Client) ZeroStruct(n *rule.Node) map[string]any {
 	fields := map[string]any{}
-	for _, inner := range field.Fields {
+	for _, inner := range n.Fields {
 		switch {
 		case !c.IsInZeroStruct(inner):
 		case c.field(inner).InPointer:
@@ -63,10 +70,14 @@ func (c Client) AbsenceHasValue(n *rule.Node) bool {
 	case n.Schema.Default != nil:
 		// The field is absent only together with its struct, which may come back.
 		return c.AbsenceHasValue(n.Parent)
+	case n.Kind == rule.Time:
+		return c.writesZeroTimeAsNull(n)
+	case (n.Elem != nil || n.Kind == rule.Bytes) && !c.field(n).OmitEmpty && !c.EmptyIsUnset:
+		return false // Go's zero is nil, and it writes an empty one back.
 	}
 	// A default keeps a struct from being zero, so omitzero never leaves it out.
 	neverOmitted := !c.WritesZero(n) && slices.ContainsFunc(n.Fields, c.hasNonZeroDefault)
-	return c.ReadsAbsentAsZero(n) && n.Kind != rule.Time && n.Kind != rule.Opaque && !neverOmitted
+	return c.ReadsAbsentAsZero(n) && n.Kind != rule.Opaque && !c.isPlainText(n) && !neverOmitted
 }
 
 // AbsenceIsDefault reports whether an absent field comes back with its default, because Go does not write its zero.

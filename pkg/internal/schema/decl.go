@@ -54,6 +54,19 @@ func (m *Marker) Has(effect markers.Effect) bool { return m.Use.Marker.Effect ==
 // Name returns the marker's name as messages show it.
 func (m *Marker) Name() string { return "+cel:" + m.Use.Marker.Name }
 
+// Waives reports whether a +cel:ignore on the declaration, or on its package, names a code.
+func (d *Decl) Waives(code diag.Code) bool {
+	names := func(m *Marker) bool { return m.Has(markers.Waives) && slices.Contains(m.Use.Texts(""), string(code)) }
+	return d != nil && (slices.ContainsFunc(d.Markers, names) || d.Package != d && d.Package.Waives(code))
+}
+
+// IsNamed reports whether a type has a name, alone or after that of its package. Packages named v1 go by metav1, corev1
+// and the like.
+func (d *Decl) IsNamed(name string) bool {
+	pkg, typeName, isQualified := strings.Cut(name, ".")
+	return name == d.Name || isQualified && typeName == d.Name && strings.HasSuffix(pkg, d.Package.Name)
+}
+
 // Setting returns the last marker with an effect that is about the declaration itself, or nil.
 func (d *Decl) Setting(effect markers.Effect) *Marker {
 	if d == nil {
@@ -108,6 +121,8 @@ type Origin struct {
 	Decls []*Decl
 	// Inlined holds, for each of Decls that is inlined, the fields that it brings.
 	Inlined map[*Decl][]*rule.Node
+	// WellKnown is the type, such as resource.Quantity, that has no place in Decls because its schema is not derived from it.
+	WellKnown *Decl
 	// Keys are the declarations of a map's key type, for which the schema has no node.
 	Keys []*Decl
 	// Constants are those of the node's Go type, and KeyConstants of a map's key type, if some marker may ask for them.

@@ -38,13 +38,9 @@ const (
 	Filter
 )
 
-// Condition is a test of a node's value, on which a constraint depends.
+// Condition is what a filter tests.
 type Condition struct {
-	Holds func(rule.Value) rule.Expr
-	// Keywords say the same as Holds in OpenAPI, if anything does.
-	Keywords *rule.Schema
-	// Words end a message: "when mode is A or B".
-	Words string
+	rule.Condition
 	// Narrows says that the filter follows a SomeItem, and that an item which it stops does not count as passing.
 	Narrows bool
 	// Relates is set for a filter that lets everything through, and only shows its node to a constraint further down.
@@ -84,9 +80,9 @@ func (p Path) WithSome(list *rule.Node) Path {
 	return changed
 }
 
-// WithFilter returns the path with a condition at a node on it.
-func (p Path) WithFilter(n *rule.Node, c *Condition) Path {
-	return slices.Insert(slices.Clone(p), len(p)-len(p.From(n)), Step{Kind: Filter, Node: n, Condition: c})
+// WithFilter returns the path with a condition on one of its nodes.
+func (p Path) WithFilter(c *Condition) Path {
+	return slices.Insert(slices.Clone(p), len(p)-len(p.From(c.On)), Step{Kind: Filter, Node: c.On, Condition: c})
 }
 
 // Has reports whether any step is of a kind.
@@ -113,7 +109,7 @@ func (p Path) String() string {
 		case Keys:
 			text.WriteString("[key]")
 		case Filter:
-			text.WriteString("[" + step.Condition.Words + "]")
+			text.WriteString("[" + rule.Clause(step.Condition.Condition) + "]")
 		}
 	}
 	return strings.TrimPrefix(text.String(), ".")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -23,7 +24,7 @@ func (v *Version) Targets(n *rule.Node, decl *Decl, m *Marker) ([]Target, error)
 	starts := []Target{{ActsAs: decl, Start: n}}
 	if modifiers.Has("within") {
 		var err error
-		if starts, err = v.usesOf(modifiers.Text("within"), n); err != nil {
+		if starts, err = v.usesOf(modifiers.Text("within"), n, reachesKeys(m)); err != nil {
 			return nil, err
 		}
 	}
@@ -42,22 +43,33 @@ func (v *Version) Targets(n *rule.Node, decl *Decl, m *Marker) ([]Target, error)
 	return targets, nil
 }
 
+// reachesKeys reports whether a marker can be about the keys of a map. They have no schema, and never change.
+func reachesKeys(m *Marker) bool { return m.Use.Marker.Role == markers.OnValue }
+
 // usesOf finds a Go type at and below a node.
-func (v *Version) usesOf(typeName string, n *rule.Node) ([]Target, error) {
+func (v *Version) usesOf(typeName string, n *rule.Node, inKeys bool) ([]Target, error) {
 	var found []Target
 	var names []string
 	wasRemoved := false
-	for below := range Subtree(n) {
-		for _, t := range v.Origin(below).Decls {
-			if t.Owner != nil || t.Package == nil {
+	look := func(at *rule.Node, decls ...*Decl) {
+		for _, t := range decls {
+			if t == nil || t.Owner != nil || t.Package == nil {
 				continue
 			}
-			if names = append(names, t.Name); typeName == t.Name || typeName == t.Package.Name+"."+t.Name {
-				found = append(found, Target{ActsAs: t, Start: below})
+			if names = append(names, t.Name); t.IsNamed(typeName) {
+				found = append(found, Target{ActsAs: t, Start: at})
 			}
 		}
-		for _, removed := range v.Origin(below).Removed {
-			_, err := v.usesOf(typeName, removed)
+	}
+	for below := range Subtree(n) {
+		origin := v.Origin(below)
+		look(below, origin.Decls...)
+		look(below, origin.WellKnown)
+		if inKeys && below.Kind == rule.Map {
+			look(v.Key(below), origin.Keys...)
+		}
+		for _, removed := range origin.Removed {
+			_, err := v.usesOf(typeName, removed, inKeys)
 			wasRemoved = wasRemoved || err == nil
 		}
 	}

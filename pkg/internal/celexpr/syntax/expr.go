@@ -57,6 +57,8 @@ type Expr struct {
 	Written bool
 	// OfBools marks an == whose operands are Booleans, and so can be simplified.
 	OfBools bool
+	// TestsPresence marks an && of a has() and a test that the field is not zero. It counts as reading only what has() does.
+	TestsPresence bool
 
 	hash uint64
 	// identifiers has a bit for each identifier inside, so that most searches for one can stop early.

@@ -2,7 +2,9 @@ package diff_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,7 +42,7 @@ func TestCases(t *testing.T) {
 			c.MustHaveLoaded(t)
 			tight := c.Definition
 			if !strings.Contains(c.Source, "oldSelf") && !readsBytes(c) {
-				checkGuardsAreRecognised(t, tight)
+				checkGuardsAreRecognised(t, c)
 			}
 			c.SkipIfTooOld(t, server)
 			loose := stripped(tight, withoutConstraints)
@@ -72,15 +74,17 @@ func readsBytes(c testkit.Generated) bool {
 }
 
 // checkGuardsAreRecognised demands a proof for each generated rule that reads oldSelf, whatever was stored.
-func checkGuardsAreRecognised(t *testing.T, tight *definition) {
+func checkGuardsAreRecognised(t *testing.T, c testkit.Generated) {
+	tight := c.Definition
+	warnedOfItems := slices.ContainsFunc(c.Diagnostics, func(d diag.Diagnostic) bool { return strings.Contains(d.Message, "forgiven only together") })
 	guardsOnly := stripped(tight, func(n *rule.Node) {
 		n.Schema.XValidations = slices.DeleteFunc(n.Schema.XValidations, func(r apiextensionsv1.ValidationRule) bool {
 			return !strings.Contains(r.Rule, "oldSelf")
 		})
 	})
 	for _, f := range compare(t, stripped(tight, withoutConstraints), guardsOnly, kube.Oldest) {
-		// Only +cel:ratchetItems forgives a list by item.
-		byList := len(f.Blocks) == 1 && f.Blocks[0].Update == diff.Items && strings.Contains(f.Fix, "ratchetItems")
+		// Only +cel:ratchetItems forgives an atomic list by item.
+		byList := len(f.Blocks) == 1 && f.Blocks[0].Update == diff.Items && (strings.Contains(f.Fix, "ratchetItems") || warnedOfItems)
 		if strings.HasPrefix(f.Change, "new rule") && f.Verdict != diff.Safe && !byList {
 			t.Errorf("not recognised: %+v", f)
 		}
@@ -93,6 +97,9 @@ func compare(t *testing.T, older, newer *definition, floor kube.Release) []diff.
 	testkit.Must(t, err)
 	return findings
 }
+
+// lowerCaseTime matches a time that neither Go nor CEL parses. The manual says that diff takes it that none is stored.
+var lowerCaseTime = regexp.MustCompile(`\d\dt\d\d:`)
 
 func mayBlock(findings []diff.Finding, kind diff.Update) bool {
 	return slices.ContainsFunc(findings, func(f diff.Finding) bool {
@@ -164,7 +171,7 @@ func harmlessUpdates(t *testing.T, c testkit.Case, loose *definition) []update {
 	spare := len(c.With("stored")) > 0 || !strings.Contains(c.Source, "OneOf") && !strings.Contains(c.Source, "allOrNone") && !slices.Contains(c.With("kind"), "// +cel:immutable")
 	var updates []update
 	for i, object := range objects {
-		if storable[i].Accepted {
+		if storable[i].Accepted && !lowerCaseTime.MatchString(fmt.Sprint(object.New)) {
 			updates = append(updates, slices.DeleteFunc(editsOf(t, object.New), func(u update) bool { return u.kind == diff.Siblings && !spare })...)
 		}
 	}

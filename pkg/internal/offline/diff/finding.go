@@ -13,7 +13,7 @@ type Finding struct {
 	Code    Code   `json:"code"`
 	CRD     string `json:"crd"`
 	Version string `json:"version,omitempty"`
-	// Path is empty for the object as a whole.
+	// Path is empty for the object as a whole. For a rule, it leads on to the field at which that reports its errors.
 	Path   string `json:"path,omitempty"`
 	Change string `json:"change"`
 	// Old and New are a rule or a keyword in full, where Change may abridge it.
@@ -27,6 +27,8 @@ type Finding struct {
 	// Example is an object that OLD accepts and NEW refuses.
 	Example json.RawMessage `json:"example,omitempty"`
 
+	// nodePath is that of the node which has changed.
+	nodePath string
 	// trial is set for a tightening that an object can show.
 	trial *trial
 	// onlyBreaks says that the change tightens nothing.

@@ -44,6 +44,7 @@ func (c *comparison) judgeTransition(r celexpr.Rule) judgement {
 			reason := "it looks like a guard, but does not compare " + missed.String() + ", which the constraint reads"
 			return judgement{unknown: true, fix: guardFix, reason: reason}
 		}
+		widenZeroTests(r, inputs)
 		siblingEdits = []prover.Edit{{Kept: inputs}}
 	} else if constraint = r.NewValueTests(); constraint != nil {
 		siblingEdits = editsBesideLoneRule(r, celexpr.On(r.Node).Inputs(constraint))
@@ -90,7 +91,7 @@ func entryFix(container *rule.Node) string {
 	if schema.IsAtomicList(container) {
 		return "state it with +cel:items:, and " + listFix(container)
 	}
-	return "state it on the items of " + container.String()
+	return "state it on the items of " + container.String() + ", or add the bounds that its weak-ratchet warning names"
 }
 
 func (c *comparison) passes(r celexpr.Rule, edit prover.Edit) bool {
@@ -112,6 +113,18 @@ func missedInput(guard celexpr.Rule, inputs celexpr.Inputs) *rule.Node {
 	return nil
 }
 
+// widenZeroTests counts a field as read whole if the constraint tests its presence, and the guard looks at its value without
+// comparing that with the stored one. Such a guard takes a zero for unset, as Go does.
+func widenZeroTests(guard celexpr.Rule, inputs celexpr.Inputs) {
+	read, compared := guard.Inputs(), guard.ComparedNodes()
+	for n, use := range inputs {
+		isInside := func(other *rule.Node) bool { return schema.Contains(n, other) }
+		if inputs.OnlyTest(n) && use == celexpr.Tested && !read.OnlyTest(n) && !slices.ContainsFunc(compared, isInside) {
+			inputs[n] = celexpr.Whole
+		}
+	}
+}
+
 // editsBesideLoneRule returns the edits that a transition rule must let through if it guards a constraint, when no rule
 // for creating says what that constraint is. The rule's tests of the new value stand in for it.
 func editsBesideLoneRule(r celexpr.Rule, tested celexpr.Inputs) []prover.Edit {
@@ -121,7 +134,7 @@ func editsBesideLoneRule(r celexpr.Rule, tested celexpr.Inputs) []prover.Edit {
 		widenTests(inputs)
 		edits = append(edits, prover.Edit{Kept: inputs})
 	}
-	for _, compared := range r.ComparedStructs() {
+	for _, compared := range r.ComparedNodes() {
 		if slices.ContainsFunc(compared.Fields, func(field *rule.Node) bool { return tested[field] != celexpr.Unread }) {
 			kept := r.Inputs()
 			for n := range schema.Subtree(compared) {

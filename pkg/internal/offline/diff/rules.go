@@ -86,7 +86,7 @@ func (c *comparison) compareRules(old, n *rule.Node) {
 			shown = r.WithoutGuard(c.newRules[n])
 		}
 		at := sources[r.Index].Source.Pos
-		f := Finding{Position: at, Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
+		f := Finding{Position: at, Path: r.Path(), Code: NewRule, Change: "new rule " + label(shown), New: shown.Text, trial: c.ruleTrial(r)}
 		if c.existed(r) {
 			f.Code, f.Old = ChangedRule, f.New
 			f.Change = "the rule " + label(shown) + " now sees " + c.changedInput(r)

@@ -71,7 +71,8 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 
 // add adds a finding at a node. It stands at a keyword, or at the node's declaration if that is empty.
 func (c *comparison) add(n *rule.Node, keyword string, f Finding, j judgement) {
-	f.Position, f.CRD, f.Version, f.Path = cmp.Or(f.Position, c.version.KeywordPos(n, keyword)), c.crd, c.version.Name, n.PathFrom(nil)
+	f.Position, f.CRD, f.Version, f.nodePath = cmp.Or(f.Position, c.version.KeywordPos(n, keyword)), c.crd, c.version.Name, n.PathFrom(nil)
+	f.Path = cmp.Or(f.Path, f.nodePath)
 	c.findings = append(c.findings, j.on(f))
 }
 

@@ -41,8 +41,13 @@ func Waive(findings []Finding, ignore []Code, baseline []Finding) []Finding {
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
 		// Of a baseline, only the place, the change and the verdict are required.
-		abridged := Finding{CRD: f.CRD, Version: f.Version, Path: f.Path, Change: f.Change}
-		same := slices.Concat(known[f.identity()], known[abridged.identity()])
+		abridged := Finding{CRD: f.CRD, Version: f.Version, Change: f.Change}
+		var same []Finding
+		// The place of a rule may be its field or its node.
+		for _, path := range []string{f.Path, f.nodePath} {
+			f.Path, abridged.Path = path, path
+			same = slices.Concat(same, known[f.identity()], known[abridged.identity()])
+		}
 		return slices.Contains(ignore, f.Code) || slices.ContainsFunc(same, f.isNoWorseThan)
 	})
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -63,7 +64,7 @@ func (c *Coverage) addRules(v *schema.Version, n *rule.Node) {
 		at := sources[i].Source.Pos
 		at.File = report.ShortPath(at.File)
 		c.indexes[place{n, i}] = len(c.rules)
-		c.rules = append(c.rules, Rule{Position: at, Path: n.String(), Rule: r.Text, Message: sources[i].Message})
+		c.rules = append(c.rules, Rule{Position: at, Path: cmp.Or(r.Path(), n.String()), Rule: r.Text, Message: sources[i].Message})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -101,8 +102,8 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 		return
 	}
 	obj := &admission.Object{Object: document.Object}
-	tell := func(refusal error, severity diag.Severity, code diag.Code, verdict string) {
-		for _, cause := range admission.Causes(refusal) {
+	tell := func(causes []admission.Cause, severity diag.Severity, code diag.Code, verdict string) {
+		for _, cause := range causes {
 			result.Problems.Addf(severity, document.Pos(cause.Field), code, "%s%s: %s", label(obj), verdict, cause).Fix = document.TemplateAdvice()
 		}
 	}
@@ -129,13 +130,19 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 		return
 	}
 	result.Invalid++
-	tell(refusal, diag.Error, diag.CodeInvalidObject, "")
+	tell(admission.Causes(refusal), diag.Error, diag.CodeInvalidObject, "")
 }
 
-func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error, diag.Severity, diag.Code, string)) {
+func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func([]admission.Cause, diag.Severity, diag.Code, string)) {
 	locked := func(refusal error, why string) {
 		counts.Locked++
-		tell(refusal, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
+		locking, isLocking := admission.Causes(refusal), map[admission.Cause]bool{}
+		for _, cause := range locking {
+			isLocking[cause] = true
+		}
+		tell(locking, diag.Error, diag.CodeStoredLocked, " is locked ("+why+")")
+		others := slices.DeleteFunc(audit.Violations, func(cause admission.Cause) bool { return isLocking[cause] })
+		tell(others, diag.Warning, diag.CodeStoredInvalid, " is also invalid")
 	}
 	switch {
 	case audit.FlawedEquality != nil:
@@ -148,7 +155,7 @@ func (v *Validator) audit(audit admission.Audit, counts *Counts, tell func(error
 		locked(audit.OldStatusWrite, "status writes are refused before Kubernetes "+kube.StatusRatcheting.Since.String())
 	case audit.Invalid != nil:
 		counts.Invalid++
-		tell(audit.Invalid, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable")
+		tell(audit.Violations, diag.Warning, diag.CodeStoredInvalid, " is invalid but editable")
 	default:
 		counts.Valid++
 	}

@@ -61,7 +61,10 @@ type Builder struct {
 
 // NewBuilder returns a builder that has built nothing yet.
 func NewBuilder(check Check, options Options) *Builder {
-	return &Builder{check: check, options: options, client: roundtrip.ClientOf(check.Version), nextPrecision: new(Precisions)}
+	// To an update marker, a list that is still empty has not been written yet.
+	client := roundtrip.ClientOf(check.Version)
+	client.EmptyIsUnset = check.IsUpdate
+	return &Builder{check: check, options: options, client: client, nextPrecision: new(Precisions)}
 }
 
 // Same is true when two values, which may be unset, are equal throughout.

@@ -52,3 +52,12 @@ func (b *Builder) sharedComparison(now, old rule.Value) *itemComparison {
 	}
 	return b.options.Shared[key]
 }
+
+// ComparesByKey reports whether a guard may look each item of a map list up among the stored ones, which is costly.
+func (b *Builder) ComparesByKey(list *rule.Node) bool {
+	if b.isFinerThan(ItemsTogether) {
+		return true
+	}
+	note(&b.Together, list)
+	return false
+}

@@ -125,7 +125,7 @@ func (b *Builder) canonical(v rule.Value, whole bool) rule.Expr {
 		})
 	case rule.Duration:
 		return rule.ListOf(v.Expr).Macro("map", "t", func(d rule.Expr) rule.Expr {
-			return rule.If(rule.Matches(d, rule.DurationPattern), dyn(rule.Call("duration", d)), dyn(d))
+			return rule.If(rule.IsDuration(d), dyn(rule.Call("duration", d)), dyn(d))
 		})
 	case rule.Time:
 		return rule.ListOf(rule.Call("int", v.Expr))

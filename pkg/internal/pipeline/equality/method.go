@@ -5,6 +5,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -48,6 +49,11 @@ func (b *Builder) noteAsStored(n *rule.Node, whole bool) {
 		note(&b.Widened, n)
 	} else if b.goRewrites(n, whole) {
 		note(&b.AsStored, n)
+	}
+	for below := range schema.Subtree(n) {
+		if b.Rounded == nil && whole && roundtrip.Rounds(below) {
+			b.Rounded = below
+		}
 	}
 	for _, flaw := range b.avoidableFlaws(n) {
 		note(&b.Flaws, flaw)

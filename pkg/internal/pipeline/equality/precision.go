@@ -7,6 +7,8 @@ type Precision int
 // The precisions.
 const (
 	Exact Precision = iota
+	// ItemsTogether compares a map list as one input, where a check reads something outside its items.
+	ItemsTogether
 	// InOrder counts a set or map list as changed if it is both reordered and rewritten by Go.
 	InOrder
 	// UnboundedAsStored uses == on a list or map that has no bound.

@@ -2,6 +2,7 @@ package equality
 
 import (
 	"slices"
+	"time"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
@@ -66,12 +67,35 @@ func (b *Builder) isBlankFor(v rule.Value, access celexpr.Access) rule.Expr {
 // isOptionalChain reports whether a value's presence is tested through its optional, so that orValue says it shorter.
 func isOptionalChain(v rule.Value) bool { return v.Set.Is(v.Optional.Method("hasValue")) }
 
-// SamePresence is true when two values are both set or both unset, or the one that is set is a zero.
-func (b *Builder) SamePresence(x, y rule.Value) rule.Expr {
-	if !b.client.AbsenceHasValue(x.Node) {
-		return rule.Iff(x.Set, y.Set)
+// IsSet is true when a field is present, and holds no zero that is one value with its absence.
+func IsSet(version *schema.Version, v rule.Value) rule.Expr {
+	b := NewBuilder(Check{Version: version}, Options{})
+	if !b.client.ZeroIsUnset(v.Node) {
+		return v.Set
 	}
-	return rule.If(x.Set, rule.Or(y.Set, b.isZero(x, celexpr.Tested)), b.isBlankFor(y, celexpr.Tested))
+	return b.isSet(v)
+}
+
+func (b *Builder) isSet(v rule.Value) rule.Expr {
+	return celexpr.Presence(v.Set, rule.Not(b.isZero(v.Known(), celexpr.Whole)))
+}
+
+// SamePresence is true when an update neither sets nor unsets a field. A zero counts as unset if Go cannot tell it from that.
+// Else two updates could set any field: the first to its zero, and the second to another value.
+func (b *Builder) SamePresence(now, old rule.Value) rule.Expr {
+	switch n := now.Node; {
+	case b.client.ZeroIsUnset(n) && b.countFields(n) > mostFields && b.client.WritesZero(n):
+		// Not every spelling of this zero is recognised, so Go's rewriting can seem to unset it.
+		return rule.If(b.isSet(old), now.Set, rule.Not(b.isSet(now)))
+	case b.client.ZeroIsUnset(n) && b.client.WritesZero(n) && !b.client.AlwaysWrites(n):
+		// Go adds this zero beside its siblings, and never takes it away.
+		return rule.And(rule.Iff(b.isSet(now), b.isSet(old)), rule.Or(now.Set, rule.Not(old.Set)))
+	case b.client.ZeroIsUnset(n):
+		return rule.Iff(b.isSet(now), b.isSet(old))
+	case b.client.AbsenceHasValue(n) && n.Schema.Default != nil:
+		return rule.If(now.Set, rule.Or(old.Set, b.isZero(now, celexpr.Tested)), b.isBlankFor(old, celexpr.Tested))
+	}
+	return rule.Iff(now.Set, old.Set)
 }
 
 // samePresenceIgnoringZero is false only when an update creates a struct with more in it than Go's zero has. For example,
@@ -102,7 +126,6 @@ func fieldCount(v rule.Value) rule.Expr { return rule.Call("size", rule.Call("dy
 // isZero is isBlank for a value that is set.
 func (b *Builder) isZero(v rule.Value, access celexpr.Access) rule.Expr {
 	n := v.Node
-	isParsed, isUpdateSubject := n.Kind == rule.Quantity || n.Kind == rule.Duration, b.check.IsUpdate && n == b.check.Subject
 	switch zero, hasLiteral := b.zeroLiteral(n); {
 	case !b.client.AbsenceHasValue(n):
 		return rule.False
@@ -114,19 +137,23 @@ func (b *Builder) isZero(v rule.Value, access celexpr.Access) rule.Expr {
 		return b.isValue(v.Known(), schema.Default(n), access == celexpr.Whole)
 	case n.Kind == rule.Struct:
 		return b.isZeroStruct(v.Known(), access)
-	case isParsed && (isUpdateSubject || !b.client.WritesZero(n)):
-		// Any spelling of zero is dropped by Go, or is as good as removing the field.
+	case n.Kind == rule.Time:
+		return rule.Compare(v.Expr, "==", rule.Call("timestamp", rule.Quote(time.Time{}.Format(time.RFC3339))))
+	case n.Kind == rule.Quantity, n.Kind == rule.Duration:
+		// Zero has many spellings, such as 0m.
 		return rule.Or(rule.Not(v.Known().NonZero()), b.isScalar(v.Known(), celexpr.LiteralOf("0")))
 	}
 	return rule.Not(v.Known().NonZero())
 }
+
+// mostFields is as many as the test for a zero struct lists, if it can count them instead.
+const mostFields = 12
 
 // isZeroStruct is true when all fields of a struct are blank.
 //
 // That is long for a wide struct, and needless if only its presence is read. There it tests the fields of Go's zero, and
 // counts to see that there are no others. So {"name": ""} is then not zero, if Go writes the zero as {}.
 func (b *Builder) isZeroStruct(v rule.Value, access celexpr.Access) rule.Expr {
-	const mostFields = 12
 	n, fields, hasNoOthers := v.Node, v.Node.Fields, rule.True
 	// If Go leaves the struct out, every spelling of its zero disappears, so counting is not exact.
 	isOmitted := !b.client.WritesZero(n)

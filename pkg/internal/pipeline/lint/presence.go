@@ -101,8 +101,11 @@ func readsOnly(c *lower.Check, field *rule.Node) bool {
 	return schema.Contains(c.Subject, field)
 }
 
-// walk visits an expression and all inside it, each with its effect on the check.
+// walk visits an expression and what is inside it, each with its effect on the check.
 func (e expression) walk(visit func(expression)) {
+	if e.TestsPresence {
+		return // It takes a zero for unset, as Go does.
+	}
 	visit(e)
 	_, bodies := e.Macro()
 	for i, child := range e.Operands {

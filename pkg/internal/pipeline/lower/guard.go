@@ -16,7 +16,7 @@ import (
 // most one of them fires. The first needs optionalOldSelf, with which the server runs it on create too.
 func (c *Check) GuardPair(eq *equality.Builder, host *rule.Node) (onCreate, onUpdate rule.Expr) {
 	now, old := celexpr.Self(host), celexpr.OldSelf(host)
-	onUpdate = c.holdsOrWasStored(eq, c.Path.From(host), c.Holds, now, old, rule.True)
+	onUpdate = c.holdsOrWasStored(eq, c.Path.From(host), c.holdsAsGoKeeps(), now, old, rule.True)
 	return rule.Or(old.Expr.Method("hasValue"), c.HoldsOn(host)), onUpdate
 }
 
@@ -33,7 +33,7 @@ func (c *Check) GuardedRule(eq *equality.Builder, host *rule.Node) rule.Expr {
 func (c *Check) holdsOrWasStored(
 	eq *equality.Builder, path schema.Path, holds predicate, now, old rule.Value, unchanged rule.Expr,
 ) rule.Expr {
-	if !c.forgivesByEntry(path) {
+	if !c.forgivesByEntry(eq, path) {
 		valid := along(path, now, holds)
 		guard := rule.And(unchanged, c.sameInputs(eq, path, now, old))
 		// The guard comes first: || absorbs an error in the rule, but not running out of budget.
@@ -49,6 +49,9 @@ func (c *Check) holdsOrWasStored(
 		unchanged = rule.And(unchanged, stored.Set)
 		return rule.Or(rule.Not(field.Set), c.holdsOrWasStored(eq, rest, holds, field.Known(), stored.Known(), unchanged))
 	case schema.Items:
+		if now.Node != c.PerItem {
+			return c.eachHoldsOrWasStored(eq, rest, holds, now, old, unchanged)
+		}
 		untouched, wasStored := eq.CompareItems(now, old)
 		return rule.Or(rule.And(unchanged, untouched), celexpr.ForEach(now, step.Node, func(item rule.Value, _ rule.Expr) rule.Expr {
 			return rule.Or(along(rest, item, holds), rule.And(unchanged, wasStored(item)))
@@ -64,6 +67,23 @@ func (c *Check) holdsOrWasStored(
 	})
 }
 
+// eachHoldsOrWasStored is holdsOrWasStored for a map list, and the path inside its items.
+func (c *Check) eachHoldsOrWasStored(
+	eq *equality.Builder, inItem schema.Path, holds predicate, now, old rule.Value, unchanged rule.Expr,
+) rule.Expr {
+	each := celexpr.ForEach(now, now.Node.Elem, func(item rule.Value, _ rule.Expr) rule.Expr {
+		wasStored := old.Expr.Macro("exists", "o", func(variable rule.Expr) rule.Expr {
+			stored := rule.Bind(item.Node, variable)
+			if c.forgivesByEntry(eq, inItem) {
+				return rule.And(sameKey(item, stored), c.holdsOrWasStored(eq, inItem, holds, item, stored, rule.True))
+			}
+			return rule.And(sameKey(item, stored), c.sameInputs(eq, inItem, item, stored))
+		})
+		return rule.Or(along(inItem, item, holds), rule.And(unchanged, wasStored))
+	})
+	return rule.Or(rule.And(unchanged, eq.Untouched(now, old)), each)
+}
+
 // readAt returns an expression that reads from self what the check does at a filter.
 func (c *Check) readAt(filter schema.Step) rule.Expr {
 	if relates := filter.Condition.Relates; relates != nil {
@@ -73,10 +93,14 @@ func (c *Check) readAt(filter schema.Step) rule.Expr {
 }
 
 // forgivesByEntry reports whether the first list or map on a path is one whose entries are inputs of their own.
-func (c *Check) forgivesByEntry(path schema.Path) bool {
+func (c *Check) forgivesByEntry(eq *equality.Builder, path schema.Path) bool {
 	for _, step := range path {
-		if step.Kind != schema.Field && step.Kind != schema.Filter {
-			return step.Node.Parent.Kind == rule.Map || step.Node.Parent == c.PerItem
+		switch container := step.Node.Parent; {
+		case step.Kind == schema.Field, step.Kind == schema.Filter:
+		case step.Kind == schema.Items && !schema.IsAtomicList(container):
+			return eq.ComparesByKey(container)
+		default:
+			return container.Kind == rule.Map || container == c.PerItem
 		}
 	}
 	return false

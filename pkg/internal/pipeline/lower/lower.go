@@ -20,11 +20,13 @@ type Check struct {
 	Version *schema.Version
 	// Lowest is the lowest node from which a rule can see all that the check reads.
 	Lowest *rule.Node
+	// holdsIfAbsent has the conditions of an update marker that hold where the stored object lacks their struct.
+	holdsIfAbsent map[*schema.Condition]bool
 }
 
 // New lowers a check of a version.
 func New(v *schema.Version, c *resolve.Check) *Check {
-	return &Check{Check: c, Version: v, Lowest: lowestHost(c)}
+	return &Check{Check: c, Version: v, Lowest: lowestHost(c), holdsIfAbsent: conditionsOnEmpty(v, c)}
 }
 
 // lowestHost returns the first node on a check's path from which the check cannot be handed down to the next.

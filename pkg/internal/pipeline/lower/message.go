@@ -115,7 +115,7 @@ func (c *Check) subjectWords(steps schema.Path) string {
 		last := steps[len(steps)-1]
 		words := entryWords[last.Kind]
 		if next := c.Path.From(last.Node); len(next) > 0 && next[0].Narrows() {
-			words += " " + next[0].Condition.Words
+			words += " where " + next[0].Condition.Words
 		}
 		subject = append(subject, words)
 	}
@@ -128,22 +128,14 @@ func (c *Check) subjectWords(steps schema.Path) string {
 
 // conditionWords end a message, such as " when mode is A and port is set".
 func (c *Check) conditionWords() string {
-	var all, last string
+	var conditions []rule.Condition
 	for _, step := range c.Path {
-		if step.Kind != schema.Filter || step.Narrows() || step.Condition.Words == "" {
-			continue
+		if step.Kind == schema.Filter && !step.Narrows() && step.Condition.Words != "" {
+			conditions = append(conditions, step.Condition.Condition)
 		}
-		switch clause, isWhen := strings.CutPrefix(step.Condition.Words, "when "); {
-		case last == "":
-			all = " " + step.Condition.Words
-		case isWhen && strings.HasPrefix(last, "when ") && !strings.Contains(last+clause, " or "):
-			all += " and " + clause
-		case isWhen:
-			all += ", and only when " + clause
-		default:
-			all += ", " + step.Condition.Words
-		}
-		last = step.Condition.Words
 	}
-	return all
+	if conditions == nil {
+		return ""
+	}
+	return " " + rule.Clause(conditions...)
 }

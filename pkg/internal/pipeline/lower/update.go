@@ -1,9 +1,14 @@
 package lower
 
 import (
+	"context"
+
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -20,7 +25,11 @@ func (c *Check) allowsUpdate(eq *equality.Builder, path schema.Path, now, old ru
 	step, rest := path[0], path[1:]
 	switch step.Kind {
 	case schema.Filter:
-		return rule.Or(rule.Not(step.Condition.Holds(old.Stored())), c.allowsUpdate(eq, rest, now, old))
+		applies := rule.And(old.Set, step.Condition.Holds(old.Known().Stored()))
+		if c.holdsIfAbsent[step.Condition] {
+			applies = rule.Or(rule.Not(old.Set), applies)
+		}
+		return rule.Or(rule.Not(applies), c.allowsUpdate(eq, rest, now, old))
 	case schema.Field:
 		return c.allowsUpdate(eq, rest, equality.StoredField(now, step.Node), equality.StoredField(old, step.Node))
 	default:
@@ -39,6 +48,19 @@ func (c *Check) allowsUpdate(eq *equality.Builder, path schema.Path, now, old ru
 		kept = rule.Or(eq.Untouched(now.Known(), old.Known()), kept)
 	}
 	return rule.Or(rule.Not(now.Set), rule.Not(old.Set), kept)
+}
+
+// conditionsOnEmpty returns those conditions of an update marker that hold for an empty struct. An absent struct must count
+// as that, or removing it and adding it back would get past the marker.
+func conditionsOnEmpty(v *schema.Version, c *resolve.Check) map[*schema.Condition]bool {
+	holds := map[*schema.Condition]bool{}
+	for _, step := range c.Path {
+		if n := step.Node; c.Update != nil && step.Kind == schema.Filter && n.IsField() {
+			test := celexpr.RuleOf(n, celexpr.TreeOf(step.Condition.Holds(celexpr.Self(n).Stored())))
+			holds[step.Condition] = !admission.Fails(context.Background(), test, roundtrip.ClientOf(v).ZeroStruct(n))
+		}
+	}
+	return holds
 }
 
 // sameKey is true when two items of a map list have the same key.

@@ -41,6 +41,14 @@ type boundSearch struct {
 // suggestions holds the bounds that would help each check.
 type suggestions map[*placement]schema.Bounds
 
+func (s suggestions) all() schema.Bounds {
+	all := schema.Bounds{}
+	for _, some := range s {
+		maps.Copy(all, some)
+	}
+	return all
+}
+
 // trial is the outcome of planning the whole schema with some bounds.
 type trial struct {
 	bounds schema.Bounds
@@ -68,11 +76,8 @@ func (b budget) suggestBounds(s selection, checks []choice, isGood func(choice) 
 	found := search.tryScales(nodes)
 	// The estimates can be wrong, because other bounds can give other encodings.
 	for _, bounds := range []schema.Bounds{search.raise(found, nodes), found.bounds} {
-		needed, all := search.needed(found.good, bounds), schema.Bounds{}
-		for _, some := range needed {
-			maps.Copy(all, some)
-		}
-		if maps.Equal(all, found.bounds) || len(search.try(all).good) >= len(found.good) {
+		needed := search.needed(found.good, bounds)
+		if all := needed.all(); maps.Equal(all, found.bounds) || len(search.try(all).good) >= len(found.good) {
 			return needed
 		}
 	}

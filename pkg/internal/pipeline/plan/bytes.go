@@ -39,10 +39,8 @@ func (d *draft) replaceByteFormat(v *schema.Version, checks []*placement) {
 		}
 		read := p.generatedInputs(asPatterns)
 		for _, n := range fields {
-			// Looking a key up reads its value too.
-			isRead := read.Reach(n, celexpr.Tested) || n.Parent.Kind == rule.Map && read[n.Parent] == celexpr.Iterated
 			switch {
-			case !isRead || !kube.IsUnreadable(n, d.Keywords):
+			case !isRead(read, n) || !kube.IsUnreadable(n, d.Keywords):
 			case neededBy[n] != nil:
 				d.problems.Warnf(p.Source.Pos, diag.CodeUnreadableBytes,
 					"%s, so a valid object can be refused; the rule at %s needs the format byte there",

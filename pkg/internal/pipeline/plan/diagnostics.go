@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -22,22 +21,26 @@ import (
 // diagnosis words what a selection could not do.
 type diagnosis struct {
 	resolve.Result
-	prices   budget
-	chosen   selection
+	prices budget
+	chosen selection
+	// advice is found when it is first needed.
+	advice   func() *advice
 	problems report.List
 }
 
 // diagnose reports the checks that do not fit, or that fit only in a weaker encoding, with the bounds that would help.
 func diagnose(ctx context.Context, resolved resolve.Result, planned *draft) report.List {
 	d := &diagnosis{Result: resolved, prices: planned.prices, chosen: planned.chosen}
+	d.advice = sync.OnceValue(d.advise)
 	for _, c := range planned.asBounds {
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "other rules need this size as a keyword, so %s", c.loss()).
 			Fix = "put a looser bound beside it, in a marker such as +kubebuilder:validation:MaxItems; " + toAcceptUnguarded
 	}
 	d.checkContradictions(planned.Keywords)
-	var failed, lossy []choice
 	for _, c := range d.chosen.choices {
-		d.checkDefault(ctx, c)
+		d.checkDefaults(ctx, c)
+		d.checkStatus(ctx, c)
+		d.checkRounding(c)
 		d.checkUnknownContent(c)
 		d.checkEquality(c, planned.Keywords)
 		switch {
@@ -45,25 +48,47 @@ func diagnose(ctx context.Context, resolved resolve.Result, planned *draft) repo
 			d.reportKeywordLoss(c)
 		case c.fails() && c.compileError != "":
 			d.problems.Errorf(c.Source.Pos, diag.CodeCELCompile, "the rule for %s does not compile: %s", c.Subject, firstIssue(c.compileError))
-		case c.fails():
-			failed = append(failed, c)
 		case c.losesPromise() && d.prices.whyNoneCompiles(c) != "":
 			d.reportBrokenGuard(c)
-		case c.losesPromise():
-			lossy = append(lossy, c)
 		}
 		if c.fits && c.fitsFrom != 0 {
 			d.reportNewerRelease(c)
 		}
 	}
-	if failed = append(failed, d.chosen.toBlame()...); len(failed) > 0 {
-		d.reportEach(failed, d.prices.suggestBounds(d.chosen, failed, func(c choice) bool { return c.fits && !c.mayAbort() }), d.reportCost)
-		return d.problems
-	}
-	d.reportEach(lossy, d.prices.suggestBounds(d.chosen, lossy, func(c choice) bool { return c.fits && !c.weakened() }), d.reportLoss)
-	d.reportEach(d.chosen.slow(), d.prices.suggestSmallerBounds(d.chosen), d.reportSlow)
-	d.checkObjectCost()
+	d.reportCosts()
 	return d.problems
+}
+
+// reportCosts reports what bounds may cure: the errors if there are any, and else the warnings.
+func (d *diagnosis) reportCosts() {
+	for _, list := range d.NeedMaxItems {
+		marker := d.PerItemMarker(list)
+		d.advice().give(d.problems.Errorf(marker.Pos, diag.CodeInvalidMarker,
+			"%s: %s needs MaxItems, because each item is compared with each stored one", marker.Name(), list), fitsWith)
+	}
+	failed := slices.DeleteFunc(d.chosen.failed(), func(c choice) bool { return slices.Contains(d.NeedMaxItems, c.PerItem) })
+	d.reportEach(failed, func(after choice) bool { return after.fits }, d.reportCost)
+	if len(failed)+len(d.NeedMaxItems) > 0 {
+		return
+	}
+	d.reportEach(d.prices.lossy(d.chosen), func(after choice) bool { return after.fits && !after.losesPromise() }, d.reportLoss)
+	d.reportEach(d.chosen.slow(), func(after choice) bool { return after.fits && !after.mayAbort() }, d.reportSlow)
+	d.checkObjectCost()
+}
+
+const fitsWith = "it fits with these bounds, which also limit what your users can store:"
+
+// failed returns the choices that the server would refuse for their cost.
+func (s selection) failed() []choice {
+	isOverBudget := func(c choice) bool { return c.fails() && c.compileError == "" && !c.needsKeywords() }
+	return append(slices.DeleteFunc(slices.Clone(s.choices), func(c choice) bool { return !isOverBudget(c) }), s.toBlame()...)
+}
+
+// lossy returns the choices that give something up for the sake of their cost.
+func (b budget) lossy(s selection) []choice {
+	return slices.DeleteFunc(slices.Clone(s.choices), func(c choice) bool {
+		return !c.losesPromise() || c.needsKeywords() || b.whyNoneCompiles(c) != ""
+	})
 }
 
 // needsKeywords reports whether no rule can state the check, or none that is worth asking the author for bounds.
@@ -96,12 +121,12 @@ func (d *diagnosis) checkObjectCost() {
 	}
 	message := fmt.Sprintf("on a full object, the rules together can cost %s the server's limit for one object, "+
 		"and a valid one is then refused; the one on %s is the costliest", times(total, compile.ObjectBudget), costliest.Subject)
-	d.warn(costliest, diag.CodeCELCost, message, d.prices.lowerForObject(d.chosen))
+	d.warn(costliest, diag.CodeCELCost, message, d.advice().isObjectCheap)
 }
 
 // reportEach reports some choices. Those inside one +cel:ratchetItems list are reported together, at that marker, and
 // so are those of one +cel:decodable: once for those that bounds can cure, and once for the rest.
-func (d *diagnosis) reportEach(choices []choice, bounds suggestions, report func(choice, schema.Bounds) *diag.Diagnostic) {
+func (d *diagnosis) reportEach(choices []choice, isCured func(after choice) bool, report func(c choice, curable bool) *diag.Diagnostic) {
 	type groupKey struct {
 		alone   *placement
 		list    *rule.Node
@@ -111,8 +136,8 @@ func (d *diagnosis) reportEach(choices []choice, bounds suggestions, report func
 	var keys []groupKey
 	groups := map[groupKey][]choice{}
 	for _, c := range choices {
-		key := groupKey{list: c.PerItem}
-		switch _, key.curable = bounds[c.placement]; {
+		key := groupKey{list: c.PerItem, curable: isCured(d.advice().after[c.placement])}
+		switch {
 		case c.PerItem != nil:
 		case c.Undecodable:
 			key.marker = c.Source
@@ -125,12 +150,9 @@ func (d *diagnosis) reportEach(choices []choice, bounds suggestions, report func
 		groups[key] = append(groups[key], c)
 	}
 	for _, key := range keys {
-		group, needed := groups[key], schema.Bounds{}
-		for _, member := range group {
-			maps.Copy(needed, bounds[member.placement])
-		}
+		group := groups[key]
 		first := group[0]
-		reported := report(first, needed)
+		reported := report(first, key.curable)
 		if slices.ContainsFunc(group, func(other choice) bool { return other.Source != first.Source }) {
 			reported.Position = d.PerItemMarker(first.PerItem).Pos
 			reported.Message += fmt.Sprintf("; that holds for %d constraints inside %s", len(group), first.PerItem)
@@ -173,7 +195,7 @@ func (s selection) toBlame() []choice {
 	return byCost[:count]
 }
 
-func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic {
+func (d *diagnosis) reportCost(c choice, curable bool) *diag.Diagnostic {
 	what := "the rule"
 	if c.byMessage {
 		what = "the messageExpression"
@@ -190,15 +212,15 @@ func (d *diagnosis) reportCost(c choice, bounds schema.Bounds) *diag.Diagnostic 
 	if onlyOn := d.prices.onlyOn(d.chosen, c); len(onlyOn) > 0 {
 		message = fmt.Sprintf("on Kubernetes %s, %s", onlyOn, message)
 	}
-	fix := "no bounds that were tried make it fit: simplify the rule, or put it on the items of the list that it walks"
-	switch {
-	case len(bounds) > 0:
-		fix = "it fits with these bounds, which also limit what your users can store:\n" + d.boundFixes(bounds)
-	case c.byMessage:
-		fix = "the server cannot tell the length of string(x) or of a joined string; use '%s'.format([x]), or a plain message"
-	}
 	reported := d.problems.Errorf(c.Source.Pos, diag.CodeCELCost, "%s", message)
-	reported.Fix = fix
+	switch {
+	case curable:
+		d.advice().give(reported, fitsWith)
+	case c.byMessage:
+		reported.Fix = "the server cannot tell the length of string(x) or of a joined string; use '%s'.format([x]), or a plain message"
+	default:
+		reported.Fix = "no bounds that were tried make it fit: simplify the rule, or put it on the items of the list that it walks"
+	}
 	return reported
 }
 
@@ -211,15 +233,19 @@ func times(cost, budget uint64) string {
 	return fmt.Sprintf("%.3g times", max(factor, 1.01))
 }
 
-func (d *diagnosis) reportLoss(c choice, bounds schema.Bounds) *diag.Diagnostic {
-	switch {
-	case c.losesRatchet:
-		message := fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, c.loss())
-		return d.warn(c, diag.CodeWeakRatchet, message, bounds)
-	case c.IsExact():
-		return d.warn(c, diag.CodeMessageLost, c.loss(), bounds)
+func (d *diagnosis) reportLoss(c choice, curable bool) *diag.Diagnostic {
+	message := c.loss()
+	if c.losesRatchet {
+		message = fmt.Sprintf("the cost budget leaves no room for a guard on %s, so %s", c.Subject, message)
 	}
-	return d.warn(c, diag.CodeWeakRatchet, c.loss(), bounds)
+	return d.warn(c, c.lossCode(), message, curable)
+}
+
+func (c choice) lossCode() diag.Code {
+	if c.IsExact() && !c.losesRatchet {
+		return diag.CodeMessageLost
+	}
+	return diag.CodeWeakRatchet
 }
 
 // reportKeywordLoss reports what is lost for a check that no rule can state, or none that is worth bounds.
@@ -233,31 +259,27 @@ func (d *diagnosis) reportKeywordLoss(c choice) {
 		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "only a keyword can check %s, so %s", c.Subject, c.loss()).
 			Fix = fmt.Sprintf("state the floor with %s; %s", kube.StatusRatcheting.Since.FloorMarker(), toAcceptUnguarded)
 	case c.losesMessage:
-		d.warn(c, diag.CodeMessageLost, c.loss(), nil)
+		d.warn(c, diag.CodeMessageLost, c.loss(), false)
 	}
 }
 
-func (d *diagnosis) reportSlow(c choice, bounds schema.Bounds) *diag.Diagnostic {
+func (d *diagnosis) reportSlow(c choice, curable bool) *diag.Diagnostic {
 	full, steps := c.Subject, c.Path.From(c.host).Unfiltered()
 	if i := slices.IndexFunc(steps, func(step schema.Step) bool { return step.Kind != schema.Field }); i >= 0 {
 		full = steps[i].Node.Parent
 	}
 	message := fmt.Sprintf("on a full %s, the rule can cost %s the server's limit for one evaluation, and a valid object is then refused",
 		full, times(c.once, compile.RunBudget))
-	return d.warn(c, diag.CodeCELCost, message, bounds)
+	return d.warn(c, diag.CodeCELCost, message, curable)
 }
 
-func (d *diagnosis) warn(c choice, code diag.Code, message string, bounds schema.Bounds) *diag.Diagnostic {
+func (d *diagnosis) warn(c choice, code diag.Code, message string, curable bool) *diag.Diagnostic {
 	warning := d.problems.Warnf(c.Source.Pos, code, "%s", message)
 	warning.Fix = "no bounds that were tried restore it; " + toAccept(code)
-	if len(bounds) > 0 {
-		warning.Fix = "these bounds restore it:\n" + d.boundFixes(bounds)
+	if curable {
+		d.advice().give(warning, "these bounds restore it:")
 	}
 	return warning
-}
-
-func (d *diagnosis) boundFixes(bounds schema.Bounds) string {
-	return strings.Join(d.BoundFixes(bounds), "\n")
 }
 
 func boundsForPlainMessages(resolved resolve.Result, b budget, chosen selection) map[*lower.Check][]string {
@@ -267,7 +289,7 @@ func boundsForPlainMessages(resolved resolve.Result, b budget, chosen selection)
 	fixes := map[*lower.Check][]string{}
 	isSoundRule := func(c choice) bool { return c.fits && c.keywords == nil && !c.weakened() }
 	for p, bounds := range b.suggestBounds(chosen, fallbacks, isSoundRule) {
-		fixes[p.Check] = resolved.BoundFixes(bounds)
+		fixes[p.Check] = resolved.BoundLines(bounds)
 	}
 	return fixes
 }

@@ -68,15 +68,21 @@ func (p *placement) plainRuleSuffices() bool {
 	return (schema.IsScalar(p.Subject.Kind) || eq.ReadsWhole(p.HoldsOn(p.Subject), p.Subject)) && !eq.GoRewrites(p.Subject)
 }
 
-// keywordsSuffice reports whether keywords on the subject itself keep the promises. A size counts as well enough kept,
-// although the server forgives it only while the whole value is unchanged.
+// keywordsSuffice reports whether keywords on the subject itself keep the promises.
 func (p *placement) keywordsSuffice() bool {
-	return p.keywordsFitSubject() && (!p.wantsRatchet || p.serverForgivesValue(kube.Keyword) && !p.isRewritten())
+	return p.keywordsFitSubject() && (!p.wantsRatchet || p.serverForgivesValue(kube.Keyword) && !p.keywordSeesMore())
 }
 
 // keywordsFitSubject reports whether keywords for the check would stand on the subject itself.
 func (p *placement) keywordsFitSubject() bool {
 	return p.firstHost == p.Subject && !p.Path.Has(schema.Filter) && p.Holds != nil && p.PerItem == nil
+}
+
+// keywordSeesMore reports whether a value can change for the server, which then applies its keywords, but not for the check.
+// That is so for the size of a map, or of a list whose items can be edited. A list of scalars counts as one value.
+func (p *placement) keywordSeesMore() bool {
+	entry := p.Subject.Elem
+	return p.isRewritten() || entry != nil && (p.Subject.Kind == rule.Map || !schema.IsScalar(entry.Kind))
 }
 
 // isRewritten reports whether a Go client can rewrite a value that fails the check, so that the server no longer

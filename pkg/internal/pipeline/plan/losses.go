@@ -27,6 +27,10 @@ func (c choice) loss() string {
 	add(c.AsStored, ", so it counts as a change when a Go client rewrites a quantity, duration, time or zero value there")
 	add(c.Widened, " and as a whole, so any edit there counts as a change")
 	add(c.InOrder, " or in order, so reordering may count as a change")
+	if len(c.Together) > 0 {
+		losses = append(losses, "the items of "+firstNames(c.Together)+" can be forgiven only together, so a stored one that breaks "+
+			"the constraint blocks adding another")
+	}
 	if len(c.Flaws) > 0 {
 		losses = append(losses, "part of "+c.Subject.String()+" can only be compared as stored, with ==, and "+c.Flaws[0].String())
 	}
@@ -40,7 +44,7 @@ func (c choice) loss() string {
 func (c choice) blocked() string {
 	statusWrites := fmt.Sprintf("status writes before Kubernetes %s", kube.StatusRatcheting.Since)
 	blocks := "is refused when a Go client rewrites " + c.host.String()
-	switch holdsMore := c.host.Kind == rule.Struct || c.host != c.Subject; {
+	switch holdsMore := c.host.Kind == rule.Struct || c.host != c.Subject || c.host.Elem != nil && !c.isRewritten(); {
 	case c.promise.Ratchet == Never:
 		return "cannot be updated at all"
 	case holdsMore:

@@ -4,25 +4,83 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// checkDefault reports a default that fails a check on its field. The server notices only if the rule is on the field too.
-func (d *diagnosis) checkDefault(ctx context.Context, c choice) {
-	n := c.Subject
-	hasScalarDefault := n.Schema.Default != nil && schema.IsScalar(n.Kind) && n.Kind != rule.Bytes
-	if !hasScalarDefault || c.Holds == nil || c.host == n || !c.IsUnconditional() {
+// checkDefaults reports the defaults that fail a check. The server notices that only for a keyword, or for a plain rule at or
+// below the default.
+func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
+	if c.Holds == nil || c.OnlyKeywords || c.verbatim {
 		return
 	}
-	if admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
-		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault,
-			"the default of %s is not valid: %s", n, c.MessageAtField())
+	refuse := func(n *rule.Node) {
+		why := c.MessageAtField()
+		if n != c.Field() {
+			why = c.Field().String() + " " + why
+		}
+		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, why)
+	}
+	for _, n := range c.Subject.Below(nil) {
+		seesAllInputs := !slices.ContainsFunc(c.Path[:len(c.Path)-len(c.Path.From(n))], isConditional)
+		serverNotices := schema.Contains(n, c.host) && (c.keywords != nil || c.promise.Ratchet != Guarded && c.promise.Ratchet != PerItem)
+		if n.Schema.Default != nil && n.Kind != rule.Bytes && seesAllInputs && !serverNotices && admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
+			refuse(n)
+			return
+		}
+	}
+	if fields := c.defaultedInputs(); fields != nil && c.IsUnconditional() {
+		if admission.Fails(ctx, c.Predicate(c.Subject), roundtrip.ClientOf(c.Version).ZeroStruct(c.Subject)) {
+			refuse(fields[0])
+		}
+	}
+}
+
+func isConditional(step schema.Step) bool {
+	return step.Kind == schema.Filter || step.Kind == schema.SomeItem
+}
+
+// defaultedInputs returns the fields of the subject that a check reads, if all have a default. The field to fix is first.
+func (c choice) defaultedInputs() []*rule.Node {
+	inputs := c.Inputs()
+	fields := slices.DeleteFunc(slices.Clone(c.Subject.Fields), func(n *rule.Node) bool { return inputs[n] == celexpr.Unread && n != c.Blame })
+	if len(fields) == 0 || slices.ContainsFunc(fields, func(n *rule.Node) bool { return n.Schema.Default == nil }) {
+		return nil
+	}
+	if slices.Contains(fields, c.Blame) {
+		return []*rule.Node{c.Blame}
+	}
+	return fields
+}
+
+// checkStatus reports a check that demands a status subresource. The server drops that on create.
+func (d *diagnosis) checkStatus(ctx context.Context, c choice) {
+	root := d.Version.Root
+	if c.Marker == nil || c.Holds == nil || c.Lowest != root || c.Subject != root {
+		return
+	}
+	inputs := slices.DeleteFunc(c.Inputs().Sorted(), func(n *rule.Node) bool { return n == root })
+	isOutsideStatus := func(n *rule.Node) bool { return !d.Version.UnderStatus(n) }
+	if len(inputs) > 0 && !slices.ContainsFunc(inputs, isOutsideStatus) && admission.Fails(ctx, c.Predicate(root), map[string]any{}) {
+		d.problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker,
+			"%s: no object could be created, because this needs status, and the server drops status on create", c.Marker.Name()).
+			Fix = "use +cel:noRemove to keep status once it is written, or put the marker on a field inside status"
+	}
+}
+
+// checkRounding warns about a comparison with the stored value of a number that Go rounds.
+func (d *diagnosis) checkRounding(c choice) {
+	if c.Rounded != nil && !c.Undecodable {
+		d.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet,
+			"a Go client rounds the float32 in %s to about 7 digits, and no rule can tell that from an edit", c.Rounded).
+			Fix = "make it a float64; " + toAccept(diag.CodeWeakRatchet)
 	}
 }
 

@@ -6,7 +6,7 @@
 //  1. placement.go finds the nodes that can carry a check.
 //  2. encoder.go lists its encodings, the best first.
 //  3. selection.go chooses the first that keeps every promise and fits the budget, or else the first that fits.
-//  4. diagnostics.go reports what is given up, and bounds.go finds the bounds that would restore it.
+//  4. diagnostics.go reports what is given up, and advice.go finds the bounds that would restore it.
 package plan
 
 import (
@@ -97,7 +97,7 @@ func Version(ctx context.Context, resolved resolve.Result, options Options) (Pla
 	d.Floor = resolved.Floor
 	problems := diagnose(ctx, resolved, d)
 	toBlame := lists.Map(d.chosen.toBlame(), func(c choice) *placement { return c.placement })
-	for _, c := range d.prices.nameKeys(d.chosen).choices {
+	for _, c := range d.prices.withDetails(d.chosen).choices {
 		d.add(c)
 		d.Entries[len(d.Entries)-1].OverBudget = c.fails() || slices.Contains(toBlame, c.placement)
 	}
@@ -127,13 +127,17 @@ func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
 		if p.Format != "" {
 			d.Keywords.SetFormat(p.Subject, p.Format)
 		}
-		if p.MaxLength > 0 && p.keywordsSuffice() {
+		// An error about the length would hide the author's own message.
+		if p.MaxLength > 0 && p.keywordsSuffice() && !p.OwnMessage {
 			d.addKeywords(p, p.Subject, rule.Schema{MaxLength: new(p.MaxLength)})
 		}
 		switch asKeywords := (choice{placement: p, encoding: p.asKeywords()}); {
 		case p.sizeIsBound:
 			d.add(asKeywords)
-			d.asBounds = append(d.asBounds, asKeywords)
+			// A map of scalars then counts as one value, as a list of them always does.
+			if p.isRewritten() || !schema.IsScalar(p.Subject.Elem.Kind) {
+				d.asBounds = append(d.asBounds, asKeywords)
+			}
 		case p.Clear && p.keywordsSuffice() && asKeywords.keywords != nil:
 			d.add(asKeywords)
 		default:
@@ -141,12 +145,16 @@ func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
 		}
 	}
 	d.replaceByteFormat(v, toPrice)
+	d.narrowTimes(v, toPrice)
 
 	choose := func() {
 		d.prices = newBudget(options.Compiler, schema.Bounded{Overlay: maps.Clone(d.Keywords)})
 		d.chosen = d.prices.withClosest(d.prices.choose(toPrice))
 	}
 	if choose(); options.HoistBounds && !d.chosen.keepsAllPromises() && d.hoistBounds(v) {
+		choose()
+	}
+	if !d.chosen.keepsAllPromises() && d.declareImpliedLengths() {
 		choose()
 	}
 	d.chosen = d.prices.confirm(d.chosen)

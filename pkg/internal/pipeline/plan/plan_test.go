@@ -39,7 +39,7 @@ func TestEncodings(t *testing.T) {
 		{"Spec", "1.30", "+cel:notIn=1,when=note", "*int32", "spec 2-rule guarded"},
 		{"Spec", "1.30", "+cel:required:path=n", "*Item", "spec.x 2-rule guarded"},
 		{"Spec", "1.30", "+cel:required:path=n,ratchet=false", "*Item", "spec.x keywords object"},
-		{"Spec", "1.30", "+cel:size:max=1", "map[string]string", "spec.x keywords value"},
+		{"Spec", "1.30", "+cel:size:max=1", "map[string]string", "spec.x 2-rule guarded"},
 		{"Spec", "1.30", "+cel:size:max=1", "map[string]runtime.RawExtension", "spec.x 2-rule guarded"},
 		{"Spec", "1.30", "+cel:size:max=1,ratchet=false", "map[string]runtime.RawExtension", "spec.x keywords never"},
 		{"Spec", "1.30", bounded + "+cel:notIn=1,path=n", "[]Item", "spec.x[*].n 1-rule list, blocks status"},

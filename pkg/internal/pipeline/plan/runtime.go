@@ -9,7 +9,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // runTimePrice returns the most that an encoding's rules can cost on a valid object.
@@ -33,29 +32,15 @@ func (s selection) slow() []choice {
 	return slow
 }
 
-// suggestSmallerBounds returns, for each rule that can exceed the server's cost limit at run time, smaller bounds at which
-// none can. It returns nil if it finds none.
-func (b budget) suggestSmallerBounds(chosen selection) suggestions {
+// lowerForEach returns smaller bounds at which some choices cannot be aborted, as far as it finds any.
+func (b budget) lowerForEach(slow []choice) schema.Bounds {
 	lowered := schema.Bounds{}
-	// Smaller bounds make room for more precise encodings, which may need smaller ones still.
-	for s := chosen; len(s.slow()) > 0; s = b.with(lowered).choose(s.placements()) {
-		before := maps.Clone(lowered)
-		for _, c := range s.slow() {
-			if !b.lowerFor(c, lowered) {
-				return nil
-			}
-		}
-		if maps.Equal(before, lowered) {
-			return nil
+	for _, c := range slow {
+		if trial := maps.Clone(lowered); b.lowerFor(c, trial) {
+			lowered = trial
 		}
 	}
-	suggested := suggestions{}
-	for _, c := range chosen.slow() {
-		inputs := c.costInputs(b.overlay)
-		suggested[c.placement] = maps.Clone(lowered)
-		maps.DeleteFunc(suggested[c.placement], func(n *rule.Node, _ int64) bool { return !slices.Contains(inputs, n) })
-	}
-	return suggested
+	return lowered
 }
 
 // lowerFor lowers bounds until a choice cannot be aborted. It reports whether it got there.
@@ -116,11 +101,7 @@ func (b budget) lowerForObject(s selection) schema.Bounds {
 	for {
 		total, c := b.with(lowered).objectCost(s)
 		if total <= compile.ObjectBudget {
-			// Smaller bounds make room for more precise encodings, which may cost more.
-			s = b.with(lowered).choose(s.placements())
-			if total, c = b.with(lowered).objectCost(s); total <= compile.ObjectBudget {
-				return lowered
-			}
+			return lowered
 		}
 		halved := b.with(lowered).halveOne(c, func(trial budget) uint64 { return trial.runTimePrice(c.placement, c.encoding).total })
 		if halved == nil {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
@@ -26,14 +27,14 @@ func (d *draft) hoistBounds(v *schema.Version) bool {
 	return len(d.Notes) > notes
 }
 
-// sizesAsRules returns the maximum sizes that become guarded rules, and not keywords, because a Go client can rewrite what
-// they limit. perItem are those of them on a list with +cel:ratchetItems, which needs the keyword in any case.
+// sizesAsRules returns the maximum sizes that become guarded rules, and not keywords, because what they limit can change
+// and keep its size. perItem are those of them on a list with +cel:ratchetItems, which needs the keyword in any case.
 func sizesAsRules(checks []*placement) (sizes, perItem []*lower.Check) {
 	for _, p := range checks {
 		if !p.Clear || p.Keywords == nil || cmp.Or(p.Keywords.MaxItems, p.Keywords.MaxProperties, p.Keywords.MaxLength) == nil {
 			continue
 		}
-		if p.keywordsFitSubject() && p.wantsRatchet && p.serverForgivesValue(kube.Keyword) && p.isRewritten() {
+		if p.keywordsFitSubject() && p.wantsRatchet && p.serverForgivesValue(kube.Keyword) && p.keywordSeesMore() {
 			sizes = append(sizes, p.Check)
 			if slices.ContainsFunc(checks, func(other *placement) bool { return other.PerItem == p.Subject }) {
 				perItem = append(perItem, p.Check)
@@ -75,4 +76,25 @@ func (d *draft) sizesNeeded(bounded *draft, sizes []*lower.Check) []*lower.Check
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(sizes), func(size *lower.Check) bool { return !isNeeded[size.Subject] })
+}
+
+// declareImpliedLengths adds the maxLength that a check implies, where a check does badly for want of it. It reports whether
+// it has added any. The server may not forgive a longer value there, which is why they are not all added at once.
+func (d *draft) declareImpliedLengths() bool {
+	isWanted := map[*rule.Node]bool{}
+	for _, c := range d.chosen.choices {
+		if c.fails() || c.weakened() || d.chosen.overBudget() {
+			for _, n := range c.costInputs(d.prices.overlay) {
+				isWanted[n] = true
+			}
+		}
+	}
+	notes := len(d.Notes)
+	for _, c := range d.chosen.choices {
+		if c.MaxLength > 0 && c.IsUnconditional() && isWanted[c.Subject] && d.Keywords.Bound(c.Subject) == nil {
+			d.addKeywords(c.placement, c.Subject, rule.Schema{MaxLength: new(c.MaxLength)})
+			d.Notes = append(d.Notes, Note{c.Subject, fmt.Sprintf("declared the maxLength %d that %s implies", c.MaxLength, c.Marker.Name())})
+		}
+	}
+	return len(d.Notes) > notes
 }

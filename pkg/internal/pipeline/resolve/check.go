@@ -24,6 +24,8 @@ type Check struct {
 	Source *schema.Span
 	// Marker is Source if that is a +cel: marker, and else nil.
 	Marker *schema.Marker
+	// Decl holds Source. It is nil for a repair.
+	Decl *schema.Decl
 	// Path leads from the root to Subject. Its filters are the check's conditions.
 	Path schema.Path
 	// Conditions are the CEL of if= and where=.
@@ -60,6 +62,8 @@ type Result struct {
 	Floor   kube.Floor
 	// Checks are those of stock markers, and then those of +cel: markers.
 	Checks []*Check
+	// NeedMaxItems are the lists whose +cel:ratchetItems lacks that. It is for the planner to report, with a bound that fits.
+	NeedMaxItems []*rule.Node
 	// perItem holds each +cel:ratchetItems that can do its job, by its list.
 	perItem map[*rule.Node]*schema.Marker
 }
@@ -72,12 +76,20 @@ type resolver struct {
 	// onPackages holds those of the sites whose marker stands on a package.
 	onPackages []*site
 	enums      map[*rule.Node][]enum
+	conditions map[conditionKey]compiledCondition
 	problems   report.List
+}
+
+func newResolver(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) *resolver {
+	return &resolver{
+		Result: Result{Version: v, Floor: floor}, compiler: compiler,
+		sites: map[*rule.Node][]*site{}, conditions: map[conditionKey]compiledCondition{},
+	}
 }
 
 // Version returns the checks that a version's markers state.
 func Version(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) (Result, report.List) {
-	r := &resolver{Result: Result{Version: v, Floor: floor}, compiler: compiler, sites: map[*rule.Node][]*site{}}
+	r := newResolver(v, floor, compiler)
 	sites := r.locateAll()
 	if len(sites) > 0 {
 		r.enums = r.findEnums(sites)

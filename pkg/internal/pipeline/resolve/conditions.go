@@ -11,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -20,58 +21,62 @@ type filters struct {
 	// steps go into the path of each check, in this order where they share a node.
 	steps []filter
 	// counted is the where= of a marker that counts entries. The marker applies that one itself.
-	counted *markers.Filter
-	written []celexpr.Rule
-	// release is the oldest, from the floor upward, that compiles them all.
-	release kube.Release
+	counted *rule.Condition
+	// neverHold says that the marker never applies, or that a condition is not valid. That has been reported.
+	neverHold bool
 }
 
 type filter struct {
-	schema.Step
+	*schema.Condition
 	modifier string
 }
 
-// filtersOf reads a site's where=, when= and if=. It returns false if the marker never applies, or after
-// reporting a condition that is not valid.
-func (r *resolver) filtersOf(s *site) (filters, bool) {
-	f := filters{release: r.Floor.Release}
-	if s.modifiers.Has("where") && !r.addWhere(s, &f) {
-		return f, false
-	}
-	if s.modifiers.Has("when") {
-		switch step, err := r.whenFilter(s); {
-		case errors.Is(err, rule.ErrRemoved):
-			// The field is never set, so the marker applies always or never.
-			if !s.modifiers.Has("isNot") {
-				return f, false
-			}
-		case err != nil:
-			r.refuse(s.marker, err, r.meantIf(s))
-			return f, false
-		default:
-			f.add("when", step.Node, *step.Condition)
-		}
-	}
-	if s.modifiers.Has("if") {
-		tree := r.compileCondition(s, "if", s.home, &f)
-		if tree == nil {
-			return f, false
-		}
-		f.add("if", s.home, schema.Condition{Holds: testOf(tree), Words: celexpr.When(s.home, tree)})
-	}
-	return f, true
+// compiledCondition is the CEL of an if= or where=, with the oldest release from the floor upward that compiles it.
+type compiledCondition struct {
+	celexpr.Rule
+	release kube.Release
 }
 
-func (f *filters) add(modifier string, n *rule.Node, condition schema.Condition) {
-	f.steps = append(f.steps, filter{schema.Step{Kind: schema.Filter, Node: n, Condition: &condition}, modifier})
+// conditionKey is the node and the text of a compiledCondition.
+type conditionKey struct {
+	on   *rule.Node
+	text string
 }
 
-// testOf returns a condition as a test of a value, which fails one that is not set.
-func testOf(condition *syntax.Expr) func(rule.Value) rule.Expr {
-	return func(v rule.Value) rule.Expr { return rule.And(v.Set, celexpr.Written(condition, v.Expr)) }
+// filtersOf reads a site's where=, when= and if=, once.
+func (r *resolver) filtersOf(s *site) *filters {
+	if s.filters == nil {
+		s.filters = &filters{}
+		s.filters.neverHold = s.modifiers.Has("where") && !r.addWhere(s) || s.modifiers.Has("when") && !r.addWhen(s) ||
+			s.modifiers.Has("if") && !r.addIf(s)
+	}
+	return s.filters
 }
 
-func (r *resolver) addWhere(s *site, f *filters) bool {
+func (f *filters) add(modifier string, condition schema.Condition) {
+	f.steps = append(f.steps, filter{&condition, modifier})
+}
+
+func (r *resolver) addWhen(s *site) bool {
+	switch condition, err := r.whenCondition(s); {
+	case errors.Is(err, rule.ErrRemoved):
+		return s.modifiers.Has("isNot") // The field is never set, so the marker applies always or never.
+	case err != nil:
+		r.refuse(s.marker, err, r.meantIf(s))
+		return false
+	default:
+		s.filters.add("when", schema.Condition{Condition: condition})
+		return true
+	}
+}
+
+func (r *resolver) addIf(s *site) bool {
+	condition, isValid := r.writtenCondition(s, "if", s.home)
+	s.filters.add("if", schema.Condition{Condition: condition})
+	return isValid
+}
+
+func (r *resolver) addWhere(s *site) bool {
 	entry, counts := s.node.Elem, s.marker.Has(markers.CountsEntries) && s.node.Elem != nil
 	if !counts {
 		entry = lastEntry(s.origin, s.node)
@@ -81,18 +86,13 @@ func (r *resolver) addWhere(s *site, f *filters) bool {
 			"add a prefix such as items:, or use if= for a condition on the struct")
 		return false
 	}
-	tree := r.compileCondition(s, "where", entry, f)
-	switch {
-	case tree == nil:
-		return false
-	case counts:
-		f.counted = &markers.Filter{Holds: testOf(tree), Words: celexpr.Clause(entry, tree)}
-	case slices.Contains(s.some, entry.Parent):
-		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: "where " + celexpr.Clause(entry, tree), Narrows: true})
-	default:
-		f.add("where", entry, schema.Condition{Holds: testOf(tree), Words: celexpr.When(entry, tree)})
+	condition, isValid := r.writtenCondition(s, "where", entry)
+	if counts {
+		s.filters.counted = &condition
+	} else {
+		s.filters.add("where", schema.Condition{Condition: condition, Narrows: slices.Contains(s.some, entry.Parent)})
 	}
-	return true
+	return isValid
 }
 
 // lastEntry returns the last item, key or value on the way down from one node to another, or nil.
@@ -105,18 +105,55 @@ func lastEntry(from, to *rule.Node) *rule.Node {
 	return nil
 }
 
-// compileCondition returns the syntax tree of a modifier whose self is n, or nil after reporting why it has none.
-func (r *resolver) compileCondition(s *site, modifier string, n *rule.Node, f *filters) *syntax.Expr {
+// writtenCondition reads a modifier whose self is n. It reports one that is not valid.
+func (r *resolver) writtenCondition(s *site, modifier string, n *rule.Node) (condition rule.Condition, isValid bool) {
 	text := s.modifiers.Text(modifier)
 	w := written{ValidationRule: apiextensionsv1.ValidationRule{Rule: text}, name: modifier + "=", self: n, source: s.marker.Span}
 	tree, release := r.compile(w)
 	switch {
 	case tree == nil:
-		return nil
+		return condition, false
 	case tree.Mentions("oldSelf"):
 		r.problems.Errorf(s.marker.Pos, diag.CodeInvalidMarker, "%s cannot read oldSelf; on an update marker, self is the stored object", w.name)
-		return nil
+		return condition, false
 	}
-	f.written, f.release = append(f.written, celexpr.Rule{Node: n, Text: text, Tree: tree}), max(f.release, release)
-	return tree
+	r.conditions[conditionKey{n, text}] = compiledCondition{celexpr.Rule{Node: n, Text: text, Tree: tree}, release}
+	condition, test := celexpr.Describe(n, tree), r.withZerosUnset(n, tree)
+	condition.Written, condition.Holds = text, func(v rule.Value) rule.Expr { return rule.And(v.Set, celexpr.Written(test, v.Expr)) }
+	return condition, true
+}
+
+// withZerosUnset returns a condition in which has() is false for a zero that is one value with absence. A struct into which
+// the condition looks is left alone, because its fields are dealt with.
+func (r *resolver) withZerosUnset(self *rule.Node, condition *syntax.Expr) *syntax.Expr {
+	inputs, guardsOnly := celexpr.On(self).Inputs(condition), map[*syntax.Expr]bool{}
+	return celexpr.On(self).Rewrite(condition, func(e *syntax.Expr, scope celexpr.Scope) *syntax.Expr {
+		terms := e.Conjuncts()
+		for _, term := range terms {
+			field := scope.TestedField(term)
+			rulesOutZero := func(other *syntax.Expr) bool { return field != nil && isNonZeroTest(other, scope, field) }
+			guardsOnly[term] = guardsOnly[term] || slices.ContainsFunc(terms, rulesOutZero)
+		}
+		v, isTest := scope.TestedValue(e)
+		if !isTest || guardsOnly[e] || v.Node.Kind == rule.Struct && !inputs.OnlyTest(v.Node) {
+			return nil
+		}
+		return celexpr.TreeOf(equality.IsSet(r.Version, v))
+	})
+}
+
+// isNonZeroTest reports whether an expression is a bool field, or compares a field with a text that is not empty.
+func isNonZeroTest(e *syntax.Expr, scope celexpr.Scope, field *rule.Node) bool {
+	if e.Function() == syntax.Equals && field.Kind == rule.String {
+		text, _ := e.Operands[1].Value.(string)
+		return scope.Node(e.Operands[0]) == field && text != ""
+	}
+	return scope.Node(e) == field
+}
+
+// noteWritten adds to a check what it must know of a condition that a person wrote.
+func (r *resolver) noteWritten(c *Check, condition rule.Condition) {
+	if compiled, isWritten := r.conditions[conditionKey{condition.On, condition.Written}]; isWritten {
+		c.Conditions, c.Release = append(c.Conditions, compiled.Rule), max(c.Release, compiled.release)
+	}
 }

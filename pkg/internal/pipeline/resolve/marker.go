@@ -10,6 +10,7 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -21,14 +22,16 @@ func (r *resolver) checksOf(s *site) []*Check {
 	if declared.Build == nil {
 		return nil
 	}
-	filters, applies := r.filtersOf(s)
-	if !applies {
+	filters := r.filtersOf(s)
+	if filters.neverHold {
 		return nil
 	}
 	var checks []*Check
 	for _, target := range r.perField(s) {
 		view := r.view(target)
-		view.Where = filters.counted
+		if where := filters.counted; where != nil {
+			view.Where = &markers.Filter{Holds: where.Holds, Words: where.Words}
+		}
 		constraints, err := declared.Build(view)
 		if err != nil {
 			r.refuse(s.marker, err, "")
@@ -101,11 +104,11 @@ func joined(constraints []rule.Constraint) []rule.Constraint {
 }
 
 // newCheck applies a site's prefixes, modifiers and settings to one of its marker's constraints.
-func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters filters) (*Check, error) {
-	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Conditions: filters.written, Release: filters.release}
+func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters *filters) (*Check, error) {
+	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Decl: s.decl, Release: r.Floor.Release}
 	c.Subject = cmp.Or(c.Subject, s.node)
-	if s.modifiers.Has("message") && !c.OwnMessage {
-		c.Message, c.OwnMessage, c.Clear, c.MaxLength = s.modifiers.Text("message"), true, false, 0
+	if s.modifiers.Has("message") && !c.OwnMessage && !c.IgnoresModifiers {
+		c.Message, c.OwnMessage, c.Clear = s.modifiers.Text("message"), true, false
 	}
 	if err := r.validate(c); err != nil {
 		return nil, fmt.Errorf("the marker's Build function returned a constraint that %w", err)
@@ -121,7 +124,7 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters filters
 	}
 	switch {
 	case c.Relates != nil:
-		c.Path = c.Path.WithFilter(c.Outer, &schema.Condition{Holds: always, Relates: c.Relates})
+		c.Path = c.Path.WithFilter(&schema.Condition{Condition: rule.Condition{On: c.Outer, Holds: always}, Relates: c.Relates})
 		c.Holds = func(v rule.Value) rule.Expr { return c.Relates(rule.Bind(c.Outer, rule.Term("outer")), v) }
 	case c.Holds == nil && c.Update == nil && c.CEL == nil:
 		c.Holds, c.OnlyKeywords = always, true
@@ -130,13 +133,26 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters filters
 		c.CEL.Message = c.Message
 		r.compileWritten(c, nil)
 	}
-	for _, f := range slices.Backward(filters.steps) {
-		if !schema.Contains(f.Node, c.Subject) {
-			return nil, fmt.Errorf("is about %s, which lies outside %s, so %s= cannot apply", c.Subject, f.Node, f.modifier)
-		}
-		c.Path = c.Path.WithFilter(f.Node, f.Condition)
+	return c, r.addConditions(c, filters)
+}
+
+// addConditions puts a constraint's own conditions on the path of its check, and those of its marker after them.
+func (r *resolver) addConditions(c *Check, ofMarker *filters) error {
+	steps := lists.Map(c.When, func(own rule.Condition) filter { return filter{&schema.Condition{Condition: own}, "when"} })
+	if !c.IgnoresModifiers {
+		steps = append(steps, ofMarker.steps...)
 	}
-	return c, nil
+	if ofMarker.counted != nil {
+		r.noteWritten(c, *ofMarker.counted)
+	}
+	for _, f := range slices.Backward(steps) {
+		if !schema.Contains(f.On, c.Subject) {
+			return fmt.Errorf("is about %s, which lies outside %s, so %s= cannot apply", c.Subject, f.On, f.modifier)
+		}
+		c.Path = c.Path.WithFilter(f.Condition)
+		r.noteWritten(c, f.Condition.Condition)
+	}
+	return nil
 }
 
 // lowerOf returns the one of two nodes that lies inside the other.

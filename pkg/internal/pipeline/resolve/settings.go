@@ -43,15 +43,12 @@ func (r *resolver) nearestRatchet(decl *schema.Decl, n *rule.Node) *schema.Marke
 	return nil
 }
 
-// suggestedItems is a MaxItems with which +cel:ratchetItems mostly fits.
-const suggestedItems = 64
-
-// findPerItemLists returns the lists whose +cel:ratchetItems can do its job, and reports the others.
+// findPerItemLists returns the lists whose +cel:ratchetItems can do its job, given a bound, and reports the others.
 func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.Node]*schema.Marker {
 	lists := map[*rule.Node]*schema.Marker{}
 	sites = slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !s.marker.Has(markers.RatchetsItems) })
 	for _, s := range sites {
-		if schema.AtomicListAbove(s.node) == nil && hasMaxItems(s.node, marked) {
+		if schema.AtomicListAbove(s.node) == nil && schema.IsAtomicList(s.node) {
 			lists[s.node] = s.marker
 		}
 	}
@@ -61,9 +58,8 @@ func (r *resolver) findPerItemLists(sites []*site, marked []*Check) map[*rule.No
 			r.warnPointless(s.marker, fmt.Sprintf("the server already matches the items of %s by their keys", s.node))
 		case outer != nil && lists[outer] == nil:
 			r.reportUncorrelatable(s.marker.Span, s.marker.Name(), outer)
-		case outer == nil && lists[s.node] == nil:
-			err := fmt.Errorf("%s needs MaxItems, because each item is compared with each stored one", s.node)
-			r.refuse(s.marker, err, r.boundFix(s.node, suggestedItems))
+		case outer == nil && !hasMaxItems(s.node, marked):
+			r.NeedMaxItems = append(r.NeedMaxItems, s.node)
 		}
 	}
 	return lists

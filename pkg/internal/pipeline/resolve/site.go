@@ -8,6 +8,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -28,6 +30,8 @@ type site struct {
 	fields []*rule.Node
 	// some holds the lists that the marker enters with some:.
 	some []*rule.Node
+	// filters is nil until they are asked for.
+	filters *filters
 }
 
 // locateAll finds the node of each +cel: marker.
@@ -176,6 +180,11 @@ func (r *resolver) view(s *site) markers.Site {
 		GoConstants: func() ([]rule.Literal, error) { return r.Version.GoConstants(s.node) },
 		Pointless:   func(message string) { r.warnPointless(s.marker, message) },
 		Enum:        func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
+		IsSet:       func(v rule.Value) rule.Expr { return equality.IsSet(r.Version, v) },
+		Conditions: func() ([]rule.Condition, bool) {
+			f := r.filtersOf(s)
+			return lists.Map(f.steps, func(step filter) rule.Condition { return step.Condition.Condition }), !f.neverHold
+		},
 		Siblings: func(name string) []markers.Site {
 			var views []markers.Site
 			for _, sibling := range r.siblings(s, name) {

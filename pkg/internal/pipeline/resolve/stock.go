@@ -23,7 +23,7 @@ func (r *resolver) stockChecks() []*Check {
 func (r *resolver) stockRule(n *rule.Node, stock schema.StockRule) *Check {
 	c := &Check{
 		Constraint: rule.Constraint{Subject: n, CEL: &stock.ValidationRule},
-		Source:     stock.Source.Span, Path: schema.PathTo(n), Release: r.Floor.Release,
+		Source:     stock.Source.Span, Decl: stock.Decl, Path: schema.PathTo(n), Release: r.Floor.Release,
 		Ratchet: r.ratchets(stock.Decl, n, r.perItemAbove(n) != nil),
 	}
 	owner, fields := n, stock.Source.Fields

@@ -12,7 +12,7 @@ type Trial struct{ base resolver }
 
 // NewTrial prepares a version.
 func NewTrial(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) *Trial {
-	t := &Trial{resolver{Result: Result{Version: v, Floor: floor}, compiler: compiler, sites: map[*rule.Node][]*site{}}}
+	t := &Trial{*newResolver(v, floor, compiler)}
 	t.base.enums = t.base.findEnums(t.base.locateAll())
 	return t
 }
@@ -20,7 +20,7 @@ func NewTrial(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) *
 // Checks returns what a marker would state in one of a node's declarations, or nil if it would get any diagnostic.
 func (t *Trial) Checks(n *rule.Node, decl *schema.Decl, m *schema.Marker) []*Check {
 	r := t.base
-	r.problems = nil
+	r.problems, r.conditions = nil, map[conditionKey]compiledCondition{}
 	var checks []*Check
 	for _, s := range r.sitesOf(n, decl, m) {
 		if r.follow(s) == nil && r.fitsNode(s) {

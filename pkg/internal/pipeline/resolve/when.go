@@ -7,20 +7,19 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// whenFilter returns a site's when= modifier as a step.
-func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
+// whenCondition reads a site's when= modifier.
+func (r *resolver) whenCondition(s *site) (rule.Condition, error) {
 	scope, err := r.whenScope(s)
 	if err != nil {
-		return nil, err
+		return rule.Condition{}, err
 	}
 	name := s.modifiers.Text("when")
 	field, err := scope.Member(name)
 	if err != nil {
-		return nil, fmt.Errorf("when=: %w", err)
+		return rule.Condition{}, fmt.Errorf("when=: %w", err)
 	}
 	literals := whenValues(s, field)
 	switch {
@@ -28,13 +27,13 @@ func (r *resolver) whenFilter(s *site) (*schema.Step, error) {
 	case field.Schema.Default != nil && field.Parent == scope:
 		r.warnPointless(s.marker, fmt.Sprintf("when=%s always holds, because %s has a default", name, field))
 	case field == s.target && s.marker.Use.Marker.Role == markers.OnField:
-		return nil, errors.New("when= names the marker's own field")
+		return rule.Condition{}, errors.New("when= names the marker's own field")
 	}
 	values, err := rule.ConstantsAmong(field, r.enumFor(s, field), literals)
 	if err != nil {
-		return nil, fmt.Errorf("when=: %w", err)
+		return rule.Condition{}, fmt.Errorf("when=: %w", err)
 	}
-	return &schema.Step{Kind: schema.Filter, Node: scope, Condition: whenCondition(s, scope, field, values)}, nil
+	return r.fieldTest(s, scope, field, values), nil
 }
 
 // whenValues returns the values that a site's when= compares a field with. There are none if it tests presence.
@@ -46,11 +45,12 @@ func whenValues(s *site, field *rule.Node) []rule.Literal {
 	return literals
 }
 
-func whenCondition(s *site, scope, field *rule.Node, values rule.Constants) *schema.Condition {
-	if len(values) == 0 {
-		return isSet(scope, field)
+func (r *resolver) fieldTest(s *site, scope, field *rule.Node, values rule.Constants) rule.Condition {
+	condition := r.view(s).FieldIs(scope, field, values)
+	if s.modifiers.Has("isNot") {
+		return condition.Not()
 	}
-	return hasValue(scope, field, values, s.modifiers.Has("isNot"))
+	return condition
 }
 
 // meantIf returns a fix with the if= that says what a site's when= does, where that names a field of the home and not
@@ -70,7 +70,7 @@ func (r *resolver) meantIf(s *site) string {
 	if err != nil {
 		return ""
 	}
-	test := whenCondition(s, s.home, field, values).Holds(celexpr.Self(s.home))
+	test := r.fieldTest(s, s.home, field, values).Holds(celexpr.Self(s.home))
 	return fmt.Sprintf("%s is a field of %s, where the marker is written; for that, write if=%s", name, s.home, markers.Quote(test.String()))
 }
 
@@ -86,24 +86,4 @@ func (r *resolver) whenScope(s *site) (*rule.Node, error) {
 		return nil, fmt.Errorf("when= names a sibling field, and %s has none", s.target)
 	}
 	return s.target.Parent, nil
-}
-
-func isSet(scope, field *rule.Node) *schema.Condition {
-	return &schema.Condition{
-		Holds:    func(v rule.Value) rule.Expr { return v.At(field).Set },
-		Keywords: rule.SetWithin(scope, field, &rule.Schema{}),
-		Words:    "when " + field.PathFrom(scope) + " is set",
-	}
-}
-
-func hasValue(scope, field *rule.Node, values rule.Constants, negated bool) *schema.Condition {
-	matches := func(v rule.Value) rule.Expr { return rule.And(v.At(field).Set, values.Include(v.At(field))) }
-	keywords, words := rule.SetWithin(scope, field, values.Enum(field)), field.PathFrom(scope)+" is "+values.Words()
-	if negated {
-		return &schema.Condition{
-			Holds:    func(v rule.Value) rule.Expr { return rule.Not(matches(v)) },
-			Keywords: rule.Negated(keywords), Words: "unless " + words,
-		}
-	}
-	return &schema.Condition{Holds: matches, Keywords: keywords, Words: "when " + words}
 }

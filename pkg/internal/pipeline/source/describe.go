@@ -113,6 +113,7 @@ func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
 	default:
 		return false
 	}
+	origin.WellKnown = &schema.Decl{Name: name.Name(), Package: &schema.Decl{Name: name.Pkg().Name(), Imported: true}}
 	return true
 }
 

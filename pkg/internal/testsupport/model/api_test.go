@@ -86,6 +86,8 @@ type mark struct {
 	// option is the marker's one switch: nonZero, percent, optional, or schemes.
 	option bool
 	edges  map[string][]any
+	// shortcut is one more edge, which exists only under a condition.
+	shortcut edge
 	// probes are the parts of a hand-written rule.
 	probes []probe
 	when   *condition
@@ -108,8 +110,15 @@ type mark struct {
 	within, stock, message, noGuard bool
 }
 
+type edge struct {
+	from, to string
+	when     *condition
+}
+
 type condition struct {
-	field string
+	// isOuter says that it is about the struct that holds the map list which the mark is in.
+	isOuter bool
+	field   string
 	// test is "", "is" or "isNot" for when=. With a probe of the struct, it is "if" or "where"; or "relates" for a mark
 	// that always applies, and reads what the probe does.
 	test   string
@@ -149,7 +158,7 @@ func (n *node) writesZero() bool {
 	if n.name == "" || n.pointer || n.omitzero {
 		return false
 	}
-	return n.kind.in(intOrString, quantity, duration, structure) || !n.omitempty && zeros[n.kind] != nil
+	return n.kind.in(intOrString, quantity, duration, structure) || !n.omitempty && zeros[n.kind] != nil && n.kind != timestamp
 }
 
 // actsOn returns the fields that an update marker on the kind or on an embedded struct stands for.
@@ -226,8 +235,11 @@ func (p place) isInStatus() bool { return len(p) > 1 && p[1].name == "status" }
 
 // scope returns the struct whose fields a mark's condition names.
 func (p place) scope(m *mark) *node {
-	if m.readsOwnFields {
+	switch {
+	case m.readsOwnFields:
 		return p.node()
+	case m.when != nil && m.when.isOuter:
+		return p[len(p)-4]
 	}
 	return p.holder()
 }

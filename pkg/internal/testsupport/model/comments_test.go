@@ -34,7 +34,10 @@ func (m *mark) lines(prefix string, place []string) []string {
 	}
 	var lines []string
 	for _, from := range slices.Sorted(maps.Keys(m.edges)) {
-		lines = append(lines, start+":"+strings.Join(append([]string{"from=" + from, "to=" + literalList(m.edges[from])}, arguments...), ","))
+		lines = append(lines, start+":"+strings.Join(append([]string{"from=" + strconv.Quote(from), "to=" + literalList(m.edges[from])}, arguments...), ","))
+	}
+	if e := m.shortcut; e.when != nil {
+		lines = append(lines, start+":"+strings.Join(slices.Concat([]string{"from=" + e.from, "to=" + e.to}, place, e.when.arguments()), ","))
 	}
 	if lines == nil {
 		return []string{strings.TrimSuffix(start+":"+strings.Join(arguments, ","), ":")}

@@ -2,12 +2,13 @@ package model
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -26,6 +27,8 @@ const (
 	wronglyAccepted fault = "wrongly accepted"
 	wronglyRefused  fault = "wrongly refused"
 	bypass          fault = "bypassed in several steps"
+	becameInvalid   fault = "became invalid for Go"
+	lockedOut       fault = "a Go client is locked out"
 	overCostLimit   fault = "over the cost limit"
 	evaluationError fault = "evaluation error"
 )
@@ -44,39 +47,49 @@ type result struct {
 
 func (h *harness) serverMinor() int { return int(h.server.Kube()) }
 
-func (h *harness) compare(t *testing.T, p *product, sequences []sequence) ([]result, error) {
+// renamed returns a product's CRD under a name that the server has not seen.
+func (h *harness) renamed(p *product) *apiextensionsv1.CustomResourceDefinition {
 	crd := p.crd.DeepCopy()
 	crd.Spec.Group = fmt.Sprintf("run%d.example.com", h.installs.Add(1))
 	crd.Name = crd.Spec.Names.Plural + "." + crd.Spec.Group
+	return crd
+}
+
+func (h *harness) compare(t *testing.T, p *product, sequences []sequence) ([]result, error) {
 	var trials []testkit.Trial
 	for _, s := range sequences {
 		for _, w := range s.writes() {
-			trial := testkit.Trial{Old: w.old, New: maps.Clone(w.new), Status: w.toStatus}
-			if w.relabeled {
-				trial.New["metadata"] = object{"labels": object{"edited": "yes"}, "finalizers": []any{"example.com/hold"}}
-			}
-			trials = append(trials, trial)
+			trials = append(trials, w.trial())
 		}
 	}
-	verdicts, err := h.server.Judge(t.Context(), crd, trials)
+	verdicts, err := h.server.Judge(t.Context(), h.renamed(p), trials)
 	if err != nil {
 		return nil, err
 	}
 	var results []result
 	for _, s := range sequences {
-		allAccepted := true
-		for i, w := range s.writes() {
-			r := result{sequence: s, step: i + 1, server: verdicts[len(results)]}
-			r.weigh(func(excused loss) *judge { return p.judge(w, h.serverMinor(), excused) })
-			if allAccepted = allAccepted && r.server.Accepted; allAccepted && i > 0 {
-				if m := p.bypassed(s.writes()[:r.step]); m != nil {
-					r.fault, r.excuse, r.model.broken[m] = bypass, 0, refused
-				}
+		firstAccepted := 0
+		for i := range s.writes() {
+			r := h.resultOf(p, s, firstAccepted, i+1, verdicts[len(results)])
+			if results = append(results, r); !r.server.Accepted {
+				firstAccepted = i + 1
 			}
-			results = append(results, r)
 		}
 	}
 	return results, nil
+}
+
+// resultOf weighs the verdict on one step of a sequence. The server has accepted the writes before it, from some index on.
+func (h *harness) resultOf(p *product, s sequence, firstAccepted, step int, verdict testkit.Verdict) result {
+	r, writes := result{sequence: s, step: step, server: verdict}, s.writes()[firstAccepted:step]
+	r.weigh(func(excused loss) *judge { return p.judge(writes[len(writes)-1], h.serverMinor(), excused) })
+	if broken, m := p.brokenPromise(writes, r); broken != "" {
+		r.fault, r.excuse = broken, 0
+		if m != nil {
+			r.model.broken[m] = refused
+		}
+	}
+	return r
 }
 
 // weigh sets the model's answer, and the excuse or fault if the server's is another.
@@ -96,6 +109,8 @@ func (r *result) weigh(judged func(excused loss) *judge) {
 			r.fault = overCostLimit
 		}
 	case r.server.Accepted == (r.model.verdict != refused):
+	case r.model.hangsOnZero:
+		r.excuse = zeroIsOpen
 	case judged(flawedEquality).undecided:
 		r.excuse = flawedEquality
 	case r.server.Accepted && judged(unknownNotCompared).verdict != refused:
@@ -110,6 +125,8 @@ func (r *result) weigh(judged func(excused loss) *judge) {
 		r.excuse = comparedInOrder
 	case judged(comparedWhole).verdict == refused:
 		r.excuse = comparedWhole
+	case judged(itemsTogether).verdict == refused:
+		r.excuse = itemsTogether
 	case judged(unguarded).verdict == refused:
 		r.excuse = unguarded
 	default:
@@ -128,23 +145,21 @@ func isOnlyCostError(v testkit.Verdict) bool {
 	return len(v.Causes) > 0
 }
 
-// compareAll judges each product that crdcel did not refuse. Several go at once, because a real server is slow to
-// serve a new CRD.
-func (h *harness) compareAll(t *testing.T, products []*product, sequences [][]sequence) ([][]result, []error) {
+// judgeAll runs some writes on each product that crdcel did not refuse. Several go at once, because a real server is slow
+// to serve a new CRD.
+func judgeAll(products []*product, run func(index int) ([]result, error)) ([][]result, []error) {
 	results, errs := make([][]result, len(products)), make([]error, len(products))
-	var running sync.WaitGroup
-	slots := make(chan struct{}, 6)
+	var running errgroup.Group
+	running.SetLimit(12)
 	for i, p := range products {
-		if p.errors != nil {
-			continue
+		if p.errors == nil {
+			running.Go(func() error {
+				results[i], errs[i] = run(i)
+				return nil
+			})
 		}
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			results[i], errs[i] = h.compare(t, p, sequences[i])
-		})
 	}
-	running.Wait()
+	_ = running.Wait() // The errors are in errs.
 	return results, errs
 }
 
@@ -152,7 +167,7 @@ func (h *harness) compareAll(t *testing.T, products []*product, sequences [][]se
 func (r result) summary() string {
 	var names []string
 	for m, v := range r.model.broken {
-		if v == r.model.verdict || r.fault == bypass && v == refused {
+		if v == r.model.verdict || (r.fault == bypass || r.fault == becameInvalid) && v == refused {
 			names = append(names, m.name)
 		}
 	}

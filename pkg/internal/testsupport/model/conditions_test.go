@@ -16,6 +16,26 @@ func (r random) addWrittenCondition(m *mark, p place, f *node) {
 	}
 }
 
+// addOuterCondition gives a mark in the item of a map list an if= about the struct that holds the list, if it is in one.
+func (r random) addOuterCondition(m *mark, p place) bool {
+	if len(p) < 5 || p[len(p)-3].kind != mapList || p[len(p)-3].name == "" || p.isBelow(atomicList, setList) || m.isUpdate() || m.readsOwnFields || m.where != nil {
+		return false
+	}
+	outer := p[len(p)-4]
+	names := namesOf(outer, func(f *node) bool { return !slices.Contains(p, f) && f.isVisible() })
+	if names == nil {
+		return false
+	}
+	f := outer.field(pick(r, names...))
+	m.when, m.raised = &condition{field: f.name, test: "if", isOuter: true, probe: r.probe(&node{kind: structure, fields: []*node{f}})}, 1
+	return true
+}
+
+// conditions returns a mark's own, and that of its one conditional edge.
+func (m *mark) conditions() []*condition {
+	return slices.DeleteFunc([]*condition{m.when, m.shortcut.when}, func(c *condition) bool { return c == nil })
+}
+
 // addWhere may give a mark on a node a where=. The subject is what the mark constrains: the node, its items or its keys.
 func (r random) addWhere(m *mark, n, subject *node) {
 	switch {
@@ -66,14 +86,18 @@ func (m *mark) meetsRelation(n *node, v any, holder *node, fields any) bool {
 		return other == nil || sign == 0 || sign > 0 == m.option
 	}
 	switch steps := m.when.probe; {
+	case !n.required && n.isBlank(v):
+		return true
 	case f.kind == dictionary:
 		return entries(other)[v.(string)] != nil
 	case !f.kind.isList():
-		return other != nil && n.same(v, other)
+		return f.hasOneOf(other, []any{v})
 	case len(steps) == 3:
 		return n.isAmong(v, items(other))
 	default:
-		return slices.ContainsFunc(items(other), func(item any) bool { return n.isAmong(entries(item)[steps[2].field], []any{v}) })
+		return slices.ContainsFunc(items(other), func(item any) bool {
+			return f.element.field(steps[2].field).hasOneOf(entries(item)[steps[2].field], []any{v})
+		})
 	}
 }
 
@@ -109,7 +133,7 @@ func amount(n *node, v any) float64 {
 }
 
 // picks reports whether a mark's where= lets a value count.
-func (m *mark) picks(n *node, v any) bool { return m.where == nil || m.where.passes(n, v) }
+func (m *mark) picks(n *node, v any) bool { return m.where == nil || m.where.isMet(n, v) }
 
 // picked returns the entries of a list or map that count.
 func (m *mark) picked(n *node, v any) []any {

@@ -25,11 +25,14 @@ type judge struct {
 	// lost says which part of its promise a mark is let off.
 	lost func(*mark) loss
 	// oldStatusWrite is true for a status write before 1.33, where the server forgives nothing by itself.
-	statusWrite, oldStatusWrite bool
+	isUpdate, statusWrite, oldStatusWrite bool
 
 	verdict verdict
 	// undecided says that the verdict hangs on a comparison that may go either way.
 	undecided bool
+	// hangsOnZero says that the verdict hangs on whether a zero counts as set, where that is left open.
+	hangsOnZero bool
+	violations  map[violation]change
 	// broken has the marks that the write violates, forgiven or not.
 	broken map[*mark]verdict
 	// changed has the marks whose inputs the write changes.
@@ -41,7 +44,10 @@ type change struct {
 	*node
 	old, new any
 	schema   *apiextensionsv1.JSONSchemaProps
+	path     string
 	inStatus bool
+	// inPointer says that a field on the way is inlined through a pointer.
+	inPointer bool
 	// stored says that there was a place for the old value: the enclosing object is not being added.
 	stored bool
 	// restored says that the value is in a struct that was absent, and that Go wrote back. Then old holds only defaults.
@@ -59,6 +65,7 @@ func (c change) child(n *node, old, v any, stored bool) change {
 	child := c
 	child.node, child.old, child.new, child.stored = n, old, v, stored
 	child.schema, child.inStatus = schemaBelow(c.schema, n.name), c.inStatus || n.name == "status"
+	child.path, child.inPointer = c.path+"."+n.name, c.inPointer || n.inlined == inlinedPointer && n.writesZero()
 	if child.zero = entries(c.zero)[n.name]; c.kind == structure {
 		child.holder = &c
 	}
@@ -100,13 +107,10 @@ func (d design) held(w write) (old, updated any) {
 
 // judge applies the contract, but lets the marks that were warned of the given loss off that.
 func (p *product) judge(w write, serverMinor int, excused loss) *judge {
-	j := &judge{
-		lost:        func(m *mark) loss { return p.losses[m] & excused },
-		statusWrite: w.toStatus, oldStatusWrite: w.toStatus && serverMinor < 33,
-		broken: map[*mark]verdict{}, changed: map[*mark]bool{},
-	}
+	j := newJudge(func(m *mark) loss { return p.losses[m] & excused })
+	j.statusWrite, j.oldStatusWrite, j.isUpdate = w.toStatus, w.toStatus && serverMinor < 33, w.old != nil
 	old, updated := p.held(w)
-	j.values(change{node: p.root, old: old, new: updated, stored: old != nil, schema: p.crd.Spec.Versions[0].Schema.OpenAPIV3Schema})
+	j.values(p.whole(old, updated))
 	for _, t := range p.transitions(old, updated) {
 		how := comparison{anyOrder: true}
 		if j.lost(t.mark) == comparedAsStored {
@@ -121,6 +125,15 @@ func (p *product) judge(w write, serverMinor int, excused loss) *judge {
 		}
 	}
 	return j
+}
+
+func newJudge(lost func(*mark) loss) *judge {
+	return &judge{lost: lost, broken: map[*mark]verdict{}, changed: map[*mark]bool{}, violations: map[violation]change{}}
+}
+
+// whole returns the change of a whole object.
+func (p *product) whole(old, updated any) change {
+	return change{node: p.root, old: old, new: updated, stored: old != nil, schema: p.crd.Spec.Versions[0].Schema.OpenAPIV3Schema}
 }
 
 func (j *judge) record(m *mark, v verdict) {
@@ -158,7 +171,9 @@ func (j *judge) values(c change) {
 	case dictionary, mapList:
 		old := c.byKey(c.old)
 		for key, value := range c.byKey(c.new) {
-			j.values(c.child(c.element, old[key], value, c.stored))
+			entry := c.child(c.element, old[key], value, c.stored)
+			entry.path += key
+			j.values(entry)
 		}
 	case atomicList, setList:
 		for _, item := range items(c.new) {
@@ -173,6 +188,18 @@ func (j *judge) values(c change) {
 
 func (j *judge) value(m *mark, c change) {
 	scope, violated := c.scope(m), c.breaks(m)
+	if violated {
+		j.violations[violation{m, c.path}] = c
+		// A rule on a field takes its first zero for a new value, and one on its struct for no change.
+		j.hangsOnZero = j.hangsOnZero || c.stored && c.old == nil && c.new != nil && c.dropsZero() && c.isBlank(c.new) && c.kind == duration
+	}
+	if j.isUpdate && violated != (m.when.holds(scope.node, scope.new) && c.asGoKeeps(m).violates(m)) {
+		if c.isGuarded(m) && j.lost(m) != unguarded {
+			violated = !violated
+		} else {
+			j.hangsOnZero = true
+		}
+	}
 	// Whether the inputs changed matters for a valid value only under a cost limit, and can be slow to find out.
 	if !violated && j.lost(m) != costLimited {
 		return
@@ -191,8 +218,11 @@ func (j *judge) value(m *mark, c change) {
 
 // scope returns the struct whose fields a mark's condition names.
 func (c change) scope(m *mark) *change {
-	if m.readsOwnFields {
+	switch {
+	case m.readsOwnFields:
 		return &c
+	case m.when != nil && m.when.isOuter:
+		return c.holder.holder
 	}
 	return c.holder
 }
@@ -208,7 +238,7 @@ func (c change) violates(m *mark) bool {
 		return set != m.is("required")
 	case m.is("member"):
 		tag := c.holder.member(m.fields[0])
-		selected := tag.isAmong(tag.new, m.values)
+		selected := tag.hasOneOf(tag.new, m.values)
 		return set && !selected || !set && selected && !m.option
 	case !set || m.is("discriminator"):
 		return false
@@ -239,6 +269,8 @@ func (j *judge) forgives(m *mark, c change, scope *change) bool {
 	case j.lost(m) == unguarded, j.lost(m) == orderNotChecked && c.isOnlyReordered(c.old, c.new):
 		return j.serverForgives(c.anchor(m, scope), true)
 	case j.lost(m) == comparedWhole && !reflect.DeepEqual(c.old, c.new):
+		return false
+	case j.lost(m) == itemsTogether && !reflect.DeepEqual(scope.old, scope.new):
 		return false
 	case m.noGuard, c.list != nil && !c.list.ratchetItems && !hasOuterCondition:
 		anchor := c.anchor(m, scope)
@@ -275,8 +307,11 @@ func (how comparison) sameCondition(when *condition, scope *change) bool {
 		return how.sameInputs(&mark{probes: []probe{when.probe}}, scope.node, scope.old, scope.new)
 	}
 	f := scope.member(when.field)
-	if when.test == "" && f.kind != boolean {
+	if when.test == "" && f.kind != boolean && !f.zeroIsUnset() {
 		return !f.canBeUnset() && !f.nullable || how.samePresence(f.node, f.old, f.new)
+	}
+	if when.test == "" && f.kind != boolean {
+		return f.isBlank(f.old) == f.isBlank(f.new)
 	}
 	return how.equal(f.node, f.old, f.new)
 }
@@ -305,7 +340,7 @@ func (how comparison) sameValueInputs(m *mark, c change) bool {
 		return how.sameItems(c.node, c.old, c.new, false, func(a, b any) bool {
 			return how.equal(c.element, a, b) || m.is("rule") && how.sameInputs(m, c.element, a, b)
 		})
-	case m.is("size") && c.element != nil && c.breaksKeyword(m):
+	case m.is("size") && c.element != nil && c.element.kind.isScalar() && c.breaksKeyword(m):
 		// The server forgives only the very same value. If Go can rewrite that, a keyword was the wrong choice.
 		return how.equal(c.node, c.old, c.new) || !how.asStored && c.correlatesEqual(c.old, c.new)
 	case m.countsEntries(c.node):
@@ -313,7 +348,7 @@ func (how comparison) sameValueInputs(m *mark, c change) bool {
 	case m.countsFields():
 		return !slices.ContainsFunc(c.counted(m), func(f *node) bool {
 			old, v := entries(c.old)[f.name], entries(c.new)[f.name]
-			return m.counts(f, old) != m.counts(f, v) && (m.option || !how.samePresence(f, old, v))
+			return m.option && m.counts(f, old) != m.counts(f, v) || !m.option && !how.samePresence(f, old, v)
 		})
 	case m.is("rule"):
 		return how.sameInputs(m, c.node, c.old, c.new)

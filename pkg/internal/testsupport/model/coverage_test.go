@@ -13,6 +13,7 @@ import (
 func checkCoverage(t *testing.T, indexes []int, products []*product, results [][]result) {
 	var counts [refused + 1]int
 	var judged strings.Builder
+	walked := map[bool]int{}
 	skipped, uncounted, excuses, broken := 0, 0, map[loss]int{}, map[string]bool{}
 	for i, p := range products {
 		if p.errors != nil {
@@ -25,6 +26,9 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 		}
 		judged.WriteString(p.String())
 		for _, r := range results[i] {
+			if r.walked {
+				walked[r.server.Accepted]++
+			}
 			if r.excuse != 0 {
 				uncounted++
 				excuses[r.excuse]++
@@ -40,6 +44,7 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 	share := 100 * float64(uncounted) / float64(verdicts+uncounted)
 	t.Logf("%d verdicts on %d APIs: %d valid, %d invalid but forgiven, %d refused. crdcel refused another %d APIs",
 		verdicts, len(products)-skipped, counts[valid], counts[forgiven], counts[refused], skipped)
+	t.Logf("%d of them are steps of random walks, and %d of those were accepted", walked[true]+walked[false], walked[true])
 	t.Logf("not counted, because a warning names the loss: %d writes, %.2f%%: %v", uncounted, share, excuses)
 	if len(products) < 100 {
 		t.Log("the run is too small to check what it covers")
@@ -57,8 +62,8 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 		}
 	}
 	wanted := []string{
-		"when=", "is=", "isNot=", "path=", "within=", "message=", "ratchet=false", "items:", "some:", "keys:", "values:", "XValidation",
-		"if=", `path=.*where=`, `(size|sum|unique).*where=`, `(items|values|keys|some):.*where=`, "as=", "only=presence", "only=value", `size:m..=[a-z]`, "const ",
+		`from=""`, `from=[ab].*when=`, `path=.*if=`, "items:", "some:", "keys:", "values:", "XValidation",
+		`path=.*where=`, `(size|sum|unique).*where=`, `(items|values|keys|some):.*where=`, "as=", "only=presence", "only=value", `size:m..=[a-z]`, "const ",
 		`(items|values):(items|values|keys|some):`, `\.all\(`, `\.optMap\(`, `\[0\]`,
 		`\[\]byte`, "uint32", `\]runtime.RawExtension`, "PreserveUnknownFields", "structType=atomic", "listMapKey=namespace",
 		`listMapKey=.*\n.*listMapKey=`, "omitzero", `\*\w+ .json:",inline"`, "nullable", `type \w+ string`, "MaxItems=150",
@@ -68,6 +73,11 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 		// minKubeVersion cannot be used on a server before 1.33. The others decide no verdict, or only choose the schema.
 		if !slices.Contains([]string{"minKubeVersion", "ignore", "gates", "gate", "omit", "loosen", "trimDescriptions"}, m.Name) {
 			wanted = append(wanted, `\+cel:(\w+:)*`+m.Name+`\b`)
+		}
+	}
+	for _, modifier := range markers.New("range").Marker.Modifiers() {
+		if modifier.Name != "gate" {
+			wanted = append(wanted, `\b`+modifier.Name+"=")
 		}
 	}
 	for _, pattern := range wanted {

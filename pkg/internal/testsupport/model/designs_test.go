@@ -42,6 +42,8 @@ func (r random) design(serverMinor int) design {
 	// Most places are scalars, but most faults are in lists and maps.
 	r.addMarks(1, markerNames, slices.DeleteFunc(slices.Clone(places), func(p place) bool { return p.node().element == nil }))
 	r.addMarks(2+r.IntN(2), markerNames, places)
+	// Two markers on one field can undo each other.
+	r.addMarks(1, markerNames, slices.DeleteFunc(slices.Clone(places), func(p place) bool { return p.node().marks == nil }))
 	if r.chance(30) {
 		// These fit few designs at all.
 		r.addMarks(1, []string{"lessThan", "atMost", "greaterThan", "atLeast", "unique"}, places)
@@ -124,7 +126,7 @@ func defaultFor(f *node) any {
 var defaults = map[kind]any{text: "a", integer: 1, unsigned: 1, float: 0.5, boolean: true, intOrString: 1, quantity: "2048Mi", duration: "2h"}
 
 func (r random) leaf(kinds ...kind) *node {
-	n := &node{kind: pick(r, kinds...), unbounded: r.chance(6)}
+	n := &node{kind: pick(r, kinds...), unbounded: r.chance(4)}
 	// controller-tools gives a named []byte a schema that conflicts with itself.
 	n.named = n.kind < bytes && r.chance(20)
 	return n
@@ -145,7 +147,7 @@ func (r random) node(depth int) *node {
 }
 
 func (r random) container(depth int) *node {
-	n := &node{kind: pick(r, atomicList, atomicList, setList, setList, mapList, mapList, dictionary, dictionary), unbounded: r.chance(6)}
+	n := &node{kind: pick(r, atomicList, atomicList, setList, setList, mapList, mapList, dictionary, dictionary), unbounded: r.chance(4)}
 	switch {
 	case n.kind == mapList:
 		n.element = r.keyed(r.structure(depth-1, 1+r.IntN(3)))

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -13,6 +14,8 @@ type comparison struct {
 	// anyOrder leaves out the order of set and map lists.
 	anyOrder bool
 	raw      rawComparison
+	// emptyIsUnset is for update markers, to which an empty list or map is an absent one, whatever Go writes back.
+	emptyIsUnset bool
 	// inOrder takes a reordering for a change, even where no constraint can depend on the order.
 	inOrder bool
 	// inItem is for what a rule reads in the items of a list, where a field's zero counts as unset.
@@ -44,7 +47,10 @@ func (how comparison) equal(n *node, a, b any) bool {
 	if !how.asStored && n.omitzero && n.kind == structure && (a == nil || b == nil || n.isZero(a) && n.isZero(b)) {
 		return n.isZero(a) && n.isZero(b)
 	}
-	if !how.asStored {
+	if !how.asStored && n.kind == timestamp && n.name != "" {
+		a, b = cmp.Or(a, zeros[timestamp]), cmp.Or(b, zeros[timestamp])
+	}
+	if !how.asStored && (how.emptyIsUnset || !n.keepsEmpty()) {
 		a, b = n.orZero(a), n.orZero(b)
 	}
 	equalEntries := func(x, y any) bool { return how.equal(n.element, x, y) }
@@ -110,7 +116,7 @@ func (n *node) isZero(v any) bool {
 	return zeros[n.kind] != nil && n.same(v, zeros[n.kind])
 }
 
-// samePresence reports whether a field is unchanged for a constraint that reads only whether it is set.
+// samePresence reports whether a field is unchanged, from a to b, for a constraint that reads only whether it is set.
 func (how comparison) samePresence(n *node, a, b any) bool {
 	isBlank := n.likeAbsent
 	if n.kind == structure && n.writesZero() && namesOf(n, func(f *node) bool { return f.nullable }) == nil {
@@ -119,10 +125,14 @@ func (how comparison) samePresence(n *node, a, b any) bool {
 	switch {
 	case how.asStored:
 		return (a == nil) == (b == nil)
-	case how.inItem && n.defaultValue == nil:
+	case n.defaultValue != nil:
+		return (a == nil) == (b == nil) || isBlank(a) && isBlank(b)
+	case how.inItem:
 		return isBlank(a) == isBlank(b)
+	case n.inlined == inlinedPointer && n.writesZero() && a != nil && b == nil:
+		return false
 	}
-	return (a == nil) == (b == nil) || isBlank(a) && isBlank(b)
+	return n.isBlank(a) == n.isBlank(b)
 }
 
 // isGoForm reports whether a struct has nothing that Go and the server would not put into an absent one.

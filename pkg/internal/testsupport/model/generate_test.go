@@ -25,6 +25,7 @@ type product struct {
 	needs kube.Release
 	// losses has what the warnings at each mark say is lost.
 	losses map[*mark]loss
+	client goClient
 }
 
 // loss is a set of parts of the promises.
@@ -47,12 +48,17 @@ const (
 	unknownNotCompared
 	// flawedEquality may be wrong, either way, about whether a stored value has changed.
 	flawedEquality
+	// itemsTogether may refuse a write to a map list because of an item that it leaves alone.
+	itemsTogether
+	// zeroIsOpen needs no warning. Outside a guard, or in a struct that an update adds, a zero may count as set or as unset.
+	zeroIsOpen
 )
 
 func (l loss) String() string {
 	return map[loss]string{
 		comparedAsStored: "compared as stored", unguarded: "no room for a guard", costLimited: "cost limit", unknownNotCompared: "unknown content",
 		flawedEquality: "flawed ==", comparedInOrder: "compared in order", comparedWhole: "compared whole", orderNotChecked: "order not checked",
+		itemsTogether: "items compared together", zeroIsOpen: "a zero, set or unset",
 	}[l]
 }
 
@@ -71,6 +77,7 @@ func lossOf(warning diag.Diagnostic) loss {
 		{diag.CodeWeakRatchet, "compared as stored, with ==", flawedEquality},
 		{diag.CodeWeakRatchet, "no room for a guard", unguarded},
 		{diag.CodeWeakRatchet, "need this size as a keyword", unguarded},
+		{diag.CodeWeakRatchet, "forgiven only together", itemsTogether},
 		{diag.CodeCELCost, "", costLimited},
 		{diag.CodeBypassableTransition, "unknown", unknownNotCompared},
 	} {

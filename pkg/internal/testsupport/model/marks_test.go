@@ -3,16 +3,24 @@ package model
 import (
 	"maps"
 	"slices"
+
+	"github.com/crdcel/crdcel/markers"
 )
 
-// markerNames repeats some names, for the markers that have many forms.
-var markerNames = []string{
-	"rule", "rule", "rule", "rule", "rule", "size", "intOrString", "intOrString", "enum", "enum", "notIn", "range", "range", "size", "format", "pattern", "notPattern",
-	"prefix", "suffix", "notPrefix", "notSuffix", "uniqueBy", "uniqueBy", "required", "required", "forbidden",
-	"exactlyOneOf", "atMostOneOf", "atLeastOneOf", "allOrNone", "member", "lessThan", "atMost", "greaterThan", "atLeast",
-	"contains", "notContains", "unique", "sum", "sum", "refersTo", "refersTo", "size", "decodable",
-	"immutable", "immutable", "immutable", "writeOnce", "noRemove", "noRemove", "monotonic", "appendOnly", "appendOnly", "transitions",
-}
+// markerNames are those of all registered markers that accept or refuse objects. One that the model cannot place, or cannot
+// judge, fails the check of what a run covers. The markers that have many forms are there more than once.
+var markerNames = func() []string {
+	names := []string{
+		"rule", "rule", "rule", "rule", "size", "size", "intOrString", "enum", "range", "uniqueBy", "required", "sum", "refersTo",
+		"immutable", "immutable", "noRemove", "appendOnly", "transitions",
+	}
+	for _, m := range markers.All() {
+		if m.Role != markers.Setting {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}()
 
 // literals are the values that markers name.
 var literals = map[kind][]any{
@@ -23,7 +31,8 @@ var literals = map[kind][]any{
 // addMark puts a marker with random arguments and modifiers on a place, if it fits there.
 func (r random) addMark(name string, p place) bool {
 	n, m := p.node(), &mark{name: name}
-	if n.isKey || n.has(name) {
+	// The states of a graph must be in the enum.
+	if n.isKey || n.has(name) || m.is("enum", "transitions") && (n.has("enum") || n.has("transitions")) {
 		return false
 	}
 	// The server refuses a CRD whose default is invalid. Only that of a scalar is checked below.
@@ -152,7 +161,8 @@ func (r random) fillStruct(m *mark, p place) bool {
 	n := p.node()
 	if m.readsOwnFields = true; m.is("rule") {
 		m.probes, m.stock = []probe{r.probe(n), r.probe(n)}, r.chance(30)
-		return m.probes[0] != nil && !slices.Equal(m.probes[0], m.probes[1])
+		// No object could be created if a rule on the kind demanded a status.
+		return m.probes[0] != nil && !slices.Equal(m.probes[0], m.probes[1]) && (len(p) > 1 || m.probes[0][0].field == "spec")
 	}
 	m.option = r.chance(25)
 	fits := func(f *node) bool {
@@ -228,6 +238,9 @@ func (r random) fillUpdate(m *mark, p place) bool {
 		if r.chance(50) {
 			m.edges["b"] = []any{pick(r, "a", "A")}
 		}
+		if r.chance(30) {
+			m.edges["a"], m.edges[""] = append(m.edges["a"], ""), []any{pick(r, "a", "b")}
+		}
 		return n.kind == text
 	}
 	return true
@@ -239,6 +252,9 @@ func (r random) addModifiers(m *mark, p place) {
 	}
 	m.message, m.noGuard = r.chance(15), !m.isUpdate() && r.chance(6)
 	if m.is("member") || m.relates() {
+		return
+	}
+	if r.chance(40) && r.addOuterCondition(m, p) {
 		return
 	}
 	onPart := m.isUpdate() && m.readsOwnFields
@@ -253,9 +269,13 @@ func (r random) addModifiers(m *mark, p place) {
 			return
 		}
 		m.when = &condition{field: f.name}
-		if f.kind.in(text, integer, intOrString, quantity, duration) && r.chance(75) {
+		if f.kind.in(text, integer, intOrString, quantity, duration) && !f.has("enum") && r.chance(75) {
 			m.when.test, m.when.values = pick(r, "is", "isNot"), several(r, 1+r.IntN(2), literals[f.kind])
 		}
+	}
+	if m.is("transitions") && m.when != nil && r.chance(60) {
+		m.shortcut, m.when = edge{pick(r, "a", "b", "ab"), pick(r, "A", "b"), m.when}, nil
+		return
 	}
 	switch {
 	case onPart:

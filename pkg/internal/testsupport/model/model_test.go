@@ -18,6 +18,7 @@ var (
 	apis    = flag.Int("apis", 150, "how many APIs to make")
 	only    = flag.String("only", "", "the numbers of the APIs to make, with commas, in place of the first ones")
 	objects = flag.Int("objects", 6, "how many objects to store for each API; each gives about 13 writes")
+	steps   = flag.Int("steps", 30, "how many updates to try in the random walk from each object")
 	shrinks = flag.Int("shrinks", 1, "how many failures to shrink and print")
 )
 
@@ -30,18 +31,25 @@ func TestServerAgreesWithModel(t *testing.T) {
 		designs[i] = randoms[i].design(h.serverMinor())
 		samples[i] = randoms[i].samples(designs[i], *objects)
 	}
-	roundTrip(t, designs, samples)
+	clients, products := startClients(t, designs), generate(t, designs)
 	sequences := make([][]sequence, len(indexes))
-	for i, d := range designs {
+	for i, p := range products {
+		p.client = clients[i]
+		p.skipIfTooOld(h.server.Kube())
 		for _, s := range samples[i] {
-			sequences[i] = append(sequences[i], randoms[i].sequences(d, s)...)
+			s.rewritten = p.client(p.root.defaulted(s.stored))
+			checkEquality(t, p.design, s)
+			sequences[i] = append(sequences[i], randoms[i].sequences(p.design, s)...)
 		}
 	}
-	products := generate(t, designs)
-	for _, p := range products {
-		p.skipIfTooOld(h.server.Kube())
-	}
-	results, errs := h.compareAll(t, products, sequences)
+	results, errs := judgeAll(products, func(i int) ([]result, error) {
+		single, err := h.compare(t, products[i], sequences[i])
+		if err != nil {
+			return nil, err
+		}
+		walked, err := h.walk(t, randoms[i], products[i])
+		return append(single, walked...), err
+	})
 	for i, err := range errs {
 		if err != nil {
 			t.Errorf("API %d: %v\n%s", indexes[i], err, designs[i])

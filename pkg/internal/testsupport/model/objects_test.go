@@ -26,8 +26,8 @@ var (
 		rawExtension: unknownContent,
 		anyJSON:      append([]any{1, "a", []any{1, 2}, []any{2, 1}}, unknownContent...),
 	}
-	unparsable = map[kind]any{quantity: "1e1.5", duration: "1d"}
-	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a"}
+	unparsable = map[kind][]any{quantity: {"1e1.5"}, duration: {"1d", "9999999h"}}
+	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a", "010.0.0.1", "10.0.0.0/08", "9999999h"}
 	numerals   = []any{"0", "2", "+1", "-1", "007", "90s", "1h", "120m", "500m", "2048Mi", "99999999999999999999"}
 	keyPool    = []string{"a", "b", "ab", "A.b"}
 )
@@ -69,7 +69,7 @@ func (k maker) value(n *node) any {
 	case n.hasWideRange() && k.chance(30):
 		return pastInt32
 	case k.undecodable && unparsable[n.kind] != nil && k.chance(25):
-		return unparsable[n.kind]
+		return pick(k.random, unparsable[n.kind]...)
 	}
 	return pick(k.random, pools[n.kind]...)
 }
@@ -101,6 +101,8 @@ func (n *node) empty() any {
 	switch {
 	case n.kind.isList():
 		return []any{}
+	case n.kind == timestamp && n.name == "":
+		return nil // Go would write a null into the list or map.
 	case n.kind.isScalar():
 		return zeros[n.kind]
 	}

@@ -86,6 +86,11 @@ func (n *node) isAmong(v any, values []any) bool {
 	return v != nil && slices.ContainsFunc(values, func(value any) bool { return n.same(v, value) })
 }
 
+// hasOneOf is isAmong for a field that may be absent, and then may stand for its zero.
+func (n *node) hasOneOf(v any, values []any) bool {
+	return slices.ContainsFunc(values, func(value any) bool { return n.same(v, value) })
+}
+
 func (m *mark) spans(k kind, v any) bool {
 	toMin, hasMin := order(k, v, m.min)
 	toMax, hasMax := order(k, v, m.max)
@@ -97,7 +102,7 @@ func (m *mark) allDiffer(item *node, list []any) bool {
 		for _, b := range list[:i] {
 			differs := func(name string) bool {
 				x, y := entries(a)[name], entries(b)[name]
-				return (x == nil) != (y == nil) || !item.field(name).same(x, y)
+				return !item.field(name).same(x, y)
 			}
 			compared := m.fields
 			if m.is("unique") {
@@ -144,11 +149,11 @@ func (c *condition) holds(holder *node, v any) bool {
 		return true
 	}
 	if c.probe != nil {
-		return c.probe.passes(holder, v)
+		return c.probe.isMet(holder, v)
 	}
 	f, value := holder.field(c.field), entries(v)[c.field]
 	if c.test == "" {
-		return value != nil && value != false
+		return !f.isBlank(value) && value != false
 	}
-	return f.isAmong(value, c.values) == (c.test == "is")
+	return f.hasOneOf(value, c.values) == (c.test == "is")
 }

@@ -1,17 +1,21 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
-// client is a program that reads a list of objects for each API into its Go types, and writes them back.
-const client = `package main
+// clientSource is a program that decodes each object into the Go types of its API, and encodes it again.
+const clientSource = `package main
 
 import (
 	"encoding/json"
@@ -27,59 +31,64 @@ import (
 var _ = []any{apiextensionsv1.JSON{}, resource.Quantity{}, metav1.Time{}, runtime.RawExtension{}, intstr.IntOrString{}}
 
 func main() {
-	var stored [][]json.RawMessage
-	if err := json.NewDecoder(os.Stdin).Decode(&stored); err != nil {
-		panic(err)
-	}
-	decoded := make([][]any, len(stored))
-	for api, objects := range stored {
-		for _, text := range objects {
-			object := newObject[api]()
-			if json.Unmarshal(text, object) != nil {
-				object = nil
-			}
-			decoded[api] = append(decoded[api], object)
+	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	for {
+		var request struct {
+			API    int
+			Object json.RawMessage
 		}
-	}
-	if err := json.NewEncoder(os.Stdout).Encode(decoded); err != nil {
-		panic(err)
+		if requests.Decode(&request) != nil {
+			return
+		}
+		object := newObject[request.API]()
+		if json.Unmarshal(request.Object, object) != nil {
+			object = nil
+		}
+		if err := replies.Encode(object); err != nil {
+			panic(err)
+		}
 	}
 }
 `
 
-// roundTrip fills in what a Go client makes of the samples of each design. All types share one package, which builds
-// much faster than one for each.
-func roundTrip(t *testing.T, designs []design, samples [][]sample) {
+// goClient returns what real Go writes back when it has read an object, or nil if it cannot decode that.
+type goClient func(stored any) object
+
+// startClients compiles the types of all designs, and returns a client for each. The types share one package, which
+// builds much faster than one for each.
+func startClients(t *testing.T, designs []design) []goClient {
 	var types, constructors strings.Builder
-	stored := make([][]any, len(designs))
 	for i, d := range designs {
 		prefix := fmt.Sprint("API", i)
 		s := d.source(prefix)
 		declarations, _ := s.untagged(s.declarations)
 		fmt.Fprintf(&types, "%stype %[2]s struct {\nSpec %[2]sSpec `json:\"spec,omitempty\"`\nStatus %[2]sStatus `json:\"status,omitempty\"`\n}\n", declarations, prefix)
 		fmt.Fprintf(&constructors, "func() any { return new(%s) },\n", prefix)
-		for _, s := range samples[i] {
-			stored[i] = append(stored[i], d.root.defaulted(s.stored))
-		}
 	}
-	input, err := json.Marshal(stored)
+	program := exec.CommandContext(context.WithoutCancel(t.Context()), "go", "run", ".")
+	program.Dir = testkit.Module(t, map[string]string{"main.go": clientSource + types.String() + "var newObject = []func() any{\n" + constructors.String() + "}\n"})
+	program.Stderr = os.Stderr
+	input, err := program.StdinPipe()
 	testkit.Must(t, err)
-	var complaints strings.Builder
-	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
-	cmd.Dir = testkit.Module(t, map[string]string{"main.go": client + types.String() + "var newObject = []func() any{\n" + constructors.String() + "}\n"})
-	cmd.Stdin, cmd.Stderr = strings.NewReader(string(input)), &complaints
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("the Go client: %v\n%s", err, &complaints)
-	}
-	var rewritten [][]any
-	testkit.Must(t, json.Unmarshal(output, &rewritten))
-	for i, d := range designs {
-		for k, v := range rewritten[i] {
-			samples[i][k].rewritten = entries(withInts(v))
-			checkEquality(t, d, samples[i][k])
+	output, err := program.StdoutPipe()
+	testkit.Must(t, err)
+	testkit.Must(t, program.Start())
+	t.Cleanup(func() { testkit.Must(t, errors.Join(input.Close(), program.Wait())) })
+
+	var oneAtATime sync.Mutex
+	requests, replies := json.NewEncoder(input), json.NewDecoder(output)
+	clients := make([]goClient, len(designs))
+	for i := range clients {
+		clients[i] = func(stored any) (rewritten object) {
+			oneAtATime.Lock()
+			defer oneAtATime.Unlock()
+			if err := errors.Join(requests.Encode(object{"API": i, "Object": stored}), replies.Decode(&rewritten)); err != nil {
+				panic(fmt.Sprint("the Go client: ", err))
+			}
+			return entries(withInts(rewritten))
 		}
 	}
+	return clients
 }
 
 // withInts turns the whole numbers of decoded JSON into ints, in place.
@@ -99,9 +108,12 @@ func withInts(v any) any {
 // checkEquality holds the model's idea of "unchanged" to what Go really does.
 func checkEquality(t *testing.T, d design, s sample) {
 	stored := d.root.defaulted(s.stored)
-	// Go may drop such a zero, and the default that takes its place is a change.
-	hasNoDefaultedZero := d.root.everywhere(stored, func(n *node, v any) bool { return n.defaultValue == nil || !n.isZero(v) })
-	if s.rewritten != nil && hasNoDefaultedZero && !d.root.same(stored, d.root.defaulted(s.rewritten)) {
+	if s.rewritten != nil && !d.hasDefaultedZero(stored) && !d.root.same(stored, d.root.defaulted(s.rewritten)) {
 		t.Errorf("the model takes a round trip for a change:\n%s%s", d, sequence{states: []object{s.stored, s.rewritten}})
 	}
+}
+
+// hasDefaultedZero reports whether a field with a default holds its zero. Go may drop that, and the default is a change.
+func (d design) hasDefaultedZero(stored any) bool {
+	return !d.root.everywhere(stored, func(n *node, v any) bool { return n.defaultValue == nil || !n.isZero(v) })
 }

@@ -55,6 +55,7 @@ func (h *harness) shrink(t *testing.T, failures []failure) []failure {
 			for k, p := range generate(t, designs) {
 				if i := owners[k]; done[i] && p.errors == nil {
 					var found bool
+					p.client = failures[i].client // Its types have more fields, which are pruned.
 					failures[i], found = h.firstFailure(t, failures[i], p, sequences[k])
 					done[i] = !found
 				}
@@ -177,9 +178,12 @@ func (d design) isWhole() bool {
 		whole = whole && (n.kind != mapList || slices.ContainsFunc(n.element.fields, func(f *node) bool { return f.isKey }))
 		for _, m := range n.marks {
 			scope := p.scope(m)
-			whole = whole && (m.when == nil || scope.field(m.when.field) != nil) && (!m.countsFields() || len(n.counted(m)) > 1) &&
+			whole = whole && !slices.ContainsFunc(m.conditions(), func(c *condition) bool { return scope.field(c.field) == nil }) && (!m.countsFields() || len(n.counted(m)) > 1) &&
 				(m.part == notInlined || len(n.actsOn(m)) > 0)
 			whole = whole && (m.when == nil || len(m.when.probe.route(scope)) == len(m.when.probe))
+			if m.when != nil && m.when.isOuter {
+				scope = p.holder()
+			}
 			if m.countsEntries(n) {
 				scope, whole = n.element, whole && len(m.where.route(n.element)) == len(m.where)
 			}
@@ -193,7 +197,7 @@ func (d design) isWhole() bool {
 // smallerSequences returns the sequences that lack one state, or one part of all states, or one part of one.
 func smallerSequences(root *node, s sequence) []sequence {
 	var shorter, all, one []sequence
-	with := func(states []object) sequence { return sequence{states, s.toStatus, s.relabeled} }
+	with := func(states []object) sequence { return sequence{states, s.toStatus, s.relabeled, s.walked} }
 	smaller, parts := make([]object, len(s.states)), object{}
 	for i, state := range s.states {
 		if len(s.states) > 2 {

@@ -15,6 +15,8 @@ type transition struct {
 	old, new, oldFilled, newFilled any
 	// inOmitzero says that Go leaves the field's struct out if all of that is zero.
 	inOmitzero bool
+	// hasShortcut says that the mark's conditional edge exists.
+	hasShortcut bool
 }
 
 // transitions returns what the update markers compare. They see through absent structs, and hold for the life of an entry.
@@ -41,7 +43,12 @@ func (t transition) member(f *node) transition {
 func (t transition) below(holder transition) []transition {
 	var found []transition
 	add := func(m *mark, at, scope transition) {
-		if at.mark = m; m.when.holds(scope.node, scope.old) {
+		stored := scope.old
+		if stored == nil {
+			stored = scope.goForm() // A struct that is absent is as good as an empty one.
+		}
+		at.hasShortcut = m.shortcut.when != nil && m.shortcut.when.holds(scope.node, stored)
+		if at.mark = m; m.when.holds(scope.node, stored) {
 			found = append(found, at)
 		}
 	}
@@ -74,23 +81,31 @@ func (t transition) below(holder transition) []transition {
 // isAllowed reports whether the marker allows getting from the old value to the new in a number of updates.
 func (t transition) isAllowed(how comparison, updates int) bool {
 	m := t.mark
+	how.emptyIsUnset = true
+	likeAbsent := func(v any) bool { return comparison{emptyIsUnset: true}.equal(t.node, v, nil) }
 	unchanged := how.equal(t.node, t.oldFilled, t.newFilled) && (!how.asStored || how.equal(t.node, t.old, t.new))
 	// A default that is stored is a value like any other, so it cannot leave with its struct.
 	unchanged = unchanged && (t.defaultValue == nil || t.old == nil || t.new != nil)
-	hasZero := t.name != "" && !t.pointer && t.defaultValue == nil
-	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero)
-	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !t.likeAbsent(v)) }
+	hasZero := t.zeroIsUnset() || t.name != "" && !t.pointer && t.defaultValue == nil
+	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero || t.kind == timestamp)
+	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !likeAbsent(v)) }
 	switch {
 	case m.only == "value":
-		isBlank := func(v any) bool { return v == nil || hasZero && t.likeAbsent(v) }
+		isBlank := func(v any) bool { return v == nil || hasZero && likeAbsent(v) }
 		return unchanged || isBlank(t.old) || isBlank(t.new) || updates > 1
 	case m.only == "presence":
-		isFilled := t.writesZero() && how.samePresence(t.node, nil, t.new) || t.defaultValue != nil && t.same(t.new, t.oldFilled)
+		isFilled := t.writesZero() && t.isFilledIn(how) || t.defaultValue != nil && t.same(t.new, t.oldFilled)
 		return isSet(t.old) == isSet(t.new) || t.old == nil && isFilled
 	case m.is("immutable"):
 		return unchanged
 	case m.is("writeOnce"):
-		return unchanged || t.old == nil || hasZero && t.likeAbsent(t.old)
+		return unchanged || t.old == nil || hasZero && likeAbsent(t.old)
+	case m.is("monotonic") && hasZero && t.kind != timestamp:
+		_, oldParses := magnitude(t.kind, t.orZero(t.old))
+		sign, bothParse := order(t.kind, t.orZero(t.new), t.orZero(t.old))
+		return !oldParses && isSet(t.new) || bothParse && (sign > 0 || sign == 0 && (isSet(t.new) || !isSet(t.old)))
+	case m.is("transitions") && hasZero && m.edges[""] != nil:
+		return t.leadsTo(t.orZero(t.old), t.orZero(t.new), updates, updates > 1)
 	// What was never stored cannot be removed, and its first value is free.
 	case !isSet(t.old):
 		return true
@@ -103,7 +118,7 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	case m.is("appendOnly"):
 		return how.keepsEntries(t.node, t.oldFilled, t.new)
 	case m.is("transitions"):
-		return m.leadsTo(t.oldFilled, t.new, updates)
+		return t.leadsTo(t.oldFilled, t.new, updates, updates > 1)
 	}
 	return true
 }
@@ -121,33 +136,23 @@ func (how comparison) keepsEntries(n *node, old, v any) bool {
 	})
 }
 
-func (m *mark) leadsTo(from, to any, updates int) bool {
+// leadsTo reports whether some updates can get from one state to another. In a series, the condition of an edge may flip.
+func (t transition) leadsTo(from, to any, updates int, isSeries bool) bool {
 	if from == to || updates == 0 {
 		return from == to
 	}
+	m, shortcut := t.mark, t.mark.shortcut
 	next := m.edges[from.(string)]
-	mentioned := next != nil || slices.Contains(slices.Concat(slices.Collect(maps.Values(m.edges))...), from)
-	return !mentioned || slices.ContainsFunc(next, func(via any) bool { return m.leadsTo(via, to, updates-1) })
+	mentioned := next != nil || slices.Contains(slices.Concat(slices.Collect(maps.Values(m.edges))...), from) ||
+		shortcut.when != nil && (from == shortcut.from || from == shortcut.to)
+	if from == shortcut.from && (t.hasShortcut || isSeries && shortcut.when != nil) {
+		next = append(slices.Clone(next), shortcut.to)
+	}
+	return !mentioned || slices.ContainsFunc(next, func(via any) bool { return t.leadsTo(via, to, updates-1, isSeries) })
 }
 
-// bypassed returns an update marker that held at every step of a sequence, and yet is broken from its start to its end.
-// That needs no verdict on the steps, so it also finds a gap that the model shares with crdcel.
-func (p *product) bypassed(writes []write) *mark {
-	whole := p.transitions(p.held(write{old: writes[0].old, new: writes[len(writes)-1].new, toStatus: writes[0].toStatus}))
-	for _, w := range writes {
-		steps := p.transitions(p.held(w))
-		whole = slices.DeleteFunc(whole, func(t transition) bool {
-			return !slices.ContainsFunc(steps, func(other transition) bool { return other.mark == t.mark && other.path == t.path })
-		})
-	}
-	for _, t := range whole {
-		how := comparison{anyOrder: true}
-		if p.losses[t.mark]&unknownNotCompared != 0 {
-			how.raw = noContent
-		}
-		if t.old != nil && !t.isAllowed(how, len(writes)) {
-			return t.mark
-		}
-	}
-	return nil
+// isFilledIn reports whether the new value is what Go writes for an unset field.
+func (t transition) isFilledIn(how comparison) bool {
+	how.inItem = true
+	return how.samePresence(t.node, nil, t.new)
 }

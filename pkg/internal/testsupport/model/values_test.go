@@ -88,7 +88,7 @@ func order(k kind, a, b any) (int, bool) {
 	return cmp.Compare(x, y), parsesA && parsesB
 }
 
-var zeros = map[kind]any{text: "", integer: 0, unsigned: 0, float: 0.0, boolean: false, intOrString: 0, quantity: "0", duration: "0s"}
+var zeros = map[kind]any{text: "", integer: 0, unsigned: 0, float: 0.0, boolean: false, intOrString: 0, quantity: "0", duration: "0s", timestamp: "0001-01-01T00:00:00Z"}
 
 // unknownField is the one field that objects have and their Go types lack.
 const unknownField = "extra"

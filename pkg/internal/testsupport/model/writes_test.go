@@ -2,7 +2,10 @@ package model
 
 import (
 	"maps"
+	"reflect"
 	"slices"
+
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 // write is a create, if old is nil, or an update.
@@ -17,12 +20,15 @@ type sequence struct {
 	states    []object
 	toStatus  bool
 	relabeled bool
+	// walked says that each write changes either spec or status, and goes to the endpoint for that.
+	walked bool
 }
 
 func (s sequence) writes() []write {
 	var writes []write
 	for i, state := range s.states[1:] {
-		writes = append(writes, write{s.states[i], state, s.toStatus, s.relabeled})
+		toStatus := s.toStatus || s.walked && !reflect.DeepEqual(s.states[i]["status"], state["status"])
+		writes = append(writes, write{s.states[i], state, toStatus, s.relabeled})
 	}
 	return writes
 }
@@ -136,4 +142,12 @@ func (k maker) detour(p place, from object) sequence {
 	}
 	s.states = append(s.states, k.editedAt(p, from))
 	return s
+}
+
+func (w write) trial() testkit.Trial {
+	trial := testkit.Trial{Old: w.old, New: maps.Clone(w.new), Status: w.toStatus}
+	if w.relabeled {
+		trial.New["metadata"] = object{"labels": object{"edited": "yes"}, "finalizers": []any{"example.com/hold"}}
+	}
+	return trial
 }

@@ -32,23 +32,63 @@ func (s *APIServer) DryRun(ctx context.Context, crd *apiextensionsv1.CustomResou
 
 // Judge implements Server. It stores the old objects under a CRD of the same shape with no constraints, and upgrades.
 func (s *APIServer) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
-	loose := crd.DeepCopy()
-	for _, version := range loose.Spec.Versions {
-		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
-	}
-	return s.Upgrade(ctx, loose, crd, trials)
+	return s.Upgrade(ctx, withoutConstraints(crd), crd, trials)
 }
 
 // Upgrade implements Server.
 func (s *APIServer) Upgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial) ([]testkit.Verdict, error) {
-	if err := s.DryRun(ctx, crd); err != nil {
-		return nil, fmt.Errorf("the server refuses the CRD: %w", err)
+	verdicts := make([]testkit.Verdict, len(trials))
+	return verdicts, s.afterUpgrade(ctx, older, crd, trials, func(stored []*admission.Object) {
+		for i, trial := range trials {
+			if trial.Old != nil {
+				verdicts[i] = s.update(ctx, crd, stored[i], trial, dryRun, nil)
+				continue
+			}
+			err := s.Call(ctx, http.MethodPost, collectionOf(crd)+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
+			// The name is looked at last, and a stored object may have it.
+			verdicts[i] = verdictOf(err)
+			verdicts[i].Accepted = err == nil || apierrors.IsAlreadyExists(err)
+		}
+	})
+}
+
+// Walk implements Server.
+func (s *APIServer) Walk(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, objects []map[string]any, steps func(testkit.Updater)) error {
+	trials := make([]testkit.Trial, len(objects))
+	for i, content := range objects {
+		trials[i].Old = complete(crd, content, "walk"+strconv.Itoa(i)).Object
 	}
+	return s.afterUpgrade(ctx, withoutConstraints(crd), crd, trials, func(stored []*admission.Object) {
+		steps(func(i int, trial testkit.Trial) testkit.Verdict {
+			return s.update(ctx, crd, stored[i], trial, "?fieldValidation=Strict", stored[i])
+		})
+	})
+}
+
+// update sends a trial for a stored object. If that is accepted, it decodes the reply into result, unless that is nil.
+func (s *APIServer) update(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, stored *admission.Object, trial testkit.Trial, query string, result any) testkit.Verdict {
+	manifest, path := complete(crd, trial.New, stored.GetName()), collectionOf(crd)+"/"+stored.GetName()
+	manifest.SetResourceVersion(stored.GetResourceVersion())
+	if trial.Status {
+		path += "/status"
+	}
+	return verdictOf(s.Call(ctx, http.MethodPut, path+query, manifest, result))
+}
+
+func collectionOf(crd *apiextensionsv1.CustomResourceDefinition) string {
 	collection := fmt.Sprintf("/apis/%s/%s/", crd.Spec.Group, crd.Spec.Versions[0].Name)
 	if crd.Spec.Scope != apiextensionsv1.ClusterScoped {
 		collection += "namespaces/default/"
 	}
-	collection += crd.Spec.Names.Plural
+	return collection + crd.Spec.Names.Plural
+}
+
+// afterUpgrade stores the old objects of some trials under an older CRD, installs the newer, and calls use with the objects.
+func (s *APIServer) afterUpgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []testkit.Trial, use func(stored []*admission.Object)) error {
+	if err := s.DryRun(ctx, crd); err != nil {
+		return fmt.Errorf("the server refuses the CRD: %w", err)
+	}
+	collection := collectionOf(crd)
 	probe := func() error {
 		return s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, map[string]any{probeField: true}, "probe"), nil)
 	}
@@ -58,41 +98,25 @@ func (s *APIServer) Upgrade(ctx context.Context, older, crd *apiextensionsv1.Cus
 		version.Schema.OpenAPIV3Schema.Properties[probeField] = rule.Schema{Type: "boolean"}
 	}
 	if err := s.Call(ctx, http.MethodPost, CRDsPath, older, nil); err != nil {
-		return nil, err
+		return err
 	}
 	defer s.remove(ctx, crd)
 	if err := until(ctx, func() bool { return probe() == nil }); err != nil {
-		return nil, fmt.Errorf("waiting for %s to be served: %w", crd.Name, err)
+		return fmt.Errorf("waiting for %s to be served: %w", crd.Name, err)
 	}
 	stored, err := s.store(ctx, crd, collection, trials)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	upgrade := map[string]any{"spec": map[string]any{"versions": crd.Spec.Versions}}
 	if err := s.Call(ctx, http.MethodPatch, CRDsPath+"/"+crd.Name, upgrade, nil); err != nil {
-		return nil, err
+		return err
 	}
 	if err := until(ctx, func() bool { return apierrors.IsBadRequest(probe()) }); err != nil {
-		return nil, fmt.Errorf("waiting for %s to be upgraded: %w", crd.Name, err)
+		return fmt.Errorf("waiting for %s to be upgraded: %w", crd.Name, err)
 	}
-
-	verdicts := make([]testkit.Verdict, len(trials))
-	for i, trial := range trials {
-		if trial.Old == nil {
-			err := s.Call(ctx, http.MethodPost, collection+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
-			// The name is looked at last, and a stored object may have it.
-			verdicts[i] = verdictOf(err)
-			verdicts[i].Accepted = err == nil || apierrors.IsAlreadyExists(err)
-			continue
-		}
-		manifest, path := complete(crd, trial.New, stored[i].GetName()), collection+"/"+stored[i].GetName()
-		manifest.SetResourceVersion(stored[i].GetResourceVersion())
-		if trial.Status {
-			path += "/status"
-		}
-		verdicts[i] = verdictOf(s.Call(ctx, http.MethodPut, path+dryRun, manifest, nil))
-	}
-	return verdicts, nil
+	use(stored)
+	return nil
 }
 
 // store creates each distinct old object, and returns them by trial.
@@ -127,6 +151,14 @@ func (s *APIServer) remove(ctx context.Context, crd *apiextensionsv1.CustomResou
 	// A CRD that stays only slows the server down.
 	_ = s.Call(ctx, http.MethodDelete, CRDsPath+"/"+crd.Name, nil, nil)
 	_ = s.Call(ctx, http.MethodPatch, CRDsPath+"/"+crd.Name, map[string]any{"metadata": map[string]any{"finalizers": nil}}, nil)
+}
+
+func withoutConstraints(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
+	loose := crd.DeepCopy()
+	for _, version := range loose.Spec.Versions {
+		version.Schema.OpenAPIV3Schema = loosen(version.Schema.OpenAPIV3Schema)
+	}
+	return loose
 }
 
 func loosen(strict *rule.Schema) *rule.Schema {

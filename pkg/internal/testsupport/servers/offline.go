@@ -49,28 +49,42 @@ func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceD
 	worded.Wording = o.Wording
 	verdicts := make([]testkit.Verdict, len(trials))
 	for i, trial := range trials {
-		name := nameOf(trial, "thing")
-		write := func(to writer) (*admission.Object, error) {
-			switch manifest := complete(crd, trial.New, name); {
-			case trial.Old == nil:
-				return to.Create(ctx, manifest)
-			case trial.Status:
-				return to.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
-			default:
-				return to.Update(ctx, complete(crd, trial.Old, name), manifest)
-			}
-		}
-		stored, refusal := write(resource)
+		stored, refusal := send(ctx, resource, crd, trial)
 		// What is refused for its form or size never reaches the strategies.
 		if refusal == nil || apierrors.IsInvalid(refusal) {
-			if got, want := describe(stored, refusal), describe(write(reference)); got != want {
+			if got, want := describe(stored, refusal), describe(send(ctx, reference, crd, trial)); got != want {
 				return nil, fmt.Errorf("for %+v the engine gives\n%s\nbut the server's strategies give\n%s", trial, got, want)
 			}
 		}
 		if o.Wording != 0 {
-			_, refusal = write(&worded)
+			_, refusal = send(ctx, &worded, crd, trial)
 		}
 		verdicts[i] = verdictOf(refusal)
 	}
 	return verdicts, nil
+}
+
+// Walk implements Server.
+func (Offline) Walk(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, _ []map[string]any, steps func(testkit.Updater)) error {
+	resource, err := admission.New(crd, crd.Spec.Versions[0].Name)
+	if err != nil {
+		return err
+	}
+	steps(func(_ int, trial testkit.Trial) testkit.Verdict {
+		_, refusal := send(ctx, resource, crd, trial)
+		return verdictOf(refusal)
+	})
+	return nil
+}
+
+func send(ctx context.Context, to writer, crd *apiextensionsv1.CustomResourceDefinition, trial testkit.Trial) (*admission.Object, error) {
+	name := nameOf(trial, "thing")
+	switch manifest := complete(crd, trial.New, name); {
+	case trial.Old == nil:
+		return to.Create(ctx, manifest)
+	case trial.Status:
+		return to.UpdateStatus(ctx, complete(crd, trial.Old, name), manifest)
+	default:
+		return to.Update(ctx, complete(crd, trial.Old, name), manifest)
+	}
 }

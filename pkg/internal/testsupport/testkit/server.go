@@ -46,4 +46,10 @@ type Server interface {
 	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
 	// Upgrade is Judge for old objects that were stored under an older CRD.
 	Upgrade(ctx context.Context, older, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
+	// Walk stores objects as Judge does, and calls steps with a function that updates one of them. Unlike a trial, an
+	// accepted update is stored, and the next must have its outcome as Old.
+	Walk(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, stored []map[string]any, steps func(Updater)) error
 }
+
+// Updater updates one of the stored objects, by its index.
+type Updater func(object int, update Trial) Verdict

@@ -69,12 +69,12 @@ spec:
               message: must not be set unless action is Forward
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.forward) || self.action == 'Forward'
+              rule: oldSelf.hasValue() || self.action == 'Forward' || !has(self.forward)
             - fieldPath: .forward
               message: must not be set unless action is Forward
               reason: FieldValueForbidden
               rule: '[self.?action.orValue('''')] == [oldSelf.?action.orValue('''')]
-                && has(oldSelf.forward) || !has(self.forward) || self.action == ''Forward'''
+                && has(oldSelf.forward) || self.action == ''Forward'' || !has(self.forward)'
             - fieldPath: .redirect
               message: must be set when action is Redirect
               optionalOldSelf: true
@@ -89,13 +89,12 @@ spec:
               message: must not be set unless action is Redirect
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.redirect) || self.action == 'Redirect'
+              rule: oldSelf.hasValue() || self.action == 'Redirect' || !has(self.redirect)
             - fieldPath: .redirect
               message: must not be set unless action is Redirect
               reason: FieldValueForbidden
               rule: '[self.?action.orValue('''')] == [oldSelf.?action.orValue('''')]
-                && has(oldSelf.redirect) || !has(self.redirect) || self.action ==
-                ''Redirect'''
+                && has(oldSelf.redirect) || self.action == ''Redirect'' || !has(self.redirect)'
         required:
         - spec
         type: object

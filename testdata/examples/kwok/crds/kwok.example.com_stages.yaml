@@ -404,7 +404,7 @@ spec:
                       - fieldPath: .operator
                         message: must be set when key is set
                         reason: FieldValueRequired
-                        rule: '!has(self.key) || has(self.operator)'
+                        rule: '!(has(self.key) && self.key != '''') || has(self.operator)'
                       - fieldPath: .values
                         message: must be set when operator is In or NotIn
                         reason: FieldValueRequired

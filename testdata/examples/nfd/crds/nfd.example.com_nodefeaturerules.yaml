@@ -310,9 +310,14 @@ spec:
                               a node.
                             type: string
                           timeAdded:
+                            anyOf:
+                            - enum:
+                              - "2006-01-02T15:04:05Z"
+                            - pattern: ^[-\d]{10}T[:\d]{8}(\.\d+)?(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$
                             description: TimeAdded represents the time at which the
                               taint was added.
                             format: date-time
+                            pattern: ^[-\d]{10}T[:\d]{8}(\.\d+)?(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$
                             type: string
                           value:
                             description: The taint value corresponding to the taint
@@ -346,23 +351,40 @@ spec:
                 type: array
                 x-kubernetes-validations:
                 - message: rules[*].name must not be empty
+                  messageExpression: 'self.map(x, size(x.name) < 1, ''%s, but found
+                    name "%s"''.format([''rules[*].name must not be empty'', has(x.name)
+                    ? dyn(x.name) : '''']))[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x, size(x.name) >= 1)
                 - message: rules[*].name must not be empty
+                  messageExpression: 'self.map(x, size(x.name) < 1 && !(x in oldSelf)
+                    && !oldSelf.exists(o, [x.?annotations] == [o.?annotations] &&
+                    [x.?extendedResources] == [o.?extendedResources] && [x.?labels]
+                    == [o.?labels] && [x.?labelsTemplate.orValue('''')] == [o.?labelsTemplate.orValue('''')]
+                    && [x.?matchAny] == [o.?matchAny] && [x.?matchFeatures] == [o.?matchFeatures]
+                    && [x.?name.orValue('''')] == [o.?name.orValue('''')] && [x.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x.?vars] == [o.?vars] && [x.?varsTemplate.orValue('''')]
+                    == [o.?varsTemplate.orValue('''')]), ''%s, but found name "%s"''.format([''rules[*].name
+                    must not be empty'', has(x.name) ? dyn(x.name) : '''']))[0]'
                   rule: self == oldSelf || self.all(x, size(x.name) >= 1 || x in oldSelf
-                    || oldSelf.exists(o, [x.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    || oldSelf.exists(o, [x.?annotations] == [o.?annotations] && [x.?extendedResources]
+                    == [o.?extendedResources] && [x.?labels] == [o.?labels] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny] == [o.?matchAny]
+                    && [x.?matchFeatures] == [o.?matchFeatures] && [x.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars] == [o.?vars] && [x.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: 'each key of rules[*].labels must be a qualified name:
                     an optional DNS subdomain and ''/'', then at most 63 letters,
                     digits, ''-'', ''_'' or ''.'', with a letter or digit at each
                     end'
+                  messageExpression: 'self.map(x, has(x.labels) && !x.labels.all(k,
+                    k.matches(r''^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'')
+                    && k.indexOf(''/'') <= 253), x.labels.map(k, !k.matches(r''^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'')
+                    || k.indexOf(''/'') > 253, ''%s, but found key "%s"''.format([''each
+                    key of rules[*].labels must be a qualified name: an optional DNS
+                    subdomain and \''/\'', then at most 63 letters, digits, \''-\'',
+                    \''_\'' or \''.\'', with a letter or digit at each end'', k]))[0])[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x, !has(x.labels) || x.labels.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
@@ -374,19 +396,24 @@ spec:
                   rule: self == oldSelf || self.all(x, !has(x.labels) || x.labels.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
                     && k.indexOf('/') <= 253) || x in oldSelf || oldSelf.exists(o,
-                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
-                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x.?annotations] == [o.?annotations] && [x.?extendedResources]
+                    == [o.?extendedResources] && [x.?labels] == [o.?labels] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny] == [o.?matchAny]
+                    && [x.?matchFeatures] == [o.?matchFeatures] && [x.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars] == [o.?vars] && [x.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: 'each key of rules[*].annotations must be a qualified name:
                     an optional DNS subdomain and ''/'', then at most 63 letters,
                     digits, ''-'', ''_'' or ''.'', with a letter or digit at each
                     end'
+                  messageExpression: 'self.map(x, has(x.annotations) && !x.annotations.all(k,
+                    k.matches(r''^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'')
+                    && k.indexOf(''/'') <= 253), x.annotations.map(k, !k.matches(r''^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'')
+                    || k.indexOf(''/'') > 253, ''%s, but found key "%s"''.format([''each
+                    key of rules[*].annotations must be a qualified name: an optional
+                    DNS subdomain and \''/\'', then at most 63 letters, digits, \''-\'',
+                    \''_\'' or \''.\'', with a letter or digit at each end'', k]))[0])[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x, !has(x.annotations) || x.annotations.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
@@ -398,17 +425,22 @@ spec:
                   rule: self == oldSelf || self.all(x, !has(x.annotations) || x.annotations.all(k,
                     k.matches(r'^([a-z0-9]+((-+|\.)[a-z0-9]+)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$')
                     && k.indexOf('/') <= 253) || x in oldSelf || oldSelf.exists(o,
-                    [x.?annotations.orValue({})] == [o.?annotations.orValue({})] &&
-                    [x.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x.?labels.orValue({})] == [o.?labels.orValue({})] && [x.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x.?vars.orValue({})] == [o.?vars.orValue({})] && [x.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x.?annotations] == [o.?annotations] && [x.?extendedResources]
+                    == [o.?extendedResources] && [x.?labels] == [o.?labels] && [x.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x.?matchAny] == [o.?matchAny]
+                    && [x.?matchFeatures] == [o.?matchFeatures] && [x.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x.?vars] == [o.?vars] && [x.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].taints[*].effect must be NoSchedule, PreferNoSchedule
                     or NoExecute
+                  messageExpression: 'self.map(x2, has(x2.taints) && !x2.taints.all(x,
+                    x.effect == ''NoSchedule'' || x.effect == ''PreferNoSchedule''
+                    || x.effect == ''NoExecute''), x2.taints.map(x, x.effect != ''NoSchedule''
+                    && x.effect != ''PreferNoSchedule'' && x.effect != ''NoExecute'',
+                    ''%s, but found effect "%s"''.format([''rules[*].taints[*].effect
+                    must be NoSchedule, PreferNoSchedule or NoExecute'', has(x.effect)
+                    ? dyn(x.effect) : '''']))[0])[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.taints) || x2.taints.all(x,
                     x.effect == 'NoSchedule' || x.effect == 'PreferNoSchedule' ||
@@ -418,15 +450,13 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.taints) || x2.taints.all(x,
                     x.effect == 'NoSchedule' || x.effect == 'PreferNoSchedule' ||
                     x.effect == 'NoExecute') || x2 in oldSelf || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x2.?annotations] == [o.?annotations] && [x2.?extendedResources]
+                    == [o.?extendedResources] && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].type
                     must be "" or version
                   optionalOldSelf: true
@@ -440,17 +470,25 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
                     == '' || x.matchExpressions[k].type == 'version'))) || x3 in oldSelf
-                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    || oldSelf.exists(o, [x3.?annotations] == [o.?annotations] &&
+                    [x3.?extendedResources] == [o.?extendedResources] && [x3.?labels]
+                    == [o.?labels] && [x3.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x3.?matchAny] == [o.?matchAny] && [x3.?matchFeatures] == [o.?matchFeatures]
+                    && [x3.?name.orValue('')] == [o.?name.orValue('')] && [x3.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.type must
                     be "" or version
+                  messageExpression: 'self.map(x3, has(x3.matchAny) && !x3.matchAny.all(x2,
+                    x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
+                    || x.matchName.type == '''' || x.matchName.type == ''version'')),
+                    x3.matchAny.map(x2, !x2.matchFeatures.all(x, !has(x.matchName)
+                    || !has(x.matchName.type) || x.matchName.type == '''' || x.matchName.type
+                    == ''version''), x2.matchFeatures.map(x, has(x.matchName) && has(x.matchName.type)
+                    && x.matchName.type != '''' && x.matchName.type != ''version'',
+                    ''%s, but found matchName.type "%s"''.format([''rules[*].matchAny[*].matchFeatures[*].matchName.type
+                    must be "" or version'', has(x.matchName) && has(x.matchName.type)
+                    ? dyn(x.matchName.type) : '''']))[0])[0])[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
@@ -460,18 +498,25 @@ spec:
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
                     || x.matchName.type == '' || x.matchName.type == 'version')) ||
-                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations] == [o.?annotations]
+                    && [x3.?extendedResources] == [o.?extendedResources] && [x3.?labels]
+                    == [o.?labels] && [x3.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x3.?matchAny] == [o.?matchAny] && [x3.?matchFeatures] == [o.?matchFeatures]
+                    && [x3.?name.orValue('')] == [o.?name.orValue('')] && [x3.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].type must
                     be "" or version
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, !has(x.matchExpressions[k].type)
+                    || x.matchExpressions[k].type == '' || x.matchExpressions[k].type
+                    == 'version')), x2.matchFeatures.map(x, has(x.matchExpressions)
+                    && !x.matchExpressions.all(k, !has(x.matchExpressions[k].type)
+                    || x.matchExpressions[k].type == '' || x.matchExpressions[k].type
+                    == 'version'), x.matchExpressions.map(k, has(x.matchExpressions[k].type)
+                    && x.matchExpressions[k].type != '' && x.matchExpressions[k].type
+                    != 'version', '%s, but found key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].type
+                    must be "" or version', k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -483,17 +528,23 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     !has(x.matchExpressions[k].type) || x.matchExpressions[k].type
                     == '' || x.matchExpressions[k].type == 'version')) || x2 in oldSelf
-                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    || oldSelf.exists(o, [x2.?annotations] == [o.?annotations] &&
+                    [x2.?extendedResources] == [o.?extendedResources] && [x2.?labels]
+                    == [o.?labels] && [x2.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x2.?matchAny] == [o.?matchAny] && [x2.?matchFeatures] == [o.?matchFeatures]
+                    && [x2.?name.orValue('')] == [o.?name.orValue('')] && [x2.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.type must be "" or
                     version
+                  messageExpression: 'self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchName) || !has(x.matchName.type) || x.matchName.type
+                    == '''' || x.matchName.type == ''version''), x2.matchFeatures.map(x,
+                    has(x.matchName) && has(x.matchName.type) && x.matchName.type
+                    != '''' && x.matchName.type != ''version'', ''%s, but found matchName.type
+                    "%s"''.format([''rules[*].matchFeatures[*].matchName.type must
+                    be "" or version'', has(x.matchName) && has(x.matchName.type)
+                    ? dyn(x.matchName.type) : '''']))[0])[0]'
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
@@ -503,15 +554,12 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchName) || !has(x.matchName.type)
                     || x.matchName.type == '' || x.matchName.type == 'version') ||
-                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations] == [o.?annotations]
+                    && [x2.?extendedResources] == [o.?extendedResources] && [x2.?labels]
+                    == [o.?labels] && [x2.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x2.?matchAny] == [o.?matchAny] && [x2.?matchFeatures] == [o.?matchFeatures]
+                    && [x2.?name.orValue('')] == [o.?name.orValue('')] && [x2.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
@@ -527,16 +575,15 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
                     == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
-                    == 'IsFalse' || has(x.matchExpressions[k].value)))) || x3 in oldSelf
-                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 'IsFalse' || has(x.matchExpressions[k].value) && size(x.matchExpressions[k].value)
+                    != 0))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations]
+                    == [o.?annotations] && [x3.?extendedResources] == [o.?extendedResources]
+                    && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
@@ -549,19 +596,31 @@ spec:
                   rule: self == oldSelf || self.all(x3, !has(x3.matchAny) || x3.matchAny.all(x2,
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
                     'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
-                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)))
-                    || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)
+                    && size(x.matchName.value) != 0)) || x3 in oldSelf || oldSelf.exists(o,
+                    [x3.?annotations] == [o.?annotations] && [x3.?extendedResources]
+                    == [o.?extendedResources] && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     be set unless op is Exists, DoesNotExist, IsTrue or IsFalse
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, x.matchExpressions[k].op
+                    == 'Exists' || x.matchExpressions[k].op == 'DoesNotExist' || x.matchExpressions[k].op
+                    == 'IsTrue' || x.matchExpressions[k].op == 'IsFalse' || has(x.matchExpressions[k].value))),
+                    x2.matchFeatures.map(x, has(x.matchExpressions) && !x.matchExpressions.all(k,
+                    x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse' || has(x.matchExpressions[k].value)), x.matchExpressions.map(k,
+                    x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
+                    != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
+                    != 'IsFalse' && !has(x.matchExpressions[k].value), '%s, but found
+                    key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].value
+                    must be set unless op is Exists, DoesNotExist, IsTrue or IsFalse',
+                    k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -574,16 +633,15 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
                     == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
-                    == 'IsFalse' || has(x.matchExpressions[k].value))) || x2 in oldSelf
-                    || oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 'IsFalse' || has(x.matchExpressions[k].value) && size(x.matchExpressions[k].value)
+                    != 0)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations]
+                    == [o.?annotations] && [x2.?extendedResources] == [o.?extendedResources]
+                    && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.value must be set unless
                     op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
@@ -596,17 +654,15 @@ spec:
                   rule: self == oldSelf || self.all(x2, !has(x2.matchFeatures) ||
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op ==
                     'Exists' || x.matchName.op == 'DoesNotExist' || x.matchName.op
-                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value))
-                    || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 'IsTrue' || x.matchName.op == 'IsFalse' || has(x.matchName.value)
+                    && size(x.matchName.value) != 0) || x2 in oldSelf || oldSelf.exists(o,
+                    [x2.?annotations] == [o.?annotations] && [x2.?extendedResources]
+                    == [o.?extendedResources] && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
@@ -623,16 +679,14 @@ spec:
                     x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
                     != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
                     != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 0))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 0))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations]
+                    == [o.?annotations] && [x3.?extendedResources] == [o.?extendedResources]
+                    && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
@@ -648,17 +702,30 @@ spec:
                     'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
                     != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0)) || x3 in oldSelf || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x3.?annotations] == [o.?annotations] && [x3.?extendedResources]
+                    == [o.?extendedResources] && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     be empty when op is Exists, DoesNotExist, IsTrue or IsFalse
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'Exists' && x.matchExpressions[k].op != 'DoesNotExist' && x.matchExpressions[k].op
+                    != 'IsTrue' && x.matchExpressions[k].op != 'IsFalse' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 0)), x2.matchFeatures.map(x,
+                    has(x.matchExpressions) && !x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'Exists' && x.matchExpressions[k].op != 'DoesNotExist' && x.matchExpressions[k].op
+                    != 'IsTrue' && x.matchExpressions[k].op != 'IsFalse' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 0), x.matchExpressions.map(k,
+                    (x.matchExpressions[k].op == 'Exists' || x.matchExpressions[k].op
+                    == 'DoesNotExist' || x.matchExpressions[k].op == 'IsTrue' || x.matchExpressions[k].op
+                    == 'IsFalse') && has(x.matchExpressions[k].value) && size(x.matchExpressions[k].value)
+                    != 0, '%s, but found key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].value
+                    must be empty when op is Exists, DoesNotExist, IsTrue or IsFalse',
+                    k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -673,16 +740,14 @@ spec:
                     x.matchExpressions[k].op != 'Exists' && x.matchExpressions[k].op
                     != 'DoesNotExist' && x.matchExpressions[k].op != 'IsTrue' && x.matchExpressions[k].op
                     != 'IsFalse' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 0)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 0)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations]
+                    == [o.?annotations] && [x2.?extendedResources] == [o.?extendedResources]
+                    && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.value must be empty
                     when op is Exists, DoesNotExist, IsTrue or IsFalse
                   optionalOldSelf: true
@@ -698,15 +763,13 @@ spec:
                     'Exists' && x.matchName.op != 'DoesNotExist' && x.matchName.op
                     != 'IsTrue' && x.matchName.op != 'IsFalse' || !has(x.matchName.value)
                     || size(x.matchName.value) == 0) || x2 in oldSelf || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x2.?annotations] == [o.?annotations] && [x2.?extendedResources]
+                    == [o.?extendedResources] && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must not be empty when op is In, NotIn or InRegexp
                   optionalOldSelf: true
@@ -722,14 +785,12 @@ spec:
                     x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
                     'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
                     || size(x.matchExpressions[k].value) >= 1))) || x3 in oldSelf
-                    || oldSelf.exists(o, [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    || oldSelf.exists(o, [x3.?annotations] == [o.?annotations] &&
+                    [x3.?extendedResources] == [o.?extendedResources] && [x3.?labels]
+                    == [o.?labels] && [x3.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x3.?matchAny] == [o.?matchAny] && [x3.?matchFeatures] == [o.?matchFeatures]
+                    && [x3.?name.orValue('')] == [o.?name.orValue('')] && [x3.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     not be empty when op is In, NotIn or InRegexp
@@ -744,18 +805,27 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
                     || !has(x.matchName.value) || size(x.matchName.value) >= 1)) ||
-                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
+                    x3 in oldSelf || oldSelf.exists(o, [x3.?annotations] == [o.?annotations]
+                    && [x3.?extendedResources] == [o.?extendedResources] && [x3.?labels]
+                    == [o.?labels] && [x3.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x3.?matchAny] == [o.?matchAny] && [x3.?matchFeatures] == [o.?matchFeatures]
+                    && [x3.?name.orValue('')] == [o.?name.orValue('')] && [x3.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     not be empty when op is In, NotIn or InRegexp
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'In' && x.matchExpressions[k].op != 'NotIn' && x.matchExpressions[k].op
+                    != 'InRegexp' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
+                    >= 1)), x2.matchFeatures.map(x, has(x.matchExpressions) && !x.matchExpressions.all(k,
+                    x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
+                    'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) >= 1), x.matchExpressions.map(k,
+                    (x.matchExpressions[k].op == 'In' || x.matchExpressions[k].op
+                    == 'NotIn' || x.matchExpressions[k].op == 'InRegexp') && has(x.matchExpressions[k].value)
+                    && size(x.matchExpressions[k].value) < 1, '%s, but found key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].value
+                    must not be empty when op is In, NotIn or InRegexp', k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -769,15 +839,13 @@ spec:
                     x.matchExpressions[k].op != 'In' && x.matchExpressions[k].op !=
                     'NotIn' && x.matchExpressions[k].op != 'InRegexp' || !has(x.matchExpressions[k].value)
                     || size(x.matchExpressions[k].value) >= 1)) || x2 in oldSelf ||
-                    oldSelf.exists(o, [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    oldSelf.exists(o, [x2.?annotations] == [o.?annotations] && [x2.?extendedResources]
+                    == [o.?extendedResources] && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.value must not be empty
                     when op is In, NotIn or InRegexp
                   optionalOldSelf: true
@@ -791,15 +859,12 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'In' && x.matchName.op != 'NotIn' && x.matchName.op != 'InRegexp'
                     || !has(x.matchName.value) || size(x.matchName.value) >= 1) ||
-                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
+                    x2 in oldSelf || oldSelf.exists(o, [x2.?annotations] == [o.?annotations]
+                    && [x2.?extendedResources] == [o.?extendedResources] && [x2.?labels]
+                    == [o.?labels] && [x2.?labelsTemplate.orValue('')] == [o.?labelsTemplate.orValue('')]
+                    && [x2.?matchAny] == [o.?matchAny] && [x2.?matchFeatures] == [o.?matchFeatures]
+                    && [x2.?name.orValue('')] == [o.?name.orValue('')] && [x2.?taints.orValue([])]
+                    == [o.?taints.orValue([])] && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')]
                     == [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must have exactly 1 item when op is Gt, Ge, Lt or Le
@@ -817,16 +882,14 @@ spec:
                     x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
                     'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
                     != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 1))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 1))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations]
+                    == [o.?annotations] && [x3.?extendedResources] == [o.?extendedResources]
+                    && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     have exactly 1 item when op is Gt, Ge, Lt or Le
                   optionalOldSelf: true
@@ -841,18 +904,30 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
                     != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
-                    == 1)) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 1)) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations]
+                    == [o.?annotations] && [x3.?extendedResources] == [o.?extendedResources]
+                    && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     have exactly 1 item when op is Gt, Ge, Lt or Le
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'Gt' && x.matchExpressions[k].op != 'Ge' && x.matchExpressions[k].op
+                    != 'Lt' && x.matchExpressions[k].op != 'Le' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1)), x2.matchFeatures.map(x,
+                    has(x.matchExpressions) && !x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'Gt' && x.matchExpressions[k].op != 'Ge' && x.matchExpressions[k].op
+                    != 'Lt' && x.matchExpressions[k].op != 'Le' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 1), x.matchExpressions.map(k,
+                    (x.matchExpressions[k].op == 'Gt' || x.matchExpressions[k].op
+                    == 'Ge' || x.matchExpressions[k].op == 'Lt' || x.matchExpressions[k].op
+                    == 'Le') && has(x.matchExpressions[k].value) && size(x.matchExpressions[k].value)
+                    != 1, '%s, but found key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 1 item when op is Gt, Ge, Lt or Le', k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -867,16 +942,14 @@ spec:
                     x.matchExpressions[k].op != 'Gt' && x.matchExpressions[k].op !=
                     'Ge' && x.matchExpressions[k].op != 'Lt' && x.matchExpressions[k].op
                     != 'Le' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 1)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 1)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations]
+                    == [o.?annotations] && [x2.?extendedResources] == [o.?extendedResources]
+                    && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.value must have exactly
                     1 item when op is Gt, Ge, Lt or Le
                   optionalOldSelf: true
@@ -891,16 +964,14 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'Gt' && x.matchName.op != 'Ge' && x.matchName.op != 'Lt' && x.matchName.op
                     != 'Le' || !has(x.matchName.value) || size(x.matchName.value)
-                    == 1) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 1) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations]
+                    == [o.?annotations] && [x2.?extendedResources] == [o.?extendedResources]
+                    && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchExpressions[*].value
                     must have exactly 2 items when op is GtLt or GeLe
                   optionalOldSelf: true
@@ -915,16 +986,14 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
                     != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 2))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x3.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x3.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 2))) || x3 in oldSelf || oldSelf.exists(o, [x3.?annotations]
+                    == [o.?annotations] && [x3.?extendedResources] == [o.?extendedResources]
+                    && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchAny[*].matchFeatures[*].matchName.value must
                     have exactly 2 items when op is GtLt or GeLe
                   optionalOldSelf: true
@@ -938,17 +1007,26 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
                     || size(x.matchName.value) == 2)) || x3 in oldSelf || oldSelf.exists(o,
-                    [x3.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x3.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x3.?labels.orValue({})] == [o.?labels.orValue({})] && [x3.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x3.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x3.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x3.?vars.orValue({})] == [o.?vars.orValue({})] && [x3.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x3.?annotations] == [o.?annotations] && [x3.?extendedResources]
+                    == [o.?extendedResources] && [x3.?labels] == [o.?labels] && [x3.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x3.?matchAny] == [o.?matchAny]
+                    && [x3.?matchFeatures] == [o.?matchFeatures] && [x3.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x3.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x3.?vars] == [o.?vars] && [x3.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchExpressions[*].value must
                     have exactly 2 items when op is GtLt or GeLe
+                  messageExpression: self.map(x2, has(x2.matchFeatures) && !x2.matchFeatures.all(x,
+                    !has(x.matchExpressions) || x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'GtLt' && x.matchExpressions[k].op != 'GeLe' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 2)), x2.matchFeatures.map(x,
+                    has(x.matchExpressions) && !x.matchExpressions.all(k, x.matchExpressions[k].op
+                    != 'GtLt' && x.matchExpressions[k].op != 'GeLe' || !has(x.matchExpressions[k].value)
+                    || size(x.matchExpressions[k].value) == 2), x.matchExpressions.map(k,
+                    (x.matchExpressions[k].op == 'GtLt' || x.matchExpressions[k].op
+                    == 'GeLe') && has(x.matchExpressions[k].value) && size(x.matchExpressions[k].value)
+                    != 2, '%s, but found key "%s"'.format(['rules[*].matchFeatures[*].matchExpressions[*].value
+                    must have exactly 2 items when op is GtLt or GeLe', k]))[0])[0])[0]
                   optionalOldSelf: true
                   rule: oldSelf.hasValue() || self.all(x2, !has(x2.matchFeatures)
                     || x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
@@ -961,16 +1039,14 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchExpressions) || x.matchExpressions.all(k,
                     x.matchExpressions[k].op != 'GtLt' && x.matchExpressions[k].op
                     != 'GeLe' || !has(x.matchExpressions[k].value) || size(x.matchExpressions[k].value)
-                    == 2)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations.orValue({})]
-                    == [o.?annotations.orValue({})] && [x2.?extendedResources.orValue({})]
-                    == [o.?extendedResources.orValue({})] && [x2.?labels.orValue({})]
-                    == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    == 2)) || x2 in oldSelf || oldSelf.exists(o, [x2.?annotations]
+                    == [o.?annotations] && [x2.?extendedResources] == [o.?extendedResources]
+                    && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
                 - message: rules[*].matchFeatures[*].matchName.value must have exactly
                     2 items when op is GtLt or GeLe
                   optionalOldSelf: true
@@ -984,15 +1060,13 @@ spec:
                     x2.matchFeatures.all(x, !has(x.matchName) || x.matchName.op !=
                     'GtLt' && x.matchName.op != 'GeLe' || !has(x.matchName.value)
                     || size(x.matchName.value) == 2) || x2 in oldSelf || oldSelf.exists(o,
-                    [x2.?annotations.orValue({})] == [o.?annotations.orValue({})]
-                    && [x2.?extendedResources.orValue({})] == [o.?extendedResources.orValue({})]
-                    && [x2.?labels.orValue({})] == [o.?labels.orValue({})] && [x2.?labelsTemplate.orValue('')]
-                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny.orValue([])]
-                    == [o.?matchAny.orValue([])] && [x2.?matchFeatures.orValue([])]
-                    == [o.?matchFeatures.orValue([])] && [x2.?name.orValue('')] ==
-                    [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
-                    && [x2.?vars.orValue({})] == [o.?vars.orValue({})] && [x2.?varsTemplate.orValue('')]
-                    == [o.?varsTemplate.orValue('')]))
+                    [x2.?annotations] == [o.?annotations] && [x2.?extendedResources]
+                    == [o.?extendedResources] && [x2.?labels] == [o.?labels] && [x2.?labelsTemplate.orValue('')]
+                    == [o.?labelsTemplate.orValue('')] && [x2.?matchAny] == [o.?matchAny]
+                    && [x2.?matchFeatures] == [o.?matchFeatures] && [x2.?name.orValue('')]
+                    == [o.?name.orValue('')] && [x2.?taints.orValue([])] == [o.?taints.orValue([])]
+                    && [x2.?vars] == [o.?vars] && [x2.?varsTemplate.orValue('')] ==
+                    [o.?varsTemplate.orValue('')]))
             required:
             - rules
             type: object

@@ -73,7 +73,7 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a URL with the scheme https and a host
                   optionalOldSelf: true
-                  rule: oldSelf.hasValue() && oldSelf.value() == self || self.matches(r'^(?i:https)://([!$-.\w:;=@~]*@)?([\w.~\pL-]+|\[[\da-fA-F:.]+\])(:\d*)?([/?#]|$)')
+                  rule: oldSelf.hasValue() && oldSelf.value() == self || self.matches(r'^((?i:http)[sS])://([!$-.\w:;=@~]*@)?([\w.~\pL\pM\pN-]+|\[[\da-fA-F:.]+\])(:\d*)?([/?#]|$)')
                 - message: must be a URL with no control characters, and with two
                     hex digits after each %
                   optionalOldSelf: true
@@ -114,12 +114,12 @@ spec:
               message: must not be set unless source is Image
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.image) || self.source == 'Image'
+              rule: oldSelf.hasValue() || self.source == 'Image' || !has(self.image)
             - fieldPath: .image
               message: must not be set unless source is Image
               reason: FieldValueForbidden
               rule: has(oldSelf.image) && [self.?source.orValue('')] == [oldSelf.?source.orValue('')]
-                || !has(self.image) || self.source == 'Image'
+                || self.source == 'Image' || !has(self.image)
             - fieldPath: .repository
               message: must be set when source is Git
               optionalOldSelf: true
@@ -134,13 +134,12 @@ spec:
               message: must not be set unless source is Git
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.repository) || self.source ==
-                'Git'
+              rule: oldSelf.hasValue() || self.source == 'Git' || !has(self.repository)
             - fieldPath: .repository
               message: must not be set unless source is Git
               reason: FieldValueForbidden
               rule: has(oldSelf.repository) && [self.?source.orValue('')] == [oldSelf.?source.orValue('')]
-                || !has(self.repository) || self.source == 'Git'
+                || self.source == 'Git' || !has(self.repository)
           status:
             description: AppStatus is what runs.
             properties:

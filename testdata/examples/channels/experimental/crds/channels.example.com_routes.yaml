@@ -79,12 +79,12 @@ spec:
               message: must not be set unless action is Forward
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.forward) || self.action == 'Forward'
+              rule: oldSelf.hasValue() || self.action == 'Forward' || !has(self.forward)
             - fieldPath: .forward
               message: must not be set unless action is Forward
               reason: FieldValueForbidden
               rule: '[self.?action.orValue('''')] == [oldSelf.?action.orValue('''')]
-                && has(oldSelf.forward) || !has(self.forward) || self.action == ''Forward'''
+                && has(oldSelf.forward) || self.action == ''Forward'' || !has(self.forward)'
             - fieldPath: .mirror
               message: must be set when action is Mirror
               optionalOldSelf: true
@@ -99,12 +99,12 @@ spec:
               message: must not be set unless action is Mirror
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.mirror) || self.action == 'Mirror'
+              rule: oldSelf.hasValue() || self.action == 'Mirror' || !has(self.mirror)
             - fieldPath: .mirror
               message: must not be set unless action is Mirror
               reason: FieldValueForbidden
               rule: '[self.?action.orValue('''')] == [oldSelf.?action.orValue('''')]
-                && has(oldSelf.mirror) || !has(self.mirror) || self.action == ''Mirror'''
+                && has(oldSelf.mirror) || self.action == ''Mirror'' || !has(self.mirror)'
             - fieldPath: .redirect
               message: must be set when action is Redirect
               optionalOldSelf: true
@@ -119,13 +119,12 @@ spec:
               message: must not be set unless action is Redirect
               optionalOldSelf: true
               reason: FieldValueForbidden
-              rule: oldSelf.hasValue() || !has(self.redirect) || self.action == 'Redirect'
+              rule: oldSelf.hasValue() || self.action == 'Redirect' || !has(self.redirect)
             - fieldPath: .redirect
               message: must not be set unless action is Redirect
               reason: FieldValueForbidden
               rule: '[self.?action.orValue('''')] == [oldSelf.?action.orValue('''')]
-                && has(oldSelf.redirect) || !has(self.redirect) || self.action ==
-                ''Redirect'''
+                && has(oldSelf.redirect) || self.action == ''Redirect'' || !has(self.redirect)'
         required:
         - spec
         type: object

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+)
+
+// withDetails makes the errors say what is wrong with the value, or which entry is, as far as the budget has room left.
+func (b budget) withDetails(s selection) selection {
+	s.choices = slices.Clone(s.choices)
+	for i, c := range s.choices {
+		detailed, hasDetails := c.withDetails()
+		if !hasDetails {
+			continue
+		}
+		if priced := b.price(c.placement, detailed); priced.fits && s.total-c.total+priced.total <= compile.SchemaBudget {
+			s.total += priced.total - c.total
+			s.choices[i].encoding, s.choices[i].total = detailed, priced.total
+		}
+	}
+	return s
+}
+
+// withDetails returns the encoding with a messageExpression on each rule that has more to say, and whether any has.
+func (c choice) withDetails() (detailed encoding, hasDetails bool) {
+	// A messageExpression does the work of its rule again, and under the same limit.
+	if !c.fits || c.once > compile.RunBudget/4 && c.Pairwise {
+		return detailed, false
+	}
+	detailed = c.encoding
+	detailed.rules, detailed.terms = slices.Clone(c.rules), nil
+	for i, e := range c.exprs {
+		if message, isKnown := c.DetailedMessage(c.host, e); isKnown {
+			detailed.rules[i].MessageExpression, hasDetails = message.String(), true
+		}
+	}
+	return detailed, hasDetails
+}
