@@ -71,6 +71,9 @@ func buildImmutable(s Site) ([]rule.Constraint, error) {
 		s.warnIfAlwaysSet(s.Node)
 		c.Message = "cannot be added or removed after creation"
 		c.Update = func(c rule.Change) rule.Expr {
+			if s.zeroMayBeLeftOut(s.Node) {
+				return c.SamePresence(c.New, c.Old)
+			}
 			// What Go or a default puts into an unset field does not add it.
 			return rule.If(c.Present(c.Old), c.Present(c.New), rule.Or(rule.Not(c.Present(c.New)), c.Filled(c.New)))
 		}

@@ -76,6 +76,8 @@ type Change struct {
 	Blank func(Value) Expr
 	// Present is true for a value that counts as set. Writing the zero of a non-pointer omitempty field removes it.
 	Present func(Value) Expr
+	// SamePresence is true unless one value is set and the other is not. A zero that stands for absence is not set.
+	SamePresence func(now, old Value) Expr
 	// Filled is true for a set value that Go, or a default, puts in the place of an unset one.
 	Filled func(Value) Expr
 	// Untouched is a quick test of two set lists or maps, which is true only if they are the Same. Put it before a

@@ -11,7 +11,7 @@ import (
 func (b *Builder) Change(now, old rule.Value) rule.Change {
 	n := now.Node
 	c := rule.Change{
-		Old: old, New: now, Blank: b.isBlank, Untouched: b.Untouched, EachIndex: b.eachIndex,
+		Old: old, New: now, Blank: b.isBlank, SamePresence: b.SamePresence, Untouched: b.Untouched, EachIndex: b.eachIndex,
 		Present: func(v rule.Value) rule.Expr { return v.Set },
 		Filled: func(v rule.Value) rule.Expr {
 			if !b.client.HasStoredZero(v.Node) {

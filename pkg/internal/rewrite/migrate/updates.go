@@ -30,9 +30,10 @@ func (u use) plainChange(now, old rule.Value) rule.Change {
 		Same: func(a, b rule.Value) rule.Expr {
 			return rule.If(a.Set, rule.And(b.Set, rule.Compare(a.Expr, "==", b.Expr)), rule.Not(b.Set))
 		},
-		Untouched: func(rule.Value, rule.Value) rule.Expr { return rule.False },
-		Present:   func(v rule.Value) rule.Expr { return v.Set },
-		Filled:    func(rule.Value) rule.Expr { return rule.False },
+		Untouched:    func(rule.Value, rule.Value) rule.Expr { return rule.False },
+		Present:      func(v rule.Value) rule.Expr { return v.Set },
+		Filled:       func(rule.Value) rule.Expr { return rule.False },
+		SamePresence: func(a, b rule.Value) rule.Expr { return rule.Iff(a.Set, b.Set) },
 		Blank: func(v rule.Value) rule.Expr {
 			// With omitempty, the zero is how Go says "absent". Without, a marker must not let it through where the rule does not.
 			if _, writesZero := u.goField(v.Node); writesZero {

@@ -310,7 +310,7 @@ func (how comparison) sameCondition(when *condition, scope *change) bool {
 	if when.test == "" && f.kind != boolean && !f.zeroIsUnset() {
 		return !f.canBeUnset() && !f.nullable || how.samePresence(f.node, f.old, f.new)
 	}
-	if when.test == "" && f.kind != boolean {
+	if when.test == "" && f.kind != boolean && f.canBeUnset() {
 		return f.isBlank(f.old) == f.isBlank(f.new)
 	}
 	return how.equal(f.node, f.old, f.new)

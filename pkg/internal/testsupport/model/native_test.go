@@ -16,6 +16,9 @@ func (c change) anchor(m *mark, scope *change) change {
 	if m.when != nil || m.readsPresence() || m.compares() {
 		return *scope
 	}
+	if c.hasRuleOnHolder() && !c.breaksKeyword(m) {
+		return *c.holder
+	}
 	return c
 }
 
@@ -56,11 +59,18 @@ func schemaBelow(s *apiextensionsv1.JSONSchemaProps, name string) *apiextensions
 
 // hasPlainRule also looks at the struct, where a field's rule stands if that is cheaper.
 func (c change) hasPlainRule() bool {
-	isPlain := func(r apiextensionsv1.ValidationRule) bool { return !strings.Contains(r.Rule, "oldSelf") }
-	return slices.ContainsFunc(c.schema.XValidations, isPlain) ||
-		c.kind == intOrString && c.name != "" && slices.ContainsFunc(c.holder.schema.XValidations, func(r apiextensionsv1.ValidationRule) bool {
-			return isPlain(r) && (r.FieldPath == "."+c.name || r.FieldPath == "['"+c.name+"']")
-		})
+	return slices.ContainsFunc(c.schema.XValidations, isPlain)
+}
+
+func isPlain(r apiextensionsv1.ValidationRule) bool { return !strings.Contains(r.Rule, "oldSelf") }
+
+// hasRuleOnHolder reports whether the rule for an int-or-string stands on its struct, where the server prices it lower.
+func (c change) hasRuleOnHolder() bool {
+	isAboutField := func(r apiextensionsv1.ValidationRule) bool {
+		return isPlain(r) && (r.FieldPath == "."+c.name || r.FieldPath == "['"+c.name+"']")
+	}
+	return c.kind.in(intOrString, quantity) && c.name != "" && !c.hasPlainRule() &&
+		slices.ContainsFunc(c.holder.schema.XValidations, isAboutField)
 }
 
 // breaksKeyword reports whether it is a keyword that refuses a value which violates a mark. Some marks become both a

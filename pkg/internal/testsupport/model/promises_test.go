@@ -47,7 +47,8 @@ func (p *product) brokenPromise(writes []write, r result) (fault, *mark) {
 		}
 		return "", nil
 	}
-	if m := p.newlyBroken(old, updated, before, after); m != nil {
+	// An omitzero struct that holds an empty list is written as {} first, and left out by the next client.
+	if m := p.newlyBroken(old, updated, before, p.asGoWrites(after)); m != nil {
 		return becameInvalid, m
 	}
 	for first := range len(writes) - 1 {
@@ -79,6 +80,7 @@ func (p *product) mayLockOut(old, updated any) bool {
 // newlyBroken returns a mark that Go finds broken after an update, at a place where it was not before.
 func (p *product) newlyBroken(old, updated any, before, after object) *mark {
 	had, asWritten := p.violations(nil, before), p.violations(nil, updated)
+	maps.Copy(had, p.violations(nil, old))
 	withoutZeros := p.violations(old, p.root.withoutDropped(updated, after))
 	for v := range p.violations(nil, after) {
 		_, wasBroken := had[v]

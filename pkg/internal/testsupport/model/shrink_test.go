@@ -52,10 +52,11 @@ func (h *harness) shrink(t *testing.T, failures []failure) []failure {
 			if designs == nil {
 				break
 			}
+			clients := startClients(t, designs)
 			for k, p := range generate(t, designs) {
 				if i := owners[k]; done[i] && p.errors == nil {
 					var found bool
-					p.client = failures[i].client // Its types have more fields, which are pruned.
+					p.client = clients[k]
 					failures[i], found = h.firstFailure(t, failures[i], p, sequences[k])
 					done[i] = !found
 				}

@@ -93,6 +93,11 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	case m.only == "value":
 		isBlank := func(v any) bool { return v == nil || hasZero && likeAbsent(v) }
 		return unchanged || isBlank(t.old) || isBlank(t.new) || updates > 1
+	case m.only == "presence" && t.zeroIsUnset() && !t.required:
+		return t.isBlank(t.old) == t.isBlank(t.new)
+	// To Go, a required field is always set. Its struct can come first with the zero, and then with a value.
+	case m.only == "presence" && t.required && updates > 1 && t.old == nil:
+		return true
 	case m.only == "presence":
 		isFilled := t.writesZero() && t.isFilledIn(how) || t.defaultValue != nil && t.same(t.new, t.oldFilled)
 		return isSet(t.old) == isSet(t.new) || t.old == nil && isFilled
