@@ -34,10 +34,13 @@ type Inputs map[*rule.Node]Access
 
 // Inputs returns what an expression reads. What it does not understand counts as Whole, which can only make a guard
 // stricter.
-func (s Scope) Inputs(e *syntax.Expr) Inputs { return s.read(e).inputs }
+func (s Scope) Inputs(e *syntax.Expr) Inputs { return s.read(e, false).inputs }
+
+// Decoded is Inputs, with what is read only to tell a zero from a value that is set.
+func (s Scope) Decoded(e *syntax.Expr) Inputs { return s.read(e, true).inputs }
 
 // OrderedLists returns the lists on whose order an expression can depend.
-func (s Scope) OrderedLists(e *syntax.Expr) map[*rule.Node]bool { return s.read(e).ordered }
+func (s Scope) OrderedLists(e *syntax.Expr) map[*rule.Node]bool { return s.read(e, false).ordered }
 
 // Add adds what another expression reads.
 func (in Inputs) Add(other Inputs) {
@@ -80,12 +83,13 @@ type demand struct {
 var everything = demand{Access: Whole, inOrder: true}
 
 type reader struct {
-	inputs  Inputs
-	ordered map[*rule.Node]bool
+	inputs        Inputs
+	ordered       map[*rule.Node]bool
+	withZeroTests bool
 }
 
-func (s Scope) read(e *syntax.Expr) reader {
-	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}}
+func (s Scope) read(e *syntax.Expr, withZeroTests bool) reader {
+	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}, withZeroTests: withZeroTests}
 	r.read(e, s, everything)
 	return r
 }
@@ -111,7 +115,7 @@ func (r reader) read(e *syntax.Expr, scope Scope, d demand) {
 		r.mark(n, d)
 	}
 	switch name := e.Function(); {
-	case e.TestsPresence:
+	case e.TestsPresence && !r.withZeroTests:
 		r.read(args[0], scope, d)
 	case n != nil && name == "dyn":
 		r.read(args[0], scope, d)

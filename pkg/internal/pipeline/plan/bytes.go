@@ -97,7 +97,7 @@ func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
 	all := celexpr.Inputs{}
 	for e := range p.encoder(schema.Bounded{Overlay: overlay}, equality.ItemComparisons{}).encodings {
 		for _, expr := range e.exprs {
-			all.Add(celexpr.InputsOf(expr, e.host))
+			all.Add(celexpr.On(e.host).Decoded(celexpr.TreeOf(expr)))
 		}
 		if !e.unusable {
 			break // The others read no more.

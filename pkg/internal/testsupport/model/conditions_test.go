@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // addWrittenCondition gives a mark an if= that reads a field of its scope, or the where= that says the same of an item.
@@ -44,6 +45,10 @@ func (r random) addWhere(m *mark, n, subject *node) {
 		m.where = r.probe(n.element)
 	case subject.name == "" && subject.kind.isScalar():
 		m.where = r.probe(subject)
+	}
+	// No item could meet both, and such a rule reads nothing.
+	if m.is("notPrefix") && m.over == "some" && m.where != nil && strings.Contains(m.where.cel("self"), "startsWith") {
+		m.where = nil
 	}
 }
 

@@ -192,6 +192,10 @@ func (j *judge) value(m *mark, c change) {
 		j.violations[violation{m, c.path}] = c
 		// A rule on a field takes its first zero for a new value, and one on its struct for no change.
 		j.hangsOnZero = j.hangsOnZero || c.stored && c.old == nil && c.new != nil && c.dropsZero() && c.isBlank(c.new) && c.kind == duration
+		// A guard may notice that a restored struct has more than its defaults, in a part that its check does not read.
+		j.hangsOnZero = j.hangsOnZero || c.restored && slices.ContainsFunc(c.fields, func(f *node) bool {
+			return f.kind == structure && f.defaultValue != nil && !f.same(entries(c.old)[f.name], entries(c.new)[f.name])
+		})
 	}
 	if j.isUpdate && violated != (m.when.holds(scope.node, scope.new) && c.asGoKeeps(m).violates(m)) {
 		if c.isGuarded(m) && j.lost(m) != unguarded {

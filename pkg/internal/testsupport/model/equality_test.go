@@ -111,7 +111,7 @@ func (n *node) isZero(v any) bool {
 	case n.kind == structure:
 		return !slices.ContainsFunc(n.fields, func(f *node) bool { return !f.isZero(entries(v)[f.name]) })
 	case n.element != nil:
-		return length(v) == 0
+		return length(v) == 0 && !n.keepsEmpty()
 	}
 	return zeros[n.kind] != nil && n.same(v, zeros[n.kind])
 }
