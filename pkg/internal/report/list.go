@@ -83,7 +83,7 @@ func (l List) Finalize(policy Policy) List {
 	slices.SortFunc(kept, func(a, b diag.Diagnostic) int {
 		return cmp.Or(
 			ComparePositions(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
-			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
+			cmp.Compare(len(boundsOf(b)), len(boundsOf(a))), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
 	})
 	return foldFloorWarnings(slices.CompactFunc(kept, sameCause)).Filter(Policy{Strict: policy.Strict})
 }
@@ -93,7 +93,19 @@ func sameCause(a, b diag.Diagnostic) bool {
 	if a.Position != b.Position || a.Code != b.Code {
 		return false
 	}
+	// Two CRDs that use the type may each need bounds of their own.
+	if boundsOf(a) != nil && boundsOf(b) != nil && !slices.Equal(boundsOf(a), boundsOf(b)) {
+		return false
+	}
 	return a.Message == b.Message || a.Line > 0 && a.Code != diag.CodeLoad && a.Code != diag.CodeInvalidCRD
+}
+
+// boundsOf returns the edits with which a diagnostic adds bounds, or nil.
+func boundsOf(d diag.Diagnostic) []diag.TextEdit {
+	if d.SuggestedFix == nil || !d.SuggestedFix.AddsBounds {
+		return nil
+	}
+	return d.SuggestedFix.Edits
 }
 
 // ComparePositions orders positions by file, line and column.

@@ -64,7 +64,8 @@ func (s *Stream) Print(d diag.Diagnostic) {
 func withShortPaths(d diag.Diagnostic) diag.Diagnostic {
 	positions := []*diag.Position{&d.Position, &d.Caret, &d.End}
 	if d.SuggestedFix != nil {
-		d.SuggestedFix = &diag.SuggestedFix{Edits: slices.Clone(d.SuggestedFix.Edits), Tightens: d.SuggestedFix.Tightens}
+		d.SuggestedFix = new(*d.SuggestedFix)
+		d.SuggestedFix.Edits = slices.Clone(d.SuggestedFix.Edits)
 		for i := range d.SuggestedFix.Edits {
 			positions = append(positions, &d.SuggestedFix.Edits[i].Start, &d.SuggestedFix.Edits[i].End)
 		}
