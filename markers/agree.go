@@ -19,6 +19,9 @@ func (s Site) equal(a, b rule.Value) rule.Expr {
 	if a.Node.Kind == rule.Struct && slices.ContainsFunc(a.Node.Fields, s.defeatsEquals) {
 		return rule.And(each(a.Node.Fields, func(field *rule.Node) rule.Expr { return s.agree(a.At(field), b.At(field)) })...)
 	}
+	if s.DropsFraction(a.Node) && s.DropsFraction(b.Node) {
+		return rule.Compare(wholeSeconds(a.Expr), "==", wholeSeconds(b.Expr))
+	}
 	left, right := a.Expr, b.Expr
 	if a.Node.Kind != b.Node.Kind {
 		left, right = rule.Call("dyn", left), rule.Call("dyn", right)
@@ -36,11 +39,14 @@ func (s Site) equal(a, b rule.Value) rule.Expr {
 	}
 }
 
+// wholeSeconds is a time without the fraction that Go drops. Else a Go client's rewrite could make two times equal.
+func wholeSeconds(time rule.Expr) rule.Expr { return rule.Call("int", time) }
+
 // defeatsEquals reports whether == on the struct that holds a field is too strict: the field has several spellings, or
 // may be a null, which older servers find unequal to itself.
 func (s Site) defeatsEquals(field *rule.Node) bool {
 	return field.Kind == rule.Quantity || field.Kind == rule.Duration || field.Schema.Nullable || s.zeroMayBeLeftOut(field) ||
-		slices.ContainsFunc(field.Fields, s.defeatsEquals)
+		s.DropsFraction(field) || slices.ContainsFunc(field.Fields, s.defeatsEquals)
 }
 
 // mayBeLong reports whether == on a node can cost more than on two lists that hold it. A bound that is suggested for

@@ -54,12 +54,18 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	if ownSyntax != nil {
 		readOther = read.ifParsed
 	}
+	order := func(left, right rule.Expr) rule.Expr {
+		if (c.operator == "<" || c.operator == ">") && s.DropsFraction(field) && s.DropsFraction(other) {
+			left, right = wholeSeconds(left), wholeSeconds(right)
+		}
+		return rule.Order(read.kind, left, c.operator, right)
+	}
 	inOrder := rule.Constraint{
 		Subject: field.Parent, Blame: field, Message: "must " + words + " " + s.Text(""), Syntax: ownSyntax,
 		Holds: func(v rule.Value) rule.Expr {
 			a, b := v.At(field), v.At(other)
 			compared := func(left rule.Expr) rule.Expr {
-				return rule.Or(rule.Not(b.Set), readOther(b, func(right rule.Expr) rule.Expr { return rule.Order(read.kind, left, c.operator, right) }))
+				return rule.Or(rule.Not(b.Set), readOther(b, func(right rule.Expr) rule.Expr { return order(left, right) }))
 			}
 			if read.isOfText() {
 				return rule.Or(rule.Not(a.Set), read.parsed(a, compared))

@@ -85,7 +85,7 @@ func durationFormat() []rule.Constraint {
 	syntax := short(longestDuration, matching(rule.DurationPattern, syntaxMessages[rule.Duration]))
 	// This one passes over most of what is no duration, so that the user gets one error.
 	size := short(longestDuration, matching(rule.NoOverflowPattern+"|^"+regexp.QuoteMeta(rule.Forever)+`$|[^-+.\dnuµμmsh]|[^smh]$`,
-		"must be a duration of under a million hours, in at most 6 parts"))
+		"must be a shorter duration, or have fewer parts or larger units"))
 	syntax.Undecodable, size.Undecodable = true, true
 	return []rule.Constraint{syntax, size}
 }

@@ -21,18 +21,24 @@ func buildMonotonic(s Site) ([]rule.Constraint, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Text has a constraint of its own that it parses. Under a condition, that may not apply where this one does.
+	when, _ := s.Conditions()
+	isSureToParse := read.isOfText() && len(when) == 0
 	kept, grows := neverRemoved, whileSet("cannot decrease", func(c rule.Change) rule.Expr {
 		grows := rule.Or(rule.Not(read.parses(c.Old)), read.compare(c.New, ">=", c.Old))
-		if s.Node.Kind == rule.Time || s.Node.GoType == "float32" {
+		switch {
+		case s.Node.Kind == rule.Time || s.Node.GoType == "float32":
 			return rule.Or(grows, c.Same(c.New, c.Old)) // Go drops some digits.
+		case isSureToParse:
+			return rule.Or(grows, rule.Not(read.parses(c.New)))
 		}
 		return grows
 	})
 	if s.zeroIsUnset(s.Node) && mayBeNegative(s.Node) {
-		kept.Update, grows.Update = throughZero(kept.Update, grows.Update)
+		kept.Update, grows.Update = throughZero(read, kept.Update, grows.Update)
 	}
-	if grows.Syntax = read.syntax(s.Node); read.isOfText() {
-		grows.Syntax = nil // The next constraint says that.
+	if !isSureToParse {
+		grows.Syntax = read.syntax(s.Node)
 	}
 	constraints := []rule.Constraint{kept, grows}
 	if read.isOfText() {
@@ -42,11 +48,13 @@ func buildMonotonic(s Site) ([]rule.Constraint, error) {
 	return constraints, nil
 }
 
-// throughZero changes the rules for a number whose absence stands for 0. A negative one may be removed, and may not be added.
-func throughZero(kept, grows func(rule.Change) rule.Expr) (keptOrRises, growsFromZero func(rule.Change) rule.Expr) {
+// throughZero changes the rules for a number whose absence stands for 0. A negative one may be removed, and may not be
+// added. Nor may one that does not parse, since that could then become any.
+func throughZero(read reading, kept, grows func(rule.Change) rule.Expr) (keptOrRises, growsFromZero func(rule.Change) rule.Expr) {
 	keptOrRises = func(c rule.Change) rule.Expr { return rule.Or(kept(c), isNegative(c.Old.Known())) }
 	growsFromZero = func(c rule.Change) rule.Expr {
-		return rule.And(grows(c), rule.Or(c.Present(c.Old), c.Blank(c.New), rule.Not(isNegative(c.New.Known()))))
+		first := c.New.Known()
+		return rule.And(grows(c), rule.Or(c.Present(c.Old), c.Blank(c.New), rule.And(read.parses(first), rule.Not(isNegative(first)))))
 	}
 	return keptOrRises, growsFromZero
 }

@@ -26,6 +26,8 @@ type Site struct {
 	Siblings func(marker string) []Site
 	// IsSet is true when a field is present, and holds no zero that Go cannot tell from its absence.
 	IsSet func(rule.Value) rule.Expr
+	// DropsFraction reports whether a node is a time that Go writes back in whole seconds.
+	DropsFraction func(*rule.Node) bool
 	// Conditions returns the use's when=, if= and where=, and whether they can hold at all.
 	Conditions func() (all []rule.Condition, canHold bool)
 	// Pointless warns that the marker does not do what its author meant.

@@ -36,10 +36,13 @@ func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
 			return
 		}
 	}
-	if fields := c.defaultedInputs(); fields != nil && c.IsUnconditional() {
-		if admission.Fails(ctx, c.Predicate(c.Subject), roundtrip.ClientOf(c.Version).ZeroStruct(c.Subject)) {
-			refuse(fields[0])
-		}
+	switch fields := c.defaultedInputs(); {
+	case fields != nil && admission.Fails(ctx, c.Predicate(c.Lowest), roundtrip.ClientOf(c.Version).ZeroStruct(c.Lowest)):
+		refuse(fields[0])
+	case c.Marker != nil && c.Subject.Kind == rule.Struct && c.IsUnconditional() && c.HoldsOn(c.Subject).Is(rule.False):
+		d.problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker,
+			"%s: no %s could be written, because a field with a default, or a required one, is always set", c.Marker.Name(), c.Subject).
+			Fix = "make the fields optional, and remove their defaults"
 	}
 }
 
@@ -47,15 +50,15 @@ func isConditional(step schema.Step) bool {
 	return step.Kind == schema.Filter || step.Kind == schema.SomeItem
 }
 
-// defaultedInputs returns the fields of the subject that a check reads, if all have a default. The field to fix is first.
+// defaultedInputs returns the fields of the lowest host that a check reads, if all have a default. The field to fix is first.
 func (c choice) defaultedInputs() []*rule.Node {
 	inputs := c.Inputs()
-	fields := slices.DeleteFunc(slices.Clone(c.Subject.Fields), func(n *rule.Node) bool { return inputs[n] == celexpr.Unread && n != c.Blame })
+	fields := slices.DeleteFunc(slices.Clone(c.Lowest.Fields), func(n *rule.Node) bool { return inputs[n] == celexpr.Unread && n != c.Blame })
 	if len(fields) == 0 || slices.ContainsFunc(fields, func(n *rule.Node) bool { return n.Schema.Default == nil }) {
 		return nil
 	}
-	if slices.Contains(fields, c.Blame) {
-		return []*rule.Node{c.Blame}
+	if slices.Contains(fields, c.Field()) {
+		return []*rule.Node{c.Field()}
 	}
 	return fields
 }

@@ -56,10 +56,11 @@ func (b budget) lowerFor(c choice, lowered schema.Bounds) bool {
 	return true
 }
 
-// halveOne returns the bound of a choice whose halving lowers a cost most, or nil if none does.
+// halveOne returns the bound of a choice whose halving lowers a cost most, or nil if none does. A saving counts for more
+// where there is more to spare. Else an outer list would go down to one item, and leave hundreds to the lists inside it.
 func (b budget) halveOne(c choice, cost func(budget) uint64) schema.Bounds {
 	var best schema.Bounds
-	least := cost(b)
+	before, bestGain := float64(cost(b)), 0.0
 	for _, n := range c.costInputs(b.overlay) {
 		bound := b.overlay.Bound(n)
 		if bound == nil && c.Pairwise && n == c.Subject {
@@ -69,8 +70,8 @@ func (b budget) halveOne(c choice, cost func(budget) uint64) schema.Bounds {
 			continue
 		}
 		trial := schema.Bounds{n: powerOfTwoBelow(*bound)}
-		if trialCost := cost(b.with(trial)); trialCost < least {
-			best, least = trial, trialCost
+		if gain := (before - float64(cost(b.with(trial)))) * float64(*bound) / float64(ordinary.of(n)); gain > bestGain {
+			best, bestGain = trial, gain
 		}
 	}
 	return best

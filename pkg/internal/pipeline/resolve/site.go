@@ -10,6 +10,7 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -177,10 +178,11 @@ func (r *resolver) fitsNode(s *site) bool {
 func (r *resolver) view(s *site) markers.Site {
 	return markers.Site{
 		Use: s.marker.Use, Node: s.node, Fields: s.fields, Home: s.home,
-		GoConstants: func() ([]rule.Literal, error) { return r.Version.GoConstants(s.node) },
-		Pointless:   func(message string) { r.warnPointless(s.marker, message) },
-		Enum:        func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
-		IsSet:       func(v rule.Value) rule.Expr { return equality.IsSet(r.Version, v) },
+		GoConstants:   func() ([]rule.Literal, error) { return r.Version.GoConstants(s.node) },
+		Pointless:     func(message string) { r.warnPointless(s.marker, message) },
+		Enum:          func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
+		IsSet:         func(v rule.Value) rule.Expr { return equality.IsSet(r.Version, v) },
+		DropsFraction: roundtrip.ClientOf(r.Version).DropsFraction,
 		Conditions: func() ([]rule.Condition, bool) {
 			f := r.filtersOf(s)
 			return lists.Map(f.steps, func(step filter) rule.Condition { return step.Condition.Condition }), !f.neverHold

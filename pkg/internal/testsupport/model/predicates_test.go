@@ -135,8 +135,8 @@ func (m *mark) countFits(n *node, v any) bool {
 
 func (m *mark) inOrder(k kind, v, sibling any) bool {
 	sign, parses := order(cmp.Or(m.as, k), v, sibling)
-	if k == timestamp {
-		// Whole seconds decide only whether a time has changed.
+	if k == timestamp && m.is("atMost", "atLeast") {
+		// Only two times that must differ are compared in whole seconds.
 		a, _ := time.Parse(time.RFC3339, v.(string))
 		b, _ := time.Parse(time.RFC3339, sibling.(string))
 		sign = a.Compare(b)

@@ -108,9 +108,6 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	case m.is("monotonic") && hasZero && t.kind != timestamp:
 		_, oldParses := magnitude(t.kind, t.orZero(t.old))
 		sign, bothParse := order(t.kind, t.orZero(t.new), t.orZero(t.old))
-		if _, newParses := magnitude(t.kind, t.orZero(t.new)); !newParses && !isSet(t.old) {
-			return true // That is for decodable to refuse.
-		}
 		return !oldParses && isSet(t.new) || bothParse && (sign > 0 || sign == 0 && (isSet(t.new) || !isSet(t.old)))
 	case m.is("transitions") && hasZero && m.edges[""] != nil:
 		return t.leadsTo(t.orZero(t.old), t.orZero(t.new), updates, updates > 1)

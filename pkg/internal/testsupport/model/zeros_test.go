@@ -1,10 +1,8 @@
 package model
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 )
 
 // zeroIsUnset reports whether a field's zero and its absence are one value.
@@ -41,15 +39,7 @@ func (c change) isGuarded(m *mark) bool {
 	return !m.noGuard && c.list == nil && c.stored && c.old != nil && !c.restored
 }
 
-func inWholeSeconds(v any) any {
-	if t, err := time.Parse(time.RFC3339, fmt.Sprint(v)); err == nil {
-		return t.Format(time.RFC3339)
-	}
-	return v
-}
-
-// asGoKeeps returns the change without what Go drops: the zeros of fields whose presence is all that a mark reads, and the
-// fractions of a second that could set two times apart.
+// asGoKeeps returns the change without the zeros that Go drops, of the fields whose presence is all that a mark reads.
 func (c change) asGoKeeps(m *mark) change {
 	without := func(f *node) func(any) any {
 		return func(v any) any {
@@ -63,10 +53,6 @@ func (c change) asGoKeeps(m *mark) change {
 	case m.readsPresence():
 		c.new = without(c.node)(c.new)
 	case c.new == nil:
-	case m.is("lessThan", "greaterThan") && c.kind == timestamp:
-		holder := *c.holder
-		holder.new = replaced(place{holder.node, holder.field(m.fields[0])}, holder.new, inWholeSeconds)
-		c.new, c.holder = inWholeSeconds(c.new), &holder
 	case m.countsFields() && !m.option:
 		for _, f := range c.counted(m) {
 			c.new = replaced(place{c.node, f}, c.new, without(f))
