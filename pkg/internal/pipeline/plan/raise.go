@@ -12,7 +12,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// raise returns a trial's bounds, each doubled in turn for as long as the same encodings fit. One tight place must not
+// raise returns a trial's bounds, each doubled in turn for as long as encodings that are as good fit. One tight place must not
 // make all bounds tiny. A bound that the author declared is lowered no further than it must be.
 func (s *boundSearch) raise(t trial, nodes []*rule.Node) schema.Bounds {
 	r := &raiser{budget: s.budget, bounds: maps.Clone(t.bounds), chosen: t.chosen, affects: map[*rule.Node][]int{}}
@@ -69,6 +69,12 @@ func (r *raiser) try(n *rule.Node, bound int64) bool {
 			r.estimated += len(priced.Rule)
 		}
 		after := raised.choiceOf(before.placement, before.encoding)
+		if !after.fits && !before.weakened() {
+			// Another encoding may be as good, and cheaper for a longer list.
+			if other := raised.best(before.placement); !other.weakened() {
+				after = other
+			}
+		}
 		if total += after.total - before.total; !after.fits || total > compile.SchemaBudget || after.mayAbort() && !before.mayAbort() {
 			return false
 		}
