@@ -65,7 +65,7 @@ func (c change) child(n *node, old, v any, stored bool) change {
 	child := c
 	child.node, child.old, child.new, child.stored = n, old, v, stored
 	child.schema, child.inStatus = schemaBelow(c.schema, n.name), c.inStatus || n.name == "status"
-	child.path, child.inPointer = c.path+"."+n.name, c.inPointer || n.inlined == inlinedPointer && n.writesZero()
+	child.path, child.inPointer = c.path+"."+n.name, c.inPointer || n.isKeptByInlinedPointer()
 	if child.zero = entries(c.zero)[n.name]; c.kind == structure {
 		child.holder = &c
 	}

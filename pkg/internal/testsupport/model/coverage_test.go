@@ -11,7 +11,8 @@ import (
 
 // checkCoverage fails a run that proves little.
 func checkCoverage(t *testing.T, indexes []int, products []*product, results [][]result) {
-	var counts [refused + 1]int
+	// The share of each verdict is checked on single writes, because in a walk it hangs on the number of steps.
+	var counts, single [refused + 1]int
 	var judged strings.Builder
 	walked := map[bool]int{}
 	skipped, uncounted, excuses, broken := 0, 0, map[loss]int{}, map[string]bool{}
@@ -34,7 +35,9 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 				excuses[r.excuse]++
 				continue
 			}
-			counts[r.model.verdict]++
+			if counts[r.model.verdict]++; !r.walked {
+				single[r.model.verdict]++
+			}
 			for m := range r.model.broken {
 				broken[m.name] = true
 			}
@@ -53,7 +56,7 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 	if share > 2 {
 		t.Error("want at most 2% of writes uncounted")
 	}
-	if skipped*10 > len(products) || min(counts[valid], counts[forgiven], counts[refused])*10 < verdicts {
+	if skipped*10 > len(products) || slices.Min(single[:])*10 < single[valid]+single[forgiven]+single[refused] {
 		t.Error("want at most 10% of APIs refused, and at least 10% of each verdict")
 	}
 	for _, name := range markerNames {

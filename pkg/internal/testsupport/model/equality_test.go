@@ -109,7 +109,9 @@ func (n *node) isZero(v any) bool {
 	case v == nil || n.pointer:
 		return v == nil
 	case n.kind == structure:
-		return !slices.ContainsFunc(n.fields, func(f *node) bool { return !f.isZero(entries(v)[f.name]) })
+		return !slices.ContainsFunc(n.fields, func(f *node) bool {
+			return !f.isZero(entries(v)[f.name]) || f.isKeptByInlinedPointer() && entries(v)[f.name] != nil
+		})
 	case n.element != nil:
 		return length(v) == 0 && !n.keepsEmpty()
 	}

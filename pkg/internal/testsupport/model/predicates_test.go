@@ -60,7 +60,7 @@ func (m *mark) admits(n *node, v any) bool {
 		return anyValue(strings.Contains) == m.is("contains")
 	case "intOrString":
 		if !isString {
-			return m.spans(integer, v)
+			return m.spans(integer, v) && v != pastInt32
 		}
 		digits, isPercentage := strings.CutSuffix(s, "%")
 		percent, err := strconv.Atoi(digits)

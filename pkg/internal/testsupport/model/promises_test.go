@@ -92,6 +92,9 @@ func (p *product) newlyBroken(old, updated any, before, after object) *mark {
 		isPromised := p.losses[v.mark] == 0 && (!v.noGuard || !v.is("rule") && v.where == nil && v.when == nil)
 		// Go writes the zeros of an inlined pointer only beside a sibling, but a guard always takes them for Go's.
 		isPromised = isPromised && !c.inPointer
+		if isBrokenWithoutZeros && v.countsFields() {
+			isPromised = isPromised && !slices.ContainsFunc(c.counted(v.mark), (*node).isKeptByInlinedPointer)
+		}
 		if !wasBroken && isPromised && isBrokenWithoutZeros && (isBroken || v.testsOnlyPresence() && c.isGuarded(v.mark)) {
 			return v.mark
 		}

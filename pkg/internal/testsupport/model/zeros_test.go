@@ -15,6 +15,9 @@ func (n *node) zeroIsUnset() bool {
 // keepsEmpty reports whether Go writes an empty list or map back.
 func (n *node) keepsEmpty() bool { return (n.element != nil || n.kind == bytes) && !n.omitempty }
 
+// isKeptByInlinedPointer reports whether Go writes a field's zero only if the pointer through which it is inlined is set.
+func (n *node) isKeptByInlinedPointer() bool { return n.inlined == inlinedPointer && n.writesZero() }
+
 // isBlank reports whether a field is absent, or as good as that.
 func (n *node) isBlank(v any) bool { return v == nil || n.zeroIsUnset() && n.likeAbsent(v) }
 
