@@ -71,6 +71,7 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/celexpr
             - github.com/crdcel/crdcel/pkg/internal/kube
             - github.com/crdcel/crdcel/pkg/internal/lists
+            - github.com/crdcel/crdcel/pkg/internal/pipeline/equality
             - github.com/crdcel/crdcel/pkg/internal/report
             - github.com/crdcel/crdcel/pkg/internal/roundtrip
             - github.com/crdcel/crdcel/pkg/internal/schema

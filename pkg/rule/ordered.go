@@ -15,7 +15,8 @@ const (
 	DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+)$`
 	// NoOverflowPattern matches, of the texts that match DurationPattern, some that add up to less than Go's limit of 292
 	// years: under a million hours, and five more parts of under 32 years each.
-	NoOverflowPattern = `^\D?(\d{0,6}(\.\d*)?h)?(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
+	NoOverflowPattern = `^\D?(\d{0,6}(\.\d*)?h)?` +
+		`(\d{0,5}(\.\d*)?h|\d{0,7}(\.\d*)?m|\d{0,9}(\.\d*)?s|\d{0,12}(\.\d*)?[^.\d]s|\d{0,18}ns){0,5}0?$`
 	// Forever is the longest duration, which programs write for "never".
 	Forever = "2562047h47m16.854775807s"
 )

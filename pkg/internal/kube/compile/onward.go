@@ -20,7 +20,7 @@ var tightenings = []struct {
 	// refuses says that it is not only the estimate that changes.
 	refuses bool
 }{
-	{kube.FormatChecks, func(text string) bool { return strings.Contains(text, "format") }, true},
+	{kube.FormatChecks, func(text string) bool { return strings.Contains(quantityText.ReplaceAllString(text, ""), "format") }, true},
 	// Before, a macro's variable or an item of a computed list could be given another value's size, and a lower one.
 	{kube.TrackedSizes, regexp.MustCompile(`\(\s*\w+\s*,|[)\]}]\s*\[|//`).MatchString, false},
 	{kube.GlobalMatchesCost, func(text string) bool {
@@ -31,6 +31,9 @@ var tightenings = []struct {
 }
 
 var memberMatches = regexp.MustCompile(`[\w)\]]\.matches`)
+
+// quantityText matches how generated rules read a quantity. That format suits its argument on every release.
+var quantityText = regexp.MustCompile(`\['%s'\.format\(\[[\w.]+\]\)\]\.all\(q\d*, size\(q`)
 
 // CompileOnward returns the worst of a rule's results on the target's release and all later ones: the first error,
 // and the highest costs.

@@ -62,8 +62,9 @@ type label struct {
 func (c *Check) namingEntries(plain string, loop *syntax.Expr, scope celexpr.Scope, outer []label) (message rule.Expr, isKnown bool) {
 	parts, container := lists.Map(loop.Operands, celexpr.ExprOf), scope.Node(loop.Operands[0])
 	labels := slices.Concat(outer, c.labelsOf(container, parts[1]))
-	if inner := lastLoop(loop.Operands[2], scope.Body(loop)); inner != nil && schema.Contains(scope.Body(loop).Node(inner.Operands[0]), c.Subject) {
-		message, isKnown = c.namingEntries(plain, inner, scope.Body(loop), labels)
+	body := scope.Body(loop)
+	if inner := lastLoop(loop.Operands[2], body); inner != nil && schema.Contains(body.Node(inner.Operands[0]), c.Subject) {
+		message, isKnown = c.namingEntries(plain, inner, body, labels)
 	} else {
 		layout := "%s, but found " + strings.Join(lists.Map(labels, func(l label) string { return l.layout }), " with ")
 		values := append([]rule.Expr{rule.Quote(plain)}, lists.Map(labels, func(l label) rule.Expr { return l.value })...)

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -123,7 +122,7 @@ func (a *advice) give(d *diag.Diagnostic, leadIn string) {
 		}
 	}
 	if len(tight) > 0 {
-		lines = append(lines, fmt.Sprintf("ordinary objects can exceed the bound on %s; if yours do, make the rules simpler instead", firstNames(tight)))
+		lines = append(lines, "ordinary objects can exceed the bound on "+firstNames(tight)+"; if yours do, make the rules simpler instead")
 	}
 	if len(fix.Edits) == len(fixes) {
 		lines, d.SuggestedFix = append(lines, "crdcel lint --fix --add-bounds writes them"), fix

@@ -14,12 +14,21 @@ func (b budget) withDetails(s selection) selection {
 		if !hasDetails {
 			continue
 		}
-		if priced := b.price(c.placement, detailed); priced.fits && s.total-c.total+priced.total <= compile.SchemaBudget {
-			s.total += priced.total - c.total
-			s.choices[i].encoding, s.choices[i].total = detailed, priced.total
+		if added := b.price(c.placement, onlyMessages(detailed)); added.fits && s.total+added.total <= compile.SchemaBudget {
+			s.total += added.total
+			s.choices[i].encoding, s.choices[i].total = detailed, c.total+added.total
 		}
 	}
 	return s
+}
+
+// onlyMessages returns an encoding whose rules cost nothing, so that pricing it does not compile them again.
+func onlyMessages(e encoding) encoding {
+	e.rules = slices.Clone(e.rules)
+	for i := range e.rules {
+		e.rules[i].Rule = "true"
+	}
+	return e
 }
 
 // withDetails returns the encoding with a messageExpression on each rule that has more to say, and whether any has.

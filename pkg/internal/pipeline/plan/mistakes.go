@@ -31,7 +31,8 @@ func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
 	for _, n := range c.Subject.Below(nil) {
 		seesAllInputs := !slices.ContainsFunc(c.Path[:len(c.Path)-len(c.Path.From(n))], isConditional)
 		serverNotices := schema.Contains(n, c.host) && (c.keywords != nil || c.promise.Ratchet != Guarded && c.promise.Ratchet != PerItem)
-		if n.Schema.Default != nil && n.Kind != rule.Bytes && seesAllInputs && !serverNotices && admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
+		hasDefault := n.Schema.Default != nil && n.Kind != rule.Bytes
+		if hasDefault && seesAllInputs && !serverNotices && admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
 			refuse(n)
 			return
 		}
