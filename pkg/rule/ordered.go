@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/crdcel/crdcel/pkg/internal/lists"
@@ -37,6 +38,17 @@ func TimePattern(n *Node) string {
 		fraction = `\.\d{6}`
 	}
 	return `^[-\d]{10}T[:\d]{8}` + fraction + `(Z|[-+]([01]\d|2[0-3]):[0-5]\d)$`
+}
+
+// ReadableTime returns the keywords for a time that CEL can read. The server runs rules even after a pattern has failed, and
+// they would add errors of their own. It runs none after an enum has, so that stands beside the pattern, with a sample.
+func ReadableTime(n *Node) Schema {
+	sample := `"2006-01-02T15:04:05Z"`
+	if n.GoType == "MicroTime" {
+		sample = `"2006-01-02T15:04:05.000000Z"`
+	}
+	pattern := TimePattern(n)
+	return Schema{Pattern: pattern, AnyOf: []Schema{{Enum: []apiextensionsv1.JSON{{Raw: []byte(sample)}}}, {Pattern: pattern}}}
 }
 
 // parsedByServer reports whether CEL sees a Duration as a duration, and not as its text.

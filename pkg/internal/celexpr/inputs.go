@@ -36,7 +36,8 @@ type Inputs map[*rule.Node]Access
 // stricter.
 func (s Scope) Inputs(e *syntax.Expr) Inputs { return s.read(e, false).inputs }
 
-// Decoded is Inputs, with what is read only to tell a zero from a value that is set.
+// Decoded is Inputs for the values that the server must decode. That is more where a zero is told from a value that is set, and
+// less where the fields of a struct are only counted.
 func (s Scope) Decoded(e *syntax.Expr) Inputs { return s.read(e, true).inputs }
 
 // OrderedLists returns the lists on whose order an expression can depend.
@@ -83,19 +84,19 @@ type demand struct {
 var everything = demand{Access: Whole, inOrder: true}
 
 type reader struct {
-	inputs        Inputs
-	ordered       map[*rule.Node]bool
-	withZeroTests bool
+	inputs      Inputs
+	ordered     map[*rule.Node]bool
+	forDecoding bool
 }
 
-func (s Scope) read(e *syntax.Expr, withZeroTests bool) reader {
-	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}, withZeroTests: withZeroTests}
+func (s Scope) read(e *syntax.Expr, forDecoding bool) reader {
+	r := reader{inputs: Inputs{}, ordered: map[*rule.Node]bool{}, forDecoding: forDecoding}
 	r.read(e, s, everything)
 	return r
 }
 
 func (r reader) mark(n *rule.Node, d demand) {
-	if d.Access == Counted && n.Elem == nil && n.Kind != rule.String {
+	if d.Access == Counted && n.Elem == nil && n.Kind != rule.String && (!r.forDecoding || n.Kind != rule.Struct) {
 		d.Access = Whole
 	}
 	r.inputs[n] = max(r.inputs[n], d.Access)
@@ -115,7 +116,7 @@ func (r reader) read(e *syntax.Expr, scope Scope, d demand) {
 		r.mark(n, d)
 	}
 	switch name := e.Function(); {
-	case e.TestsPresence && !r.withZeroTests:
+	case e.TestsPresence && !r.forDecoding:
 		r.read(args[0], scope, d)
 	case n != nil && name == "dyn":
 		r.read(args[0], scope, d)

@@ -98,7 +98,7 @@ func compare(t *testing.T, older, newer *definition, floor kube.Release) []diff.
 	return findings
 }
 
-// lowerCaseTime matches a time that neither Go nor CEL parses. The manual says that diff takes it that none is stored.
+// lowerCaseTime matches a time that neither Go nor CEL parses. The manual says that diff takes it that Go can read each time.
 var lowerCaseTime = regexp.MustCompile(`\d\dt\d\d:`)
 
 func mayBlock(findings []diff.Finding, kind diff.Update) bool {

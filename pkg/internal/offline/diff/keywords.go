@@ -76,7 +76,7 @@ func (c *comparison) compareKeywords(old, n *rule.Node) {
 			continue
 		}
 		was, is := schema.OnlyKeyword(old.Schema, k.name), schema.OnlyKeyword(n.Schema, k.name)
-		if is.AdditionalProperties == nil && c.KeywordsFollow(n, &is) {
+		if is.AdditionalProperties == nil && c.KeywordsFollow(n, &is) || onlyDemandsReadableTime(old.Schema, k.name, is) {
 			continue
 		}
 		j := c.judgeKeyword(n, k.name)
@@ -193,5 +193,12 @@ func junctor(name string, existed, tightened bool) string {
 func hasAll(many, few []rule.Schema) bool {
 	return !slices.ContainsFunc(few, func(wanted rule.Schema) bool {
 		return !slices.ContainsFunc(many, func(s rule.Schema) bool { return reflect.DeepEqual(s, wanted) })
+	})
+}
+
+// onlyDemandsReadableTime reports whether a keyword is one that crdcel adds to a time. What that refuses, no Go client can read.
+func onlyDemandsReadableTime(was *rule.Schema, name string, is rule.Schema) bool {
+	return was.Format == "date-time" && slices.ContainsFunc([]string{"Time", "MicroTime"}, func(goType string) bool {
+		return reflect.DeepEqual(is, schema.OnlyKeyword(new(rule.ReadableTime(&rule.Node{GoType: goType})), name))
 	})
 }

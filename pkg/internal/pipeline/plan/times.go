@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -23,22 +21,11 @@ func (d *draft) narrowTimes(v *schema.Version, checks []*placement) {
 			if !isRead(read, n) {
 				return false
 			}
-			d.Keywords.Add(n, readableTime(n))
+			d.Keywords.Add(n, rule.ReadableTime(n))
 			d.Notes = append(d.Notes, Note{n, "added a pattern, because the format date-time admits times that CEL cannot read"})
 			return true
 		})
 	}
-}
-
-// readableTime returns the keywords for a time that CEL can read. The server runs rules even after a pattern has failed, and
-// they would add errors of their own. It runs none after an enum has, so that stands beside the pattern, with a sample.
-func readableTime(n *rule.Node) rule.Schema {
-	sample := `"2006-01-02T15:04:05Z"`
-	if n.GoType == "MicroTime" {
-		sample = `"2006-01-02T15:04:05.000000Z"`
-	}
-	pattern := rule.TimePattern(n)
-	return rule.Schema{Pattern: pattern, AnyOf: []rule.Schema{{Enum: []apiextensionsv1.JSON{{Raw: []byte(sample)}}}, {Pattern: pattern}}}
 }
 
 // isRead reports whether a rule with some inputs decodes a value. Testing its presence does, and so does looking its key up.
