@@ -42,11 +42,9 @@ func buildRefersTo(s Site) ([]rule.Constraint, error) {
 	case !canEqual(s.Node.Kind, kind) && !canEqual(kind, s.Node.Kind):
 		return nil, fmt.Errorf("%s is of type %s, and cannot equal %s, of type %s", s.Node, s.Node.Kind, target, kind)
 	}
-	inContainer := func(n *rule.Node) bool {
-		return slices.ContainsFunc(n.Below(s.Home), func(step *rule.Node) bool { return !step.IsField() })
-	}
 	return one(rule.Constraint{
-		Outer: s.Home, Message: "must " + referenceWords(s.Home, target), Pairwise: inContainer(s.Node) && inContainer(target),
+		Outer: s.Home, Message: "must " + referenceWords(s.Home, target),
+		Pairwise: s.Node.InContainerBelow(s.Home) && target.InContainerBelow(s.Home),
 		Relates: func(home, v rule.Value) rule.Expr {
 			refersToNothing := rule.False
 			if s.zeroMayBeLeftOut(s.Node) {

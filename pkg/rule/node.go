@@ -128,6 +128,11 @@ func (n *Node) Below(ancestor *Node) []*Node {
 	return steps
 }
 
+// InContainerBelow reports whether the way from an ancestor down to the node enters a list or map.
+func (n *Node) InContainerBelow(ancestor *Node) bool {
+	return slices.ContainsFunc(n.Below(ancestor), func(step *Node) bool { return !step.IsField() })
+}
+
 // PathFrom returns the path from an ancestor, such as "rules[*].name".
 func (n *Node) PathFrom(ancestor *Node) string {
 	var path strings.Builder

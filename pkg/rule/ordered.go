@@ -23,11 +23,9 @@ const (
 )
 
 // IsDuration is true for text that CEL's duration() takes. That function has no form that does not fail.
-func IsDuration(text Expr) Expr { return And(Matches(text, DurationPattern), DoesNotOverflow(text)) }
-
-// DoesNotOverflow is true for the text of a duration that is sure to fit in a time.Duration.
-func DoesNotOverflow(text Expr) Expr {
-	return Or(Matches(text, NoOverflowPattern), Compare(text, "==", Quote(Forever)))
+func IsDuration(text Expr) Expr {
+	doesNotOverflow := Or(Matches(text, NoOverflowPattern), Compare(text, "==", Quote(Forever)))
+	return And(Matches(text, DurationPattern), doesNotOverflow)
 }
 
 // TimePattern closes the gaps of the format date-time, which takes a lower-case t or z, any offset, and text after the zone.

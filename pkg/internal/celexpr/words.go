@@ -190,7 +190,7 @@ func (s speaker) name(e *syntax.Expr) (string, bool) {
 	n := s.scope.Node(e)
 	switch {
 	case n == nil, !schema.Contains(s.from, n),
-		slices.ContainsFunc(n.Below(s.from), func(step *rule.Node) bool { return !step.IsField() }):
+		n.InContainerBelow(s.from):
 		return "", false
 	case n != s.from:
 		return n.PathFrom(s.from), true

@@ -90,6 +90,9 @@ func (p Path) Has(kind StepKind) bool {
 	return slices.ContainsFunc(p, func(s Step) bool { return s.Kind == kind })
 }
 
+// IsConditional reports whether some values at the end of the path are not reached, or need not pass.
+func (p Path) IsConditional() bool { return p.Has(Filter) || p.Has(SomeItem) }
+
 // Unfiltered returns the path without its filters.
 func (p Path) Unfiltered() Path {
 	return slices.DeleteFunc(slices.Clone(p), func(s Step) bool { return s.Kind == Filter })

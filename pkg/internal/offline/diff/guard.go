@@ -104,7 +104,7 @@ func missedInput(guard celexpr.Rule, inputs celexpr.Inputs) *rule.Node {
 	for n := range schema.Subtree(guard.Node) {
 		steps := n.Below(nil)
 		// The entries of a container are compared through variables, and no update changes a name or kind.
-		exempt := slices.ContainsFunc(n.Below(guard.Node), func(step *rule.Node) bool { return !step.IsField() }) ||
+		exempt := n.InContainerBelow(guard.Node) ||
 			len(steps) > 1 && schema.IsBuiltIn(steps[1].Name)
 		if inputs[n] == celexpr.Whole && !exempt && !stored.Reach(n, celexpr.Crossed) {
 			return n
@@ -117,9 +117,9 @@ func missedInput(guard celexpr.Rule, inputs celexpr.Inputs) *rule.Node {
 // comparing that with the stored one. Such a guard takes a zero for unset, as Go does.
 func widenZeroTests(guard celexpr.Rule, inputs celexpr.Inputs) {
 	read, compared := guard.Inputs(), guard.ComparedNodes()
-	for n, use := range inputs {
+	for n := range inputs {
 		isInside := func(other *rule.Node) bool { return schema.Contains(n, other) }
-		if inputs.OnlyTest(n) && use == celexpr.Tested && !read.OnlyTest(n) && !slices.ContainsFunc(compared, isInside) {
+		if inputs.OnlyTest(n) && !read.OnlyTest(n) && !slices.ContainsFunc(compared, isInside) {
 			inputs[n] = celexpr.Whole
 		}
 	}

@@ -21,7 +21,7 @@ func (c *Check) DetailedMessage(host *rule.Node, of rule.Expr) (message rule.Exp
 	case c.CEL != nil:
 	case loop != nil && c.Update == nil && !c.OwnMessage && loop.Len() <= longestRepeated:
 		return c.namingEntries(plain, loop, celexpr.On(host), nil)
-	case c.Syntax != nil && !slices.ContainsFunc(c.Field().Below(host), func(n *rule.Node) bool { return !n.IsField() }):
+	case c.Syntax != nil && !c.Field().InContainerBelow(host):
 		value := celexpr.Self(host).At(c.Field()).Known()
 		return rule.If(c.Syntax.Holds(value), rule.Quote(plain), rule.Quote(c.Syntax.Message)), true
 	}
@@ -88,7 +88,7 @@ func (c *Check) labelsOf(container *rule.Node, variable rule.Expr) []label {
 	}
 	var labels []label
 	for _, n := range lists.AppendNew(nil, named...) {
-		isOfItem := schema.Contains(item, n) && !slices.ContainsFunc(n.Below(item), func(step *rule.Node) bool { return !step.IsField() })
+		isOfItem := schema.Contains(item, n) && !n.InContainerBelow(item)
 		if isOfItem && slices.Contains(printable, n.Kind) && len(labels) < mostLabels {
 			labels = append(labels, labelOf(rule.Bind(item, variable).Stored().At(n), n.PathFrom(item)))
 		}

@@ -11,8 +11,8 @@ import (
 // holdsAsGoKeeps returns the check's predicate for a value as a Go client will write it back. An update is judged by
 // that, because a guard lets the rewriting through.
 //
-// For example, an update from name: a to name: "" must not pass +cel:required, if Go then leaves name out. And a
-// metav1.Time must not be before another by only a fraction of a second.
+// For example, an update from name: a to name: "" must not pass +cel:required, if Go then leaves name out. And in a
+// hand-written rule, a metav1.Time must not be before another by only a fraction of a second.
 func (c *Check) holdsAsGoKeeps() predicate {
 	client, plain := roundtrip.ClientOf(c.Version), celexpr.TreeOf(c.Holds(celexpr.Self(c.Subject)))
 	inputs := celexpr.On(c.Subject).Inputs(plain)

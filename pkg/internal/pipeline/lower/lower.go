@@ -59,9 +59,7 @@ func OffMetadata(host *rule.Node) *rule.Node {
 func (c *Check) IsHandWritten() bool { return c.CEL != nil || len(c.Conditions) > 0 }
 
 // IsUnconditional reports whether every value of the subject must pass the check.
-func (c *Check) IsUnconditional() bool {
-	return !c.Path.Has(schema.Filter) && !c.Path.Has(schema.SomeItem)
-}
+func (c *Check) IsUnconditional() bool { return !c.Path.IsConditional() }
 
 // Inputs returns what the check reads, with its conditions and its messageExpression. A guard may read more.
 func (c *Check) Inputs() celexpr.Inputs {

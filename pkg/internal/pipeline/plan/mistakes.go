@@ -29,7 +29,7 @@ func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
 		d.problems.Errorf(d.Version.KeywordPos(n, "default"), diag.CodeInvalidDefault, "the default of %s is not valid: %s", n, why)
 	}
 	for _, n := range c.Subject.Below(nil) {
-		seesAllInputs := !slices.ContainsFunc(c.Path[:len(c.Path)-len(c.Path.From(n))], isConditional)
+		seesAllInputs := !c.Path[:len(c.Path)-len(c.Path.From(n))].IsConditional()
 		serverNotices := schema.Contains(n, c.host) && (c.keywords != nil || c.promise.Ratchet != Guarded && c.promise.Ratchet != PerItem)
 		hasDefault := n.Schema.Default != nil && n.Kind != rule.Bytes
 		if hasDefault && seesAllInputs && !serverNotices && admission.Fails(ctx, c.Predicate(n), schema.Default(n)) {
@@ -45,10 +45,6 @@ func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
 			"%s: no %s could be written, because a field with a default, or a required one, is always set", c.Marker.Name(), c.Subject).
 			Fix = "make the fields optional, and remove their defaults"
 	}
-}
-
-func isConditional(step schema.Step) bool {
-	return step.Kind == schema.Filter || step.Kind == schema.SomeItem
 }
 
 // defaultedInputs returns the fields of the lowest host that a check reads, if all have a default. The field to fix is first.

@@ -205,7 +205,7 @@ func (r *resolver) canBeHonoured(c *Check) bool {
 	case c.FixedAtCreation && r.Version.UnderStatus(c.Subject):
 		err := fmt.Errorf("%s cannot be fixed at creation, because the server drops status on create", c.Subject)
 		r.refuse(c.Marker, err, "use +cel:writeOnce")
-	case !c.Path.Has(schema.Filter) && !c.Path.Has(schema.SomeItem) && !c.Path.Has(schema.Keys):
+	case !c.Path.IsConditional() && !c.Path.Has(schema.Keys):
 		return true
 	case c.OnlyKeywords:
 		r.refuse(c.Marker, fmt.Errorf("only a keyword can check %s, so conditions, keys: and some: cannot apply", c.Subject), "")
