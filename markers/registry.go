@@ -92,6 +92,10 @@ const (
 	Loosens
 	// TrimsDescriptions cuts the descriptions below the marker to as many bytes as the value says.
 	TrimsDescriptions
+	// KeepsStockMarkers asks for stock markers beside the +cel: markers of a package.
+	KeepsStockMarkers
+	// StartsGenerated ends the part of a comment that is read.
+	StartsGenerated
 )
 
 // Arg declares an argument.

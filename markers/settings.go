@@ -29,6 +29,18 @@ func init() {
 		Args: []Arg{{Type: Text, Required: true, Help: "1.30 or later."}},
 	})
 	registerBuiltIn(Marker{
+		Name:    "stockMarkers",
+		Summary: "On a package whose types others import: lint --fix keeps stock markers beside the +cel: ones, for their controller-gen.",
+		Example: "+cel:stockMarkers",
+		Role:    Setting, Scope: PackageOnly, Effect: KeepsStockMarkers,
+	})
+	registerBuiltIn(Marker{
+		Name:    "generated",
+		Summary: "lint --fix writes this line above the stock markers that it keeps. crdcel reads no marker after it.",
+		Example: "+cel:generated",
+		Role:    Setting, Effect: StartsGenerated,
+	})
+	registerBuiltIn(Marker{
 		Name:    "ignore",
 		Summary: "Waives diagnostics about the field, type or package that it stands on.",
 		Example: "+cel:ignore=unguarded-read",

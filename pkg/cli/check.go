@@ -11,6 +11,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -26,7 +27,12 @@ func (a *app) checkCommand() *cobra.Command {
 			if outcome.Problems.HasErrors() {
 				return a.conclude(command.Context(), outcome.Problems)
 			}
-			if len(outcome.Files) == 0 {
+			for i, d := range outcome.Problems {
+				if d.Code == diag.CodeStaleStockMarkers {
+					outcome.Problems[i].Severity = diag.Error
+				}
+			}
+			if len(outcome.Files) == 0 && !slices.ContainsFunc(outcome.Packages, (*schema.Package).KeepsStockMarkers) {
 				outcome.Problems.Errorf(diag.Position{}, diag.CodeStale, "these arguments generate no file, so there is nothing to check")
 			}
 			differences, err := files.Compare(outcome.Files, outcome.CRDFolder)

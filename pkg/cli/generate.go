@@ -69,7 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&showVersion, "version", false, "print crdcel's version, and that of the controller-gen that it matches")
 	flags.Bool("help", false, "help for crdcel")
 	a.addSharedFlags(root)
-	root.AddCommand(a.checkCommand(), a.markersCommand(), a.lintCommand(), a.migrateCommand(),
+	root.AddCommand(a.checkCommand(), a.markersCommand(), a.lintCommand(), a.migrateCommand(), a.ejectCommand(),
 		a.explainCommand(), a.diffCommand(), a.validateCommand(), a.testCommand())
 	return root
 }

@@ -51,7 +51,14 @@ func (a *app) migrate(ctx context.Context, request run.Request, write, tighten b
 	if result.Problems.HasErrors() {
 		return a.conclude(ctx, result.Problems)
 	}
-	edited := result.Sources.Files()
+	return a.finishEdits(ctx, result.Sources, write, nil, func(diff string) report.Result { return result.Summary(diff, write) })
+}
+
+// finishEdits writes edited sources if it is asked to, and then prints a summary with their diff, and some problems.
+func (a *app) finishEdits(
+	ctx context.Context, sources rewrite.Sources, write bool, problems report.List, summary func(diff string) report.Result,
+) error {
+	edited := sources.Files()
 	differences, err := files.Compare(edited, files.CRDFolder{})
 	if err != nil {
 		return err
@@ -61,14 +68,14 @@ func (a *app) migrate(ctx context.Context, request run.Request, write, tighten b
 		diff.WriteString(difference.Diff)
 	}
 	if write {
-		if problems := a.writeSources(ctx, edited); problems != nil {
-			return a.conclude(ctx, problems)
+		if failure := a.writeSources(ctx, edited); failure != nil {
+			return a.conclude(ctx, failure)
 		}
 	}
-	if err := report.Write(a.stdout, a.format, result.Summary(diff.String(), write)); err != nil {
+	if err := report.Write(a.stdout, a.format, summary(diff.String())); err != nil {
 		return err
 	}
-	return a.conclude(ctx, nil)
+	return a.conclude(ctx, problems)
 }
 
 func (a *app) writeSources(ctx context.Context, edited []files.File) (problems report.List) {

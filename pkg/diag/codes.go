@@ -55,6 +55,8 @@ const (
 	CodeZeroRefused          Code = "zero-refused"
 	CodeRoundTrip            Code = "round-trip"
 	CodeUncheckedIntegers    Code = "unchecked-integers"
+	CodeStaleStockMarkers Code = "stale-stock-markers"
+	CodeNoStockMarker Code = "no-stock-marker"
 )
 
 // Codes returns every code. Later releases add some.
@@ -71,5 +73,6 @@ func Codes() []Code {
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
 		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
+		CodeStaleStockMarkers, CodeNoStockMarker,
 	}
 }

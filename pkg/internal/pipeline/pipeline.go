@@ -29,7 +29,8 @@ type Processor struct {
 	Enabled []diag.Code
 	// AsWritten is for CRDs that are only looked at: rules are priced with the bounds where they are.
 	AsWritten bool
-	compiler  compile.Compiler
+	// Compiler keeps the rules that have been compiled.
+	Compiler compile.Compiler
 }
 
 // Result is what became of a CRD.
@@ -58,8 +59,8 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 	for _, v := range crd.Versions {
 		floor := resolve.Floor(v, p.MinKube)
 		repairs, repairProblems := reshape.Repair(v, floor.Release)
-		resolved, resolveProblems := resolve.Version(v, floor, &p.compiler)
-		planned, planProblems := plan.Version(ctx, resolved, plan.Options{Compiler: &p.compiler, HoistBounds: !p.AsWritten})
+		resolved, resolveProblems := resolve.Version(v, floor, &p.Compiler)
+		planned, planProblems := plan.Version(ctx, resolved, plan.Options{Compiler: &p.Compiler, HoistBounds: !p.AsWritten})
 
 		plans = append(plans, planned)
 		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs})

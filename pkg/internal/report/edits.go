@@ -32,16 +32,22 @@ func Removal(s *schema.Span) *diag.SuggestedFix {
 }
 
 // Replace returns the edit that puts some markers, or none, in the place of one that has its lines to itself.
-func Replace(s *schema.Span, markers ...string) diag.TextEdit {
-	if len(markers) == 0 {
+func Replace(s *schema.Span, lines ...string) diag.TextEdit {
+	if len(lines) == 0 {
 		return diag.TextEdit{Start: lineStart(s.Pos, 0), End: lineStart(s.End(), 1)}
 	}
-	return diag.TextEdit{Start: s.At(0), End: s.End(), NewText: strings.Join(markers, "\n"+commentStart(s.Pos))}
+	return diag.TextEdit{Start: s.At(0), End: s.End(), NewText: strings.Join(lines, "\n"+commentStart(s.Pos))}
 }
 
-// Insert returns the edit that adds a marker to a declaration that is the first thing on its line.
-func Insert(d *schema.Decl, marker string) diag.TextEdit {
-	return diag.TextEdit{Start: lineStart(d.Pos, 0), End: lineStart(d.Pos, 0), NewText: commentStart(d.Pos) + marker + "\n"}
+// Insert returns the edit that adds markers to a declaration that is the first thing on its line. They go above any that
+// are generated.
+func Insert(d *schema.Decl, lines ...string) diag.TextEdit {
+	at := d.Start
+	if generated := d.Setting(markers.StartsGenerated); generated != nil {
+		at = generated.Pos
+	}
+	text := commentStart(at) + strings.Join(lines, "\n"+commentStart(at)) + "\n"
+	return diag.TextEdit{Start: lineStart(at, 0), End: lineStart(at, 0), NewText: text}
 }
 
 func lineStart(at diag.Position, later int) diag.Position {

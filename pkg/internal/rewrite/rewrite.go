@@ -62,6 +62,20 @@ func Apply(ctx context.Context, w *run.Workspace, before run.Outcome, fixes []*d
 	}
 }
 
+// Refresh brings the stock markers up to date that the packages of an outcome keep for their importers.
+func Refresh(ctx context.Context, w *run.Workspace, outcome run.Outcome) (Result, error) {
+	var fixes []*diag.SuggestedFix
+	for _, d := range outcome.Problems {
+		if d.Code == diag.CodeStaleStockMarkers {
+			fixes = append(fixes, d.SuggestedFix)
+		}
+	}
+	if fixes == nil {
+		return Result{Sources: Sources(outcome.Overlay), Outcome: outcome}, nil
+	}
+	return Apply(ctx, w, outcome, fixes, nil)
+}
+
 // attempt is a run on edited sources.
 type attempt struct {
 	sources Sources
@@ -86,7 +100,11 @@ func (e editor) try(ctx context.Context, fixes []*diag.SuggestedFix) (a attempt,
 	a.faults = slices.DeleteFunc(slices.Clone(a.outcome.Problems), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
 	// A marker whose error is waived is left out, so no waiver covers a line that a fix has written.
 	for _, d := range a.outcome.Unfiltered {
-		if a.authors.of(d) != nil && (d.Severity == diag.Error || d.Code == diag.CodeMessageLost) {
+		isSame := func(old diag.Diagnostic) bool {
+			return old.File == d.File && old.Code == d.Code && old.Message == d.Message
+		}
+		losesMessage := d.Code == diag.CodeMessageLost && !slices.ContainsFunc(e.before.Unfiltered, isSame)
+		if a.authors.of(d) != nil && (d.Severity == diag.Error || losesMessage) {
 			a.faults = append(a.faults, d)
 		}
 	}

@@ -24,7 +24,7 @@ func TestApplyLeavesOutTheFixesThatDoHarm(t *testing.T) {
 	path := filepath.Join(module, c.File())
 	add := func(field, marker string) *diag.SuggestedFix {
 		line := slices.IndexFunc(strings.Split(c.Source, "\n"), func(line string) bool { return strings.HasPrefix(line, "\t"+field+" ") })
-		decl := &schema.Decl{Pos: diag.Position{File: path, Line: line + 1, Column: 2}}
+		decl := &schema.Decl{Start: diag.Position{File: path, Line: line + 1, Column: 2}}
 		return &diag.SuggestedFix{Edits: []diag.TextEdit{report.Insert(decl, marker)}}
 	}
 	harm := map[*diag.SuggestedFix]diag.Code{

@@ -26,6 +26,12 @@ func (s Sources) Files() []files.File {
 	return edited
 }
 
+// Edit returns the files that a fix changes.
+func Edit(fix *diag.SuggestedFix) (Sources, error) {
+	edited, _, err := Sources{}.with([]*diag.SuggestedFix{fix})
+	return edited, err
+}
+
 // formatted is gofmt, but keeps the line ends. What does not parse stays as it is.
 func formatted(source []byte) []byte {
 	out, err := format.Source(source)

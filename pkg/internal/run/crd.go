@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
@@ -23,6 +24,25 @@ const versionAnnotation = "controller-gen.kubebuilder.io/version"
 
 func isTrue(option *bool) bool { return option != nil && *option }
 
+func newParser(options crd.Generator) *crd.Parser {
+	return &crd.Parser{
+		IgnoreUnexportedFields:     isTrue(options.IgnoreUnexportedFields),
+		AllowDangerousTypes:        isTrue(options.AllowDangerousTypes),
+		GenerateEmbeddedObjectMeta: isTrue(options.GenerateEmbeddedObjectMeta),
+	}
+}
+
+// loadKinds loads the root packages into a parser, and returns their kinds.
+func loadKinds(parser *crd.Parser, roots []*loader.Package) []schema.GroupKind {
+	for _, root := range roots {
+		parser.NeedPackage(root)
+	}
+	if metav1 := crd.FindMetav1(roots); metav1 != nil {
+		return crd.FindKubeKinds(parser, metav1)
+	}
+	return nil
+}
+
 // findKinds loads the root packages into a parser that is tied to a new reader, and returns their kinds.
 func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*source.Reader, []schema.GroupKind) {
 	parser.Collector, parser.Checker = gen.Collector, gen.Checker
@@ -30,14 +50,8 @@ func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*
 	reader, err := source.Attach(parser, gen.Roots)
 	must(err)
 	r.readers = append(r.readers, reader)
-	for _, root := range gen.Roots {
-		parser.NeedPackage(root)
-	}
-	var kinds []schema.GroupKind
-	if metav1 := crd.FindMetav1(gen.Roots); metav1 != nil {
-		kinds = crd.FindKubeKinds(parser, metav1)
-	}
-	if len(kinds) == 0 {
+	kinds := loadKinds(parser, gen.Roots)
+	if len(kinds) == 0 && !reader.KeepsStockMarkers() {
 		r.outcome.Problems.Warnf(diag.Position{}, diag.CodeNoKinds, "the packages in paths= hold no kind, so no CRD is generated").
 			Fix = "a kind is a struct that embeds metav1.TypeMeta and metav1.ObjectMeta; paths=./... includes subfolders"
 	}
@@ -48,11 +62,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	if i := slices.IndexFunc(options.CRDVersions, func(version string) bool { return version != "v1" }); i >= 0 {
 		return fmt.Errorf("crdVersions=%s is not supported: Kubernetes serves only v1", options.CRDVersions[i])
 	}
-	parser := &crd.Parser{
-		IgnoreUnexportedFields:     isTrue(options.IgnoreUnexportedFields),
-		AllowDangerousTypes:        isTrue(options.AllowDangerousTypes),
-		GenerateEmbeddedObjectMeta: isTrue(options.GenerateEmbeddedObjectMeta),
-	}
+	parser := newParser(options)
 	reader, kinds := r.findKinds(gen, parser)
 	defer reader.Detach()
 	var header []byte
@@ -92,6 +102,9 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	}
 
 	r.outcome.CRDs = append(r.outcome.CRDs, results...)
+	if err := r.checkStockMarkers(ctx, reader); err != nil {
+		return err
+	}
 	r.outcome.CRDFolder.Path, _ = output.folder(nil)
 	for i, result := range results {
 		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, kinds[i].Group)

@@ -131,3 +131,11 @@ func OptionNames() []string {
 	slices.Sort(names)
 	return names
 }
+
+// OnlyCRDGenerator returns the arguments with no generator but crd, and no output rule.
+func OnlyCRDGenerator(args []string) []string {
+	return WithCRDGenerator(slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		name, _, _ := strings.Cut(strings.TrimPrefix(arg, "+"), ":")
+		return name != "crd" && !strings.HasPrefix(name, "paths=")
+	}))
+}

@@ -33,6 +33,8 @@ type Outcome struct {
 	Validations []*schema.Validation
 	// Unattached are the markers in them that stand on no field or type.
 	Unattached []*schema.Span
+	// Packages are those that were read for the CRDs.
+	Packages []*schema.Package
 	// HasGates says that some package declares feature gates.
 	HasGates bool
 	// Problems have been finalized by the request's policy.
@@ -47,6 +49,8 @@ type runner struct {
 	outcome   Outcome
 	processor *pipeline.Processor
 	readers   []*source.Reader
+	// withUnused is Request.UnusedTypes.
+	withUnused bool
 }
 
 // finish applies the waivers and a policy to the problems, and restores the comments of the packages that are kept.

@@ -55,7 +55,7 @@ func (r *runner) patchSchemas(
 			return err
 		}
 	}
-	return nil
+	return r.checkStockMarkers(ctx, reader)
 }
 
 // takeSchemas gives each version of a manifest the parser's schema for it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -22,6 +23,8 @@ type Request struct {
 	// Enabled are the warnings that are off by default, and were asked for.
 	Enabled []diag.Code
 	Policy  report.Policy
+	// UnusedTypes asks for a schema of each type with constraints that no kind uses.
+	UnusedTypes bool
 }
 
 // Overlay holds, by absolute path, content to read in the place of some Go files.
@@ -73,24 +76,27 @@ func (w *Workspace) generate(ctx context.Context, overlay Overlay, gates schema.
 	w.turn.Lock()
 	defer w.turn.Unlock()
 	w.processor.Gates = gates
-	outcome := w.run(ctx, overlay, false)
+	outcome := w.run(ctx, overlay, false, (*runner).runAll)
 	// That is "C", which a quick listing leaves out, or an import that an edit has added.
 	if w.listing != nil && w.listing.lacksAnImport() {
 		w.listing = nil
-		outcome = w.run(ctx, overlay, true)
+		outcome = w.run(ctx, overlay, true, (*runner).runAll)
 	}
 	outcome.Overlay = overlay
 	return outcome
 }
 
-func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool) Outcome {
-	r := &runner{processor: &w.processor}
+// Compiler returns what has compiled the rules of the runs so far.
+func (w *Workspace) Compiler() *compile.Compiler { return &w.processor.Compiler }
+
+func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool, work func(*runner, context.Context)) Outcome {
+	r := &runner{processor: &w.processor, withUnused: w.request.UnusedTypes}
 	if w.listing == nil {
 		w.listing = list(ctx, w.request, overlay, withCgo, &r.outcome.Problems)
 	}
 	if r.listing = w.listing; r.listing != nil {
 		r.refresh(overlay)
-		r.runAll(ctx)
+		work(r, ctx)
 	}
 	return r.finish(w.request.Policy)
 }

@@ -17,6 +17,11 @@ type Decl struct {
 	// Name is "Spec" for a type, and "Spec.Port" for a field.
 	Name string
 	Pos  diag.Position
+	// Start is where a type or field begins, with the keyword "type". SharesLine says that other code comes before that.
+	Start      diag.Position
+	SharesLine bool
+	// IsAlias says that the type is an alias of more than a built-in type. controller-gen reads no marker on one.
+	IsAlias bool
 
 	Markers     []*Marker
 	Keywords    []*Keyword
@@ -46,6 +51,8 @@ type Constants struct {
 type Marker struct {
 	*Span
 	Use *markers.Use
+	// Generated are the stock markers that follow a +cel:generated.
+	Generated []*Span
 }
 
 // Has reports whether the marker has an effect.
@@ -91,9 +98,40 @@ type Keyword struct {
 	Applied *rule.Schema
 }
 
+// ValidationPrefix starts the stock markers that write a keyword or a rule.
+const ValidationPrefix = "+kubebuilder:validation:"
+
+// StockMarker returns the name of the stock marker that sets an OpenAPI keyword, on a value or on the items of a list.
+func StockMarker(keyword string, forItems bool) string {
+	name := strings.ToUpper(keyword[:1]) + keyword[1:]
+	if forItems {
+		name = "items:" + name
+	}
+	return ValidationPrefix + name
+}
+
 // ForItems returns the stock marker that does for a list's items what k does for a value.
-func (k *Keyword) ForItems() string {
-	return "+kubebuilder:validation:items:" + strings.ToUpper(k.Name[:1]) + k.Name[1:]
+func (k *Keyword) ForItems() string { return StockMarker(k.Name, true) }
+
+// AllRepairs returns the repairs of the declaration and of its items: markers.
+func (d *Decl) AllRepairs() []Repair {
+	if d.Items == nil {
+		return d.Repairs
+	}
+	return slices.Concat(d.Repairs, d.Items.Repairs)
+}
+
+// Keyword returns the last stock marker of the declaration that sets a keyword, or nil. It replaces any before it.
+func (d *Decl) Keyword(name string) *Keyword {
+	if d == nil {
+		return nil
+	}
+	for _, k := range slices.Backward(d.Keywords) {
+		if k.Name == name {
+			return k
+		}
+	}
+	return nil
 }
 
 // Validation is a stock marker that writes a rule, or an item of x-kubernetes-validations in YAML.
@@ -112,8 +150,31 @@ type Validation struct {
 type Repair struct {
 	// Pos is empty for a repair that belongs to each use of a type.
 	Pos  diag.Position
+	Kind RepairKind
 	What string
+	// Respelt is a marker that controller-gen reads as crdcel reads Marker. Both are set for the kind Unreadable.
+	Respelt string
+	Marker  *Span
 }
+
+// RepairKind says what is wrong without a repair.
+type RepairKind int
+
+// The kinds of repair.
+const (
+	// Unreadable is a marker that controller-gen fails on.
+	Unreadable RepairKind = iota
+	// OnNamedType is a keyword that controller-gen applies before it knows the type.
+	OnNamedType
+	// OnAlias is a marker that controller-gen loses.
+	OnAlias
+	// BesideEnum is an Enum that controller-gen drops for that of the type.
+	BesideEnum
+	// Unescaped is a marker whose rule controller-gen writes with names that CEL cannot read.
+	Unescaped
+	// MovedType is a type that controller-gen knows only under its former path.
+	MovedType
+)
 
 // Origin is where a node comes from.
 type Origin struct {

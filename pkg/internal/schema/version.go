@@ -42,21 +42,25 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 	crd := &CRD{Definition: definition}
 	for i := range definition.Spec.Versions {
 		spec := &definition.Spec.Versions[i]
-		if spec.Schema == nil || spec.Schema.OpenAPIV3Schema == nil {
-			continue
+		if spec.Schema != nil && spec.Schema.OpenAPIV3Schema != nil {
+			crd.Versions = append(crd.Versions, NewVersion(spec))
 		}
-		v := &Version{
-			CustomResourceDefinitionVersion: spec, Root: newTree(*spec.Schema.OpenAPIV3Schema),
-			origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, sources: map[*rule.Node][]StockRule{},
-		}
-		for n := range v.Nodes() {
-			if n.Kind == rule.Map {
-				v.keys[n] = newNode(n, "", rule.Schema{Type: "string"})
-			}
-		}
-		crd.Versions = append(crd.Versions, v)
 	}
 	return crd
+}
+
+// NewVersion builds the tree of a version that has a schema.
+func NewVersion(spec *apiextensionsv1.CustomResourceDefinitionVersion) *Version {
+	v := &Version{
+		CustomResourceDefinitionVersion: spec, Root: newTree(*spec.Schema.OpenAPIV3Schema),
+		origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, sources: map[*rule.Node][]StockRule{},
+	}
+	for n := range v.Nodes() {
+		if n.Kind == rule.Map {
+			v.keys[n] = newNode(n, "", rule.Schema{Type: "string"})
+		}
+	}
+	return v
 }
 
 // Version returns the version of a name, or nil if there is none or it has no schema.

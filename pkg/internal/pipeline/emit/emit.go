@@ -35,6 +35,12 @@ func WithoutRules(crd *schema.CRD, plans []plan.Plan, leaveOut func(plan.Entry) 
 	return definition
 }
 
+// Keywords returns what gives a node's own keywords and rules, with a plan carried out. It gives nil for a field that the
+// schema does not list.
+func Keywords(p plan.Plan) func(*rule.Node) *rule.Schema {
+	return newWriter(p, func(plan.Entry) bool { return false }).keywordsOf
+}
+
 type celRule = apiextensionsv1.ValidationRule
 
 // writer writes the schema of one version.
@@ -64,9 +70,11 @@ func newWriter(p plan.Plan, leaveOut func(plan.Entry) bool) writer {
 }
 
 func isAboutName(c *lower.Check) bool {
-	pointsAtName := c.CEL != nil && c.Subject.Parent == nil && nameInFieldPath.MatchString(c.CEL.FieldPath)
-	return pointsAtName || schema.IsMetadata(c.Field().Parent)
+	return c.CEL != nil && c.Subject.Parent == nil && PointsAtName(*c.CEL) || schema.IsMetadata(c.Field().Parent)
 }
+
+// PointsAtName reports whether a rule on the root reports its errors at a field of metadata.
+func PointsAtName(r celRule) bool { return nameInFieldPath.MatchString(r.FieldPath) }
 
 var nameInFieldPath = regexp.MustCompile(`^(\.metadata|\['metadata'\])[.\[]`)
 

@@ -40,6 +40,9 @@ func lowestHost(c *resolve.Check) *rule.Node {
 			host = step.Node.Parent
 		}
 	}
+	if c.NotBelow != nil && schema.Contains(c.NotBelow, host) {
+		host = c.NotBelow
+	}
 	// A rule on a field would not run when an update removes the field, or a struct above it.
 	for c.Update != nil && host.IsField() {
 		host = host.Parent

@@ -30,7 +30,8 @@ func (d *draft) replaceByteFormat(v *schema.Version, checks []*placement) {
 		if i := slices.IndexFunc(checks, func(p *placement) bool { return p.readsAsBytes(n) }); i >= 0 {
 			neededBy[n] = checks[i].Source
 		} else {
-			declareAsPattern(asPatterns, n)
+			asPatterns.Add(n, rule.Schema{Pattern: base64Pattern})
+			asPatterns.SetFormat(n, "")
 		}
 	}
 	for _, p := range checks {
@@ -47,16 +48,12 @@ func (d *draft) replaceByteFormat(v *schema.Version, checks []*placement) {
 					kube.Flaw{Node: n, Kind: kube.Bytes}, report.Where(neededBy[n].Pos)).
 					Fix = "let hand-written rules test only its presence, with has(); or make it a string"
 			default:
-				declareAsPattern(d.Keywords, n)
+				d.addKeywords(p, n, rule.Schema{Pattern: base64Pattern})
+				d.setFormat(p, n, "")
 				d.Notes = append(d.Notes, Note{n, "declared base64 with a pattern, because CEL cannot read the format byte reliably"})
 			}
 		}
 	}
-}
-
-func declareAsPattern(overlay schema.Overlay, n *rule.Node) {
-	overlay.Add(n, rule.Schema{Pattern: base64Pattern})
-	overlay.SetFormat(n, "")
 }
 
 // readsAsBytes reports whether the check has hand-written CEL that would mean something else if a field were a string.

@@ -29,7 +29,7 @@ func place(ctx context.Context, c *lower.Check, floor kube.Floor) *placement {
 	p := &placement{Check: c, floor: floor, firstHost: c.Lowest}
 	if c.Update == nil {
 		p.wantsRatchet = c.Holds != nil && c.Ratchet && schema.AtomicListAbove(c.Lowest) == nil
-		p.verbatim = c.Holds == nil || c.InSchema() && !p.wantsRatchet
+		p.verbatim = c.Holds == nil || c.InSchema() && !p.wantsRatchet && c.NotBelow == nil
 	}
 	if p.wantsRatchet && !c.IsRepair() && !c.OnlyKeywords {
 		p.firstHost = c.HostForGuard(ctx)

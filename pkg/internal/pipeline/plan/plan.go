@@ -10,6 +10,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -36,6 +37,8 @@ type Plan struct {
 	Keywords schema.Overlay
 	// Notes tell of the changes to Keywords that no marker asks for.
 	Notes []Note
+	// Causes holds, for the nodes of Keywords, the checks that have changed them.
+	Causes map[*rule.Node][]Cause
 
 	plainMessages func(context.Context) map[*lower.Check][]string
 }
@@ -50,6 +53,12 @@ func (p Plan) BoundsForPlainMessages(ctx context.Context) map[*lower.Check][]str
 type Note struct {
 	Node *rule.Node
 	What string
+}
+
+// Cause is a check that needs some keywords on a node. Where it takes a format off, they have that one.
+type Cause struct {
+	Check    *lower.Check
+	Keywords rule.Schema
 }
 
 // Entry records what became of one check.
@@ -69,6 +78,8 @@ type Entry struct {
 	// Release is the oldest, from the floor upward, that takes the entry.
 	Release kube.Release
 	Promise
+	// Loss says in words what the encoding gives up for the sake of its cost, or is "".
+	Loss string
 }
 
 // Options say how to plan.
@@ -80,8 +91,26 @@ type Options struct {
 
 // Version plans the checks of one version. Once the context is cancelled it returns soon, with a plan that is of no use.
 func Version(ctx context.Context, resolved resolve.Result, options Options) (Plan, report.List) {
-	shared := options.Compiler
-	options.Compiler = shared.ForTrials(ctx)
+	d := bestDraft(ctx, resolved, options)
+	problems := diagnose(ctx, resolved, d)
+	// The plan outlives the draft, and must not hold on to all that was tried.
+	overlay, chosen := d.prices.overlay, d.chosen
+	d.plainMessages = func(ctx context.Context) map[*lower.Check][]string {
+		return boundsForPlainMessages(resolved, newBudget(options.Compiler.ForTrials(ctx), overlay), chosen)
+	}
+	d.addChosen()
+	return d.Plan, slices.Concat(d.problems, problems)
+}
+
+// WithoutAdvice is Version without the diagnostics, whose advice takes a search. The entries tell what does not fit.
+func WithoutAdvice(ctx context.Context, resolved resolve.Result, options Options) Plan {
+	d := bestDraft(ctx, resolved, options)
+	d.addChosen()
+	return d.Plan
+}
+
+func bestDraft(ctx context.Context, resolved resolve.Result, options Options) *draft {
+	options.Compiler = options.Compiler.ForTrials(ctx)
 	checks := lists.Map(resolved.Checks, func(c *resolve.Check) *placement {
 		return place(ctx, lower.New(resolved.Version, c), resolved.Floor)
 	})
@@ -95,18 +124,16 @@ func Version(ctx context.Context, resolved resolve.Result, options Options) (Pla
 		}
 	}
 	d.Floor = resolved.Floor
-	problems := diagnose(ctx, resolved, d)
+	return d
+}
+
+// addChosen adds the encodings that were chosen to the plan.
+func (d *draft) addChosen() {
 	toBlame := lists.Map(d.chosen.toBlame(), func(c choice) *placement { return c.placement })
 	for _, c := range d.prices.withDetails(d.chosen).choices {
 		d.add(c)
 		d.Entries[len(d.Entries)-1].OverBudget = c.fails() || slices.Contains(toBlame, c.placement)
 	}
-	// The plan outlives the draft, and must not hold on to all that was tried.
-	overlay, chosen := d.prices.overlay, d.chosen
-	d.plainMessages = func(ctx context.Context) map[*lower.Check][]string {
-		return boundsForPlainMessages(resolved, newBudget(shared.ForTrials(ctx), overlay), chosen)
-	}
-	return d.Plan, slices.Concat(d.problems, problems)
 }
 
 // draft is a plan whose keywords are final, with the encodings that were chosen for the other checks.
@@ -120,12 +147,12 @@ type draft struct {
 }
 
 func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
-	d := &draft{Plan: Plan{Keywords: schema.Overlay{}}}
+	d := &draft{Plan: Plan{Keywords: schema.Overlay{}, Causes: map[*rule.Node][]Cause{}}}
 	// Keywords go first, because the bounds among them make rules cheaper.
 	var toPrice []*placement
 	for _, p := range checks {
 		if p.Format != "" {
-			d.Keywords.SetFormat(p.Subject, p.Format)
+			d.setFormat(p, p.Subject, p.Format)
 		}
 		// An error about the length would hide the author's own message.
 		if p.MaxLength > 0 && p.keywordsSuffice() && !p.OwnMessage {
@@ -173,6 +200,12 @@ func (d *draft) addKeywords(p *placement, n *rule.Node, keywords rule.Schema) {
 		d.problems.Errorf(p.Source.Pos, diag.CodeInvalidMarker, "%s, so no value is valid", why)
 	}
 	d.Keywords.Add(n, keywords)
+	d.Causes[n] = append(d.Causes[n], Cause{p.Check, keywords})
+}
+
+func (d *draft) setFormat(p *placement, n *rule.Node, format string) {
+	d.Causes[n] = append(d.Causes[n], Cause{p.Check, rule.Schema{Format: cmp.Or(format, d.Keywords.Of(n).Format)}})
+	d.Keywords.SetFormat(n, format)
 }
 
 // contradiction says why no value of a node can satisfy both sets of keywords, or is "".
@@ -193,6 +226,9 @@ func (c choice) entry() Entry {
 		Check: c.Check, Host: c.host, Keywords: c.keywords, Meaning: c.Words(),
 		Cost: c.total, Release: max(c.Release, c.fitsFrom), Promise: c.promise,
 		InPlace: c.InSchema() && c.host == c.Subject && (c.verbatim || c.losesRatchet),
+	}
+	if !c.lossless() {
+		e.Loss = c.loss()
 	}
 	switch {
 	case e.InPlace:

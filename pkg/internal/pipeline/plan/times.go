@@ -21,7 +21,7 @@ func (d *draft) narrowTimes(v *schema.Version, checks []*placement) {
 			if !isRead(read, n) {
 				return false
 			}
-			d.Keywords.Add(n, rule.ReadableTime(n))
+			d.addKeywords(p, n, rule.ReadableTime(n))
 			d.Notes = append(d.Notes, Note{n, "added a pattern, because the format date-time admits times that CEL cannot read"})
 			return true
 		})

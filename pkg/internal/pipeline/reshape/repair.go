@@ -49,8 +49,8 @@ func Repair(v *schema.Version, floor kube.Release) ([]RepairNote, report.List) {
 	return r.notes, r.problems
 }
 
-func (r *repairer) note(at *schema.Span, n *rule.Node, what string) {
-	r.notes = append(r.notes, RepairNote{schema.Repair{Pos: at.Pos, What: what}, n})
+func (r *repairer) note(at *schema.Span, n *rule.Node, kind schema.RepairKind, what string) {
+	r.notes = append(r.notes, RepairNote{schema.Repair{Pos: at.Pos, Kind: kind, What: what}, n})
 }
 
 // narrowEnum makes a field's Enum count beside its type's. controller-gen keeps only the innermost type's.
@@ -67,7 +67,7 @@ func (r *repairer) narrowEnum(n *rule.Node) {
 				"none of these values is in the enum of the type of %s (%s)", n, strings.Join(schema.EnumTexts(n.Schema.Enum), ", "))
 		default:
 			n.Schema.Enum = both
-			r.note(marker.Span, n, "took the values that this Enum shares with the type's; controller-gen keeps only the type's")
+			r.note(marker.Span, n, schema.BesideEnum, "took the values that this Enum shares with the type's; controller-gen keeps only the type's")
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (r *repairer) escapeNames(n *rule.Node) {
 		}
 		if rules[i].Rule != written.Rule {
 			r.version.SetStockRules(n, rules)
-			r.note(written.Source.Span, n, "escaped the field names in this marker's rule")
+			r.note(written.Source.Span, n, schema.Unescaped, "escaped the field names in this marker's rule")
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -22,7 +21,7 @@ type BoundFix struct {
 	decl   *schema.Decl
 	marker string
 	// replaces is the marker with a higher bound that the declaration has, or nil.
-	replaces *schema.Span
+	replaces *schema.Keyword
 }
 
 func (f BoundFix) String() string {
@@ -35,7 +34,7 @@ func (f BoundFix) Edit() (edit diag.TextEdit, exists bool) {
 	case f.decl.Package == nil:
 		return edit, false
 	case f.replaces != nil:
-		return report.Replace(f.replaces, f.marker), report.IsEditable(f.replaces)
+		return report.Replace(f.replaces.Span, f.marker), report.IsEditable(f.replaces.Span)
 	}
 	return report.Insert(f.decl, f.marker), true
 }
@@ -91,8 +90,7 @@ func (r Result) boundFix(n *rule.Node, bound int64) BoundFix {
 	for ; target != field && !target.IsField(); target = target.Parent {
 		prefixes = slices.Insert(prefixes, 0, schema.EntryPrefix(target.Parent))
 	}
-	stock := cmp.Or(map[rule.Kind]string{rule.List: "MaxItems", rule.Map: "MaxProperties"}[n.Kind], "MaxLength")
-	keyword := strings.ToLower(stock[:1]) + stock[1:]
+	keyword := cmp.Or(map[rule.Kind]string{rule.List: "maxItems", rule.Map: "maxProperties"}[n.Kind], "maxLength")
 	fix := BoundFix{Node: n, Bound: bound, decl: v.Decl(field)}
 	// A stock items: marker does not reach into a named list type.
 	stockReachesItems := slices.Equal(prefixes, []markers.Prefix{markers.Items}) && len(v.Origin(field).Decls) == 1
@@ -100,9 +98,9 @@ func (r Result) boundFix(n *rule.Node, bound int64) BoundFix {
 	case fix.decl.Package == nil:
 		fix.marker, fix.decl = fmt.Sprintf("%s: %d", keyword, bound), v.Decl(n)
 	case target == field && prefixes == nil:
-		fix.marker, fix.replaces = fmt.Sprintf("+kubebuilder:validation:%s=%d", stock, bound), keywordOf(fix.decl, keyword)
+		fix.marker, fix.replaces = fmt.Sprintf("%s=%d", schema.StockMarker(keyword, false), bound), fix.decl.Keyword(keyword)
 	case target == field && stockReachesItems:
-		fix.marker, fix.replaces = fmt.Sprintf("+kubebuilder:validation:items:%s=%d", stock, bound), keywordOf(fix.decl.Items, keyword)
+		fix.marker, fix.replaces = fmt.Sprintf("%s=%d", schema.StockMarker(keyword, true), bound), fix.decl.Items.Keyword(keyword)
 	default:
 		size := markers.New("size", prefixes...).With("max", fmt.Sprint(bound)).With("path", pathBetween(field, target))
 		// A guarded size is a rule, and only the keyword counts as a bound. The items of a list or map may need a guard
@@ -115,17 +113,4 @@ func (r Result) boundFix(n *rule.Node, bound int64) BoundFix {
 		fix.marker = size.String()
 	}
 	return fix
-}
-
-// keywordOf returns the last stock marker of a declaration that sets a keyword, or nil.
-func keywordOf(decl *schema.Decl, name string) *schema.Span {
-	if decl == nil {
-		return nil
-	}
-	for _, k := range slices.Backward(decl.Keywords) {
-		if k.Name == name {
-			return k.Span
-		}
-	}
-	return nil
 }

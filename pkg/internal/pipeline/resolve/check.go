@@ -38,6 +38,10 @@ type Check struct {
 	// PerItem is the list on Path whose items are to be forgiven one by one, or nil.
 	PerItem *rule.Node
 
+	// NotBelow is a node on Path below which the check may have no host, or nil.
+	NotBelow *rule.Node
+	// Siblings are the other markers that the constraint was built from.
+	Siblings []*schema.Marker
 	// Release is the oldest, from the floor upward, that compiles the check.
 	Release kube.Release
 	// Written is the syntax tree of CEL. It is nil if there is no CEL, or if that does not compile.

@@ -105,7 +105,7 @@ func joined(constraints []rule.Constraint) []rule.Constraint {
 
 // newCheck applies a site's prefixes, modifiers and settings to one of its marker's constraints.
 func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters *filters) (*Check, error) {
-	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Decl: s.decl, Release: r.Floor.Release}
+	c := &Check{Constraint: constraint, Source: s.marker.Span, Marker: s.marker, Decl: s.decl, Siblings: s.siblings, Release: r.Floor.Release}
 	c.Subject = cmp.Or(c.Subject, s.node)
 	if s.modifiers.Has("message") && !c.OwnMessage && !c.IgnoresModifiers {
 		c.Message, c.OwnMessage, c.Clear = s.modifiers.Text("message"), true, false

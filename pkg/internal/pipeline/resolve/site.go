@@ -33,6 +33,8 @@ type site struct {
 	some []*rule.Node
 	// filters is nil until they are asked for.
 	filters *filters
+	// siblings are the markers that its Build function has asked for.
+	siblings []*schema.Marker
 }
 
 // locateAll finds the node of each +cel: marker.
@@ -190,7 +192,7 @@ func (r *resolver) view(s *site) markers.Site {
 		Siblings: func(name string) []markers.Site {
 			var views []markers.Site
 			for _, sibling := range r.siblings(s, name) {
-				views = append(views, r.view(sibling))
+				views, s.siblings = append(views, r.view(sibling)), lists.AppendNew(s.siblings, sibling.marker)
 			}
 			return views
 		},

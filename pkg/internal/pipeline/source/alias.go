@@ -35,10 +35,10 @@ func (p *packageReader) keepAliases() {
 func noteKept(alias *schema.Decl) {
 	const what = "kept this marker, which controller-gen loses on an alias"
 	for _, k := range alias.Keywords {
-		noteRepair(alias, k.Span, what)
+		noteRepair(alias, schema.Repair{Pos: k.Pos, Kind: schema.OnAlias, What: what})
 	}
 	for _, v := range alias.Validations {
-		noteRepair(alias, v.Span, what)
+		noteRepair(alias, schema.Repair{Pos: v.Pos, Kind: schema.OnAlias, What: what})
 	}
 }
 

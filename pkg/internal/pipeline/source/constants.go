@@ -10,6 +10,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	crdmarkers "sigs.k8s.io/controller-tools/pkg/crd/markers"
@@ -147,6 +148,9 @@ func (s *stockMarker) applyIntegerEnum(ctx *crdmarkers.SchemaContext, props *rul
 	for _, literal := range constants.Values {
 		props.Enum = append(props.Enum, apiextensionsv1.JSON{Raw: []byte(literal.Text)})
 	}
-	noteRepair(s.decl, s.keyword.Span, "listed the constants of an integer type, where controller-gen fails")
+	noteRepair(s.decl, schema.Repair{
+		Pos: s.keyword.Pos, What: "listed the constants of an integer type, where controller-gen fails",
+		Marker: s.keyword.Span, Respelt: schema.ValidationPrefix + "Enum=" + strings.Join(schema.EnumTexts(props.Enum), ";"),
+	})
 	return true
 }

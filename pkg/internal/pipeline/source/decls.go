@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ type typeDecl struct {
 	pkg    *loader.Package
 	spec   *ast.TypeSpec
 	fields []fieldDecl
+	// allFields has those with no JSON form too.
+	allFields []*schema.Decl
 }
 
 // fieldDecl is a struct field that has a JSON form.
@@ -55,6 +58,15 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 	t.Repairs = repairsOf(p.pkg, t.Name)
 	if name, ok := p.pkg.TypesInfo.Defs[spec.Name].(*types.TypeName); ok {
 		p.types[name] = t
+		if alias, isAlias := name.Type().(*types.Alias); isAlias {
+			_, isBuiltIn := alias.Rhs().(*types.Basic)
+			t.IsAlias = !isBuiltIn
+		}
+	}
+	if group.Lparen.IsValid() {
+		t.SharesLine = p.sharesLine(t.Decl, group.Lparen)
+	} else {
+		t.Start = position(p.pkg.Fset, group.Pos())
 	}
 	doc := spec.Doc
 	if doc == nil {
@@ -74,13 +86,15 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 	if !isStruct {
 		return
 	}
+	before := structType.Fields.Opening
 	for _, field := range structType.Fields.List {
 		name := types.ExprString(field.Type)
 		if len(field.Names) > 0 {
 			name = field.Names[0].Name
 		}
 		f := fieldDecl{Decl: p.newDecl(t.Name+"."+name, field), syntax: field}
-		f.Owner = t.Decl
+		f.Owner, f.SharesLine, before = t.Decl, p.sharesLine(f.Decl, before), field.End()
+		t.allFields = append(t.allFields, f.Decl)
 		p.readMarkers(f.Decl, field, toolmarkers.DescribesField)
 		tag, tagged := loader.ParseAstTag(field.Tag).Lookup("json")
 		if !tagged || tag == "-" {
@@ -100,7 +114,12 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 }
 
 func (p *packageReader) newDecl(name string, node ast.Node) *schema.Decl {
-	return &schema.Decl{Name: name, Pos: position(p.pkg.Fset, node.Pos()), Package: p.decl}
+	at := position(p.pkg.Fset, node.Pos())
+	return &schema.Decl{Name: name, Pos: at, Start: at, Package: p.decl}
+}
+
+func (p *packageReader) sharesLine(decl *schema.Decl, with token.Pos) bool {
+	return position(p.pkg.Fset, with).Line == decl.Pos.Line
 }
 
 func (p *packageReader) onlyForPackages(m *schema.Span) bool {
@@ -161,7 +180,7 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 		return nil
 	}
 	p.checkJoinedText(m)
-	marker, scope := &schema.Marker{Span: m, Use: use}, use.Marker.Scope
+	marker, scope := &schema.Marker{Span: m, Use: use, Generated: p.generated[m]}, use.Marker.Scope
 	switch onPackage := target == toolmarkers.DescribesPackage; {
 	case scope == markers.PackageOnly && !onPackage:
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s belongs on the package", marker.Name()).Fix = "move it above the package clause"

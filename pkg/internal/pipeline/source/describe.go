@@ -27,14 +27,19 @@ func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) 
 		if v.Storage || crd.Pos.File == "" {
 			crd.Pos = kind.Pos
 		}
-		origin := &schema.Origin{}
-		v.SetOrigin(v.Root, origin)
-		describer{Reader: r, version: v, declared: map[*rule.Node]declaredField{}}.named(v.Root, origin, kind)
-		for n := range v.Nodes() {
-			r.checkDeferred(v, n)
-		}
+		r.describe(v, v.Root, kind)
 	}
 	return crd
+}
+
+// describe ties a node that has a type, and all below it, to their declarations.
+func (r *Reader) describe(v *schema.Version, top *rule.Node, t *typeDecl) {
+	origin := &schema.Origin{}
+	v.SetOrigin(top, origin)
+	describer{Reader: r, version: v, declared: map[*rule.Node]declaredField{}}.named(top, origin, t)
+	for n := range schema.Subtree(top) {
+		r.checkDeferred(v, n)
+	}
 }
 
 func (r *Reader) kind(group, version, name string) *typeDecl {
@@ -135,7 +140,7 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 	if slices.Contains(origin.Decls, t.Decl) {
 		return nil // A struct that inlines itself.
 	}
-	origin.Decls = append(origin.Decls, t.Decl)
+	origin.Decls, d.used[t] = append(origin.Decls, t.Decl), true
 	if d.needsConstants && origin.Constants == nil {
 		origin.Constants = d.constantsOf(t)
 	}

@@ -6,11 +6,11 @@ import (
 )
 
 // Fold rewrites the comments of the file that markers were scanned from, as controller-tools needs them: each marker is
-// whole on its first line, and a malformed one is blank. It returns what restores them.
+// whole on its first line, and one that is malformed or generated is blank. It returns what restores them.
 func Fold(file *ast.File, scanned []Comment) (unfold func()) {
 	firstLines, folded := map[*ast.Comment]string{}, map[*ast.Comment]bool{}
 	for _, c := range scanned {
-		if c.Malformed {
+		if c.Malformed || c.Below != nil {
 			firstLines[c.First], c.First.Text = c.First.Text, "// +"
 		} else if len(c.Rest) > 0 {
 			firstLines[c.First], c.First.Text = c.First.Text, "// "+c.Text

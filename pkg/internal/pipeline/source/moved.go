@@ -27,5 +27,6 @@ func repairsOf(pkg *loader.Package, typeName string) []schema.Repair {
 	if typeName != "JSON" || !strings.HasPrefix(loader.NonVendorPath(pkg.PkgPath), movedTypes) {
 		return nil
 	}
-	return []schema.Repair{{What: "kept the content of k8s.io/apiextensions-api's JSON, of which controller-gen makes a bare object"}}
+	const what = "kept the content of k8s.io/apiextensions-api's JSON, of which controller-gen makes a bare object"
+	return []schema.Repair{{Kind: schema.MovedType, What: what}}
 }

@@ -45,6 +45,11 @@ type Reader struct {
 	ends map[diag.Position]diag.Position
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
+	// generated holds the stock markers that crdcel has written, by the +cel:generated above them.
+	generated map[*schema.Span][]*schema.Span
+	// packages are those that have been read, without their types, and used the types that some kind has a value of.
+	packages []*schema.Package
+	used     map[*typeDecl]bool
 	// undo and unfold restore the types and the comments that were changed for the parser.
 	undo, unfold []func()
 	// gates are the declared feature gates, and gated the markers that name one and have not been checked yet.
@@ -60,7 +65,7 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 	r := &Reader{
 		parser: parser, stock: parser.Collector.Registry, roots: map[string]bool{},
 		types: map[*types.TypeName]*typeDecl{}, waivers: map[diag.Position][]string{}, deferred: map[*schema.Keyword]bool{},
-		ends: map[diag.Position]diag.Position{},
+		ends: map[diag.Position]diag.Position{}, generated: map[*schema.Span][]*schema.Span{}, used: map[*typeDecl]bool{},
 	}
 	for _, target := range targets {
 		if err := r.stock.Define(anchorName, target, anchor(0)); err != nil {
@@ -133,14 +138,19 @@ func (r *Reader) SetEnds(problems report.List) {
 
 func (r *Reader) read(pkg *loader.Package) {
 	r.parser.Checker.Check(pkg)
-	found := map[*ast.Comment]*schema.Span{}
+	found, read := map[*ast.Comment]*schema.Span{}, &schema.Package{Decl: &schema.Decl{Name: pkg.Name}}
 	for _, file := range pkg.Syntax {
 		scanned, problems := Scan(pkg.Fset, file)
 		r.Problems = append(r.Problems, problems...)
 		r.unfold = append(r.unfold, Fold(file, scanned))
 		for _, c := range scanned {
-			if !c.Malformed {
-				found[c.First] = c.Span
+			switch {
+			case c.Below != nil:
+				r.noteGenerated(c)
+			case !c.Malformed:
+				if found[c.First] = c.Span; len(c.Rest) > 0 {
+					read.Continued = append(read.Continued, c.Span)
+				}
 			}
 			if r.roots[c.Pos.File] {
 				r.ends[c.Pos] = c.End()
@@ -151,8 +161,8 @@ func (r *Reader) read(pkg *loader.Package) {
 	if values == nil {
 		return
 	}
-	decl := &schema.Decl{Name: pkg.Name}
-	p := &packageReader{Reader: r, pkg: pkg, decl: decl, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
+	r.packages = append(r.packages, read)
+	p := &packageReader{Reader: r, pkg: pkg, decl: read.Decl, byNode: byNode, values: values, placed: map[*schema.Span]bool{}}
 	p.decl.Imported = len(pkg.CompiledGoFiles) > 0 && !r.roots[pkg.CompiledGoFiles[0]]
 	p.commentedOut = commentedOut(pkg.Syntax, found)
 	for _, file := range pkg.Syntax {

@@ -43,6 +43,8 @@ type Comment struct {
 	Rest  []*ast.Comment
 	// Malformed says that its lines cannot be joined. Scan has reported that.
 	Malformed bool
+	// Below is the +cel:generated that it follows in its comment, or nil. Such a marker is not read.
+	Below *schema.Span
 }
 
 // Scan returns the markers of a file, each with its continuation lines joined.
@@ -50,6 +52,7 @@ func Scan(fset *token.FileSet, file *ast.File) ([]Comment, report.List) {
 	var found []Comment
 	var problems report.List
 	for _, group := range file.Comments {
+		var below *schema.Span
 		for i := 0; i < len(group.List); i++ {
 			first := group.List[i]
 			text, start := commentText(first)
@@ -57,13 +60,15 @@ func Scan(fset *token.FileSet, file *ast.File) ([]Comment, report.List) {
 				continue
 			}
 			span := &schema.Span{Pos: position(fset, first.Slash), Text: text, Lines: []schema.Line{{Pos: position(fset, start)}}}
-			c := Comment{First: first, Span: span}
+			c := Comment{First: first, Span: span, Below: below}
 			if continuable.MatchString(text) {
 				mistakes := c.join(fset, group.List[i+1:])
 				c.Malformed, problems = len(mistakes) > 0, append(problems, mistakes...)
 				i += len(c.Rest)
 			}
-			found = append(found, c)
+			if found = append(found, c); below == nil && startsGenerated(text) {
+				below = span
+			}
 		}
 	}
 	return found, problems

@@ -46,9 +46,11 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	keyword := &schema.Keyword{Span: m, Name: keywordOf(definition.Name)}
 	value, err := definition.Parse(m.Text)
 	if name, list, _ := strings.Cut(m.Text, "="); err != nil && keyword.Name == "enum" {
-		if braced, bracedErr := definition.Parse(name + "={" + list + "}"); bracedErr == nil {
+		withBraces := name + "={" + list + "}"
+		if braced, bracedErr := definition.Parse(withBraces); bracedErr == nil {
 			value, err = braced, nil
-			noteRepair(decl, m, "read the commas as a list, where controller-gen fails")
+			const what = "read the commas as a list, where controller-gen fails"
+			noteRepair(decl, schema.Repair{Pos: m.Pos, What: what, Marker: m, Respelt: withBraces})
 		}
 	}
 	if err != nil {
@@ -124,8 +126,8 @@ func noteImmutable(f fieldDecl) {
 }
 
 // noteRepair records, once, what crdcel does for a stock marker that controller-gen loses or fails on.
-func noteRepair(decl *schema.Decl, marker *schema.Span, what string) {
-	if repair := (schema.Repair{Pos: marker.Pos, What: what}); !slices.Contains(decl.Repairs, repair) {
+func noteRepair(decl *schema.Decl, repair schema.Repair) {
+	if !slices.Contains(decl.Repairs, repair) {
 		decl.Repairs = append(decl.Repairs, repair)
 	}
 }
@@ -180,7 +182,8 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 	if wanted := typedKeywords[m.Name].schemaType; wanted != "" && props.Type == "" {
 		s.reader.deferred[m], props.Type = true, wanted
 		if wanted != "string" || !props.XIntOrString {
-			noteRepair(s.decl, m.Span, "applied this marker to a named type, where controller-gen fails")
+			const what = "applied this marker to a named type, where controller-gen fails"
+			noteRepair(s.decl, schema.Repair{Pos: m.Pos, Kind: schema.OnNamedType, What: what})
 		}
 		defer func() { props.Type = "" }()
 	}

@@ -53,13 +53,18 @@ func Packages(ctx context.Context, request run.Request, tighten bool) (Result, e
 		return Result{Problems: before.Problems}, nil
 	}
 	rules, last, err := round(ctx, workspace, before, tighten)
-	result := Result{Rules: rules}
+	result, after := Result{Rules: rules}, before
 	// One rule's markers can decide which suit another. So those that are left are tried again, as a second run would.
 	for err == nil && last != nil {
-		result.Sources, result.NewWarnings = last.Sources, added(before.Problems, last.Outcome.Problems)
-		rules, last, err = round(ctx, workspace, last.Outcome, tighten)
+		after = last.Outcome
+		rules, last, err = round(ctx, workspace, after, tighten)
 		result.update(rules)
 	}
+	if err != nil {
+		return result, err
+	}
+	refreshed, err := rewrite.Refresh(ctx, workspace, after)
+	result.Sources, result.NewWarnings = refreshed.Sources, added(before.Problems, refreshed.Outcome.Problems)
 	return result, err
 }
 
@@ -68,7 +73,7 @@ func (r *Result) update(later []Rule) {
 	for i, earlier := range r.Rules {
 		if earlier.Left != "" && len(later) > 0 {
 			if later[0].Left == "" {
-				r.Rules[i] = Rule{Position: earlier.Position, Rule: earlier.Rule, Markers: later[0].Markers}
+				r.Rules[i] = Rule{Position: earlier.Position, Rule: earlier.Rule, Markers: later[0].Markers, isHidden: later[0].isHidden}
 			}
 			later = later[1:]
 		}
@@ -84,6 +89,7 @@ func round(ctx context.Context, w *run.Workspace, before run.Outcome, tighten bo
 	fixes := fixesOf(translations)
 	edits, err := rewrite.Apply(ctx, w, before, fixes, func(after run.Outcome) report.List { return sideEffects(before, after) })
 	for _, t := range translations {
+		t.isHidden = t.use.decl.Package.Setting(markers.KeepsStockMarkers) == nil
 		if cause, refused := edits.Refused[t.fix]; refused {
 			t.Left, t.Detail = Refused, cause.Message
 		}
@@ -131,6 +137,10 @@ func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
 	written := t.use.CEL
 	if written.MessageExpression != "" {
 		t.Left = MessageExpression
+		return
+	}
+	if t.use.Written != nil && t.use.Written.Mentions("oldSelf") && t.use.decl.Package.Setting(markers.KeepsStockMarkers) != nil {
+		t.Left = ForImporters
 		return
 	}
 	var chosen []meaning

@@ -20,6 +20,8 @@ type Rule struct {
 	// Left says why it stays, if it does.
 	Left   Reason `json:"left,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// isHidden says that importers do not see Markers.
+	isHidden bool
 }
 
 // Reason is why a rule stays.
@@ -32,6 +34,7 @@ const (
 	MessageExpression Reason = "message-expression"
 	Unused            Reason = "unused"
 	PartlyInForce     Reason = "partly-in-force"
+	ForImporters      Reason = "for-importers"
 	NoMarker          Reason = "no-marker"
 )
 
@@ -44,6 +47,7 @@ var reasons = []struct {
 	{MessageExpression, "a named marker cannot keep a messageExpression"},
 	{Unused, "no kind in paths= uses the type"},
 	{PartlyInForce, "a marker would also hold where the rule does not: on the keys of a map, or under +cel:loosen"},
+	{ForImporters, "importers would lose a rule about updates, because +cel:stockMarkers writes none"},
 	{NoMarker, "no marker was shown to say the same"},
 }
 
@@ -74,7 +78,7 @@ func (s Summary) Text() string {
 	}
 	var out strings.Builder
 	switch {
-	case s.Written || s.Rewritten == 0:
+	case s.Written || s.Diff == "":
 		fmt.Fprintf(&out, "Rewrote %d of %d XValidation markers.\n", s.Rewritten, len(s.Rules))
 	default:
 		fmt.Fprintf(&out, "%s\nThis rewrites %d of %d XValidation markers. --write applies it.\n", s.Diff, s.Rewritten, len(s.Rules))
@@ -96,8 +100,8 @@ func (s Summary) Text() string {
 	for _, code := range slices.Sorted(maps.Keys(s.NewWarnings)) {
 		fmt.Fprintf(&out, "New %s warnings, which crdcel lint then shows: %d.\n", code, s.NewWarnings[code])
 	}
-	if s.Rewritten > 0 {
-		out.WriteString("A project that imports these types and runs controller-gen will not see the +cel: markers.\n")
+	if slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.Left == "" && r.isHidden }) {
+		out.WriteString("If other projects import these types and run controller-gen, put +cel:stockMarkers on the package first.\n")
 	}
 	return out.String()
 }

@@ -1,0 +1,53 @@
+package stock
+
+import (
+	"slices"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Alone returns a translator for the markers of one type, whose stock markers are to hold wherever the type is used. So they
+// have no guards, which the server refuses in an atomic list. They are keywords where no message is lost, because those cost
+// nothing.
+func Alone(of schema.Type, options Options) *Translator {
+	t := New(options)
+	t.only = of.Decl
+	floor := resolve.Floor(of.Alone, 0)
+	repairs, _ := reshape.Repair(of.Alone, floor.Release) // Its errors are about stock markers, which stay as they are.
+	resolved, problems := resolve.Version(of.Alone, floor, t.Compiler)
+	for _, decl := range of.Decls() {
+		for _, m := range decl.Markers {
+			t.leaveIfUnfit(m, problems)
+		}
+	}
+	var unplanned plan.Plan
+	for _, c := range resolved.Checks {
+		c.Clear = c.Clear || c.Keywords != nil && !c.OwnMessage
+		// A stock rule is not this translator's to change, or to answer for.
+		e := plan.Entry{Check: lower.New(of.Alone, c), Release: c.Release, OverBudget: c.InSchema()}
+		if !c.IsBroken() && (c.Marker == nil || whyNone(c.Marker) == "") {
+			unplanned.Entries = append(unplanned.Entries, e)
+		}
+	}
+	unplanned.Floor = floor
+	t.Add(of.Alone, unplanned, repairs)
+	return t
+}
+
+func (t *Translator) leaveIfUnfit(m *schema.Marker, problems report.List) {
+	i := slices.IndexFunc(problems, func(d diag.Diagnostic) bool { return d.Position == m.Pos && d.Severity == diag.Error })
+	switch {
+	case i < 0, whyNone(m) != "", m.Use.Marker.Role == markers.Setting:
+	case problems[i].Code == diag.CodeUncorrelatable:
+		t.Leave(Leftover{Source: m.Span, Reason: "a rule about updates has no kind to stand on, and the server refuses one in an atomic list"})
+	default:
+		t.Leave(Leftover{Source: m.Span, Reason: "for the type by itself, " + problems[i].Message})
+	}
+}

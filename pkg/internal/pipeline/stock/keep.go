@@ -1,0 +1,112 @@
+package stock
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// Keep checks the stock markers that a package keeps for its importers. It warns if they are out of date, with the edits that
+// mend that, and about what importers do not get.
+func Keep(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler, waived func(diag.Diagnostic) bool) (report.List, error) {
+	setting, wanted := pkg.Setting(markers.KeepsStockMarkers), map[*schema.Decl][]string{}
+	var problems report.List
+	var edits []diag.TextEdit
+	if setting != nil {
+		var left []Leftover
+		var err error
+		if wanted, left, err = forImporters(ctx, pkg, compiler); err != nil {
+			return nil, err
+		}
+		isWaived := func(l Leftover) bool {
+			return waived(diag.Diagnostic{Position: l.Source.Pos, Code: diag.CodeNoStockMarker})
+		}
+		warnOfLeftovers(&problems, setting, slices.DeleteFunc(left, isWaived))
+		// Other tools take a continuation line for a part of the description.
+		edits = lists.Map(pkg.Continued, func(m *schema.Span) diag.TextEdit { return report.Replace(m, OnOneLine(m)) })
+	}
+	var stale []*schema.Decl
+	for _, decl := range pkg.Decls() {
+		if changes := refresh(decl, wanted[decl]); changes != nil {
+			stale, edits = append(stale, decl), append(edits, changes...)
+		}
+	}
+	var d *diag.Diagnostic
+	switch {
+	case len(stale) > 1:
+		d = problems.Warnf(stale[0].Pos, diag.CodeStaleStockMarkers,
+			"the stock markers of %s, and of %d more in its package, are out of date", stale[0].Name, len(stale)-1)
+	case len(stale) == 1:
+		d = problems.Warnf(stale[0].Pos, diag.CodeStaleStockMarkers, "the stock markers of %s are out of date", stale[0].Name)
+	case len(edits) > 0:
+		d = problems.Warnf(pkg.Continued[0].Pos, diag.CodeStaleStockMarkers,
+			"other tools would take the continuation lines of this package for descriptions")
+	default:
+		return problems, nil
+	}
+	d.Fix, d.SuggestedFix = "run crdcel lint --fix on the package", &diag.SuggestedFix{Edits: edits}
+	return problems, nil
+}
+
+// forImporters returns the stock markers of each declaration, and the markers for which there are none.
+func forImporters(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler) (map[*schema.Decl][]string, []Leftover, error) {
+	wanted := map[*schema.Decl][]string{}
+	var left []Leftover
+	for _, of := range pkg.Types {
+		options := Options{Compiler: compiler, MoveErrors: true, KeepSources: true}
+		t := New(options)
+		if of.Alone != nil {
+			t = Alone(of, options)
+		}
+		t.LeaveUnsayable(of.Decls())
+		translation, err := t.Translate(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, m := range translation.Markers {
+			wanted[m.Decl] = append(wanted[m.Decl], m.Text)
+		}
+		left = append(left, t.Left()...)
+	}
+	return wanted, left, nil
+}
+
+func warnOfLeftovers(problems *report.List, setting *schema.Marker, left []Leftover) {
+	if len(left) == 0 {
+		return
+	}
+	lines := lists.Map(left, func(l Leftover) string {
+		return fmt.Sprintf("%s (%s): %s", l.Name(), report.Where(l.Source.Pos), l.Reason)
+	})
+	names := lists.AppendNew(nil, lists.Map(left, Leftover.Name)...)
+	problems.Warnf(setting.Pos, diag.CodeNoStockMarker, "importers that run controller-gen do not get %s", rule.Words(names, "and")).
+		Fix = "write stock markers for these by hand; to accept it, add " + report.IgnoreMarker(diag.CodeNoStockMarker) + ":\n" + strings.Join(lines, "\n")
+}
+
+// refresh returns the edits that give a declaration some generated markers, and no others. They are nil if it has those.
+func refresh(decl *schema.Decl, wanted []string) (edits []diag.TextEdit) {
+	line := markers.New("generated").String()
+	switch generated := decl.Setting(markers.StartsGenerated); {
+	case generated == nil && wanted != nil:
+		return []diag.TextEdit{report.Insert(decl, slices.Concat([]string{line}, wanted)...)}
+	case generated == nil, wanted != nil && slices.Equal(wanted, lists.Map(generated.Generated, func(m *schema.Span) string { return m.Text })):
+		return nil
+	case wanted == nil:
+		edits = append(edits, report.Replace(generated.Span))
+	default:
+		edits = append(edits, report.Replace(generated.Span, slices.Concat([]string{line}, wanted)...))
+	}
+	for _, m := range decl.Setting(markers.StartsGenerated).Generated {
+		edits = append(edits, report.Replace(m))
+	}
+	return edits
+}

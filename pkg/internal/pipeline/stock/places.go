@@ -1,0 +1,90 @@
+package stock
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
+)
+
+// place is where a stock marker can stand: on a declaration, or there with the prefix items:.
+type place struct {
+	decl     *schema.Decl
+	forItems bool
+}
+
+// placeKey is equal for the same place in all versions, each of which may have its own copy of the declaration.
+type placeKey struct {
+	diag.Position
+	forItems bool
+}
+
+func (p place) key() placeKey { return placeKey{p.decl.Pos, p.forItems} }
+
+// keyword returns the marker with which the place sets a keyword already, or nil.
+func (p place) keyword(name string) *schema.Keyword {
+	if p.forItems {
+		return p.decl.Items.Keyword(name)
+	}
+	return p.decl.Keyword(name)
+}
+
+// spell returns a marker as it is written at the place.
+func (p place) spell(text string) string {
+	if p.forItems {
+		return strings.Replace(text, schema.ValidationPrefix, schema.ValidationPrefix+"items:", 1)
+	}
+	return text
+}
+
+// chainOf returns the places whose markers reach a node, from its field to its innermost type.
+func chainOf(v *version, n *rule.Node) (chain []place) {
+	var ofList []*schema.Decl
+	if n.Parent != nil && n.Parent.Kind == rule.List {
+		// The prefix works only where the brackets are written, and only one level deep.
+		if above := chainOf(v, n.Parent); len(above) > 0 && !above[len(above)-1].forItems {
+			chain = append(chain, place{above[len(above)-1].decl, true})
+		}
+		ofList = v.Origin(n.Parent).Decls
+	}
+	for _, decl := range v.Origin(n).Decls {
+		if !slices.ContainsFunc(ofList, func(other *schema.Decl) bool { return other.Pos == decl.Pos }) {
+			chain = append(chain, place{decl: decl})
+		}
+	}
+	return chain
+}
+
+// placesOf returns those of a node's places that can get a marker.
+func (t *Translator) placesOf(v *version, n *rule.Node) []place {
+	return slices.DeleteFunc(chainOf(v, n), func(p place) bool {
+		return p.decl.Package.Imported || p.decl.IsAlias || p.decl.SharesLine || !t.owns(p.decl) || schema.IsMetadata(n)
+	})
+}
+
+// typeAfter returns the named type that a place gives a need's node, or nil if it spells the type out.
+func typeAfter(n need, at place) *schema.Decl {
+	chain := chainOf(n.version, n.node)
+	if after := chain[slices.Index(chain, at)+1:]; len(after) > 0 && after[0].decl.Owner == nil {
+		return after[0].decl
+	}
+	return n.version.Origin(n.node).WellKnown
+}
+
+// typeHint returns the marker that tells controller-gen the type of a need's node, or "" if it need not be told. It applies
+// keywords before it looks into a named type, unless that is a list, a map, or a scalar of the same package.
+func typeHint(n need, at place) string {
+	named := typeAfter(n, at)
+	needsType := n.keyword == "pattern" || slices.Contains(numericKeywords, n.keyword) || slices.Contains(sizeKeywords, n.keyword)
+	if named == nil || !needsType || n.node.Elem != nil || at.keyword("type") != nil || at.keyword("x-kubernetes-int-or-string") != nil {
+		return ""
+	}
+	isScalar := n.node.Kind != rule.Struct && !n.node.Schema.XIntOrString && n.version.Origin(n.node).WellKnown == nil
+	if isScalar && named.Keyword("type") == nil && filepath.Dir(named.Pos.File) == filepath.Dir(at.decl.Pos.File) {
+		return ""
+	}
+	return spellType(n.node)
+}

@@ -1,0 +1,161 @@
+// Package stock finds the markers with which controller-gen writes what crdcel does.
+//
+// A stock marker stands on a Go declaration, and so acts on every use of it. It also cannot say every keyword. A
+// Translator plans the checks, and looks for a place for each rule and keyword of the plan. Where it finds none, it narrows
+// the check and plans again: a keyword becomes a rule, and a rule moves up. A check that would lose something is left.
+package stock
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+)
+
+// Options say what a Translator may do.
+type Options struct {
+	Compiler *compile.Compiler
+	// MoveErrors lets a rule leave a list or map, so that its errors no longer point at the entry.
+	MoveErrors bool
+	// KeepSources says that no marker is removed or changed.
+	KeepSources bool
+}
+
+// Translator finds the stock markers for some versions. Of a type that several of them use, it sees every use.
+type Translator struct {
+	Options
+	versions []*version
+	// only is the one type whose markers are translated, or nil for all.
+	only *schema.Decl
+	left map[diag.Position]Leftover
+}
+
+// version is a version with its checks, as far as they have been narrowed.
+type version struct {
+	*schema.Version
+	checks []*resolve.Check
+	// planned holds what became of each check in crdcel's own CRD.
+	planned map[*resolve.Check]plan.Entry
+	repairs []reshape.RepairNote
+	// plan is for the checks, unless isStale.
+	plan    plan.Plan
+	isStale bool
+	// needs are those of the plan.
+	needs []need
+}
+
+// Translation is the stock markers that say what the checks do.
+type Translation struct {
+	Markers []Marker
+	// Spent are the stock markers whose place they take.
+	Spent []*schema.Span
+}
+
+// Marker is a stock marker to write.
+type Marker struct {
+	Decl *schema.Decl
+	Text string
+	// Source is a marker that it is written for.
+	Source *schema.Span
+}
+
+// New returns a translator with no versions yet.
+func New(options Options) *Translator {
+	return &Translator{Options: options, left: map[diag.Position]Leftover{}}
+}
+
+// Add adds a version, with its plan and repairs.
+func (t *Translator) Add(of *schema.Version, p plan.Plan, repairs []reshape.RepairNote) {
+	v := &version{Version: of, planned: map[*resolve.Check]plan.Entry{}, repairs: repairs, plan: plan.Plan{Floor: p.Floor}, isStale: true}
+	for _, e := range p.Entries {
+		c := new(*e.Check.Check)
+		v.checks, v.planned[c] = append(v.checks, c), e
+	}
+	t.addRepairChecks(v)
+	t.versions = append(t.versions, v)
+}
+
+// Translate returns the stock markers for all that is not left. It can be called again after more is left.
+func (t *Translator) Translate(ctx context.Context) (Translation, error) {
+	for {
+		t.leaveDependent()
+		if err := t.replan(ctx); err != nil {
+			return Translation{}, err
+		}
+		known := len(t.left)
+		if t.leaveWeakened(); len(t.left) > known {
+			continue
+		}
+		spent := t.findNeeds()
+		if len(t.left) > known {
+			continue
+		}
+		translation, unplaced := t.placeAll()
+		if len(unplaced) == 0 {
+			translation.Spent = lists.AppendNew(translation.Spent, spent...)
+			return translation, nil
+		}
+		t.narrow(unplaced)
+	}
+}
+
+// replan plans the versions whose checks have changed, without the checks that are left.
+func (t *Translator) replan(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, v := range t.versions {
+		if t.dropLeft(v); !v.isStale {
+			continue
+		}
+		group.Go(report.Recovering(v.Decl(v.Root).Name, func() error {
+			resolved := resolve.Result{Version: v.Version, Floor: v.plan.Floor, Checks: v.checks}
+			v.plan, v.isStale = plan.WithoutAdvice(ctx, resolved, plan.Options{Compiler: t.Compiler}), false
+			t.respellRules(v)
+			return ctx.Err()
+		}))
+	}
+	return group.Wait()
+}
+
+// dropLeft takes the checks of the markers that are left off a version. A stock rule stays, as it is written.
+func (t *Translator) dropLeft(v *version) {
+	v.checks = slices.DeleteFunc(v.checks, func(c *resolve.Check) bool {
+		if !t.IsLeft(c.Source) || c.InSchema() && !c.Ratchet && c.NotBelow == nil {
+			return false
+		}
+		c.Ratchet, c.PerItem, c.NotBelow, v.isStale = false, nil, nil, true
+		return !c.InSchema()
+	})
+}
+
+// translates reports whether a check is one to find stock markers for. The others are those of the types inside t.only.
+func (t *Translator) translates(v *version, c *resolve.Check) bool {
+	switch {
+	case t.only == nil:
+		return true
+	case c.Marker == nil || !slices.Contains(t.only.Package.Markers, c.Marker):
+		return t.owns(cmp.Or(c.Decl, v.Decl(c.Subject)))
+	}
+	// A package's marker is about each of its fields.
+	for n := c.Subject; n != nil; n = n.Parent {
+		if decl := v.Decl(n); decl.Package == t.only.Package {
+			return t.owns(decl)
+		}
+	}
+	return false
+}
+
+func (t *Translator) owns(decl *schema.Decl) bool {
+	return t.only == nil || decl == t.only || decl.Owner == t.only
+}
