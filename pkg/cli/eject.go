@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) ejectCommand() *cobra.Command {
-	var write, moveErrors bool
+	var write, approximate bool
 	command := &cobra.Command{
 		Use:   "eject paths=PACKAGES",
 		Short: "Replace the +cel: markers by stock ones, to go back to controller-gen",
@@ -19,7 +19,7 @@ func (a *app) ejectCommand() *cobra.Command {
 		Args:    checkPackages,
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			result, err := eject.Packages(ctx, a.request(run.OnlyCRDGenerator(args)), moveErrors)
+			result, err := eject.Packages(ctx, a.request(run.OnlyCRDGenerator(args)), approximate)
 			if err != nil {
 				return err
 			}
@@ -30,6 +30,6 @@ func (a *app) ejectCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&write, "write", false, "apply the diff")
-	command.Flags().BoolVar(&moveErrors, "move-errors", false, "also replace markers whose errors then name a list or map, and not its entry")
+	command.Flags().BoolVar(&approximate, "approximate", false, "also replace the markers whose errors or ratcheting then change, with a warning")
 	return command
 }

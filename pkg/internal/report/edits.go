@@ -31,8 +31,11 @@ func Removal(s *schema.Span) *diag.SuggestedFix {
 	return &diag.SuggestedFix{Edits: []diag.TextEdit{Replace(s)}}
 }
 
-// Replace returns the edit that puts some markers, or none, in the place of one that has its lines to itself.
+// Replace returns the edit that puts some markers, or none, in the place of one.
 func Replace(s *schema.Span, lines ...string) diag.TextEdit {
+	if len(lines) == 0 && s.Trailing {
+		return diag.TextEdit{Start: s.Pos, End: s.End()}
+	}
 	if len(lines) == 0 {
 		return diag.TextEdit{Start: lineStart(s.Pos, 0), End: lineStart(s.End(), 1)}
 	}

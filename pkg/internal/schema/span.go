@@ -15,7 +15,7 @@ type Span struct {
 	Text string
 	// Lines say where each line of Text stands.
 	Lines []Line
-	// Trailing says that code precedes it on its line. It is known only for a marker that no declaration took.
+	// Trailing says that code precedes it on its line. It is known once the whole package has been read.
 	Trailing bool
 }
 

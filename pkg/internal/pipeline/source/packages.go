@@ -26,7 +26,9 @@ func (r *Reader) Packages(withUnused bool) []*schema.Package {
 		slices.SortFunc(types, func(a, b *typeDecl) int { return report.ComparePositions(a.Pos, b.Pos) })
 		for _, t := range types {
 			listed := schema.Type{Decl: t.Decl, Fields: t.allFields, IsUsed: isUsed[t]}
-			if (pkg.KeepsStockMarkers() || withUnused && !listed.IsUsed) && t.mayNeedStockMarkers() {
+			// A kind shows what the rules of the types inside it cost there.
+			isWanted := t.mayNeedStockMarkers() || slices.Contains(r.kinds, t)
+			if isWanted && (pkg.KeepsStockMarkers() || withUnused && !listed.IsUsed) {
 				listed.Alone = r.describeAlone(t)
 			}
 			pkg.Types = append(pkg.Types, listed)
@@ -64,5 +66,8 @@ func (r *Reader) describeAlone(t *typeDecl) *schema.Version {
 	})
 	v.Package = t.Package
 	r.describe(v, v.Root.Fields[0].Elem, t)
+	for n := range v.Nodes() {
+		n.MissingFromDefault = true // Some use may have a default such as {}, which the server checks as it is.
+	}
 	return v
 }

@@ -91,7 +91,7 @@ func (p *packageReader) reportUnattached(found map[*ast.Comment]*schema.Span) {
 			for _, c := range group.List {
 				text, _ := commentText(c)
 				m := found[c]
-				if m != nil && !p.placed[m] && inRoot {
+				if m != nil && inRoot {
 					m.Trailing = p.followsCode(file, c)
 				}
 				switch {
@@ -135,6 +135,9 @@ func (p *packageReader) spanOf(file *ast.File, c *ast.Comment) *schema.Span {
 // followsCode reports whether a comment is not the first thing on its line.
 func (p *packageReader) followsCode(file *ast.File, c *ast.Comment) bool {
 	lines := p.pkg.Fset.File(c.Slash)
+	if lines.PositionFor(c.Slash, false).Column <= len("\t/") {
+		return false // That is where nearly all stand, and the search is slow in a long file.
+	}
 	onLine := func(pos token.Pos) bool {
 		return lines.LineStart(lines.PositionFor(c.Slash, false).Line) <= pos && pos < c.Slash
 	}

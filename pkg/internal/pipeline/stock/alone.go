@@ -5,6 +5,7 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
@@ -13,12 +14,9 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
-// Alone returns a translator for the markers of one type, whose stock markers are to hold wherever the type is used. So they
-// have no guards, which the server refuses in an atomic list. They are keywords where no message is lost, because those cost
-// nothing.
-func Alone(of schema.Type, options Options) *Translator {
-	t := New(options)
-	t.only = of.Decl
+// AddAlone adds the markers of one type, whose stock markers are to hold wherever the type is used. So they have no guards,
+// which the server refuses in an atomic list. They are keywords where no message is lost, because those cost nothing.
+func (t *Translator) AddAlone(of schema.Type) {
 	floor := resolve.Floor(of.Alone, 0)
 	repairs, _ := reshape.Repair(of.Alone, floor.Release) // Its errors are about stock markers, which stay as they are.
 	resolved, problems := resolve.Version(of.Alone, floor, t.Compiler)
@@ -29,16 +27,19 @@ func Alone(of schema.Type, options Options) *Translator {
 	}
 	var unplanned plan.Plan
 	for _, c := range resolved.Checks {
-		c.Clear = c.Clear || c.Keywords != nil && !c.OwnMessage
+		lowered := lower.New(of.Alone, c)
+		if !c.OnlyKeywords && !hasStockKeywords(lowered) {
+			c.Keywords = nil
+		}
+		c.Clear = c.Clear || !c.OwnMessage
 		// A stock rule is not this translator's to change, or to answer for.
-		e := plan.Entry{Check: lower.New(of.Alone, c), Release: c.Release, OverBudget: c.InSchema()}
+		e := plan.Entry{Check: lowered, Release: kube.Newest, OverBudget: c.InSchema()}
 		if !c.IsBroken() && (c.Marker == nil || whyNone(c.Marker) == "") {
 			unplanned.Entries = append(unplanned.Entries, e)
 		}
 	}
 	unplanned.Floor = floor
-	t.Add(of.Alone, unplanned, repairs)
-	return t
+	t.add(of.Alone, of.Decl, unplanned, repairs)
 }
 
 func (t *Translator) leaveIfUnfit(m *schema.Marker, problems report.List) {
@@ -50,4 +51,10 @@ func (t *Translator) leaveIfUnfit(m *schema.Marker, problems report.List) {
 	default:
 		t.Leave(Leftover{Source: m.Span, Reason: "for the type by itself, " + problems[i].Message})
 	}
+}
+
+// hasStockKeywords reports whether keywords can state a check, and stock markers those keywords.
+func hasStockKeywords(c *lower.Check) bool {
+	keywords := c.KeywordsOn(c.Lowest)
+	return keywords != nil && !slices.ContainsFunc(factsOf(keywords), func(f fact) bool { return spellKeyword(c.Lowest, f) == "" })
 }

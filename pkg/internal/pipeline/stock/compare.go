@@ -52,10 +52,10 @@ func (t *Translator) Differences(of, edited *schema.Version) (problems report.Li
 		} else if edited.Counterpart(n.Parent) == nil {
 			continue
 		}
-		want, asRules := append(netFactsOf(keywordsOf(n)), added[n]...), v.keywordsAsRules(n)
+		want := append(netFactsOf(keywordsOf(n)), added[n]...)
 		var differing []string
 		for _, f := range slices.Concat(want, got) {
-			if slices.Contains(want, f) != slices.Contains(got, f) && !slices.Contains(asRules, f.keyword) {
+			if slices.Contains(want, f) != slices.Contains(got, f) && !slices.Contains(v.unsaid[n], f.keyword) {
 				differing = lists.AppendNew(differing, f.keyword)
 			}
 		}
@@ -69,19 +69,6 @@ func (t *Translator) Differences(of, edited *schema.Version) (problems report.Li
 
 func (t *Translator) versionOf(of *schema.Version) *version {
 	return t.versions[slices.IndexFunc(t.versions, func(v *version) bool { return v.Version == of })]
-}
-
-// keywordsAsRules returns the keywords of a node that are rules for controller-gen.
-func (v *version) keywordsAsRules(n *rule.Node) (keywords []string) {
-	for _, repair := range v.repairs {
-		if repair.Node != n {
-			continue
-		}
-		if _, k := keywordAt(v, n, repair.Pos); k != nil && needsRule(repair, k) {
-			keywords = append(keywords, k.Name)
-		}
-	}
-	return keywords
 }
 
 func (v *version) repairWords(n *rule.Node) string {

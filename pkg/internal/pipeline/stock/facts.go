@@ -3,6 +3,7 @@ package stock
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -41,6 +42,11 @@ func factsOf(s *rule.Schema) (facts []fact) {
 	// With a type, these are the nodes below. Without one, they are conditions on them.
 	if own.Type != "" || own.XPreserveUnknownFields != nil {
 		own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil
+	}
+	// Such an anyOf refuses nothing that the pattern does not. It only makes the server skip the rules.
+	isPattern := func(s rule.Schema) bool { return reflect.DeepEqual(s, rule.Schema{Pattern: own.Pattern}) }
+	if own.Pattern != "" && slices.ContainsFunc(own.AnyOf, isPattern) {
+		own.AnyOf = nil
 	}
 	var keywords map[string]json.RawMessage
 	encoded, _ := json.Marshal(own) // A schema was read from JSON, or is about to be written as that.

@@ -59,25 +59,19 @@ func Keep(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler, 
 
 // forImporters returns the stock markers of each declaration, and the markers for which there are none.
 func forImporters(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler) (map[*schema.Decl][]string, []Leftover, error) {
-	wanted := map[*schema.Decl][]string{}
-	var left []Leftover
+	all := New(Options{Compiler: compiler, Approximate: true, KeepSources: true})
+	all.LeaveUnsayable(pkg.Decls())
 	for _, of := range pkg.Types {
-		options := Options{Compiler: compiler, MoveErrors: true, KeepSources: true}
-		t := New(options)
 		if of.Alone != nil {
-			t = Alone(of, options)
+			all.AddAlone(of)
 		}
-		t.LeaveUnsayable(of.Decls())
-		translation, err := t.Translate(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, m := range translation.Markers {
-			wanted[m.Decl] = append(wanted[m.Decl], m.Text)
-		}
-		left = append(left, t.Left()...)
 	}
-	return wanted, left, nil
+	translation, err := all.Translate(ctx)
+	wanted := map[*schema.Decl][]string{}
+	for _, m := range translation.Markers {
+		wanted[m.Decl] = append(wanted[m.Decl], m.Text)
+	}
+	return wanted, all.Left(), err
 }
 
 func warnOfLeftovers(problems *report.List, setting *schema.Marker, left []Leftover) {

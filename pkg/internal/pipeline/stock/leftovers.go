@@ -6,18 +6,19 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
-	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Leftover is a marker that no stock marker can replace.
+// Leftover is a marker that no stock marker can replace exactly.
 type Leftover struct {
 	Source      *schema.Span
 	Reason, Fix string
@@ -39,6 +40,22 @@ func (t *Translator) Leave(leftover Leftover) {
 	if !t.IsLeft(leftover.Source) {
 		t.left[leftover.Source.Pos] = leftover
 	}
+}
+
+// approximate reports whether a marker may be translated although something about it changes. If not, it leaves the marker.
+func (t *Translator) approximate(change Leftover) bool {
+	if !t.Approximate {
+		change.Fix = strings.TrimPrefix(change.Fix+"; to accept it, add --approximate", "; ")
+		t.Leave(change)
+	} else if _, isKnown := t.approximated[change.Source.Pos]; !isKnown {
+		t.approximated[change.Source.Pos] = change
+	}
+	return t.Approximate
+}
+
+// Approximated returns the markers that are translated, but not exactly.
+func (t *Translator) Approximated() []Leftover {
+	return slices.DeleteFunc(slices.Collect(maps.Values(t.approximated)), func(l Leftover) bool { return t.IsLeft(l.Source) })
 }
 
 // IsLeft reports whether a marker is not translated.
@@ -115,38 +132,36 @@ func whyNone(m *schema.Marker) string {
 // leaveWeakened leaves the checks that do worse in the plans than in crdcel's own CRDs.
 func (t *Translator) leaveWeakened() {
 	for _, v := range t.versions {
+		t.leaveBounds(v)
 		for _, e := range v.plan.Entries {
-			leftover, planned := Leftover{Source: e.Check.Source}, v.planned[e.Check.Check]
-			switch {
-			case !t.translates(v, e.Check.Check):
-				continue
+			switch source, planned := e.Check.Source, v.planned[e.Check.Check]; {
+			case !v.translates(e.Check.Check) && !t.answersFor(v, e.Check.Decl):
 			case e.OverBudget && !planned.OverBudget, e.Release > planned.Release:
-				leftover.Reason = fmt.Sprintf("with what stock markers can say, the rule for %s does not fit the cost budget", e.Check.Subject)
-				leftover.Fix = "bound what it reads with stock markers such as MaxItems and MaxLength, each on a field or on its type but not both"
+				t.Leave(Leftover{
+					Source: source, Reason: fmt.Sprintf("with what stock markers can say, the rule for %s is over the cost budget", e.Check.Subject),
+					Fix: "bound what it reads with MaxItems, MaxProperties or MaxLength, each on a field or on its type but not on both",
+				})
 			case e.Loss != "" && e.Loss != planned.Loss:
-				leftover.Reason = "with what stock markers can say, " + e.Loss
+				t.approximate(Leftover{Source: source, Reason: "with what stock markers can say, " + e.Loss})
 			case e.Host == v.Root && !e.InPlace && slices.ContainsFunc(e.Rules, emit.PointsAtName):
-				leftover.Reason = "controller-gen cannot declare metadata.name, so the errors can only point at metadata"
-				leftover.Fix = toMoveErrors
-			default:
-				continue
+				t.approximate(Leftover{Source: source, Reason: "controller-gen cannot declare metadata.name, so errors can only point at metadata"})
 			}
-			t.Leave(leftover)
 		}
 	}
 }
 
-// leaveDependent leaves the markers that go with one that is left: the rest of its union or graph, and the sizes that its
-// cost relies on and that would become rules.
-func (t *Translator) leaveDependent() {
+// answersFor reports whether a declaration inside v.only gets stock markers from a version of its own, which must fit here too.
+func (t *Translator) answersFor(v *version, decl *schema.Decl) bool {
+	return t.KeepSources && decl != nil && decl.Package == v.only.Package
+}
+
+// leaveSiblings leaves the rest of a union, or of a graph of transitions, of which one marker is left.
+func (t *Translator) leaveSiblings() {
 	for known := 0; len(t.left) > known; {
 		known = len(t.left)
 		for _, v := range t.versions {
 			for _, c := range v.checks {
 				t.leaveTogether(sourcesOf(c))
-				if keywords := v.planned[c].Keywords; c.Keywords == nil && keywords != nil && isBound(keywords) {
-					t.leaveIfReliedOn(v, c)
-				}
 			}
 		}
 	}
@@ -160,15 +175,21 @@ func (t *Translator) leaveTogether(sources []*schema.Span) {
 	}
 }
 
-func isBound(keywords *rule.Schema) bool {
-	return cmp.Or(keywords.MaxItems, keywords.MaxProperties, keywords.MaxLength) != nil
-}
-
-func (t *Translator) leaveIfReliedOn(v *version, size *resolve.Check) {
-	for c := range v.planned {
-		isNear := schema.Contains(size.Subject, c.Subject) || schema.Contains(c.Subject, size.Subject)
-		if isNear && t.IsLeft(c.Source) && !t.KeepSources {
-			t.Leave(Leftover{Source: size.Source, Reason: "as a rule, it would no longer bound the cost of the markers that stay"})
+// leaveBounds leaves the markers that give a bound for crdcel but not for controller-gen, where one that is left may rely on it.
+func (t *Translator) leaveBounds(v *version) {
+	for n := range v.Nodes() {
+		had, has := v.original.Keywords.Bound(n), v.plan.Keywords.Bound(n)
+		if had == nil || has != nil && *has == *had || t.KeepSources {
+			continue
+		}
+		relies := func(e plan.Entry) bool {
+			return t.IsLeft(e.Check.Source) && (schema.Contains(n, e.Check.Subject) || schema.Contains(e.Check.Subject, n))
+		}
+		for _, cause := range v.original.Causes[n] {
+			isBound := cmp.Or(cause.Keywords.MaxItems, cause.Keywords.MaxProperties, cause.Keywords.MaxLength) != nil
+			if isBound && slices.ContainsFunc(v.original.Entries, relies) {
+				t.Leave(Leftover{Source: cause.Check.Source, Reason: "as a rule, it would no longer bound the cost of the markers that stay"})
+			}
 		}
 	}
 }

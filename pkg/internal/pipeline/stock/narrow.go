@@ -5,8 +5,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // narrow changes the checks of some needs that have no place. It starts with those that are the likeliest cause, because the
@@ -48,36 +52,58 @@ func (t *Translator) narrow(unplaced []need) {
 
 // withoutKeyword makes a check do without a keyword.
 func (t *Translator) withoutKeyword(n need, c *resolve.Check) {
-	isKeywords := func(e plan.Entry) bool { return e.Check.Check == c && e.Keywords != nil }
+	isKeywords := slices.ContainsFunc(n.version.plan.Entries, func(e plan.Entry) bool { return e.Check.Check == c && e.Keywords != nil })
 	switch {
 	case n.keyword == "maxLength" && c.MaxLength > 0:
 		c.MaxLength = 0
-	case !c.OnlyKeywords && slices.ContainsFunc(n.version.plan.Entries, isKeywords):
+	case isKeywords && !c.OnlyKeywords && len(n.version.placesOf(n.node)) == 0:
+		t.moveUp(n, c)
+	case isKeywords && !c.OnlyKeywords:
 		// Without a guard, the rule would block status writes that the keyword lets through.
 		c.Keywords, c.Ratchet = nil, true
+	case !isKeywords && n.node.Kind == rule.Time:
+		// No marker asks for this pattern, and Go cannot read what it refuses.
+		n.version.unsaid[n.node] = append(n.version.unsaid[n.node], n.keyword)
+		t.approximated[c.Source.Pos] = Leftover{Source: c.Source, Reason: fmt.Sprintf(
+			"no stock marker can keep a lower-case t or z out of %s, and its rule cannot read such a time", n.node)}
 	default:
 		reason := fmt.Sprintf("it needs the keyword %s on %s, and no stock marker can put that there and nowhere else", n.keyword, n.node)
 		t.Leave(Leftover{Source: c.Source, Reason: reason})
 	}
 }
 
-const toMoveErrors = "to accept that, run crdcel eject --move-errors"
-
-// moveUp moves a check's rules to the next node that has a declaration to carry them.
+// moveUp makes a check a rule on the next node that has a declaration to carry it.
 func (t *Translator) moveUp(n need, c *resolve.Check) {
 	host := n.node.Parent
-	for host != nil && len(t.placesOf(n.version, host)) == 0 {
+	for host != nil && len(n.version.placesOf(host)) == 0 {
 		host = host.Parent
 	}
-	switch {
-	case host == nil, c.Holds == nil && c.Update == nil:
-		reason := fmt.Sprintf("its rule must stand on %s, and no stock marker can put it there and nowhere else", n.node)
-		t.Leave(Leftover{Source: c.Source, Reason: reason})
-	case n.node.InContainerBelow(host) && !t.MoveErrors:
-		reason := fmt.Sprintf("no stock marker can put its rule on %s and nowhere else; further up, its errors cannot point at the entry", n.node)
-		t.Leave(Leftover{Source: c.Source, Reason: reason, Fix: toMoveErrors})
-	default:
+	leftover := Leftover{Source: c.Source, Reason: fmt.Sprintf("no stock marker can put it on %s and nowhere else", n.node)}
+	if len(n.version.chainOf(n.node)) == 0 && !n.node.IsField() {
+		leftover.Fix = "give " + n.node.String() + " a named type"
+	}
+	if gated := gatedInput(n, c); gated != nil {
+		t.Leave(Leftover{Source: c.Source, Reason: fmt.Sprintf("its rule reads %s, which is there only behind a feature gate", gated)})
+		return
+	}
+	if host == nil || c.Holds == nil && c.Update == nil {
+		t.Leave(leftover)
+		return
+	}
+	leftover.Reason += fmt.Sprintf(", and from %s its errors cannot point at the entry", host)
+	if !n.node.InContainerBelow(host) || t.approximate(leftover) {
 		// Without a guard, the rule would block edits to all that it now stands above.
 		c.NotBelow, c.Keywords, c.Ratchet = host, nil, true
 	}
+}
+
+// gatedInput returns a field with a gate that a check reads from a need's node, or nil.
+func gatedInput(n need, c *resolve.Check) *rule.Node {
+	inputs := lower.New(n.version.Version, c).Inputs()
+	for below := range schema.Subtree(n.node) {
+		if below != n.node && n.version.Origin(below).Gates != nil && inputs.Reach(below, celexpr.Tested) {
+			return below
+		}
+	}
+	return nil
 }

@@ -55,11 +55,12 @@ func (t *Translator) findNeeds() (spent []*schema.Span) {
 		v.needs = t.repairNeeds(v, move)
 	}
 	for _, v := range t.versions {
+		respellRules(v)
 		for n := range v.Nodes() {
-			v.needs = append(v.needs, t.keywordNeeds(v, n)...)
+			v.needs = append(v.needs, v.keywordNeeds(n)...)
 		}
 		for _, e := range v.plan.Entries {
-			if t.translates(v, e.Check.Check) && (!e.InPlace || isMoved[e.Check.Source.Pos]) {
+			if v.translates(e.Check.Check) && (!e.InPlace || isMoved[e.Check.Source.Pos]) {
 				v.needs = append(v.needs, ruleNeeds(v, e)...)
 			}
 		}
@@ -86,13 +87,13 @@ func (n need) forCheck(c *resolve.Check) need {
 }
 
 // keywordNeeds returns the keywords that a plan adds to a node. Bounds from several markers are one keyword there.
-func (t *Translator) keywordNeeds(v *version, n *rule.Node) (needs []need) {
+func (v *version) keywordNeeds(n *rule.Node) (needs []need) {
 	if len(v.plan.Causes[n]) == 0 {
 		return nil
 	}
 	given, own := *n.Schema, []plan.Cause{}
 	for _, cause := range v.plan.Causes[n] {
-		if t.translates(v, cause.Check.Check) {
+		if v.translates(cause.Check.Check) {
 			own = append(own, cause)
 		} else {
 			given = schema.Merged(given, cause.Keywords)
@@ -103,7 +104,7 @@ func (t *Translator) keywordNeeds(v *version, n *rule.Node) (needs []need) {
 		after = append(after, noFormat)
 	}
 	for _, f := range after {
-		if slices.Contains(before, f) {
+		if slices.Contains(before, f) || n.Kind == rule.Time && slices.Contains(v.unsaid[n], f.keyword) {
 			continue
 		}
 		added := need{fact: f, text: spellKeyword(n, f), node: n, version: v}
@@ -114,15 +115,23 @@ func (t *Translator) keywordNeeds(v *version, n *rule.Node) (needs []need) {
 			added.rivals = slices.DeleteFunc(slices.Clone(before), isOther)
 			added.replacesRival = slices.ContainsFunc(added.rivals, func(rival fact) bool { return !slices.Contains(after, rival) })
 		}
-		for _, cause := range own {
-			causes := func(other fact) bool { return other == f || !isOther(other) && f.keyword != requiredKeyword }
-			if slices.ContainsFunc(factsOf(&cause.Keywords), causes) {
-				added = added.forCheck(cause.Check.Check)
-			}
+		for _, cause := range causesOf(f, own) {
+			added = added.forCheck(cause.Check.Check)
 		}
 		if added.checks != nil {
 			needs = append(needs, added)
 		}
 	}
 	return needs
+}
+
+// causesOf returns the causes that state a fact. If none does, as for what two enums share, it returns those with its keyword.
+func causesOf(f fact, all []plan.Cause) []plan.Cause {
+	having := func(test func(fact) bool) []plan.Cause {
+		return slices.DeleteFunc(slices.Clone(all), func(c plan.Cause) bool { return !slices.ContainsFunc(factsOf(&c.Keywords), test) })
+	}
+	if exact := having(func(other fact) bool { return other == f }); len(exact) > 0 {
+		return exact
+	}
+	return having(func(other fact) bool { return other.keyword == f.keyword })
 }

@@ -64,7 +64,7 @@ func (p *placer) count(v *version) {
 		texts[n.node] = lists.AppendNew(texts[n.node], n.text)
 	}
 	for n := range v.Nodes() {
-		for _, at := range p.placesOf(v, n) {
+		for _, at := range v.placesOf(n) {
 			p.uses[at.key()]++
 			for _, text := range texts[n] {
 				p.wanted[placed{at.key(), text}]++
@@ -75,7 +75,7 @@ func (p *placer) count(v *version) {
 
 // innermostChosen returns the innermost place from which a need's node gets its marker so far, or nil.
 func (p *placer) innermostChosen(n need) *place {
-	for _, at := range slices.Backward(p.placesOf(n.version, n.node)) {
+	for _, at := range slices.Backward(n.version.placesOf(n.node)) {
 		if p.chosen[placed{at.key(), n.text}] {
 			return &at
 		}
@@ -86,7 +86,7 @@ func (p *placer) innermostChosen(n need) *place {
 // placeFor returns the innermost place where a need's marker is right for every use. A marker on a field never goes to the
 // field's type, which is not what its author constrained.
 func (p *placer) placeFor(n need) (at place, found bool) {
-	places := p.placesOf(n.version, n.node)
+	places := n.version.placesOf(n.node)
 	if own := slices.IndexFunc(places, func(at place) bool { return n.from != nil && at.decl.Pos == n.from.Pos }); own >= 0 {
 		places = places[:own+1]
 	}

@@ -41,11 +41,11 @@ func (p place) spell(text string) string {
 }
 
 // chainOf returns the places whose markers reach a node, from its field to its innermost type.
-func chainOf(v *version, n *rule.Node) (chain []place) {
+func (v *version) chainOf(n *rule.Node) (chain []place) {
 	var ofList []*schema.Decl
 	if n.Parent != nil && n.Parent.Kind == rule.List {
 		// The prefix works only where the brackets are written, and only one level deep.
-		if above := chainOf(v, n.Parent); len(above) > 0 && !above[len(above)-1].forItems {
+		if above := v.chainOf(n.Parent); len(above) > 0 && !above[len(above)-1].forItems {
 			chain = append(chain, place{above[len(above)-1].decl, true})
 		}
 		ofList = v.Origin(n.Parent).Decls
@@ -59,15 +59,15 @@ func chainOf(v *version, n *rule.Node) (chain []place) {
 }
 
 // placesOf returns those of a node's places that can get a marker.
-func (t *Translator) placesOf(v *version, n *rule.Node) []place {
-	return slices.DeleteFunc(chainOf(v, n), func(p place) bool {
-		return p.decl.Package.Imported || p.decl.IsAlias || p.decl.SharesLine || !t.owns(p.decl) || schema.IsMetadata(n)
+func (v *version) placesOf(n *rule.Node) []place {
+	return slices.DeleteFunc(v.chainOf(n), func(p place) bool {
+		return p.decl.Package.Imported || p.decl.IsAlias || p.decl.SharesLine || !v.owns(p.decl) || schema.IsMetadata(n)
 	})
 }
 
 // typeAfter returns the named type that a place gives a need's node, or nil if it spells the type out.
 func typeAfter(n need, at place) *schema.Decl {
-	chain := chainOf(n.version, n.node)
+	chain := n.version.chainOf(n.node)
 	if after := chain[slices.Index(chain, at)+1:]; len(after) > 0 && after[0].decl.Owner == nil {
 		return after[0].decl
 	}

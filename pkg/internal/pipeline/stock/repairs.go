@@ -32,30 +32,31 @@ func needsRule(repair reshape.RepairNote, k *schema.Keyword) bool {
 }
 
 // addRepairChecks adds a check for each keyword that needs a rule.
-func (t *Translator) addRepairChecks(v *version) {
-	v.repairs = slices.Concat(v.repairs, t.enumsOverGenerated(v))
+func (v *version) addRepairChecks() {
+	v.repairs = slices.Concat(v.repairs, v.enumsOverGenerated())
 	for _, repair := range v.repairs {
 		decl, k := keywordAt(v, repair.Node, repair.Pos)
 		if k == nil || !needsRule(repair, k) {
 			continue
 		}
+		v.unsaid[repair.Node] = append(v.unsaid[repair.Node], k.Name)
 		constraint, exists := constraintOf(repair.Node, k)
 		if !exists {
 			continue
 		}
 		c := &resolve.Check{
-			Constraint: constraint, Source: k.Span, Decl: decl, Path: schema.PathTo(repair.Node), Ratchet: true, Release: v.plan.Floor.Release,
+			Constraint: constraint, Source: k.Span, Decl: decl, Path: schema.PathTo(repair.Node), Ratchet: true, Release: v.original.Floor.Release,
 		}
 		v.checks, v.planned[c] = append(v.checks, c), plan.Entry{Release: c.Release}
 	}
 }
 
-// enumsOverGenerated returns the Enum markers of t.only that controller-gen will drop, because a type inside gets one too.
-func (t *Translator) enumsOverGenerated(v *version) (repairs []reshape.RepairNote) {
+// enumsOverGenerated returns the Enum markers of v.only that controller-gen will drop, because a type inside gets one too.
+func (v *version) enumsOverGenerated() (repairs []reshape.RepairNote) {
 	for n := range v.Nodes() {
 		decls := v.Origin(n).Decls
 		for i, decl := range decls {
-			getsEnum := func(inner *schema.Decl) bool { return !t.owns(inner) && inner.Setting(markers.LimitsValues) != nil }
+			getsEnum := func(inner *schema.Decl) bool { return !v.owns(inner) && inner.Setting(markers.LimitsValues) != nil }
 			if k := decl.Keyword("enum"); k != nil && k.Enum != nil && slices.ContainsFunc(decls[i+1:], getsEnum) {
 				repairs = append(repairs, reshape.RepairNote{Repair: schema.Repair{Pos: k.Pos, Kind: schema.BesideEnum}, Node: n})
 			}
@@ -109,12 +110,12 @@ func (t *Translator) repairNeeds(v *version, move func(source *schema.Span, decl
 	for _, repair := range v.repairs {
 		why := "crdcel " + repair.What
 		for _, r := range v.StockRules(repair.Node) {
-			if r.Source.Pos == repair.Pos && t.owns(r.Decl) {
+			if r.Source.Pos == repair.Pos && v.owns(r.Decl) {
 				move(r.Source.Span, r.Decl, why)
 			}
 		}
 		decl, k := keywordAt(v, repair.Node, repair.Pos)
-		if k == nil || !t.owns(decl) || repair.Kind != schema.OnAlias && repair.Kind != schema.OnNamedType {
+		if k == nil || !v.owns(decl) || repair.Kind != schema.OnAlias && repair.Kind != schema.OnNamedType {
 			continue
 		}
 		if needsRule(repair, k) || repair.Kind == schema.OnAlias || decl.Package.Imported {

@@ -88,19 +88,18 @@ func spellRule(r apiextensionsv1.ValidationRule) string {
 	return text
 }
 
-// respellRules changes the rules of a new plan into those that stock markers will give.
-func (t *Translator) respellRules(v *version) {
+// respellRules changes the rules of a plan into those that stock markers will give. Doing so again changes nothing.
+func respellRules(v *version) {
 	for i, e := range v.plan.Entries {
 		if e.InPlace {
 			continue
 		}
 		v.plan.Entries[i].Rules = lists.Map(e.Rules, func(r apiextensionsv1.ValidationRule) apiextensionsv1.ValidationRule {
 			r.Rule, r.MessageExpression = withDoubleQuotes(r.Rule), withDoubleQuotes(r.MessageExpression)
-			if t.MoveErrors && e.Host == v.Root && emit.PointsAtName(r) {
-				if !e.Check.OwnMessage {
+			if e.Host == v.Root && emit.PointsAtName(r) {
+				if r.FieldPath = ".metadata"; !e.Check.OwnMessage {
 					r.Message = e.Check.Field().Name + " " + r.Message
 				}
-				r.FieldPath = ".metadata"
 			}
 			return r
 		})

@@ -21,13 +21,14 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Options say what a Translator may do.
 type Options struct {
 	Compiler *compile.Compiler
-	// MoveErrors lets a rule leave a list or map, so that its errors no longer point at the entry.
-	MoveErrors bool
+	// Approximate takes stock markers that refuse the same objects, but point at another field or ratchet less well.
+	Approximate bool
 	// KeepSources says that no marker is removed or changed.
 	KeepSources bool
 }
@@ -36,23 +37,27 @@ type Options struct {
 type Translator struct {
 	Options
 	versions []*version
-	// only is the one type whose markers are translated, or nil for all.
-	only *schema.Decl
-	left map[diag.Position]Leftover
+	// left and approximated hold the markers that are not translated, or not exactly, by their positions.
+	left, approximated map[diag.Position]Leftover
 }
 
 // version is a version with its checks, as far as they have been narrowed.
 type version struct {
 	*schema.Version
+	// only is the one type whose markers are translated, or nil for all.
+	only   *schema.Decl
 	checks []*resolve.Check
-	// planned holds what became of each check in crdcel's own CRD.
-	planned map[*resolve.Check]plan.Entry
-	repairs []reshape.RepairNote
+	// original is the plan of crdcel's own CRD, and planned holds what became of each check there.
+	original plan.Plan
+	planned  map[*resolve.Check]plan.Entry
+	repairs  []reshape.RepairNote
 	// plan is for the checks, unless isStale.
 	plan    plan.Plan
 	isStale bool
 	// needs are those of the plan.
 	needs []need
+	// unsaid holds the keywords of each node that controller-gen is not given.
+	unsaid map[*rule.Node][]string
 }
 
 // Translation is the stock markers that say what the checks do.
@@ -72,24 +77,31 @@ type Marker struct {
 
 // New returns a translator with no versions yet.
 func New(options Options) *Translator {
-	return &Translator{Options: options, left: map[diag.Position]Leftover{}}
+	return &Translator{Options: options, left: map[diag.Position]Leftover{}, approximated: map[diag.Position]Leftover{}}
 }
 
-// Add adds a version, with its plan and repairs.
+// Add adds a version of a CRD, with its plan and repairs.
 func (t *Translator) Add(of *schema.Version, p plan.Plan, repairs []reshape.RepairNote) {
-	v := &version{Version: of, planned: map[*resolve.Check]plan.Entry{}, repairs: repairs, plan: plan.Plan{Floor: p.Floor}, isStale: true}
+	t.add(of, nil, p, repairs)
+}
+
+func (t *Translator) add(of *schema.Version, only *schema.Decl, p plan.Plan, repairs []reshape.RepairNote) {
+	v := &version{
+		Version: of, only: only, repairs: repairs, original: p, isStale: true,
+		planned: map[*resolve.Check]plan.Entry{}, unsaid: map[*rule.Node][]string{},
+	}
 	for _, e := range p.Entries {
 		c := new(*e.Check.Check)
 		v.checks, v.planned[c] = append(v.checks, c), e
 	}
-	t.addRepairChecks(v)
+	v.addRepairChecks()
 	t.versions = append(t.versions, v)
 }
 
 // Translate returns the stock markers for all that is not left. It can be called again after more is left.
 func (t *Translator) Translate(ctx context.Context) (Translation, error) {
 	for {
-		t.leaveDependent()
+		t.leaveSiblings()
 		if err := t.replan(ctx); err != nil {
 			return Translation{}, err
 		}
@@ -119,9 +131,8 @@ func (t *Translator) replan(ctx context.Context) error {
 			continue
 		}
 		group.Go(report.Recovering(v.Decl(v.Root).Name, func() error {
-			resolved := resolve.Result{Version: v.Version, Floor: v.plan.Floor, Checks: v.checks}
+			resolved := resolve.Result{Version: v.Version, Floor: v.original.Floor, Checks: v.checks}
 			v.plan, v.isStale = plan.WithoutAdvice(ctx, resolved, plan.Options{Compiler: t.Compiler}), false
-			t.respellRules(v)
 			return ctx.Err()
 		}))
 	}
@@ -139,23 +150,23 @@ func (t *Translator) dropLeft(v *version) {
 	})
 }
 
-// translates reports whether a check is one to find stock markers for. The others are those of the types inside t.only.
-func (t *Translator) translates(v *version, c *resolve.Check) bool {
+// translates reports whether a check is one to find stock markers for. The others are those of the types inside v.only.
+func (v *version) translates(c *resolve.Check) bool {
 	switch {
-	case t.only == nil:
+	case v.only == nil:
 		return true
-	case c.Marker == nil || !slices.Contains(t.only.Package.Markers, c.Marker):
-		return t.owns(cmp.Or(c.Decl, v.Decl(c.Subject)))
+	case c.Marker == nil || !slices.Contains(v.only.Package.Markers, c.Marker):
+		return v.owns(cmp.Or(c.Decl, v.Decl(c.Subject)))
 	}
 	// A package's marker is about each of its fields.
 	for n := c.Subject; n != nil; n = n.Parent {
-		if decl := v.Decl(n); decl.Package == t.only.Package {
-			return t.owns(decl)
+		if decl := v.Decl(n); decl.Package == v.only.Package {
+			return v.owns(decl)
 		}
 	}
 	return false
 }
 
-func (t *Translator) owns(decl *schema.Decl) bool {
-	return t.only == nil || decl == t.only || decl.Owner == t.only
+func (v *version) owns(decl *schema.Decl) bool {
+	return v.only == nil || decl == v.only || decl.Owner == v.only
 }

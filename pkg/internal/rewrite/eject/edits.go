@@ -26,13 +26,9 @@ type replacement struct {
 
 // edits returns the edits for all that is not left.
 func (e *ejector) edits(ctx context.Context) (edits, error) {
-	var all stock.Translation
-	for _, t := range e.translators {
-		translation, err := t.Translate(ctx)
-		if err != nil {
-			return edits{}, err
-		}
-		all.Markers, all.Spent = append(all.Markers, translation.Markers...), append(all.Spent, translation.Spent...)
+	all, err := e.translator.Translate(ctx)
+	if err != nil {
+		return edits{}, err
 	}
 	result := edits{fix: &diag.SuggestedFix{}}
 	// A later replacement of a marker wins.
@@ -94,10 +90,10 @@ func (e *edits) count(m *schema.Marker, isRemoved bool) {
 
 // staying returns the test for the +cel: markers that are not removed: those that are left, and the settings for them.
 func (e *ejector) staying() func(*schema.Marker) bool {
-	needsCrdcel, needsGuards := e.problems() != nil, slices.ContainsFunc(e.left(), stock.Leftover.IsConstraint)
+	needsCrdcel, needsGuards := e.problems() != nil, slices.ContainsFunc(e.translator.Left(), stock.Leftover.IsConstraint)
 	return func(m *schema.Marker) bool {
 		switch {
-		case slices.ContainsFunc(e.translators, func(t *stock.Translator) bool { return t.IsLeft(m.Span) }):
+		case e.translator.IsLeft(m.Span):
 			return true
 		case m.Use.Marker.Build != nil, m.Has(markers.StartsGenerated):
 			return false

@@ -21,30 +21,28 @@ type Result struct {
 	Sources rewrite.Sources
 	// Removed counts the +cel: markers that are gone, of Total.
 	Removed, Total int
-	// Problems are the errors that stopped it, or say what is left.
+	// Problems are the errors that stopped it or say what is left, and the warnings of what changes.
 	Problems report.List
 	// Stopped says that the packages do not generate as they are.
 	Stopped bool
 }
 
 type ejector struct {
-	workspace *run.Workspace
-	before    run.Outcome
-	// ofKinds has the types that kinds use. It is the first of translators, and each of the rest has one other type.
-	ofKinds     *stock.Translator
-	translators []*stock.Translator
+	workspace  *run.Workspace
+	before     run.Outcome
+	translator *stock.Translator
 	// ofStock are the faults of controller-gen that no marker is known to cause.
 	ofStock report.List
 }
 
-// Packages ejects the packages of a request. With moveErrors, an error may come to name a list or map in the place of its entry.
-func Packages(ctx context.Context, request run.Request, moveErrors bool) (Result, error) {
+// Packages ejects the packages of a request. With approximate, it warns where errors or ratcheting change, and goes on.
+func Packages(ctx context.Context, request run.Request, approximate bool) (Result, error) {
 	request.Policy.Strict, request.Gates, request.UnusedTypes = false, nil, true
 	e := &ejector{workspace: run.NewWorkspace(request)}
 	if e.before = e.workspace.Lint(ctx, nil); e.before.Problems.HasErrors() {
 		return Result{Problems: e.before.Problems, Stopped: true}, nil
 	}
-	e.addTranslators(stock.Options{Compiler: e.workspace.Compiler(), MoveErrors: moveErrors})
+	e.translator = newTranslator(e.before, stock.Options{Compiler: e.workspace.Compiler(), Approximate: approximate})
 	for {
 		report.Doing(ctx, "finding stock markers")
 		edits, err := e.edits(ctx)
@@ -61,43 +59,41 @@ func Packages(ctx context.Context, request run.Request, moveErrors bool) (Result
 	}
 }
 
-func (e *ejector) addTranslators(options stock.Options) {
-	e.ofKinds = stock.New(options)
-	e.translators = []*stock.Translator{e.ofKinds}
-	for _, crd := range e.before.CRDs {
+// newTranslator returns a translator for the CRDs of an outcome, and for the types that none of them uses.
+func newTranslator(outcome run.Outcome, options stock.Options) *stock.Translator {
+	t := stock.New(options)
+	for _, crd := range outcome.CRDs {
 		for _, v := range crd.Versions {
-			e.ofKinds.Add(v.Version, v.Plan, v.Repairs)
+			t.Add(v.Version, v.Plan, v.Repairs)
 		}
 	}
 	var used []*schema.Decl
-	for _, pkg := range e.before.Packages {
+	var unused []schema.Type
+	for _, pkg := range outcome.Packages {
 		if len(pkg.Types) > 0 {
-			e.ofKinds.LeaveUnsayable(pkg.Decls())
+			t.LeaveUnsayable(pkg.Decls())
 		}
-		for _, t := range pkg.Types {
-			if t.IsUsed {
-				used = append(used, t.Decls()...)
-			} else if t.Alone != nil {
-				e.translators = append(e.translators, stock.Alone(t, options))
+		for _, of := range pkg.Types {
+			if of.IsUsed {
+				used = append(used, of.Decls()...)
+			} else if of.Alone != nil {
+				unused = append(unused, of)
 			}
 		}
 	}
-	if e.ofKinds.Left() != nil {
-		e.ofKinds.LeaveUnplanned(used)
+	if t.Left() != nil {
+		t.LeaveUnplanned(used)
 	}
-}
-
-func (e *ejector) left() (left []stock.Leftover) {
-	for _, t := range e.translators {
-		left = append(left, t.Left()...)
+	for _, of := range unused {
+		t.AddAlone(of)
 	}
-	return left
+	return t
 }
 
 // problems returns an error for all that keeps the project from using controller-gen.
 func (e *ejector) problems() report.List {
 	problems := slices.Clone(e.ofStock)
-	for _, l := range e.left() {
+	for _, l := range e.translator.Left() {
 		d := problems.Errorf(l.Source.Pos, diag.CodeNoStockMarker, "%s stays: %s", l.Name(), l.Reason)
 		d.Fix, d.End = l.Fix, l.Source.End()
 	}
@@ -105,7 +101,11 @@ func (e *ejector) problems() report.List {
 }
 
 func (e *ejector) result(sources rewrite.Sources, edits edits) Result {
-	return Result{Sources: sources, Removed: edits.removed, Total: edits.total, Problems: e.problems().Finalize(report.Policy{})}
+	problems := e.problems()
+	for _, l := range e.translator.Approximated() {
+		problems.Warnf(l.Source.Pos, diag.CodeNoStockMarker, "%s changes: %s", l.Name(), l.Reason).End = l.Source.End()
+	}
+	return Result{Sources: sources, Removed: edits.removed, Total: edits.total, Problems: problems.Finalize(report.Policy{})}
 }
 
 // proveWithStock runs controller-gen on the edited sources. If that finds a fault, the result is not final.
@@ -127,11 +127,11 @@ func (e *ejector) proveWithStock(ctx context.Context, edits edits) (result Resul
 		i := slices.IndexFunc(crds, func(other *schema.CRD) bool { return other.Definition.Name == crd.Definition.Name })
 		for _, v := range crd.Versions {
 			edited := crds[i].Version(v.Name)
-			e.ofKinds.LeaveLost(v.Version, edited)
-			differences = append(differences, e.ofKinds.Differences(v.Version, edited)...)
+			e.translator.LeaveLost(v.Version, edited)
+			differences = append(differences, e.translator.Differences(v.Version, edited)...)
 		}
 	}
-	if e.left() == nil {
+	if e.translator.Left() == nil {
 		e.ofStock = differences
 	}
 	return e.result(sources, edits), e.problems() == nil, ctx.Err()
@@ -149,13 +149,13 @@ func (e *ejector) proveWithCrdcel(ctx context.Context, edits edits) (result Resu
 		edits.removed = 0
 		return e.result(nil, edits), true, nil
 	}
-	known := len(e.left())
+	known := len(e.translator.Left())
 	for i, crd := range e.before.CRDs {
 		for j, v := range crd.Versions {
-			e.ofKinds.LeaveLost(v.Version, applied.Outcome.CRDs[i].Versions[j].Version)
+			e.translator.LeaveLost(v.Version, applied.Outcome.CRDs[i].Versions[j].Version)
 		}
 	}
-	if len(e.left()) > known {
+	if len(e.translator.Left()) > known {
 		return result, false, nil
 	}
 	refreshed, err := rewrite.Refresh(ctx, e.workspace, applied.Outcome)

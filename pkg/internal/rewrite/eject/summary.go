@@ -13,7 +13,7 @@ type Summary struct {
 
 // Summary describes the ejection, given the diff of its sources and whether those were written.
 func (r Result) Summary(diff string, written bool) Summary {
-	return Summary{Markers: r.Total, Removed: r.Removed, Written: written, Diff: diff, isWhole: len(r.Problems) == 0}
+	return Summary{Markers: r.Total, Removed: r.Removed, Written: written, Diff: diff, isWhole: !r.Problems.HasErrors()}
 }
 
 // Text returns the diff, unless it has been applied, and the counts.
