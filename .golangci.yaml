@@ -106,6 +106,17 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/pipeline/lower
             - github.com/crdcel/crdcel/pkg/internal/pipeline/plan
             - github.com/crdcel/crdcel/pkg/internal/pipeline/resolve
+        stock:
+          files: ["**/pipeline/stock/*", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
+          allow:
+            - github.com/crdcel/crdcel/pkg/internal/celexpr
+            - github.com/crdcel/crdcel/pkg/internal/kube
+            - github.com/crdcel/crdcel/pkg/internal/lists
+            - github.com/crdcel/crdcel/pkg/internal/report
+            - github.com/crdcel/crdcel/pkg/internal/schema
+            - github.com/crdcel/crdcel/pkg/internal/pipeline/
         pipeline:
           files: ["**/pkg/internal/pipeline/*", "!$test"]
           list-mode: lax

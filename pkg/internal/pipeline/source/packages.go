@@ -42,15 +42,14 @@ func (r *Reader) KeepsStockMarkers() bool {
 	return slices.ContainsFunc(r.packages, (*schema.Package).KeepsStockMarkers)
 }
 
-// mayNeedStockMarkers reports whether some constraint is about the type or its fields. A field's Enum counts, because
-// controller-gen drops it once the field's type has one.
+// mayNeedStockMarkers reports whether some constraint is about the type or its fields. The stock markers count that
+// controller-gen may drop, or fail on.
 func (t *typeDecl) mayNeedStockMarkers() bool {
 	constrains := func(decl *schema.Decl) bool {
-		return slices.ContainsFunc(decl.Markers, func(m *schema.Marker) bool { return m.Use.Marker.Build != nil })
+		return decl.Items != nil || slices.ContainsFunc(decl.Markers, func(m *schema.Marker) bool { return m.Use.Marker.Build != nil }) ||
+			slices.ContainsFunc(decl.Keywords, func(k *schema.Keyword) bool { return k.Name == "enum" || typedKeywords[k.Name].kinds != nil })
 	}
-	hasEnum := func(f fieldDecl) bool { return f.Keyword("enum") != nil || f.Items.Keyword("enum") != nil }
-	return constrains(t.Decl) || slices.ContainsFunc(t.allFields, constrains) || slices.ContainsFunc(t.fields, hasEnum) ||
-		len(t.fields) > 0 && constrains(t.Package)
+	return constrains(t.Decl) || slices.ContainsFunc(t.allFields, constrains) || len(t.fields) > 0 && constrains(t.Package)
 }
 
 // describeAlone returns the schema.Type.Alone of a type.

@@ -22,7 +22,7 @@ func (t *Translator) AddAlone(of schema.Type) {
 	resolved, problems := resolve.Version(of.Alone, floor, t.Compiler)
 	for _, decl := range of.Decls() {
 		for _, m := range decl.Markers {
-			t.leaveIfUnfit(m, problems)
+			t.leaveIfUnfit(decl, m, problems)
 		}
 	}
 	var unplanned plan.Plan
@@ -42,10 +42,13 @@ func (t *Translator) AddAlone(of schema.Type) {
 	t.add(of.Alone, of.Decl, unplanned, repairs)
 }
 
-func (t *Translator) leaveIfUnfit(m *schema.Marker, problems report.List) {
+func (t *Translator) leaveIfUnfit(decl *schema.Decl, m *schema.Marker, problems report.List) {
 	i := slices.IndexFunc(problems, func(d diag.Diagnostic) bool { return d.Position == m.Pos && d.Severity == diag.Error })
 	switch {
-	case i < 0, whyNone(m) != "", m.Use.Marker.Role == markers.Setting:
+	case whyNone(m) != "", m.Use.Marker.Role == markers.Setting:
+	case decl.IsAlias:
+		t.Leave(Leftover{Source: m.Span, Reason: "controller-gen reads no marker on an alias", Fix: "remove the = from the declaration"})
+	case i < 0:
 	case problems[i].Code == diag.CodeUncorrelatable:
 		t.Leave(Leftover{Source: m.Span, Reason: "a rule about updates has no kind to stand on, and the server refuses one in an atomic list"})
 	default:

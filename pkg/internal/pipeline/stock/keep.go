@@ -82,8 +82,8 @@ func warnOfLeftovers(problems *report.List, setting *schema.Marker, left []Lefto
 		return fmt.Sprintf("%s (%s): %s", l.Name(), report.Where(l.Source.Pos), l.Reason)
 	})
 	names := lists.AppendNew(nil, lists.Map(left, Leftover.Name)...)
-	problems.Warnf(setting.Pos, diag.CodeNoStockMarker, "importers that run controller-gen do not get %s", rule.Words(names, "and")).
-		Fix = "write stock markers for these by hand; to accept it, add " + report.IgnoreMarker(diag.CodeNoStockMarker) + ":\n" + strings.Join(lines, "\n")
+	d := problems.Warnf(setting.Pos, diag.CodeNoStockMarker, "importers that run controller-gen do not get %s", rule.Words(names, "and"))
+	d.Fix = fmt.Sprintf("to accept one of these, put %s beside it:\n%s", report.IgnoreMarker(diag.CodeNoStockMarker), strings.Join(lines, "\n"))
 }
 
 // refresh returns the edits that give a declaration some generated markers, and no others. They are nil if it has those.

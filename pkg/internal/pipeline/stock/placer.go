@@ -86,12 +86,12 @@ func (p *placer) innermostChosen(n need) *place {
 // placeFor returns the innermost place where a need's marker is right for every use. A marker on a field never goes to the
 // field's type, which is not what its author constrained.
 func (p *placer) placeFor(n need) (at place, found bool) {
-	places := n.version.placesOf(n.node)
-	if own := slices.IndexFunc(places, func(at place) bool { return n.from != nil && at.decl.Pos == n.from.Pos }); own >= 0 {
-		places = places[:own+1]
+	chain := n.version.chainOf(n.node)
+	if own := slices.IndexFunc(chain, func(at place) bool { return n.from != nil && at.decl.Pos == n.from.Pos }); own >= 0 {
+		chain = chain[:own+1]
 	}
-	for _, at := range slices.Backward(places) {
-		if n.text != "" && p.wanted[placed{at.key(), n.text}] == p.uses[at.key()] && seesInputs(n, at) && p.takes(at, n) {
+	for _, at := range slices.Backward(n.version.placesOf(n.node)) {
+		if n.text != "" && slices.Contains(chain, at) && p.wanted[placed{at.key(), n.text}] == p.uses[at.key()] && seesInputs(n, at) && p.takes(at, n) {
 			return at, true
 		}
 	}

@@ -109,19 +109,20 @@ func literalOf(member apiextensionsv1.JSON) rule.Literal {
 func (t *Translator) repairNeeds(v *version, move func(source *schema.Span, decl *schema.Decl, why string)) (needs []need) {
 	for _, repair := range v.repairs {
 		why := "crdcel " + repair.What
+		counts := func(decl *schema.Decl) bool { return v.owns(decl) || t.answersFor(v, decl) }
 		for _, r := range v.StockRules(repair.Node) {
-			if r.Source.Pos == repair.Pos && v.owns(r.Decl) {
+			if r.Source.Pos == repair.Pos && counts(r.Decl) {
 				move(r.Source.Span, r.Decl, why)
 			}
 		}
 		decl, k := keywordAt(v, repair.Node, repair.Pos)
-		if k == nil || !v.owns(decl) || repair.Kind != schema.OnAlias && repair.Kind != schema.OnNamedType {
+		if k == nil || !counts(decl) || repair.Kind != schema.OnAlias && repair.Kind != schema.OnNamedType {
 			continue
 		}
 		if needsRule(repair, k) || repair.Kind == schema.OnAlias || decl.Package.Imported {
 			move(k.Span, decl, why)
 		}
-		if !t.IsLeft(k.Span) && !needsRule(repair, k) {
+		if v.owns(decl) && !t.IsLeft(k.Span) && !needsRule(repair, k) {
 			needs = append(needs, repeated(v, repair, decl, k))
 		}
 	}
