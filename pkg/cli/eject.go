@@ -30,6 +30,6 @@ func (a *app) ejectCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&write, "write", false, "apply the diff")
-	command.Flags().BoolVar(&approximate, "approximate", false, "also replace the markers whose errors or ratcheting then change, with a warning")
+	command.Flags().BoolVar(&approximate, "approximate", false, "also replace markers whose errors or ratcheting then change")
 	return command
 }

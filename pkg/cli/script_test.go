@@ -62,9 +62,9 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// replace FILE OLD NEW edits a file. \n and \r stand for line ends.
+// replace FILE OLD NEW edits a file. \n, \r and \t stand for line ends and a tab.
 func replace(ts *testscript.TestScript, _ bool, args []string) {
-	unescape := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace
+	unescape := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace
 	content := ts.ReadFile(args[0])
 	if !strings.Contains(content, unescape(args[1])) {
 		ts.Fatalf("%s does not hold %q", args[0], args[1])

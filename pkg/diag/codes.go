@@ -55,8 +55,8 @@ const (
 	CodeZeroRefused          Code = "zero-refused"
 	CodeRoundTrip            Code = "round-trip"
 	CodeUncheckedIntegers    Code = "unchecked-integers"
-	CodeStaleStockMarkers Code = "stale-stock-markers"
-	CodeNoStockMarker Code = "no-stock-marker"
+	CodeStaleStockMarkers    Code = "stale-stock-markers"
+	CodeNoStockMarker        Code = "no-stock-marker"
 )
 
 // Codes returns every code. Later releases add some.

@@ -19,11 +19,12 @@ import (
 // After a mistake in a marker, those are not known.
 func (r *runner) checkStockMarkers(ctx context.Context, reader *source.Reader) error {
 	r.outcome.Packages = reader.Packages(r.withUnused)
-	if reader.Problems.Filter(report.Policy{Waived: reader.Waived}).HasErrors() || len(source.LoadErrors(r.Roots)) > 0 {
-		return nil
+	hasError := map[string]bool{}
+	for _, d := range slices.Concat(reader.Problems.Filter(report.Policy{Waived: reader.Waived}), source.LoadErrors(r.Roots)) {
+		hasError[d.File] = hasError[d.File] || d.Severity == diag.Error
 	}
 	for _, pkg := range r.outcome.Packages {
-		if pkg.Imported {
+		if pkg.Imported || slices.ContainsFunc(pkg.Types, func(t schema.Type) bool { return hasError[t.Pos.File] }) {
 			continue
 		}
 		problems, err := stock.Keep(ctx, pkg, &r.processor.Compiler, reader.Waived)

@@ -66,7 +66,7 @@ func (r *Reader) describeAlone(t *typeDecl) *schema.Version {
 	v.Package = t.Package
 	r.describe(v, v.Root.Fields[0].Elem, t)
 	for n := range v.Nodes() {
-		n.MissingFromDefault = true // Some use may have a default such as {}, which the server checks as it is.
+		n.MissingFromDefault = !n.Required // Some use may have a default such as {}, which the server checks as it is.
 	}
 	return v
 }

@@ -79,28 +79,28 @@ func warnOfLeftovers(problems *report.List, setting *schema.Marker, left []Lefto
 		return
 	}
 	lines := lists.Map(left, func(l Leftover) string {
-		return fmt.Sprintf("%s (%s): %s", l.Name(), report.Where(l.Source.Pos), l.Reason)
+		return strings.TrimSuffix(fmt.Sprintf("%s (%s): %s; %s", l.Name(), report.Where(l.Source.Pos), l.Reason, l.Fix), "; ")
 	})
 	names := lists.AppendNew(nil, lists.Map(left, Leftover.Name)...)
 	d := problems.Warnf(setting.Pos, diag.CodeNoStockMarker, "importers that run controller-gen do not get %s", rule.Words(names, "and"))
-	d.Fix = fmt.Sprintf("to accept one of these, put %s beside it:\n%s", report.IgnoreMarker(diag.CodeNoStockMarker), strings.Join(lines, "\n"))
+	d.Fix = "to accept one of these, put " + report.IgnoreMarker(diag.CodeNoStockMarker) + " beside it:\n" + strings.Join(lines, "\n")
 }
 
 // refresh returns the edits that give a declaration some generated markers, and no others. They are nil if it has those.
-func refresh(decl *schema.Decl, wanted []string) (edits []diag.TextEdit) {
-	line := markers.New("generated").String()
-	switch generated := decl.Setting(markers.StartsGenerated); {
-	case generated == nil && wanted != nil:
-		return []diag.TextEdit{report.Insert(decl, slices.Concat([]string{line}, wanted)...)}
-	case generated == nil, wanted != nil && slices.Equal(wanted, lists.Map(generated.Generated, func(m *schema.Span) string { return m.Text })):
+func refresh(decl *schema.Decl, wanted []string) []diag.TextEdit {
+	var lines []string
+	if wanted != nil {
+		lines = slices.Concat([]string{markers.New("generated").String()}, wanted)
+	}
+	start := decl.Setting(markers.StartsGenerated)
+	switch {
+	case start == nil && wanted == nil:
 		return nil
-	case wanted == nil:
-		edits = append(edits, report.Replace(generated.Span))
-	default:
-		edits = append(edits, report.Replace(generated.Span, slices.Concat([]string{line}, wanted)...))
+	case start == nil:
+		return []diag.TextEdit{report.Insert(decl, lines...)}
+	case wanted != nil && slices.EqualFunc(wanted, start.Generated, func(text string, m *schema.Span) bool { return m.Text == text }):
+		return nil
 	}
-	for _, m := range decl.Setting(markers.StartsGenerated).Generated {
-		edits = append(edits, report.Replace(m))
-	}
-	return edits
+	edits := lists.Map(start.Generated, func(m *schema.Span) diag.TextEdit { return report.Replace(m) })
+	return append(edits, report.Replace(start.Span, lines...))
 }

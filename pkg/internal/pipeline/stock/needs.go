@@ -61,7 +61,12 @@ func (t *Translator) findNeeds() (spent []*schema.Span) {
 		}
 		for _, e := range v.plan.Entries {
 			if v.translates(e.Check.Check) && (!e.InPlace || isMoved[e.Check.Source.Pos]) {
-				v.needs = append(v.needs, ruleNeeds(v, e)...)
+				isWritten := func(n need) bool {
+					return slices.ContainsFunc(v.StockRules(n.node), func(r schema.StockRule) bool {
+						return !isMoved[r.Source.Pos] && ruleFact(r.ValidationRule) == n.fact
+					})
+				}
+				v.needs = append(v.needs, slices.DeleteFunc(ruleNeeds(v, e), isWritten)...)
 			}
 		}
 	}

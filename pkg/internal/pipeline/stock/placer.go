@@ -91,7 +91,8 @@ func (p *placer) placeFor(n need) (at place, found bool) {
 		chain = chain[:own+1]
 	}
 	for _, at := range slices.Backward(n.version.placesOf(n.node)) {
-		if n.text != "" && slices.Contains(chain, at) && p.wanted[placed{at.key(), n.text}] == p.uses[at.key()] && seesInputs(n, at) && p.takes(at, n) {
+		suitsAllUses := n.text != "" && p.wanted[placed{at.key(), n.text}] == p.uses[at.key()]
+		if suitsAllUses && slices.Contains(chain, at) && seesInputs(n, at) && p.takes(at, n) {
 			return at, true
 		}
 	}
@@ -128,7 +129,8 @@ func seesInputs(n need, at place) bool {
 		isOwn := c.Decl != nil && (c.Decl.Pos == at.decl.Pos || c.Decl.Owner != nil && c.Decl.Owner.Pos == at.decl.Pos)
 		for input := range lower.New(n.version.Version, c).Inputs() {
 			below := input.Below(n.node)
-			if input != n.node && !slices.Contains(fields, below[0]) || input == c.Subject && input == n.node && !isOwn {
+			isWholeStruct := len(below) == 0 && input == c.Subject
+			if isWholeStruct && !isOwn || len(below) > 0 && !slices.Contains(fields, below[0]) {
 				return false
 			}
 		}

@@ -79,7 +79,8 @@ func spellRule(r apiextensionsv1.ValidationRule) string {
 		text += fmt.Sprintf(",optionalOldSelf=%t", *r.OptionalOldSelf)
 	}
 	for _, arg := range [][2]string{
-		{"message", r.Message}, {"messageExpression", r.MessageExpression}, {"fieldPath", r.FieldPath}, {"reason", string(ptr.Deref(r.Reason, ""))},
+		{"message", r.Message}, {"messageExpression", r.MessageExpression},
+		{"fieldPath", r.FieldPath}, {"reason", string(ptr.Deref(r.Reason, ""))},
 	} {
 		if arg[1] != "" {
 			text += "," + arg[0] + "=" + markers.Quote(arg[1])

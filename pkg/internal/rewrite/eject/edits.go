@@ -24,67 +24,85 @@ type replacement struct {
 	lines []string
 }
 
+// editor collects edits.
+type editor struct {
+	edits
+	// replacements are by the position of their marker. A later one wins.
+	replacements map[diag.Position]*replacement
+	// homes holds the position of the declaration that each marker stands on.
+	homes map[diag.Position]diag.Position
+}
+
 // edits returns the edits for all that is not left.
 func (e *ejector) edits(ctx context.Context) (edits, error) {
-	all, err := e.translator.Translate(ctx)
+	translation, err := e.translator.Translate(ctx)
 	if err != nil {
 		return edits{}, err
 	}
-	result := edits{fix: &diag.SuggestedFix{}}
-	// A later replacement of a marker wins.
-	replacements := map[diag.Position]*replacement{}
-	replace := func(m *schema.Span, lines ...string) { replacements[m.Pos] = &replacement{m, lines} }
-	// home holds the declaration of each marker that is removed, if it is known.
-	home, stays := map[diag.Position]diag.Position{}, e.staying()
+	ed := &editor{
+		edits:        edits{fix: &diag.SuggestedFix{}},
+		replacements: map[diag.Position]*replacement{}, homes: map[diag.Position]diag.Position{},
+	}
+	stays := e.staying()
 	for _, pkg := range e.before.Packages {
 		if pkg.Imported {
 			continue
 		}
 		for _, m := range pkg.Continued {
-			replace(m, stock.OnOneLine(m))
+			ed.replace(m, stock.OnOneLine(m))
 		}
 		for _, decl := range pkg.Decls() {
-			for _, repair := range decl.AllRepairs() {
-				if repair.Respelt != "" {
-					replace(repair.Marker, repair.Respelt)
-				}
-			}
-			for _, v := range decl.Validations {
-				home[v.Pos] = decl.Pos
-			}
-			for _, m := range decl.Markers {
-				for _, generated := range m.Generated {
-					replace(generated)
-				}
-				if home[m.Pos] = decl.Pos; !stays(m) {
-					replace(m.Span)
-				}
-				result.count(m, !stays(m))
-			}
+			ed.clear(decl, stays)
 		}
 	}
-	for _, m := range all.Spent {
-		replace(m)
+	for _, m := range translation.Spent {
+		ed.replace(m)
 	}
-	for _, m := range all.Markers {
-		if r := replacements[m.Source.Pos]; r != nil && home[m.Source.Pos] == m.Decl.Pos {
-			r.lines = append(r.lines, m.Text)
-		} else {
-			result.fix.Edits = append(result.fix.Edits, report.Insert(m.Decl, m.Text))
-		}
+	for _, m := range translation.Markers {
+		ed.add(m)
 	}
-	for _, r := range replacements {
-		result.fix.Edits = append(result.fix.Edits, report.Replace(r.Span, r.lines...))
+	for _, r := range ed.replacements {
+		ed.fix.Edits = append(ed.fix.Edits, report.Replace(r.Span, r.lines...))
 	}
-	return result, nil
+	return ed.edits, nil
 }
 
-func (e *edits) count(m *schema.Marker, isRemoved bool) {
-	if m.Has(markers.StartsGenerated) {
-		return
+func (ed *editor) replace(m *schema.Span, lines ...string) {
+	ed.replacements[m.Pos] = &replacement{m, lines}
+}
+
+// clear takes off a declaration what controller-gen cannot read, apart from the markers that stay.
+func (ed *editor) clear(decl *schema.Decl, stays func(*schema.Marker) bool) {
+	for _, repair := range decl.AllRepairs() {
+		if repair.Respelt != "" {
+			ed.replace(repair.Marker, repair.Respelt)
+		}
 	}
-	if e.total++; isRemoved {
-		e.removed++
+	for _, v := range decl.Validations {
+		ed.homes[v.Pos] = decl.Pos
+	}
+	for _, m := range decl.Markers {
+		ed.homes[m.Pos] = decl.Pos
+		switch {
+		case m.Has(markers.StartsGenerated):
+			for _, generated := range append(m.Generated, m.Span) {
+				ed.replace(generated)
+			}
+		case stays(m):
+			ed.total++
+		default:
+			ed.total, ed.removed = ed.total+1, ed.removed+1
+			ed.replace(m.Span)
+		}
+	}
+}
+
+// add writes a marker in the place of its source, if that stands on the same declaration, and else at the end of the comment.
+func (ed *editor) add(m stock.Marker) {
+	if r := ed.replacements[m.Source.Pos]; r != nil && ed.homes[m.Source.Pos] == m.Decl.Pos {
+		r.lines = append(r.lines, m.Text)
+	} else {
+		ed.fix.Edits = append(ed.fix.Edits, report.Insert(m.Decl, m.Text))
 	}
 }
 
@@ -95,7 +113,7 @@ func (e *ejector) staying() func(*schema.Marker) bool {
 		switch {
 		case e.translator.IsLeft(m.Span):
 			return true
-		case m.Use.Marker.Build != nil, m.Has(markers.StartsGenerated):
+		case m.Use.Marker.Build != nil:
 			return false
 		case m.Has(markers.SetsRatchet), m.Has(markers.RatchetsItems):
 			return needsGuards

@@ -168,6 +168,6 @@ func TestStockMarkersJudgeNewObjectsAlike(t *testing.T) {
 	maps.DeleteFunc(after.Sources, func(path string, _ []byte) bool { return p.cases[path].Name == "" })
 	t.Logf("importers get all of %d cases", len(p.cases))
 	p.judge(t, after.Sources, func(e testkit.Expectation, got testkit.Verdict) bool {
-		return e.Trial.Old != nil || e.Accept == got.Accepted
+		return e.Old != nil || e.Accept == got.Accepted
 	})
 }
