@@ -102,8 +102,8 @@ func (p *placer) placeFor(n need) (at place, found bool) {
 func (p *placer) translation(placements []placement) (translation Translation) {
 	isWritten := map[placed]bool{}
 	for _, m := range placements {
-		if old := m.at.keyword(m.keyword); old != nil && m.replacesRival && !p.KeepSources {
-			translation.Spent = append(translation.Spent, old.Span)
+		if !p.KeepSources {
+			translation.Spent = append(translation.Spent, m.overridden()...)
 		}
 		// For another use, the same marker may have gone to the type since.
 		if *p.innermostChosen(m.need) != m.at {
@@ -117,6 +117,16 @@ func (p *placer) translation(placements []placement) (translation Translation) {
 		}
 	}
 	return translation
+}
+
+// overridden returns the stock markers at the place that contradict the new one.
+func (m placement) overridden() (spans []*schema.Span) {
+	for _, k := range m.at.holder().Keywords {
+		if k.Name == m.keyword && m.replacesRival || k.Name == "optional" && m.keyword == requiredKeyword {
+			spans = append(spans, k.Span)
+		}
+	}
+	return spans
 }
 
 // seesInputs reports whether a declaration has all the fields that a need's checks read. An inlined one may not.
@@ -148,7 +158,7 @@ func (p *placer) takes(at place, n need) bool {
 	case n.keyword == rulesKeyword:
 		return true
 	case n.keyword == requiredKeyword:
-		return at.decl.Owner != nil && at.decl.Keyword("optional") == nil
+		return at.decl.Owner != nil && (!p.KeepSources || at.decl.Keyword("optional") == nil)
 	case p.taken[placed{at.key(), n.keyword}], at.forItems && !strings.HasPrefix(n.text, schema.ValidationPrefix):
 		return false
 	case old != nil:

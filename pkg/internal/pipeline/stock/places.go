@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,13 +25,15 @@ type placeKey struct {
 
 func (p place) key() placeKey { return placeKey{p.decl.Pos, p.forItems} }
 
-// keyword returns the marker with which the place sets a keyword already, or nil.
-func (p place) keyword(name string) *schema.Keyword {
+// holder returns what holds the stock markers that the place has already.
+func (p place) holder() *schema.Decl {
 	if p.forItems {
-		return p.decl.Items.Keyword(name)
+		return cmp.Or(p.decl.Items, &schema.Decl{})
 	}
-	return p.decl.Keyword(name)
+	return p.decl
 }
+
+func (p place) keyword(name string) *schema.Keyword { return p.holder().Keyword(name) }
 
 // spell returns a marker as it is written at the place.
 func (p place) spell(text string) string {

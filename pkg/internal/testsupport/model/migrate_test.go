@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite/migrate"
@@ -39,11 +38,7 @@ func TestMigrationKeepsVerdicts(t *testing.T) {
 		spellOut(t, crd.Versions[0])
 	}
 	// Random rules can cost too much, or refuse a default.
-	for _, d := range testkit.Generate(t, module).Problems {
-		if d.Severity == diag.Error {
-			testkit.Must(t, os.RemoveAll(filepath.Dir(d.File)))
-		}
-	}
+	removeAPIs(t, testkit.Generate(t, module).Problems)
 	before := testkit.Generate(t, module).CRDs
 
 	request := run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}
