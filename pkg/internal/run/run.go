@@ -16,6 +16,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/stock"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -35,6 +36,8 @@ type Outcome struct {
 	Unattached []*schema.Span
 	// Packages are those that were read for the CRDs.
 	Packages []*schema.Package
+	// NotImported are the markers for which +cel:stockMarkers has no stock marker.
+	NotImported []stock.Leftover
 	// HasGates says that some package declares feature gates.
 	HasGates bool
 	// Problems have been finalized by the request's policy.

@@ -27,11 +27,11 @@ func (r *runner) checkStockMarkers(ctx context.Context, reader *source.Reader) e
 		if pkg.Imported || slices.ContainsFunc(pkg.Types, func(t schema.Type) bool { return hasError[t.Pos.File] }) {
 			continue
 		}
-		problems, err := stock.Keep(ctx, pkg, &r.processor.Compiler, reader.Waived)
+		problems, left, err := stock.Keep(ctx, pkg, &r.processor.Compiler, reader.Waived)
 		if err != nil {
 			return err
 		}
-		r.outcome.Problems = append(r.outcome.Problems, problems...)
+		r.outcome.Problems, r.outcome.NotImported = append(r.outcome.Problems, problems...), append(r.outcome.NotImported, left...)
 	}
 	return nil
 }

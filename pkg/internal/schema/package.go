@@ -23,6 +23,8 @@ type Type struct {
 	// Alone is a made-up version that holds only an atomic list of the type, the place where the least is allowed. It is
 	// nil unless the type needs stock markers that do not depend on its uses.
 	Alone *Version
+	// Err says why there is no such version although one is needed.
+	Err error
 }
 
 // Decls returns the type and its fields.

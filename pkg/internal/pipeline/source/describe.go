@@ -27,7 +27,6 @@ func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) 
 		if v.Storage || crd.Pos.File == "" {
 			crd.Pos = kind.Pos
 		}
-		r.kinds = append(r.kinds, kind)
 		r.describe(v, v.Root, kind)
 	}
 	return crd

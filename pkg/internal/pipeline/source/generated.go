@@ -20,14 +20,10 @@ func startsGenerated(text string) bool {
 
 // noteGenerated records a marker that follows a +cel:generated, or reports it if a person must have put it there.
 func (r *Reader) noteGenerated(c Comment) {
-	if generatable.MatchString(c.Text) {
+	switch {
+	case generatable.MatchString(c.Text):
 		r.generated[c.Below] = append(r.generated[c.Below], c.Span)
-		return
+	case strings.HasPrefix(c.Text, "+cel:"), len(targetsOf(c.Span)) > 0:
+		r.Problems.Errorf(c.Pos, diag.CodeMisplacedMarker, "crdcel reads no marker after %s", c.Below.Text).Fix = "move it above that line"
 	}
-	severity := diag.Warning
-	if strings.HasPrefix(c.Text, "+cel:") {
-		severity = diag.Error
-	}
-	r.Problems.Addf(severity, c.Pos, diag.CodeMisplacedMarker, "crdcel reads no marker after %s", c.Below.Text).
-		Fix = "move it above that line"
 }

@@ -50,7 +50,6 @@ type Reader struct {
 	// packages are those that have been read, without their types, and used the types that some kind has a value of.
 	packages []*schema.Package
 	used     map[*typeDecl]bool
-	kinds    []*typeDecl
 	// undo and unfold restore the types and the comments that were changed for the parser.
 	undo, unfold []func()
 	// gates are the declared feature gates, and gated the markers that name one and have not been checked yet.

@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
@@ -17,6 +18,10 @@ import (
 // AddAlone adds the markers of one type, whose stock markers are to hold wherever the type is used. So they have no guards,
 // which the server refuses in an atomic list. They are keywords where no message is lost, because those cost nothing.
 func (t *Translator) AddAlone(of schema.Type) {
+	if of.Alone == nil {
+		t.leaveConstraints(of)
+		return
+	}
 	floor := resolve.Floor(of.Alone, 0)
 	repairs, _ := reshape.Repair(of.Alone, floor.Release) // Its errors are about stock markers, which stay as they are.
 	resolved, problems := resolve.Version(of.Alone, floor, t.Compiler)
@@ -42,6 +47,17 @@ func (t *Translator) AddAlone(of schema.Type) {
 	t.add(of.Alone, of.Decl, unplanned, repairs)
 }
 
+// leaveConstraints leaves the constraints of a type that has no schema by itself.
+func (t *Translator) leaveConstraints(of schema.Type) {
+	for _, decl := range of.Decls() {
+		for _, m := range decl.Markers {
+			if m.Use.Marker.Build != nil && of.Err != nil {
+				t.Leave(Leftover{Source: m.Span, Reason: fmt.Sprintf("controller-gen has no schema for %s: %v", of.Name, of.Err)})
+			}
+		}
+	}
+}
+
 func (t *Translator) leaveIfUnfit(decl *schema.Decl, m *schema.Marker, problems report.List) {
 	i := slices.IndexFunc(problems, func(d diag.Diagnostic) bool { return d.Position == m.Pos && d.Severity == diag.Error })
 	switch {
@@ -52,7 +68,7 @@ func (t *Translator) leaveIfUnfit(decl *schema.Decl, m *schema.Marker, problems 
 	case problems[i].Code == diag.CodeUncorrelatable:
 		t.Leave(Leftover{Source: m.Span, Reason: "a rule about updates has no kind to stand on, and the server refuses one in an atomic list"})
 	default:
-		t.Leave(Leftover{Source: m.Span, Reason: "for the type by itself, " + problems[i].Message})
+		t.Leave(Leftover{Source: m.Span, Reason: "where the type is a field of another, " + problems[i].Message})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
@@ -16,7 +17,7 @@ import (
 // LeaveLost leaves the markers whose stock markers have not reached a version's nodes in another tree, which was made from the
 // edited sources. It reports whether there are any.
 func (t *Translator) LeaveLost(of, edited *schema.Version) bool {
-	known := len(t.left)
+	known := len(t.dropped)
 	for _, n := range t.versionOf(of).needs {
 		holder := n.node
 		if n.keyword == requiredKeyword {
@@ -30,7 +31,7 @@ func (t *Translator) LeaveLost(of, edited *schema.Version) bool {
 			t.Leave(Leftover{Source: c.Source, Reason: fmt.Sprintf("its stock marker does not take effect on %s", n.node)})
 		}
 	}
-	return len(t.left) > known
+	return len(t.dropped) > known
 }
 
 // Differences reports where another tree, which controller-gen has made from the edited sources, is not what was planned.
@@ -43,7 +44,10 @@ func (t *Translator) Differences(of, edited *schema.Version) (problems report.Li
 		}
 	}
 	for n := range v.Nodes() {
-		if schema.IsMetadata(n.Parent) {
+		hasGenerated := func(at place) bool {
+			return at.decl.Package.Imported && at.decl.Setting(markers.StartsGenerated) != nil
+		}
+		if schema.IsMetadata(n.Parent) || slices.ContainsFunc(v.chainOf(n), hasGenerated) {
 			continue
 		}
 		var got []fact

@@ -16,21 +16,20 @@ import (
 )
 
 // Keep checks the stock markers that a package keeps for its importers. It warns if they are out of date, with the edits that
-// mend that, and about what importers do not get.
-func Keep(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler, waived func(diag.Diagnostic) bool) (report.List, error) {
+// mend that, and about what importers do not get. It returns that too.
+func Keep(
+	ctx context.Context, pkg *schema.Package, compiler *compile.Compiler, waived func(diag.Diagnostic) bool,
+) (problems report.List, left []Leftover, err error) {
 	setting, wanted := pkg.Setting(markers.KeepsStockMarkers), map[*schema.Decl][]string{}
-	var problems report.List
 	var edits []diag.TextEdit
 	if setting != nil {
-		var left []Leftover
-		var err error
 		if wanted, left, err = forImporters(ctx, pkg, compiler); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		isWaived := func(l Leftover) bool {
 			return waived(diag.Diagnostic{Position: l.Source.Pos, Code: diag.CodeNoStockMarker})
 		}
-		warnOfLeftovers(&problems, setting, slices.DeleteFunc(left, isWaived))
+		warnOfLeftovers(&problems, setting, slices.DeleteFunc(slices.Clone(left), isWaived))
 		// Other tools take a continuation line for a part of the description.
 		edits = lists.Map(pkg.Continued, func(m *schema.Span) diag.TextEdit { return report.Replace(m, OnOneLine(m)) })
 	}
@@ -51,10 +50,10 @@ func Keep(ctx context.Context, pkg *schema.Package, compiler *compile.Compiler, 
 		d = problems.Warnf(pkg.Continued[0].Pos, diag.CodeStaleStockMarkers,
 			"other tools would take the continuation lines of this package for descriptions")
 	default:
-		return problems, nil
+		return problems, left, nil
 	}
 	d.Fix, d.SuggestedFix = "run crdcel lint --fix on the package", &diag.SuggestedFix{Edits: edits}
-	return problems, nil
+	return problems, left, nil
 }
 
 // forImporters returns the stock markers of each declaration, and the markers for which there are none.
@@ -62,9 +61,7 @@ func forImporters(ctx context.Context, pkg *schema.Package, compiler *compile.Co
 	all := New(Options{Compiler: compiler, Approximate: true, KeepSources: true})
 	all.LeaveUnsayable(pkg.Decls())
 	for _, of := range pkg.Types {
-		if of.Alone != nil {
-			all.AddAlone(of)
-		}
+		all.AddAlone(of)
 	}
 	translation, err := all.Translate(ctx)
 	wanted := map[*schema.Decl][]string{}
@@ -81,8 +78,12 @@ func warnOfLeftovers(problems *report.List, setting *schema.Marker, left []Lefto
 	lines := lists.Map(left, func(l Leftover) string {
 		return strings.TrimSuffix(fmt.Sprintf("%s (%s): %s; %s", l.Name(), report.Where(l.Source.Pos), l.Reason, l.Fix), "; ")
 	})
+	message := "importers that run controller-gen do not get %s"
+	if fatal := slices.DeleteFunc(slices.Clone(left), func(l Leftover) bool { return !l.IsFatal }); len(fatal) > 0 {
+		message, left = "importers cannot run controller-gen on these types, because it fails on %s", fatal
+	}
 	names := lists.AppendNew(nil, lists.Map(left, Leftover.Name)...)
-	d := problems.Warnf(setting.Pos, diag.CodeNoStockMarker, "importers that run controller-gen do not get %s", rule.Words(names, "and"))
+	d := problems.Warnf(setting.Pos, diag.CodeNoStockMarker, message, rule.Words(names, "and"))
 	d.Fix = "to accept one of these, put " + report.IgnoreMarker(diag.CodeNoStockMarker) + " beside it:\n" + strings.Join(lines, "\n")
 }
 

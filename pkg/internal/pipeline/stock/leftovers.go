@@ -2,7 +2,6 @@ package stock
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -22,6 +19,8 @@ import (
 type Leftover struct {
 	Source      *schema.Span
 	Reason, Fix string
+	// IsFatal says that controller-gen fails on it.
+	IsFatal bool
 }
 
 // Name returns the marker without its arguments.
@@ -36,19 +35,31 @@ func (l Leftover) IsConstraint() bool {
 var markerName = regexp.MustCompile(`^\+cel(:(items|some|keys|values))*:\w+|^.*XValidation|^[^=]*`)
 
 // Leave keeps a marker from being translated.
-func (t *Translator) Leave(leftover Leftover) {
-	if !t.IsLeft(leftover.Source) {
-		t.left[leftover.Source.Pos] = leftover
+func (t *Translator) Leave(leftover Leftover) { t.drop(part{source: leftover.Source.Pos}, leftover) }
+
+// leaveCheck leaves the marker of a check. Where the marker stays in any case, its other checks are still translated.
+func (t *Translator) leaveCheck(v *version, c *resolve.Check, reason, fix string) {
+	leftover := Leftover{Source: c.Source, Reason: reason, Fix: fix}
+	if t.KeepSources {
+		t.drop(v.partOf(c), leftover)
+	} else {
+		t.Leave(leftover)
+	}
+}
+
+func (t *Translator) drop(checks part, why Leftover) {
+	if t.dropped[checks] = true; !t.IsLeft(why.Source) {
+		t.left[why.Source.Pos] = why
 	}
 }
 
 // approximate reports whether a marker may be translated although something about it changes. If not, it leaves the marker.
 func (t *Translator) approximate(change Leftover) bool {
-	if !t.Approximate {
+	if t.Approximate {
+		t.approximated[change.Source.Pos] = change
+	} else {
 		change.Fix = strings.TrimPrefix(change.Fix+"; to accept it, add --approximate", "; ")
 		t.Leave(change)
-	} else if _, isKnown := t.approximated[change.Source.Pos]; !isKnown {
-		t.approximated[change.Source.Pos] = change
 	}
 	return t.Approximate
 }
@@ -71,23 +82,24 @@ func (t *Translator) Left() []Leftover {
 func (t *Translator) LeaveUnsayable(decls []*schema.Decl) {
 	for _, decl := range decls {
 		for _, m := range decl.Markers {
-			why := whyNone(m)
-			if isImported(decl) && m.Use.Marker.Build != nil {
-				why = "its package is not in paths=, so it cannot be edited"
-			}
-			if why != "" {
-				t.Leave(Leftover{Source: m.Span, Reason: why})
+			switch pkg := cmp.Or(decl.Package, decl); {
+			case whyNone(m) != "":
+				t.Leave(Leftover{Source: m.Span, Reason: whyNone(m)})
+			case !pkg.Imported || m.Use.Marker.Build == nil:
+			case pkg.Setting(markers.KeepsStockMarkers) == nil:
+				t.Leave(Leftover{Source: m.Span, Reason: "its package is not in paths=, so it cannot be edited"})
+			default:
+				t.dropped[part{source: m.Pos}] = true
+				t.approximate(Leftover{Source: m.Span, Reason: "controller-gen gets only what its package keeps for importers"})
 			}
 		}
 		for _, repair := range decl.AllRepairs() {
-			if repair.Respelt != "" && (t.KeepSources || isImported(decl)) {
-				t.Leave(Leftover{Source: repair.Marker, Reason: "controller-gen fails on it", Fix: "write " + repair.Respelt})
+			if repair.Respelt != "" && (t.KeepSources || decl.Package.Imported) {
+				t.Leave(Leftover{Source: repair.Marker, Reason: "controller-gen fails on it", Fix: "write " + repair.Respelt, IsFatal: true})
 			}
 		}
 	}
 }
-
-func isImported(decl *schema.Decl) bool { return cmp.Or(decl.Package, decl).Imported }
 
 // LeaveUnplanned leaves those constraints of some declarations that are in no version, as when they are about a field that is
 // omitted or gated off.
@@ -127,69 +139,4 @@ func whyNone(m *schema.Marker) string {
 		return "controller-gen can only cut all descriptions, with crd:maxDescLen"
 	}
 	return ""
-}
-
-// leaveWeakened leaves the checks that do worse in the plans than in crdcel's own CRDs.
-func (t *Translator) leaveWeakened() {
-	for _, v := range t.versions {
-		t.leaveBounds(v)
-		for _, e := range v.plan.Entries {
-			switch source, planned := e.Check.Source, v.planned[e.Check.Check]; {
-			case !v.translates(e.Check.Check) && !t.answersFor(v, e.Check.Decl):
-			case e.OverBudget && !planned.OverBudget, e.Release > planned.Release:
-				t.Leave(Leftover{
-					Source: source, Reason: fmt.Sprintf("with what stock markers can say, the rule for %s is over the cost budget", e.Check.Subject),
-					Fix: "bound what it reads with MaxItems, MaxProperties or MaxLength, each on a field or on its type but not on both",
-				})
-			case e.Loss != "" && e.Loss != planned.Loss:
-				t.approximate(Leftover{Source: source, Reason: "with what stock markers can say, " + e.Loss})
-			case e.Host == v.Root && !e.InPlace && slices.ContainsFunc(e.Rules, emit.PointsAtName):
-				t.approximate(Leftover{Source: source, Reason: "controller-gen cannot declare metadata.name, so errors can only point at metadata"})
-			}
-		}
-	}
-}
-
-// answersFor reports whether a declaration inside v.only gets stock markers from a version of its own, which must fit here too.
-func (t *Translator) answersFor(v *version, decl *schema.Decl) bool {
-	return t.KeepSources && decl != nil && decl.Package == v.only.Package
-}
-
-// leaveSiblings leaves the rest of a union, or of a graph of transitions, of which one marker is left.
-func (t *Translator) leaveSiblings() {
-	for known := 0; len(t.left) > known; {
-		known = len(t.left)
-		for _, v := range t.versions {
-			for _, c := range v.checks {
-				t.leaveTogether(sourcesOf(c))
-			}
-		}
-	}
-}
-
-func (t *Translator) leaveTogether(sources []*schema.Span) {
-	if i := slices.IndexFunc(sources, t.IsLeft); i >= 0 {
-		for _, source := range sources {
-			t.Leave(Leftover{Source: source, Reason: "it works together with the marker at " + report.Where(sources[i].Pos)})
-		}
-	}
-}
-
-// leaveBounds leaves the markers that give a bound for crdcel but not for controller-gen, where one that is left may rely on it.
-func (t *Translator) leaveBounds(v *version) {
-	for n := range v.Nodes() {
-		had, has := v.original.Keywords.Bound(n), v.plan.Keywords.Bound(n)
-		if had == nil || has != nil && *has == *had || t.KeepSources {
-			continue
-		}
-		relies := func(e plan.Entry) bool {
-			return t.IsLeft(e.Check.Source) && (schema.Contains(n, e.Check.Subject) || schema.Contains(e.Check.Subject, n))
-		}
-		for _, cause := range v.original.Causes[n] {
-			isBound := cmp.Or(cause.Keywords.MaxItems, cause.Keywords.MaxProperties, cause.Keywords.MaxLength) != nil
-			if isBound && slices.ContainsFunc(v.original.Entries, relies) {
-				t.Leave(Leftover{Source: cause.Check.Source, Reason: "as a rule, it would no longer bound the cost of the markers that stay"})
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -46,6 +47,9 @@ func (t *Translator) narrow(unplaced []need) {
 			} else {
 				t.withoutKeyword(n, c)
 			}
+			if t.KeepSources && c.Keywords == nil {
+				t.asRules[n.version.partOf(c)] = true
+			}
 		}
 	}
 }
@@ -64,11 +68,11 @@ func (t *Translator) withoutKeyword(n need, c *resolve.Check) {
 	case !isKeywords && n.node.Kind == rule.Time:
 		// No marker asks for this pattern, and Go cannot read what it refuses.
 		n.version.unsaid[n.node] = append(n.version.unsaid[n.node], n.keyword)
-		t.approximated[c.Source.Pos] = Leftover{Source: c.Source, Reason: fmt.Sprintf(
-			"no stock marker can keep a lower-case t or z out of %s, and its rule cannot read such a time", n.node)}
+		reason := fmt.Sprintf("no stock marker can keep a lower-case t or z out of %s, and such a time can make its rule fail", n.node)
+		t.approximated[c.Source.Pos] = cmp.Or(t.approximated[c.Source.Pos], Leftover{Source: c.Source, Reason: reason})
 	default:
 		reason := fmt.Sprintf("it needs the keyword %s on %s, and no stock marker can put that there and nowhere else", n.keyword, n.node)
-		t.Leave(Leftover{Source: c.Source, Reason: reason})
+		t.leaveCheck(n.version, c, reason, "")
 	}
 }
 
@@ -79,7 +83,7 @@ func (t *Translator) moveUp(n need, c *resolve.Check) {
 		host = host.Parent
 	}
 	leftover := Leftover{Source: c.Source, Reason: fmt.Sprintf("no stock marker can put it on %s and nowhere else", n.node)}
-	if len(n.version.chainOf(n.node)) == 0 && !n.node.IsField() {
+	if len(n.version.chainOf(n.node)) == 0 && !n.node.IsField() && !n.version.innermostDecl(n.node).Package.Imported {
 		leftover.Fix = "give " + n.node.String() + " a named type"
 	}
 	if gated := gatedInput(n, c); gated != nil {
@@ -87,7 +91,7 @@ func (t *Translator) moveUp(n need, c *resolve.Check) {
 		return
 	}
 	if host == nil || c.Holds == nil && c.Update == nil {
-		t.Leave(leftover)
+		t.leaveCheck(n.version, c, leftover.Reason, leftover.Fix)
 		return
 	}
 	leftover.Reason += fmt.Sprintf(", and from %s its errors cannot point at the entry", host)

@@ -37,11 +37,11 @@ type need struct {
 // findNeeds lists the needs of each version, and returns the stock markers that must be removed for them.
 func (t *Translator) findNeeds() (spent []*schema.Span) {
 	isMoved := map[diag.Position]bool{}
-	move := func(source *schema.Span, decl *schema.Decl, why string) {
-		switch {
+	move := func(decl *schema.Decl, otherwise Leftover) {
+		switch source := otherwise.Source; {
 		case isMoved[source.Pos], t.IsLeft(source):
 		case t.KeepSources, decl.Package.Imported, !report.IsEditable(source):
-			t.Leave(Leftover{Source: source, Reason: why})
+			t.Leave(otherwise)
 		default:
 			isMoved[source.Pos], spent = true, append(spent, source)
 		}
@@ -49,7 +49,7 @@ func (t *Translator) findNeeds() (spent []*schema.Span) {
 	for _, v := range t.versions {
 		for _, e := range v.plan.Entries {
 			if e.Check.InSchema() && !e.InPlace {
-				move(e.Check.Source, e.Check.Decl, "crdcel guards this rule, and its marker cannot be edited")
+				move(e.Check.Decl, Leftover{Source: e.Check.Source, Reason: "crdcel guards this rule, and its marker cannot be edited"})
 			}
 		}
 		v.needs = t.repairNeeds(v, move)

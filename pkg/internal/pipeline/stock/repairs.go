@@ -106,13 +106,13 @@ func literalOf(member apiextensionsv1.JSON) rule.Literal {
 }
 
 // repairNeeds returns the markers that make up for the repairs of a version. It calls move for those that must go.
-func (t *Translator) repairNeeds(v *version, move func(source *schema.Span, decl *schema.Decl, why string)) (needs []need) {
+func (t *Translator) repairNeeds(v *version, move func(decl *schema.Decl, otherwise Leftover)) (needs []need) {
 	for _, repair := range v.repairs {
 		why := "crdcel " + repair.What
 		counts := func(decl *schema.Decl) bool { return v.owns(decl) || t.answersFor(v, decl) }
 		for _, r := range v.StockRules(repair.Node) {
 			if r.Source.Pos == repair.Pos && counts(r.Decl) {
-				move(r.Source.Span, r.Decl, why)
+				move(r.Decl, Leftover{Source: r.Source.Span, Reason: why})
 			}
 		}
 		decl, k := keywordAt(v, repair.Node, repair.Pos)
@@ -120,7 +120,7 @@ func (t *Translator) repairNeeds(v *version, move func(source *schema.Span, decl
 			continue
 		}
 		if needsRule(repair, k) || repair.Kind == schema.OnAlias || decl.Package.Imported {
-			move(k.Span, decl, why)
+			move(decl, Leftover{Source: k.Span, Reason: why, IsFatal: repair.Kind == schema.OnNamedType})
 		}
 		if v.owns(decl) && !t.IsLeft(k.Span) && !needsRule(repair, k) {
 			needs = append(needs, repeated(v, repair, decl, k))

@@ -6,7 +6,6 @@
 package stock
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -39,25 +38,8 @@ type Translator struct {
 	versions []*version
 	// left and approximated hold the markers that are not translated, or not exactly, by their positions.
 	left, approximated map[diag.Position]Leftover
-}
-
-// version is a version with its checks, as far as they have been narrowed.
-type version struct {
-	*schema.Version
-	// only is the one type whose markers are translated, or nil for all.
-	only   *schema.Decl
-	checks []*resolve.Check
-	// original is the plan of crdcel's own CRD, and planned holds what became of each check there.
-	original plan.Plan
-	planned  map[*resolve.Check]plan.Entry
-	repairs  []reshape.RepairNote
-	// plan is for the checks, unless isStale.
-	plan    plan.Plan
-	isStale bool
-	// needs are those of the plan.
-	needs []need
-	// unsaid holds the keywords of each node that controller-gen is not given.
-	unsaid map[*rule.Node][]string
+	// dropped holds the checks that get no stock marker. asRules holds those that the version of their own type has made rules.
+	dropped, asRules map[part]bool
 }
 
 // Translation is the stock markers that say what the checks do.
@@ -77,7 +59,10 @@ type Marker struct {
 
 // New returns a translator with no versions yet.
 func New(options Options) *Translator {
-	return &Translator{Options: options, left: map[diag.Position]Leftover{}, approximated: map[diag.Position]Leftover{}}
+	return &Translator{
+		Options: options, left: map[diag.Position]Leftover{}, approximated: map[diag.Position]Leftover{},
+		dropped: map[part]bool{}, asRules: map[part]bool{},
+	}
 }
 
 // Add adds a version of a CRD, with its plan and repairs.
@@ -105,12 +90,12 @@ func (t *Translator) Translate(ctx context.Context) (Translation, error) {
 		if err := t.replan(ctx); err != nil {
 			return Translation{}, err
 		}
-		known := len(t.left)
-		if t.leaveWeakened(); len(t.left) > known {
+		known := len(t.dropped)
+		if t.leaveWeakened(); len(t.dropped) > known {
 			continue
 		}
 		spent := t.findNeeds()
-		if len(t.left) > known {
+		if len(t.dropped) > known {
 			continue
 		}
 		translation, unplaced := t.placeAll()
@@ -127,7 +112,7 @@ func (t *Translator) replan(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, v := range t.versions {
-		if t.dropLeft(v); !v.isStale {
+		if t.update(v); !v.isStale {
 			continue
 		}
 		group.Go(report.Recovering(v.Decl(v.Root).Name, func() error {
@@ -139,34 +124,17 @@ func (t *Translator) replan(ctx context.Context) error {
 	return group.Wait()
 }
 
-// dropLeft takes the checks of the markers that are left off a version. A stock rule stays, as it is written.
-func (t *Translator) dropLeft(v *version) {
+// update takes the checks that are dropped off a version. A stock rule stays, as it is written.
+func (t *Translator) update(v *version) {
 	v.checks = slices.DeleteFunc(v.checks, func(c *resolve.Check) bool {
-		if !t.IsLeft(c.Source) || c.InSchema() && !c.Ratchet && c.NotBelow == nil {
+		if t.asRules[v.partOf(c)] && c.Keywords != nil {
+			c.Keywords, v.isStale = nil, true
+		}
+		isDropped := t.dropped[part{source: c.Source.Pos}] || t.dropped[v.partOf(c)]
+		if !isDropped || c.InSchema() && !c.Ratchet && c.NotBelow == nil {
 			return false
 		}
 		c.Ratchet, c.PerItem, c.NotBelow, v.isStale = false, nil, nil, true
 		return !c.InSchema()
 	})
-}
-
-// translates reports whether a check is one to find stock markers for. The others are those of the types inside v.only.
-func (v *version) translates(c *resolve.Check) bool {
-	switch {
-	case v.only == nil:
-		return true
-	case c.Marker == nil || !slices.Contains(v.only.Package.Markers, c.Marker):
-		return v.owns(cmp.Or(c.Decl, v.Decl(c.Subject)))
-	}
-	// A package's marker is about each of its fields.
-	for n := c.Subject; n != nil; n = n.Parent {
-		if decl := v.Decl(n); decl.Package == v.only.Package {
-			return v.owns(decl)
-		}
-	}
-	return false
-}
-
-func (v *version) owns(decl *schema.Decl) bool {
-	return v.only == nil || decl == v.only || decl.Owner == v.only
 }

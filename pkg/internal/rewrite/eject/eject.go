@@ -76,7 +76,7 @@ func newTranslator(outcome run.Outcome, options stock.Options) *stock.Translator
 		for _, of := range pkg.Types {
 			if of.IsUsed {
 				used = append(used, of.Decls()...)
-			} else if of.Alone != nil {
+			} else {
 				unused = append(unused, of)
 			}
 		}

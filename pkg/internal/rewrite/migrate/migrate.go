@@ -91,7 +91,9 @@ func round(ctx context.Context, w *run.Workspace, before run.Outcome, tighten bo
 	for _, t := range translations {
 		t.isHidden = t.use.decl.Package.Setting(markers.KeepsStockMarkers) == nil
 		if cause, refused := edits.Refused[t.fix]; refused {
-			t.Left, t.Detail = Refused, cause.Message
+			if t.Left, t.Detail = Refused, cause.Message; cause.Code == diag.CodeNoStockMarker {
+				t.Left = ForImporters
+			}
 		}
 	}
 	if len(edits.Refused) == len(fixes) {
@@ -137,10 +139,6 @@ func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
 	written := t.use.CEL
 	if written.MessageExpression != "" {
 		t.Left = MessageExpression
-		return
-	}
-	if t.use.Written != nil && t.use.Written.Mentions("oldSelf") && t.use.decl.Package.Setting(markers.KeepsStockMarkers) != nil {
-		t.Left = ForImporters
 		return
 	}
 	var chosen []meaning

@@ -20,6 +20,15 @@ func sideEffects(before, after run.Outcome) (problems report.List) {
 		problems.Errorf(diag.Position{}, diag.CodeInvalidCRD, "other kinds would be generated")
 		return problems
 	}
+	known := map[string]int{}
+	for _, l := range before.NotImported {
+		known[l.Source.Text]++
+	}
+	for _, l := range after.NotImported {
+		if known[l.Source.Text]--; known[l.Source.Text] < 0 {
+			problems.Errorf(l.Source.Pos, diag.CodeNoStockMarker, "%s", l.Reason)
+		}
+	}
 	for i, crd := range after.CRDs {
 		if !reflect.DeepEqual(withoutRules(before.CRDs[i]), withoutRules(crd)) {
 			problems.Errorf(diag.Position{}, diag.CodeInvalidCRD, "a description or another marker's effect would change in %s", crd.Definition.Name)

@@ -47,7 +47,7 @@ var reasons = []struct {
 	{MessageExpression, "a named marker cannot keep a messageExpression"},
 	{Unused, "no kind in paths= uses the type"},
 	{PartlyInForce, "a marker would also hold where the rule does not: on the keys of a map, or under +cel:loosen"},
-	{ForImporters, "importers would lose a rule about updates, because +cel:stockMarkers writes none"},
+	{ForImporters, "importers would lose the rule, because +cel:stockMarkers has no stock marker for what replaces it"},
 	{NoMarker, "no marker was shown to say the same"},
 }
 
