@@ -50,7 +50,7 @@ func NewWorkspace(request Request) *Workspace {
 
 // Generate runs the generators. The overlay may be nil.
 func (w *Workspace) Generate(ctx context.Context, overlay Overlay) Outcome {
-	return w.generate(ctx, overlay, w.request.Gates)
+	return w.WithGates(ctx, overlay, w.request.Gates)
 }
 
 // Lint is Generate. If the request sets no gates, it adds the CRDs with all gates on, and the problems that only those have.
@@ -59,7 +59,7 @@ func (w *Workspace) Lint(ctx context.Context, overlay Overlay) Outcome {
 	if w.request.Gates != nil || !outcome.HasGates {
 		return outcome
 	}
-	problems, allOn := slices.Clone(outcome.Problems), w.generate(ctx, overlay, schema.Gates{schema.AllGates: true})
+	problems, allOn := slices.Clone(outcome.Problems), w.WithGates(ctx, overlay, schema.Gates{schema.AllGates: true})
 	for _, d := range allOn.Problems {
 		isSame := func(known diag.Diagnostic) bool { return known.Position == d.Position && known.Code == d.Code }
 		if !slices.ContainsFunc(outcome.Problems, isSame) {
@@ -72,7 +72,8 @@ func (w *Workspace) Lint(ctx context.Context, overlay Overlay) Outcome {
 	return outcome
 }
 
-func (w *Workspace) generate(ctx context.Context, overlay Overlay, gates schema.Gates) Outcome {
+// WithGates is Generate with other gates than those of the request.
+func (w *Workspace) WithGates(ctx context.Context, overlay Overlay, gates schema.Gates) Outcome {
 	w.turn.Lock()
 	defer w.turn.Unlock()
 	w.processor.Gates = gates

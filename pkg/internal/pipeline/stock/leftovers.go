@@ -115,7 +115,7 @@ func (t *Translator) LeaveUnplanned(decls []*schema.Decl) {
 	for _, decl := range decls {
 		for _, m := range decl.Markers {
 			if m.Use.Marker.Build != nil && !isPlanned[m.Pos] {
-				t.Leave(Leftover{Source: m.Span, Reason: "it constrains no field that is there by default, or with all gates on"})
+				t.Leave(Leftover{Source: m.Span, Reason: "it constrains no field of these CRDs, and may be about one that is omitted"})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
@@ -33,6 +34,10 @@ func (t *Translator) narrow(unplaced []need) {
 			return
 		}
 		for _, c := range n.checks {
+			if gated := gatedInput(n, c); gated != nil {
+				t.Leave(Leftover{Source: c.Source, Reason: fmt.Sprintf("it reads %s, which is there only behind a feature gate", gated)})
+				return
+			}
 			first = min(first, rank(n, c))
 		}
 	}
@@ -86,10 +91,6 @@ func (t *Translator) moveUp(n need, c *resolve.Check) {
 	if len(n.version.chainOf(n.node)) == 0 && !n.node.IsField() && !n.version.innermostDecl(n.node).Package.Imported {
 		leftover.Fix = "give " + n.node.String() + " a named type"
 	}
-	if gated := gatedInput(n, c); gated != nil {
-		t.Leave(Leftover{Source: c.Source, Reason: fmt.Sprintf("its rule reads %s, which is there only behind a feature gate", gated)})
-		return
-	}
 	if host == nil || c.Holds == nil && c.Update == nil {
 		t.leaveCheck(n.version, c, leftover.Reason, leftover.Fix)
 		return
@@ -103,9 +104,9 @@ func (t *Translator) moveUp(n need, c *resolve.Check) {
 
 // gatedInput returns a field with a gate that a check reads from a need's node, or nil.
 func gatedInput(n need, c *resolve.Check) *rule.Node {
-	inputs := lower.New(n.version.Version, c).Inputs()
+	inputs := sync.OnceValue(func() celexpr.Inputs { return lower.New(n.version.Version, c).Inputs() })
 	for below := range schema.Subtree(n.node) {
-		if below != n.node && n.version.Origin(below).Gates != nil && inputs.Reach(below, celexpr.Tested) {
+		if below != n.node && n.version.Origin(below).Gates != nil && inputs().Reach(below, celexpr.Tested) {
 			return below
 		}
 	}

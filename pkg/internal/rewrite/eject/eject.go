@@ -6,7 +6,9 @@ package eject
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/stock"
@@ -42,7 +44,7 @@ func Packages(ctx context.Context, request run.Request, approximate bool) (Resul
 	if e.before = e.workspace.Lint(ctx, nil); e.before.Problems.HasErrors() {
 		return Result{Problems: e.before.Problems, Stopped: true}, nil
 	}
-	e.translator = newTranslator(e.before, stock.Options{Compiler: e.workspace.Compiler(), Approximate: approximate})
+	e.translator = e.newTranslator(ctx, approximate)
 	for {
 		report.Doing(ctx, "finding stock markers")
 		edits, err := e.edits(ctx)
@@ -59,17 +61,20 @@ func Packages(ctx context.Context, request run.Request, approximate bool) (Resul
 	}
 }
 
-// newTranslator returns a translator for the CRDs of an outcome, and for the types that none of them uses.
-func newTranslator(outcome run.Outcome, options stock.Options) *stock.Translator {
-	t := stock.New(options)
-	for _, crd := range outcome.CRDs {
+// newTranslator returns a translator for the CRDs, and for the types that none of them uses.
+func (e *ejector) newTranslator(ctx context.Context, approximate bool) *stock.Translator {
+	t, crds := stock.New(stock.Options{Compiler: e.workspace.Compiler(), Approximate: approximate}), slices.Clone(e.before.CRDs)
+	for _, gates := range mixedGates(e.before.Packages) {
+		crds = append(crds, e.workspace.WithGates(ctx, nil, gates).CRDs...)
+	}
+	for _, crd := range crds {
 		for _, v := range crd.Versions {
 			t.Add(v.Version, v.Plan, v.Repairs)
 		}
 	}
 	var used []*schema.Decl
 	var unused []schema.Type
-	for _, pkg := range outcome.Packages {
+	for _, pkg := range e.before.Packages {
 		if len(pkg.Types) > 0 {
 			t.LeaveUnsayable(pkg.Decls())
 		}
@@ -88,6 +93,27 @@ func newTranslator(outcome run.Outcome, options stock.Options) *stock.Translator
 		t.AddAlone(of)
 	}
 	return t
+}
+
+// mixedGates returns the gates for each marker, such as +cel:gate=A;!B, that holds neither by default nor with all gates on.
+func mixedGates(packages []*schema.Package) (all []schema.Gates) {
+	for _, pkg := range packages {
+		for _, decl := range pkg.Decls() {
+			for _, m := range decl.Markers {
+				gates := schema.Gates{}
+				for _, term := range m.GateTerms() {
+					if !strings.HasPrefix(term, "!") {
+						gates[term] = true
+					}
+				}
+				isKnown := slices.ContainsFunc(all, func(other schema.Gates) bool { return maps.Equal(other, gates) })
+				if len(gates) > 0 && len(gates) < len(m.GateTerms()) && !isKnown {
+					all = append(all, gates)
+				}
+			}
+		}
+	}
+	return all
 }
 
 // problems returns an error for all that keeps the project from using controller-gen.
