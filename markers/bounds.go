@@ -16,19 +16,6 @@ func (s Site) emptyRange() error {
 	return fmt.Errorf("min=%s is above max=%s, so no value is valid", s.Text("min"), s.Text("max"))
 }
 
-// rangeWords describes bounds, of which one may be "": "at least 1".
-func rangeWords(low, high string) string {
-	switch {
-	case high == "":
-		return "at least " + low
-	case low == "":
-		return "at most " + high
-	case low == high:
-		return "exactly " + low
-	}
-	return "between " + low + " and " + high
-}
-
 // number returns min= or max= if that is a number, and "" if it names a field or is not given.
 func (s Site) number(arg string) string {
 	// ParseFloat also takes words such as inf.

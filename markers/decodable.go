@@ -111,7 +111,7 @@ func decodableInteger(n *rule.Node, low, high int64) []rule.Constraint {
 	if tests == nil {
 		return nil
 	}
-	c.Message = "must be " + rangeWords(lowText, highText)
+	c.Message = "must be " + rule.RangeWords(lowText, highText)
 	c.Holds = func(v rule.Value) rule.Expr {
 		within := rule.And(each(tests, func(test func(rule.Expr) rule.Expr) rule.Expr { return test(v.Expr) })...)
 		if n.Kind == rule.IntOrString {

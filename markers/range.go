@@ -39,7 +39,7 @@ func buildRange(s Site) ([]rule.Constraint, error) {
 	case low != nil && high != nil && low.Rank > high.Rank:
 		return nil, s.emptyRange()
 	}
-	kind, words := read.kind, rangeWords(s.Text("min"), s.Text("max"))
+	kind, words := read.kind, rule.RangeWords(s.Text("min"), s.Text("max"))
 	c := rule.Constraint{
 		Holds: func(v rule.Value) rule.Expr {
 			return read.parsed(v, func(parsed rule.Expr) rule.Expr {

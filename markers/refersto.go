@@ -101,5 +101,5 @@ func referenceWords(home, target *rule.Node) string {
 	case entry == target:
 		return "be listed in " + entry.Parent.PathFrom(home)
 	}
-	return fmt.Sprintf("be the %s of an %s of %s", target.PathFrom(entry), unitsOf(entry.Parent, 1), entry.Parent.PathFrom(home))
+	return fmt.Sprintf("be the %s of an %s of %s", target.PathFrom(entry), rule.Units(entry.Parent, 1), entry.Parent.PathFrom(home))
 }

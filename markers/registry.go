@@ -94,6 +94,8 @@ const (
 	TrimsDescriptions
 	// KeepsStockMarkers asks for stock markers beside the +cel: markers of a package.
 	KeepsStockMarkers
+	// Describes adds the constraints to the descriptions at and below the marker, or with the value false stops that.
+	Describes
 	// StartsGenerated ends the part of a comment that is read.
 	StartsGenerated
 )

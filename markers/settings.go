@@ -29,6 +29,14 @@ func init() {
 		Args: []Arg{{Type: Text, Required: true, Help: "1.30 or later."}},
 	})
 	registerBuiltIn(Marker{
+		Name: "describe",
+		Summary: "On a field, type or package: ends each description at and below it with the field's constraints, in words. " +
+			"The nearest setting wins.",
+		Example: "+cel:describe",
+		Role:    Setting, Scope: Anywhere, Effect: Describes,
+		Args: []Arg{{Type: Bool, Help: "false turns it off."}},
+	})
+	registerBuiltIn(Marker{
 		Name:    "stockMarkers",
 		Summary: "On a package whose types others import: lint --fix keeps stock markers beside the +cel: ones, for their controller-gen.",
 		Example: "+cel:stockMarkers",

@@ -41,7 +41,7 @@ func buildSize(s Site) ([]rule.Constraint, error) {
 	}
 	return append(byNumbers, each(bounds, func(b fieldBound) rule.Constraint {
 		compare := func(v rule.Value, op string, limit rule.Expr) rule.Expr { return rule.Compare(s.length(v), op, limit) }
-		c := b.constraint(compare, true, b.asMany(unitsOf(s.Node, 2)+s.whereWords("")))
+		c := b.constraint(compare, true, b.asMany(rule.Units(s.Node, 2)+s.whereWords("")))
 		within := c.Relates
 		c.Relates = func(outer, v rule.Value) rule.Expr { return rule.Or(hasNoLength(v), within(outer, v)) }
 		return c
@@ -101,30 +101,12 @@ func (s Site) lengthBound(arg string) (*int64, error) {
 func sizeMessage(s Site, least, most *int64) string {
 	last := *cmp.Or(most, least)
 	switch {
-	case last == 0 && s.Where != nil:
-		return "must have no " + unitsOf(s.Node, 2) + s.whereWords("")
+	case s.Where == nil:
+		return rule.SizeWords(s.Node, least, most)
 	case last == 0:
-		return "must be empty"
-	case last == 1 && most == nil && s.Where == nil:
-		return "must not be empty"
+		return "must have no " + rule.Units(s.Node, 2) + s.whereWords("")
 	}
-	return "must have " + rangeWords(s.number("min"), s.number("max")) + " " + unitsOf(s.Node, last) + s.whereWords("")
-}
-
-// unitsOf returns the word for some number of what a node's length counts.
-func unitsOf(n *rule.Node, count int64) string {
-	one, many := "character", "characters"
-	switch n.Kind {
-	case rule.List:
-		one, many = "item", "items"
-	case rule.Map:
-		one, many = "entry", "entries"
-	default:
-	}
-	if count == 1 {
-		return one
-	}
-	return many
+	return "must have " + rule.RangeWords(s.number("min"), s.number("max")) + " " + rule.Units(s.Node, last) + s.whereWords("")
 }
 
 // length returns the length of a value, or the number of its entries that count.

@@ -96,7 +96,7 @@ func (t total) byNumbers() ([]rule.Constraint, error) {
 		limits, operators = limits[:1], []string{"=="}
 	}
 	return one(rule.Constraint{
-		Message: t.message(rangeWords(low, high)),
+		Message: t.message(rule.RangeWords(low, high)),
 		Holds: func(v rule.Value) rule.Expr {
 			within := rule.True
 			for i, limit := range limits {
@@ -145,7 +145,7 @@ func (t total) things() string {
 	if t.Has("") {
 		return t.Text("") + " in total"
 	}
-	return unitsOf(t.term, 2) + " in total"
+	return rule.Units(t.term, 2) + " in total"
 }
 
 func (t total) message(bounds string) string {

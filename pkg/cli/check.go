@@ -35,7 +35,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if len(outcome.Files) == 0 && !slices.ContainsFunc(outcome.Packages, (*schema.Package).KeepsStockMarkers) {
 				outcome.Problems.Errorf(diag.Position{}, diag.CodeStale, "these arguments generate no file, so there is nothing to check")
 			}
-			differences, err := files.Compare(outcome.Files, outcome.CRDFolder)
+			differences, err := files.Compare(outcome.Files, outcome.Claims...)
 			if err != nil {
 				return err
 			}

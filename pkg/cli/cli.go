@@ -65,7 +65,7 @@ func Main() int {
 func (a *app) execute(ctx context.Context) int {
 	defer a.progress.Hide()
 	root, stderr := a.rootCommand(), a.stderr
-	root.SetArgs(a.args)
+	root.SetArgs(withGeneratorMarked(root, a.args))
 	root.SetOut(a.stdout)
 	root.SetErr(stderr)
 	command := root

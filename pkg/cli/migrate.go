@@ -59,7 +59,7 @@ func (a *app) finishEdits(
 	ctx context.Context, sources rewrite.Sources, write bool, problems report.List, summary func(diff string) report.Result,
 ) error {
 	edited := sources.Files()
-	differences, err := files.Compare(edited, files.CRDFolder{})
+	differences, err := files.Compare(edited)
 	if err != nil {
 		return err
 	}

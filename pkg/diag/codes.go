@@ -57,6 +57,7 @@ const (
 	CodeUncheckedIntegers    Code = "unchecked-integers"
 	CodeStaleStockMarkers    Code = "stale-stock-markers"
 	CodeNoStockMarker        Code = "no-stock-marker"
+	CodeNoExample            Code = "no-example"
 )
 
 // Codes returns every code. Later releases add some.
@@ -73,6 +74,6 @@ func Codes() []Code {
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
 		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
-		CodeStaleStockMarkers, CodeNoStockMarker,
+		CodeStaleStockMarkers, CodeNoStockMarker, CodeNoExample,
 	}
 }

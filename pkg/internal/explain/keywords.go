@@ -3,13 +3,13 @@ package explain
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/words"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -37,7 +37,7 @@ func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 			seen = append(seen, k.Name)
 			// A field and its type that set the same keyword both end up in allOf.
 			for _, part := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
-				if keywords, meaning := inWords(part, k.Name); !reflect.ValueOf(keywords).IsZero() {
+				if keywords, meaning := inWords(n, part, k.Name); !reflect.ValueOf(keywords).IsZero() {
 					add(k.Span, n, n, keywords, meaning)
 				}
 			}
@@ -47,32 +47,15 @@ func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 }
 
 // inWords returns one keyword of a schema, and what it means. The keyword is empty if it is absent, or no constraint.
-func inWords(s rule.Schema, keyword string) (rule.Schema, string) {
-	atLeast, atMost := "must be at least ", "must be at most "
-	if s.ExclusiveMinimum {
-		atLeast = "must be above "
+func inWords(n *rule.Node, s rule.Schema, keyword string) (rule.Schema, string) {
+	if keyword == "x-kubernetes-list-type" {
+		keyword = "listType"
 	}
-	if s.ExclusiveMaximum {
-		atMost = "must be below "
-	}
-	meaning, isLimit := map[string]string{
-		"minimum": atLeast + compact(s.Minimum), "maximum": atMost + compact(s.Maximum),
-		"multipleOf":    "must be a multiple of " + compact(s.MultipleOf),
-		"minLength":     "length must be at least " + compact(s.MinLength),
-		"maxLength":     "length must be at most " + compact(s.MaxLength),
-		"minItems":      "number of items must be at least " + compact(s.MinItems),
-		"maxItems":      "number of items must be at most " + compact(s.MaxItems),
-		"minProperties": "number of entries must be at least " + compact(s.MinProperties),
-		"maxProperties": "number of entries must be at most " + compact(s.MaxProperties),
-		"pattern":       "must match " + s.Pattern,
-		"format":        "must have the format " + s.Format,
-		"enum":          "must be one of " + compact(s.Enum),
-	}[keyword]
 	switch {
-	case isLimit:
-		return schema.OnlyKeyword(&s, keyword), meaning
-	case keyword == "x-kubernetes-list-type" && s.XListType != nil && *s.XListType != "atomic":
-		return schema.OnlyKeyword(&s, "listType"), strings.TrimSuffix("items must differ in "+rule.Words(s.XListMapKeys, "or"), " in ")
+	case slices.Contains(schema.RemovableKeywords(), keyword):
+		if meaning := words.Keyword(n, &s, keyword); meaning != "" {
+			return schema.OnlyKeyword(&s, keyword), meaning
+		}
 	case keyword == "anyOf" && !s.XIntOrString, keyword == "oneOf", keyword == "not", keyword == "allOf":
 		only := schema.OnlyKeyword(&s, keyword)
 		return only, "must satisfy " + compact(only)

@@ -9,21 +9,6 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
-var markdownEscapes = strings.NewReplacer(
-	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "$", `\$`, "~", `\~`)
-
-// markdownText returns Markdown that shows a text as it is, on one line.
-func markdownText(text string) string { return markdownEscapes.Replace(report.Printable(text)) }
-
-// markdownCode is markdownText in a code span. Nothing can be escaped there, so a text that could end the span or its
-// table cell goes without.
-func markdownCode(text string) string {
-	if strings.ContainsAny(text, "`|\\") {
-		return markdownText(text)
-	}
-	return "`" + report.Printable(text) + "`"
-}
-
 // Markdown renders the report as tables for an API's documentation, by path.
 func (r Report) Markdown() string {
 	var out strings.Builder
@@ -31,7 +16,7 @@ func (r Report) Markdown() string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		fmt.Fprintf(&out, "## %s\n\n| Field | Constraint | For a stored object |\n|---|---|---|\n", markdownText(s.CRD+" "+s.Version))
+		fmt.Fprintf(&out, "## %s\n\n| Field | Constraint | For a stored object |\n|---|---|---|\n", report.MarkdownText(s.CRD+" "+s.Version))
 		byPath := slices.SortedStableFunc(slices.Values(s.Constraints), func(a, b Constraint) int {
 			return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 		})
@@ -39,7 +24,7 @@ func (r Report) Markdown() string {
 			if c.Gate != "" {
 				c.Meaning += " (feature gate: " + c.Gate + ")"
 			}
-			fmt.Fprintf(&out, "| %s | %s | %s |\n", markdownCode(c.Path), markdownText(c.Meaning), markdownText(c.ratchetWords()))
+			fmt.Fprintf(&out, "| %s | %s | %s |\n", report.MarkdownCode(c.Path), report.MarkdownText(c.Meaning), report.MarkdownText(c.ratchetWords()))
 		}
 	}
 	return out.String()

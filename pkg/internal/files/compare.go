@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"sigs.k8s.io/yaml"
 
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -32,14 +31,16 @@ type Difference struct {
 	Diff string
 }
 
-// CRDFolder is where a run writes CRDs, and their groups.
-type CRDFolder struct {
-	Path   string
-	Groups []string
+// Claim says which files in a folder come from a generator.
+type Claim struct {
+	Folder string
+	// Patterns match the paths of such files, below the folder.
+	Patterns    []string
+	IsGenerated func(content []byte) bool
 }
 
-// Compare returns the files that are changed or missing, and the orphans in a CRD folder, sorted by path.
-func Compare(generated []File, crds CRDFolder) ([]Difference, error) {
+// Compare returns the files that are changed or missing, and those that are claimed but no longer generated, sorted by path.
+func Compare(generated []File, claims ...Claim) ([]Difference, error) {
 	var differences []Difference
 	for _, file := range generated {
 		existing, err := os.ReadFile(file.Path)
@@ -52,10 +53,15 @@ func Compare(generated []File, crds CRDFolder) ([]Difference, error) {
 			differences = append(differences, difference(file.Path, Changed, string(unixLines(existing)), want))
 		}
 	}
-	orphans, err := findOrphans(generated, crds)
-	differences = append(differences, orphans...)
+	for _, claim := range claims {
+		orphans, err := claim.orphans(generated)
+		if err != nil {
+			return nil, err
+		}
+		differences = append(differences, orphans...)
+	}
 	slices.SortFunc(differences, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
-	return differences, err
+	return differences, nil
 }
 
 func difference(path string, state State, have, want string) Difference {
@@ -71,34 +77,25 @@ func difference(path string, state State, have, want string) Difference {
 	return Difference{Path: path, State: state, Diff: udiff.Unified(from, to, have, want)}
 }
 
-func findOrphans(generated []File, crds CRDFolder) ([]Difference, error) {
-	if len(crds.Groups) == 0 || crds.Path == "" {
-		return nil, nil
-	}
-	entries, err := os.ReadDir(crds.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var orphans []Difference
-	for _, entry := range entries {
-		path := filepath.Join(crds.Path, entry.Name())
-		group, _, named := strings.Cut(entry.Name(), "_")
-		if entry.IsDir() || !named || filepath.Ext(path) != ".yaml" || !slices.Contains(crds.Groups, group) ||
-			slices.ContainsFunc(generated, func(f File) bool { return f.Path == path }) {
-			continue
-		}
-		content, err := os.ReadFile(path)
+func (c Claim) orphans(generated []File) (orphans []Difference, err error) {
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(c.Patterns))) {
+		names, err := fs.Glob(os.DirFS(c.Folder), pattern)
 		if err != nil {
 			return nil, err
 		}
-		var head struct {
-			Kind string `json:"kind"`
-			Spec struct {
-				Group string `json:"group"`
-			} `json:"spec"`
-		}
-		if yaml.Unmarshal(content, &head) == nil && head.Kind == "CustomResourceDefinition" && slices.Contains(crds.Groups, head.Spec.Group) {
-			orphans = append(orphans, difference(path, Orphaned, string(unixLines(content)), ""))
+		for _, name := range names {
+			path := filepath.Join(c.Folder, name)
+			info, err := os.Stat(path)
+			if err == nil && info.IsDir() || slices.ContainsFunc(generated, func(f File) bool { return f.Path == path }) {
+				continue
+			}
+			content, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			if c.IsGenerated(content) {
+				orphans = append(orphans, difference(path, Orphaned, string(unixLines(content)), ""))
+			}
 		}
 	}
 	return orphans, nil

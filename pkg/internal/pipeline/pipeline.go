@@ -16,6 +16,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/words"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -52,6 +53,7 @@ type VersionResult struct {
 func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 	report.Doing(ctx, "checking %s", crd.Definition.Name)
 	var result Result
+	maxDescLen := crd.MaxDescLen
 	if crd, result.Problems = reshape.CRD(crd, p.Gates); crd == nil {
 		return result
 	}
@@ -62,6 +64,7 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 		resolved, resolveProblems := resolve.Version(v, floor, &p.Compiler)
 		planned, planProblems := plan.Version(ctx, resolved, plan.Options{Compiler: &p.Compiler, HoistBounds: !p.AsWritten})
 
+		planned.Keywords = words.Describe(v, planned, maxDescLen)
 		plans = append(plans, planned)
 		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs})
 		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)

@@ -13,8 +13,10 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/loader"
+	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -51,6 +53,9 @@ func (r *runner) findKinds(gen *genall.GenerationContext, parser *crd.Parser) (*
 	must(err)
 	r.readers = append(r.readers, reader)
 	kinds := loadKinds(parser, gen.Roots)
+	for _, kind := range kinds {
+		r.groups = lists.AppendNew(r.groups, kind.Group)
+	}
 	if len(kinds) == 0 && !reader.KeepsStockMarkers() {
 		r.outcome.Problems.Warnf(diag.Position{}, diag.CodeNoKinds, "the packages in paths= hold no kind, so no CRD is generated").
 			Fix = "a kind is a struct that embeds metav1.TypeMeta and metav1.ObjectMeta; paths=./... includes subfolders"
@@ -86,6 +91,7 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 		}
 		crd.FixTopLevelMetadata(*definition)
 		described := reader.Describe(definition)
+		described.MaxDescLen = options.MaxDescLen
 		// The parser is done with this CRD. Unlike the parser, the rest is safe beside other work.
 		group.Go(report.Recovering(kind.Kind, func() (err error) {
 			if err := context.Cause(ctx); err != nil {
@@ -105,9 +111,8 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 	if err := r.checkStockMarkers(ctx, reader); err != nil {
 		return err
 	}
-	r.outcome.CRDFolder.Path, _ = output.folder(nil)
+	r.claim(output, "%s_*.yaml", r.isOwnCRD)
 	for i, result := range results {
-		r.outcome.CRDFolder.Groups = append(r.outcome.CRDFolder.Groups, kinds[i].Group)
 		if result.Definition == nil {
 			continue
 		}
@@ -117,6 +122,17 @@ func (r *runner) generateCRDs(ctx context.Context, options crd.Generator, gen *g
 		}
 	}
 	return nil
+}
+
+// isOwnCRD reports whether a file holds a CRD of one of the run's groups.
+func (r *runner) isOwnCRD(content []byte) bool {
+	var head struct {
+		Kind string `json:"kind"`
+		Spec struct {
+			Group string `json:"group"`
+		} `json:"spec"`
+	}
+	return jsonyaml.Unmarshal(content, &head) == nil && head.Kind == "CustomResourceDefinition" && slices.Contains(r.groups, head.Spec.Group)
 }
 
 func setAnnotation(definition *apiextensionsv1.CustomResourceDefinition, key, value string) {

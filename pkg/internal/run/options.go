@@ -24,6 +24,8 @@ import (
 var generators = map[string]genall.Generator{
 	"applyconfiguration": applyconfiguration.Generator{},
 	"crd":                crd.Generator{},
+	"docs":               docsGenerator{},
+	"jsonschema":         jsonSchemaGenerator{},
 	"object":             deepcopy.Generator{},
 	"rbac":               rbac.Generator{},
 	"schemapatch":        schemapatcher.Generator{},

@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
 	"github.com/crdcel/crdcel/pkg/internal/files"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // memoryOutput keeps what an output rule would write.
@@ -72,3 +74,11 @@ type pendingFile struct {
 }
 
 func (f *pendingFile) Close() error { return f.done(f.Bytes()) }
+
+// claim notes which files in an output's folder are orphans unless the run generates them. layout makes a pattern of a group.
+func (r *runner) claim(output *memoryOutput, layout string, isGenerated func(content []byte) bool) {
+	if folder, _ := output.folder(nil); folder != "" {
+		patterns := lists.Map(r.groups, func(group string) string { return fmt.Sprintf(layout, group) })
+		r.outcome.Claims = append(r.outcome.Claims, files.Claim{Folder: folder, Patterns: patterns, IsGenerated: isGenerated})
+	}
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/stock"
@@ -24,11 +25,12 @@ import (
 // Outcome is what a run produced. After an error, only Problems is whole.
 type Outcome struct {
 	// Overlay is the one that it was made from.
-	Overlay   Overlay
-	Files     []files.File
-	Stdout    []byte
-	CRDFolder files.CRDFolder
-	CRDs      []pipeline.Result
+	Overlay Overlay
+	Files   []files.File
+	Stdout  []byte
+	// Claims say which other files on disk would be orphans.
+	Claims []files.Claim
+	CRDs   []pipeline.Result
 	// GoFiles are those of the packages in paths=, and Validations the stock markers in them that write a rule.
 	GoFiles     []string
 	Validations []*schema.Validation
@@ -49,19 +51,26 @@ type Outcome struct {
 // runner is one run.
 type runner struct {
 	*listing
+	request   Request
 	outcome   Outcome
 	processor *pipeline.Processor
 	readers   []*source.Reader
-	// withUnused is Request.UnusedTypes.
-	withUnused bool
+	// groups are those of the kinds, also of the ones that are gated off.
+	groups []string
 }
 
-// finish applies the waivers and a policy to the problems, and restores the comments of the packages that are kept.
-func (r *runner) finish(policy report.Policy) Outcome {
+// policy returns that of the request, with the waivers in the sources.
+func (r *runner) policy() report.Policy {
+	policy := r.request.Policy
 	policy.Waived = func(d diag.Diagnostic) bool {
 		return slices.ContainsFunc(r.readers, func(reader *source.Reader) bool { return reader.Waived(d) })
 	}
-	r.outcome.Unfiltered, r.outcome.Problems = r.outcome.Problems, r.outcome.Problems.Finalize(policy)
+	return policy
+}
+
+// finish applies the policy to the problems, and restores the comments of the packages that are kept.
+func (r *runner) finish() Outcome {
+	r.outcome.Unfiltered, r.outcome.Problems = r.outcome.Problems, r.outcome.Problems.Finalize(r.policy())
 	for _, reader := range r.readers {
 		reader.SetEnds(r.outcome.Problems)
 		reader.Unfold()
@@ -75,20 +84,33 @@ func (r *runner) runAll(ctx context.Context) {
 		r.outcome.GoFiles = append(r.outcome.GoFiles, root.CompiledGoFiles...)
 	}
 
-	outputs := make([]*memoryOutput, len(r.Generators))
-	// The generators of CRDs read the comments first, while each line is still where it was written.
-	for _, writesCRDs := range []bool{true, false} {
+	outputs := lists.Map(r.Generators, func(g *genall.Generator) *memoryOutput { return &memoryOutput{rule: r.OutputRules.ForGenerator(g)} })
+	runEach := func(test func(*genall.Generator) bool) {
 		for i, generator := range r.Generators {
-			if isCRDGenerator(*generator) == writesCRDs {
-				outputs[i] = &memoryOutput{rule: r.OutputRules.ForGenerator(generator)}
+			if test(generator) {
 				r.runOne(ctx, *generator, outputs[i])
 			}
 		}
+	}
+	// The generators of CRDs read the comments first, while each line is still where it was written.
+	runEach(isCRDGenerator)
+	if len(r.readers) == 0 && slices.ContainsFunc(r.Generators, isPublisher) {
+		r.runOne(ctx, crd.Generator{}, &memoryOutput{rule: genall.OutputToNothing})
+	}
+	runEach(func(g *genall.Generator) bool { return !isCRDGenerator(g) && !isPublisher(g) })
+	// There is nothing to publish of a CRD that the server refuses.
+	if r.collectProblems(); !problems.Filter(r.policy()).HasErrors() {
+		runEach(isPublisher)
 	}
 	for _, output := range outputs {
 		r.outcome.Files = append(r.outcome.Files, output.files...)
 		r.outcome.Stdout = append(r.outcome.Stdout, output.stdout...)
 	}
+}
+
+// collectProblems adds the problems of the packages and of the CRDs to the outcome.
+func (r *runner) collectProblems() {
+	problems := &r.outcome.Problems
 
 	loadErrors := source.LoadErrors(r.Roots)
 	*problems = append(*problems, loadErrors...)
@@ -113,8 +135,13 @@ func (r *runner) runAll(ctx context.Context) {
 	}
 }
 
-func isCRDGenerator(generator genall.Generator) bool {
-	switch generator.(type) {
+func isPublisher(generator *genall.Generator) bool {
+	_, publishes := (*generator).(publisher)
+	return publishes
+}
+
+func isCRDGenerator(generator *genall.Generator) bool {
+	switch (*generator).(type) {
 	case crd.Generator, schemapatcher.Generator:
 		return true
 	}
@@ -132,7 +159,7 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 	gen := r.GenerationContext
 	gen.Collector, gen.OutputRule = &toolmarkers.Collector{Registry: &toolmarkers.Registry{}}, output
 	must(generator.RegisterMarkers(gen.Collector.Registry))
-	if !isCRDGenerator(generator) && len(r.readers) == 0 {
+	if !isCRDGenerator(&generator) && len(r.readers) == 0 {
 		for _, root := range r.Roots {
 			root.NeedSyntax()
 			for _, file := range root.Syntax {
@@ -152,6 +179,8 @@ func (r *runner) runOne(ctx context.Context, generator genall.Generator, output 
 		err = r.patchSchemas(ctx, generator, &gen, output)
 	case applyconfiguration.Generator:
 		err = generateApplyConfigurations(ctx, generator, &gen, output)
+	case publisher:
+		err = r.publish(ctx, generator, output)
 	default:
 		err = generator.Generate(&gen)
 	}

@@ -42,7 +42,9 @@ func (r *runner) patchSchemas(
 		}
 		if slices.Contains(kinds, schema.GroupKind{Group: manifest.Spec.Group, Kind: manifest.Spec.Names.Kind}) {
 			takeSchemas(manifest, parser, options.MaxDescLen)
-			result := r.processor.CRD(ctx, reader.Describe(manifest))
+			described := reader.Describe(manifest)
+			described.MaxDescLen = options.MaxDescLen
+			result := r.processor.CRD(ctx, described)
 			if r.outcome.CRDs = append(r.outcome.CRDs, result); result.Definition == nil {
 				continue
 			}

@@ -18,7 +18,7 @@ import (
 // checkStockMarkers lists the packages of a reader that is done with its kinds, and checks the stock markers that they keep.
 // After a mistake in a marker, those are not known.
 func (r *runner) checkStockMarkers(ctx context.Context, reader *source.Reader) error {
-	r.outcome.Packages = reader.Packages(r.withUnused)
+	r.outcome.Packages = reader.Packages(r.request.UnusedTypes)
 	hasError := map[string]bool{}
 	for _, d := range slices.Concat(reader.Problems.Filter(report.Policy{Waived: reader.Waived}), source.LoadErrors(r.Roots)) {
 		hasError[d.File] = hasError[d.File] || d.Severity == diag.Error

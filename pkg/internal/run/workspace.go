@@ -91,7 +91,7 @@ func (w *Workspace) WithGates(ctx context.Context, overlay Overlay, gates schema
 func (w *Workspace) Compiler() *compile.Compiler { return &w.processor.Compiler }
 
 func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool, work func(*runner, context.Context)) Outcome {
-	r := &runner{processor: &w.processor, withUnused: w.request.UnusedTypes}
+	r := &runner{processor: &w.processor, request: w.request}
 	if w.listing == nil {
 		w.listing = list(ctx, w.request, overlay, withCgo, &r.outcome.Problems)
 	}
@@ -99,5 +99,5 @@ func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool, work
 		r.refresh(overlay)
 		work(r, ctx)
 	}
-	return r.finish(w.request.Policy)
+	return r.finish()
 }

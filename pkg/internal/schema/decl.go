@@ -17,6 +17,8 @@ type Decl struct {
 	// Name is "Spec" for a type, and "Spec.Port" for a field.
 	Name string
 	Pos  diag.Position
+	// Doc is the comment of a type, without its markers.
+	Doc string
 	// Start is where a type or field begins, with the keyword "type". SharesLine says that other code comes before that.
 	Start      diag.Position
 	SharesLine bool
@@ -33,6 +35,8 @@ type Decl struct {
 	// Owner is the struct type that declares a field.
 	Owner   *Decl
 	Package *Decl
+	// Path is the import path of a package.
+	Path string
 	// Imported marks a package that the user did not name, and probably cannot edit.
 	Imported bool
 	// Items holds the +kubebuilder:validation:items: markers, which are about another node.
@@ -180,6 +184,8 @@ const (
 type Origin struct {
 	// Decls go from the field to the type that it has, and on to what that is defined as or inlines.
 	Decls []*Decl
+	// Declared are the fields of a struct in the order of the source.
+	Declared []*rule.Node
 	// Inlined holds, for each of Decls that is inlined, the fields that it brings.
 	Inlined map[*Decl][]*rule.Node
 	// WellKnown is the type, such as resource.Quantity, that has no place in Decls because its schema is not derived from it.
@@ -192,7 +198,9 @@ type Origin struct {
 	Gates []string
 	// Removed are the fields that are gated off or omitted.
 	Removed []*rule.Node
-	Go      GoField
+	// MaxDescription is the length to which +cel:trimDescriptions cuts the description, or nil.
+	MaxDescription *int
+	Go             GoField
 	// ObjectMeta and Unstructured say that the node has, or inlines, that Go type. controller-tools lists no field of either.
 	ObjectMeta, Unstructured bool
 }
@@ -212,6 +220,18 @@ type GoField struct {
 	InPointer bool
 	// WholeSeconds says that the type is a time that is encoded without its fraction.
 	WholeSeconds bool
+}
+
+// Setting returns the marker with an effect on the innermost declaration that has one, or nil. An inlined struct counts only
+// if it brings the field below, which may be nil.
+func (o *Origin) Setting(effect markers.Effect, below *rule.Node) *Marker {
+	for _, d := range slices.Backward(o.Decls) {
+		fields, inlined := o.Inlined[d]
+		if m := d.Setting(effect); m != nil && (!inlined || slices.Contains(fields, below)) {
+			return m
+		}
+	}
+	return nil
 }
 
 // Keywords visits the keywords of all the declarations, from the field's to the innermost type's.

@@ -52,6 +52,8 @@ type editor struct {
 	approach []*rule.Node
 	// serial, unless it is 0, sets the fresh values of an entry apart from those of the others.
 	serial int
+	// plainOdds is 0, or says that the plainest value for a node is taken in all but one of that many times.
+	plainOdds int
 }
 
 func newEditor(v *schema.Version, shared *memory, accepted, refused clues) *editor {
@@ -84,6 +86,9 @@ func (e *editor) freshObject() fields { return e.fresh(e.root).(fields) }
 
 // fresh returns a value with little more than a node requires.
 func (e *editor) fresh(n *rule.Node) value {
+	if v, exists := e.plainValue(n); exists {
+		return v
+	}
 	switch n.Kind {
 	case rule.Struct:
 		v := fields{}

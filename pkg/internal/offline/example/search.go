@@ -16,6 +16,7 @@ import (
 type search struct {
 	*Finder
 	*editor
+	// refusing is nil if any valid object will do.
 	refusing *admission.Resource
 	// focus are the nodes that the refusing CRD constrains.
 	focus []*rule.Node
@@ -59,7 +60,7 @@ func (s *search) object(content fields) *admission.Object {
 func (s *search) judge(ctx context.Context, content fields) *candidate {
 	s.work += effort(content)
 	obj := s.object(content)
-	c := &candidate{content: content, refused: Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
+	c := &candidate{content: content, refused: s.refusing == nil || Refusal(ctx, s.refusing, obj) != nil, arrives: holds(content, s.approach)}
 	c.faults, c.suspects = s.Finder.memory.faults(content, func() (int, []*rule.Node) { return s.faultsOf(ctx, obj) })
 	return c
 }

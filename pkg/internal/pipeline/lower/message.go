@@ -15,7 +15,7 @@ import (
 
 // Refusal returns what a rule on a host tells the user: the message, the reason, and the field to fix. Its Rule is empty.
 func (c *Check) Refusal(host *rule.Node) apiextensionsv1.ValidationRule {
-	steps := slices.Concat(c.Path.From(host).Unfiltered(), schema.PathTo(c.Field()).From(c.Subject))
+	steps := c.stepsFrom(host)
 	// A fieldPath cannot enter a list, nor a map without naming a key. The message tells the rest of the way.
 	var fieldPath string
 	for ; len(steps) > 0 && steps[0].Kind == schema.Field; steps = steps[1:] {
@@ -34,6 +34,14 @@ func (c *Check) Refusal(host *rule.Node) apiextensionsv1.ValidationRule {
 	}
 	return refusal
 }
+
+// stepsFrom returns the way from a node on the check's path, or below its subject, to the field that the user should fix.
+func (c *Check) stepsFrom(n *rule.Node) schema.Path {
+	return slices.Concat(c.Path.Unfiltered(), schema.PathTo(c.Field()).From(c.Subject)).From(n)
+}
+
+// SubjectFrom names the check's field for a reader at a node above it, such as "each key of labels". At the field it is "".
+func (c *Check) SubjectFrom(n *rule.Node) string { return c.subjectWords(c.stepsFrom(n)) }
 
 // writtenMessage returns the messageExpression of a hand-written rule, or nil.
 func (c *Check) writtenMessage() *syntax.Expr {
@@ -80,6 +88,14 @@ var entryWords = map[schema.StepKind]string{
 	schema.Items: "each item", schema.SomeItem: "at least one item", schema.Keys: "each key", schema.Values: "each value",
 }
 
+// Statement returns the check in words, without its subject. For a rule with no message, that shows the CEL.
+func (c *Check) Statement() string {
+	if c.Message == "" {
+		return "must satisfy " + c.RuleText() + c.conditionWords()
+	}
+	return c.message(nil)
+}
+
 // MessageAtField returns the message of an error that is reported at the field itself.
 func (c *Check) MessageAtField() string { return c.message(nil) }
 
@@ -87,18 +103,18 @@ func (c *Check) MessageAtField() string { return c.message(nil) }
 func (c *Check) message(steps schema.Path) string {
 	switch {
 	case c.Message == "" && c.Path.Has(schema.SomeItem):
-		return c.subjectWords(steps) + " must satisfy " + c.ruleText() + c.conditionWords()
+		return c.subjectWords(steps) + " must satisfy " + c.RuleText() + c.conditionWords()
 	case c.Message == "":
 		// The server's own fallback would show the guard too.
-		return "failed rule: " + c.ruleText()
+		return "failed rule: " + c.RuleText()
 	case c.OwnMessage:
 		return c.Message
 	}
 	return strings.TrimSpace(c.subjectWords(steps)+" "+c.Message) + c.conditionWords()
 }
 
-// ruleText returns the rule on one line, as its author spelt it.
-func (c *Check) ruleText() string {
+// RuleText returns the rule on one line, as its author spelt it.
+func (c *Check) RuleText() string {
 	switch {
 	case c.CEL == nil:
 		return c.Holds(celexpr.Self(c.Subject)).String()
@@ -120,8 +136,12 @@ func (c *Check) subjectWords(steps schema.Path) string {
 		subject = append(subject, words)
 	}
 	if len(steps) > 0 {
-		container := steps[0].Node.Parent
-		subject = append(subject, container.Name+steps[len(steps)-1].Node.PathFrom(container))
+		from := steps[0].Node.Parent
+		path := steps[len(steps)-1].Node.PathFrom(from)
+		if steps[0].Kind != schema.Field {
+			path = from.Name + path
+		}
+		subject = append(subject, path)
 	}
 	return strings.Join(subject, " of ")
 }

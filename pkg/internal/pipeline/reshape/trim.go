@@ -1,6 +1,9 @@
 package reshape
 
 import (
+	"math"
+
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -23,6 +26,9 @@ func (r *reshaper) trim(e edit) {
 			alone := rule.Schema{Description: n.Schema.Description}
 			crd.TruncateDescription(&alone, int(length))
 			n.Schema.Description = alone.Description
+			if origin := r.version.Origin(n); len(origin.Decls) > 0 {
+				origin.MaxDescription = new(min(int(length), ptr.Deref(origin.MaxDescription, math.MaxInt)))
+			}
 		}
 	}
 }

@@ -33,11 +33,8 @@ func (r *resolver) nearestRatchet(decl *schema.Decl, n *rule.Node) *schema.Marke
 		if m := decl.Setting(markers.SetsRatchet); m != nil && slices.Contains(origin.Decls, decl) {
 			return m
 		}
-		for _, d := range slices.Backward(origin.Decls) {
-			fields, inlined := origin.Inlined[d]
-			if m := d.Setting(markers.SetsRatchet); m != nil && (!inlined || slices.Contains(fields, below)) {
-				return m
-			}
+		if m := origin.Setting(markers.SetsRatchet, below); m != nil {
+			return m
 		}
 	}
 	return nil

@@ -100,7 +100,8 @@ func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 
 // wellKnown handles the types whose schema controller-tools does not derive from their fields.
 func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
-	switch path := loader.NonVendorPath(name.Pkg().Path()); {
+	path := loader.NonVendorPath(name.Pkg().Path())
+	switch {
 	case path == "k8s.io/apimachinery/pkg/api/resource" && name.Name() == "Quantity":
 		if n.Kind == rule.IntOrString {
 			n.Kind = rule.Quantity
@@ -118,7 +119,7 @@ func wellKnown(n *rule.Node, origin *schema.Origin, name *types.TypeName) bool {
 	default:
 		return false
 	}
-	origin.WellKnown = &schema.Decl{Name: name.Name(), Package: &schema.Decl{Name: name.Pkg().Name(), Imported: true}}
+	origin.WellKnown = &schema.Decl{Name: name.Name(), Package: &schema.Decl{Name: name.Pkg().Name(), Path: path, Imported: true}}
 	return true
 }
 
@@ -140,6 +141,9 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 	if slices.Contains(origin.Decls, t.Decl) {
 		return nil // A struct that inlines itself.
 	}
+	if !d.used[t] {
+		t.Doc = d.docOf(t)
+	}
 	origin.Decls, d.used[t] = append(origin.Decls, t.Decl), true
 	if d.needsConstants && origin.Constants == nil {
 		origin.Constants = d.constantsOf(t)
@@ -158,6 +162,7 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 			d.reportUnreachable(f.Decl, "is not in the schema of "+n.String())
 		}
 	}
+	origin.Declared = fields // The struct that inlines others is the last to be done.
 	return fields
 }
 
@@ -203,4 +208,11 @@ func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
 	if !f.schemaless {
 		d.expr(n, origin, pkg, f.syntax.Type)
 	}
+}
+
+func (r *Reader) docOf(t *typeDecl) string {
+	if info := r.parser.LookupType(t.pkg, t.Name); info != nil {
+		return info.Doc
+	}
+	return ""
 }

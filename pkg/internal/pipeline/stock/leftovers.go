@@ -85,6 +85,8 @@ func (t *Translator) LeaveUnsayable(decls []*schema.Decl) {
 			switch pkg := cmp.Or(decl.Package, decl); {
 			case whyNone(m) != "":
 				t.Leave(Leftover{Source: m.Span, Reason: whyNone(m)})
+			case m.Has(markers.Describes) && m.Use.Bool("", true) && !t.KeepSources:
+				t.approximate(Leftover{Source: m.Span, Reason: "controller-gen adds no constraints to descriptions"})
 			case !pkg.Imported || m.Use.Marker.Build == nil:
 			case pkg.Setting(markers.KeepsStockMarkers) == nil:
 				t.Leave(Leftover{Source: m.Span, Reason: "its package is not in paths=, so it cannot be edited"})
