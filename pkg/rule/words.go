@@ -55,6 +55,8 @@ func Units(n *Node, count int64) string {
 		one, many = "item", "items"
 	case Map:
 		one, many = "entry", "entries"
+	case Struct:
+		one, many = "field", "fields"
 	default:
 	}
 	if count == 1 {

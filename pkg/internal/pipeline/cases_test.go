@@ -87,7 +87,11 @@ func checkVerdicts(t *testing.T, c testkit.Generated, server testkit.Server) {
 	}
 	verdicts, err := server.Judge(t.Context(), c.Definition, trials)
 	testkit.Must(t, err)
+	validate := testkit.JSONSchemaOf(t, c.Result)
 	for i, e := range expectations {
+		if err := validate(e.New); e.Old == nil && verdicts[i].Accepted && err != nil {
+			t.Errorf("%s\n    JSON Schema: %v", e.Label, err)
+		}
 		if i < crashes && !e.Met(verdicts[i]) || i >= crashes && (!verdicts[i].Crashed() || !e.Message.MatchString(verdicts[i].Message)) {
 			t.Errorf("%s\n    server: %s", e.Label, verdicts[i])
 		}

@@ -1,48 +1,137 @@
 package example
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
+	"reflect"
 	"slices"
 
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
 
 	"github.com/crdcel/crdcel/pkg/internal/admission"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// Accepted returns a small object that the CRD accepts, or nil if it finds none. It has each field that has an example, and the
-// first few of some wanted ones, as far as it stays valid with them.
-func (f *Finder) Accepted(ctx context.Context, wanted []*rule.Node) *admission.Object {
-	const restarts, fewestFields, always = 8, 3, math.MaxInt
+// Accepted returns a small object that a version of a CRD accepts, or nil if it finds none. Of some wanted fields of the spec, it
+// has those with an example and the first few others, as far as it stays valid with them.
+func Accepted(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, version string, wanted []string) (*admission.Object, error) {
+	const fewestFields = 3
+	slim := skeleton(crd, version, wanted)
+	f, err := NewFinder(slim, slim.Versions[0])
+	if err != nil {
+		return nil, err
+	}
 	s := &search{Finder: f, editor: newEditor(f.version, f.memory, f.clues, f.clues)}
-	best := &candidate{faults: 1}
-	for i := 0; i < restarts && best.faults > 0 && s.goesOn(ctx); i++ {
-		s.plainOdds = always
-		content := s.freshObject()
-		if spec := f.version.Root.Field("spec"); spec != nil && content["spec"] == nil {
-			content["spec"] = s.fresh(spec)
-		}
-		s.plainOdds = 2
-		best = s.mend(ctx, content)
+	content := s.valid(ctx)
+	if content == nil {
+		return nil, ctx.Err()
 	}
-	if best.faults > 0 {
-		return nil
-	}
-	s.plainOdds = always
-	content := best.content
-	for _, field := range wanted {
+	for _, name := range wanted {
+		field := f.version.Root.Field("spec").Field(name)
 		spec, _ := content["spec"].(fields)
-		if _, isSet := spec[field.Name]; !isSet && (len(spec) < fewestFields || field.Schema.Example != nil) && s.goesOn(ctx) {
-			if more := withField(content, "spec", withField(spec, field.Name, s.filled(field))); s.judge(ctx, more).faults == 0 {
-				content = more
+		if _, isSet := spec[field.Name]; isSet || len(spec) >= fewestFields && field.Schema.Example == nil || !s.goesOn(ctx) {
+			continue
+		}
+		added := s.filled(field)
+		if more := withField(content, "spec", withField(spec, field.Name, added)); !isHollow(added) && s.judge(ctx, more).faults == 0 {
+			content = more
+		}
+	}
+	return s.object(content), ctx.Err()
+}
+
+// skeleton returns a CRD with one version, and without the optional fields that an example has no need of. An object that it
+// accepts, the whole CRD accepts too, and it takes a fraction of the time to set up.
+func skeleton(crd *apiextensionsv1.CustomResourceDefinition, version string, wanted []string) *schema.CRD {
+	slim := new(*crd)
+	slim.Spec.Versions = slices.DeleteFunc(slices.Clone(crd.Spec.Versions), func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return v.Name != version
+	})
+	root, read := schema.NewCRD(slim).Versions[0].Root, celexpr.Inputs{}
+	isNeeded := func(n *rule.Node) bool {
+		holder := n.Parent.Schema
+		isWanted := n.Parent == root || n.Parent == root.Field("spec") && slices.Contains(wanted, n.Name)
+		return isWanted || n.Required || n.Schema.Default != nil || read.Reach(n, celexpr.Crossed) ||
+			holder.MinProperties != nil || len(schema.JunctorParts(holder)) > 0
+	}
+	kept := schema.Build(root, func(n *rule.Node) *rule.Schema {
+		if n.IsField() && (!isNeeded(n) || !schema.IsListed(n)) {
+			return nil
+		}
+		for _, r := range celexpr.RulesOf(n) {
+			if r.Tree != nil {
+				read.Add(r.Inputs())
 			}
 		}
+		own := new(*n.Schema)
+		own.Description = ""
+		return own
+	})
+	slim.Spec.Versions[0].Schema = &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: kept}
+	return schema.NewCRD(slim)
+}
+
+// valid returns the content of a plain and valid object, with a spec if the kind has one. It is nil if none is found.
+func (s *search) valid(ctx context.Context) fields {
+	const restarts, always = 8, math.MaxInt
+	spec := s.version.Root.Field("spec")
+	isValid := func(v value) bool {
+		return s.goesOn(ctx) && (spec == nil || v.(fields)["spec"] != nil) && s.judge(ctx, v.(fields)).faults == 0
 	}
-	return s.object(content)
+	for i := 0; i < restarts && s.goesOn(ctx); i++ {
+		s.plainOdds = always
+		start := s.freshObject()
+		if spec != nil && start["spec"] == nil {
+			start["spec"] = s.fresh(spec)
+		}
+		s.plainOdds = 2
+		mended := s.mend(ctx, start)
+		if s.plainOdds = always; mended.faults == 0 && reflect.DeepEqual(mended.content, start) {
+			return start
+		}
+		if mended.faults == 0 {
+			s.work = 0
+			return s.plainest(shrunk(mended.content, isValid), s.version.Root, isValid).(fields)
+		}
+	}
+	return nil
+}
+
+// plainest gives each scalar in a value the plain value of its node, as far as the whole still passes a test.
+func (e *editor) plainest(v value, n *rule.Node, passes func(value) bool) value {
+	switch v := v.(type) {
+	case fields:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if inner := cmp.Or(n.Field(name), n.Elem); inner != nil {
+				v = withField(v, name, e.plainest(v[name], inner, func(other value) bool { return passes(withField(v, name, other)) }))
+			}
+		}
+		return v
+	case items:
+		for i := 0; i < len(v) && n.Elem != nil; i++ {
+			v = withItem(v, i, e.plainest(v[i], n.Elem, func(other value) bool { return passes(withItem(v, i, other)) }))
+		}
+		return v
+	}
+	if plain, exists := e.plainValue(n); exists && passes(plain) {
+		return plain
+	}
+	return v
+}
+
+// isHollow reports whether a value holds no scalar, and so would show a reader nothing.
+func isHollow(v value) bool {
+	inner, _ := schema.SplitJSON([]value{v})
+	_, isStruct := v.(fields)
+	_, isList := v.(items)
+	return (isStruct || isList) && !slices.ContainsFunc(inner, func(v value) bool { return !isHollow(v) })
 }
 
 // filled is fresh, but gives a list an item.

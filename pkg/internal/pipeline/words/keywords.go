@@ -21,18 +21,33 @@ var impliedFormats = []string{"int32", "int64", "float", "double", "byte", "date
 func keywordSentences(v *schema.Version) Sentences {
 	all := Sentences{}
 	for n := range v.Nodes() {
-		field := fieldOf(n)
-		for _, part := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
-			for _, message := range messagesOf(n, &part) {
-				var verbatim []string
-				if part.Pattern != "" && strings.HasSuffix(message, part.Pattern) {
-					verbatim = []string{part.Pattern}
-				}
-				all.add(field, sentence(entryWords(field, n), message, verbatim...))
+		add := func(side, message string, verbatim ...string) {
+			if field := fieldOf(n); message != "" {
+				all.add(field, sentence(cmp.Or(entryWords(field, n), sideOf(n, side)), message, verbatim...))
+			}
+		}
+		for _, part := range append([]*rule.Schema{n.Schema}, lists.Map(n.Schema.AllOf, ptr.To)...) {
+			add("", Keyword(n, part, "enum"))
+			for _, message := range append(boundMessages(n, part), Keyword(n, part, "multipleOf")) {
+				add("An integer", message)
+			}
+			add("A string", sizeMessage(n, part))
+			add("A string", Keyword(n, part, "pattern"), part.Pattern)
+			add("", Keyword(n, part, "listType"))
+			if !slices.Contains(impliedFormats, part.Format) {
+				add("A string", Keyword(n, part, "format"))
 			}
 		}
 	}
 	return all
+}
+
+// sideOf returns the subject for a keyword that is about only one side of an int-or-string. For other nodes it is "".
+func sideOf(n *rule.Node, side string) string {
+	if n.Schema.XIntOrString {
+		return side
+	}
+	return ""
 }
 
 // entryWords names a node for a reader at its field, such as "each item of each value".
@@ -47,33 +62,22 @@ func entryWords(field, n *rule.Node) string {
 	return strings.Join(words, " of ")
 }
 
-// messagesOf returns what some keywords of a node say. A lower and an upper bound are one message.
-func messagesOf(n *rule.Node, s *rule.Schema) (messages []string) {
-	keywords := []string{"enum", "minimum", "maximum", "multipleOf", "pattern", "listType"}
+// boundMessages returns what the minimum and maximum of a node say, in one message if both are inclusive.
+func boundMessages(n *rule.Node, s *rule.Schema) []string {
 	if s.Minimum != nil && s.Maximum != nil && !s.ExclusiveMinimum && !s.ExclusiveMaximum {
-		messages, keywords = []string{"must be " + rule.RangeWords(number(*s.Minimum), number(*s.Maximum))}, slices.Delete(keywords, 1, 3)
+		return []string{"must be " + rule.RangeWords(number(*s.Minimum), number(*s.Maximum))}
 	}
-	least, most := cmp.Or(s.MinLength, s.MinItems, s.MinProperties), cmp.Or(s.MaxLength, s.MaxItems, s.MaxProperties)
-	if least != nil && *least == 0 {
-		least = nil
-	}
-	if least != nil || most != nil {
-		messages = append(messages, sizeMessage(n, least, most))
-	}
-	if !slices.Contains(impliedFormats, s.Format) {
-		keywords = append(keywords, "format")
-	}
-	for _, keyword := range keywords {
-		if message := Keyword(n, s, keyword); message != "" {
-			messages = append(messages, message)
-		}
-	}
-	return messages
+	return []string{Keyword(n, s, "minimum"), Keyword(n, s, "maximum")}
 }
 
-func sizeMessage(n *rule.Node, least, most *int64) string {
-	if n.Kind == rule.Struct {
-		return strings.Replace(rule.SizeWords(n, least, most), "character", "field", 1)
+// sizeMessage returns what the bounds on a node's length say, or "".
+func sizeMessage(n *rule.Node, s *rule.Schema) string {
+	least, most := cmp.Or(s.MinLength, s.MinItems, s.MinProperties), cmp.Or(s.MaxLength, s.MaxItems, s.MaxProperties)
+	if ptr.Deref(least, 0) == 0 {
+		least = nil
+	}
+	if least == nil && most == nil {
+		return ""
 	}
 	return rule.SizeWords(n, least, most)
 }
@@ -83,36 +87,34 @@ const quantityPattern = `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))`
 
 // Keyword returns what one keyword of a node says, as a message. It is "" if the keyword is absent, or constrains nothing.
 func Keyword(n *rule.Node, s *rule.Schema, keyword string) string {
-	only := schema.OnlyKeyword(s, keyword)
-	least, most := cmp.Or(only.MinLength, only.MinItems, only.MinProperties), cmp.Or(only.MaxLength, only.MaxItems, only.MaxProperties)
 	switch {
-	case only.Minimum != nil && only.ExclusiveMinimum:
-		return "must be above " + number(*only.Minimum)
-	case only.Minimum != nil:
-		return "must be " + rule.RangeWords(number(*only.Minimum), "")
-	case only.Maximum != nil && only.ExclusiveMaximum:
-		return "must be below " + number(*only.Maximum)
-	case only.Maximum != nil:
-		return "must be " + rule.RangeWords("", number(*only.Maximum))
-	case only.MultipleOf != nil:
-		return "must be a multiple of " + number(*only.MultipleOf)
-	case least != nil && *least > 0, most != nil:
-		return sizeMessage(n, least, most)
-	case n.Schema.XIntOrString && strings.HasPrefix(only.Pattern, quantityPattern):
-		return ""
-	case only.Pattern != "":
-		return "must match " + only.Pattern
-	case only.Format != "":
-		return "must have the format " + only.Format
-	case only.Enum != nil:
-		return "must be " + rule.Words(lists.Map(only.Enum, label), "or")
-	case len(only.XListMapKeys) > 0:
-		return "must not have two items with the same " + rule.Words(only.XListMapKeys, "and")
-	case ptr.Deref(only.XListType, "") == "set":
+	case keyword == "minimum" && s.Minimum != nil && s.ExclusiveMinimum:
+		return "must be above " + number(*s.Minimum)
+	case keyword == "minimum" && s.Minimum != nil:
+		return "must be " + rule.RangeWords(number(*s.Minimum), "")
+	case keyword == "maximum" && s.Maximum != nil && s.ExclusiveMaximum:
+		return "must be below " + number(*s.Maximum)
+	case keyword == "maximum" && s.Maximum != nil:
+		return "must be " + rule.RangeWords("", number(*s.Maximum))
+	case keyword == "multipleOf" && s.MultipleOf != nil:
+		return "must be a multiple of " + number(*s.MultipleOf)
+	case keyword == "pattern" && s.Pattern != "" && (!n.Schema.XIntOrString || !strings.HasPrefix(s.Pattern, quantityPattern)):
+		return "must match " + s.Pattern
+	case keyword == "format" && s.Format != "":
+		return "must have the format " + s.Format
+	case keyword == "enum" && s.Enum != nil:
+		return "must be " + rule.Words(lists.Map(s.Enum, label), "or")
+	case keyword == "listType" && len(s.XListMapKeys) > 0:
+		return "must not have two items with the same " + rule.Words(s.XListMapKeys, "and")
+	case keyword == "listType" && ptr.Deref(s.XListType, "") == "set":
 		return "must not have the same item twice"
+	case slices.Contains(sizeKeywords, keyword):
+		return sizeMessage(n, new(schema.OnlyKeyword(s, keyword)))
 	}
 	return ""
 }
+
+var sizeKeywords = []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}
 
 func number(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 

@@ -45,9 +45,7 @@ func statementOf(c *lower.Check) statement {
 	switch {
 	case c.CEL != nil && c.CEL.Message != "":
 		s.message = c.CEL.Message // A rule that reads oldSelf has no other.
-		return s
 	case c.OwnMessage && c.Message != "":
-		return s
 	case c.CEL != nil && strings.Join(strings.Fields(c.CEL.Rule), "") == "self==oldSelf":
 		s.message = "cannot be changed"
 	case c.CEL != nil:
@@ -58,6 +56,10 @@ func statementOf(c *lower.Check) statement {
 				s.verbatim = []string{k.Pattern}
 			}
 		}
+	}
+	// Kubernetes' own words for this are no sentence about a field.
+	if rest, isImmutable := strings.CutPrefix(s.message, "field is immutable"); isImmutable {
+		s.message = "cannot be changed" + rest
 	}
 	for _, step := range c.Path {
 		if step.Kind == schema.Filter && step.Condition.Written != "" && strings.Contains(step.Condition.Words, "self") {
@@ -128,6 +130,10 @@ func (s statement) at(n *rule.Node) Sentence {
 	field := s.Field()
 	choices, isChoice := strings.CutPrefix(s.message, "must have ")
 	switch {
+	case n == field && n.Schema.XIntOrString && s.Keywords != nil && !s.OwnMessage && s.Keywords.Maximum != nil:
+		return sentence("An integer", s.message, s.verbatim...)
+	case n == field && !s.OwnMessage && s.CEL == nil:
+		return sentence("", capitalized(s.message), s.verbatim...)
 	case schema.Contains(n, field):
 		return sentence(s.SubjectFrom(n), s.message, s.verbatim...)
 	case !continuesSubject(s.message):

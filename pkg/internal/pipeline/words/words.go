@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
@@ -45,8 +47,14 @@ func ByField(v *schema.Version, p plan.Plan) Sentences {
 func ByStruct(v *schema.Version, p plan.Plan) (ofField, ofStruct Sentences) {
 	ofField, ofStruct = keywordSentences(v), Sentences{}
 	for _, s := range statementsOf(p) {
-		home := s.home()
-		for _, n := range s.nodes() {
+		home, nodes := s.home(), s.nodes()
+		// A reader sees the whole table. So a condition's row need not repeat it, nor every row a rule about the struct.
+		if s.Path.IsConditional() && nodes[0] != home || s.CEL != nil {
+			nodes = nodes[:1]
+		} else if nodes[0] == home && len(nodes) > 1 {
+			nodes = nodes[1:]
+		}
+		for _, n := range nodes {
 			if steps := n.Below(home); n == home {
 				ofStruct.add(home, s.at(home))
 			} else if schema.Contains(home, n) {
@@ -103,4 +111,7 @@ var startsWithVerb = regexp.MustCompile(`^(must|cannot|can|may|should|is|has) `)
 // continuesSubject reports whether a message leaves out its subject, as "must be odd" does.
 func continuesSubject(message string) bool { return startsWithVerb.MatchString(message) }
 
-func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capitalized(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}

@@ -128,27 +128,11 @@ func (b *builder) constraints(n *rule.Node) *Schema {
 	if admitsNull(n) {
 		s.admitNull()
 	}
+	// The server generates a name in the place of an empty one.
+	if schema.IsMetadata(n.Parent) {
+		return when(&Schema{MinLength: new(int64(1))}, s)
+	}
 	return s
-}
-
-// admitsNull reports whether the server accepts null for a node. It keeps that, puts the default in its place, or drops the entry.
-func admitsNull(n *rule.Node) bool {
-	isDropped := n.Parent != nil && n.Parent.Kind != rule.List && !n.Required
-	return n.Schema.Nullable || n.Schema.Default != nil || isDropped || schema.IsUntyped(n)
-}
-
-// admitNull is orNull for the schema of a node, whose type and enum stay where editors look for them.
-func (s *Schema) admitNull() {
-	if s.Type != nil {
-		s.Type = append(s.Type, "null")
-	}
-	if s.Enum != nil {
-		s.Enum = append(s.Enum, []byte("null"))
-	}
-	junctors := &Schema{Not: s.Not, AnyOf: s.AnyOf, OneOf: s.OneOf, AllOf: s.AllOf}
-	if s.Not, s.AnyOf, s.OneOf, s.AllOf = nil, nil, nil, nil; !junctors.admitsAll() {
-		s.If, s.Else = isNull(), junctors
-	}
 }
 
 func (b *builder) addFields(s *Schema, n *rule.Node) {

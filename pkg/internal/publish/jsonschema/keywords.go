@@ -142,7 +142,7 @@ func (b *builder) addRequired(s *Schema, n *rule.Node, name string, e side) {
 	case field == nil || b.isRewritten(field) || schema.IsMetadata(n):
 		s.and(e.unknown())
 	case field.Schema.Default != nil:
-	case field.Schema.Nullable, field.Required && e == atLeast:
+	case field.Schema.Nullable, !admitsNull(field):
 		s.Required = append(s.Required, name)
 	default:
 		s.Required = append(s.Required, name)
@@ -177,6 +177,8 @@ func (s *Schema) addTo(name string, inner *Schema) {
 func (b *builder) ofEntry(k *rule.Schema, n *rule.Node, e side) *Schema {
 	s, passesNull := b.convert(k, n, e), true
 	switch {
+	case !admitsNull(n):
+		return s
 	case n.Schema.Nullable || schema.IsUntyped(n):
 		passesNull = e == atLeast
 	case n.Schema.Default != nil:
@@ -185,7 +187,7 @@ func (b *builder) ofEntry(k *rule.Schema, n *rule.Node, e side) *Schema {
 	if passesNull {
 		return s.orNull()
 	}
-	if s.Enum == nil {
+	if s.passesNull() {
 		s.and(&Schema{Not: isNull()})
 	}
 	return s

@@ -87,14 +87,6 @@ func (s *Schema) and(other *Schema) {
 	}
 }
 
-// orNull returns a schema that admits null, and else what s does. Most keywords are about other types, and pass null anyway.
-func (s *Schema) orNull() *Schema {
-	if s.Enum == nil && s.Not == nil && s.AnyOf == nil && s.OneOf == nil && s.AllOf == nil && s.If == nil {
-		return s
-	}
-	return &Schema{If: isNull(), Else: s}
-}
-
 // when returns a schema that demands then of the values that pass a condition.
 func when(condition, then *Schema) *Schema {
 	if condition.admitsNone() || then.admitsAll() {

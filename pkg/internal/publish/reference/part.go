@@ -105,7 +105,7 @@ func (p *part) link(name string) string { return linkTo(name, p.heading(name)) }
 
 func (p *part) hasSameFields(other *part) bool {
 	plain := func(of *part, s *section) string {
-		return s.name + strings.NewReplacer("-"+of.Name+")", ")", "/"+of.Name, "").Replace(s.text)
+		return s.name + strings.NewReplacer("-"+of.Name+")", ")", report.MarkdownCode(of.spec.Group+"/"+of.Name), "").Replace(s.text)
 	}
 	return other.sameAs == nil && slices.EqualFunc(p.sections, other.sections, func(a, b *section) bool { return plain(p, a) == plain(other, b) })
 }
@@ -130,8 +130,8 @@ func (p *part) write(contents, body *strings.Builder) {
 		for strings.Contains(p.example, fence) {
 			fence += "`"
 		}
-		fmt.Fprintf(contents, "  - %s\n", linkTo("Example", "An example"+p.suffix))
-		fmt.Fprintf(body, "\n### An example%s\n\n%syaml\n%s%[2]s\n", p.suffix, fence, p.example)
+		fmt.Fprintf(contents, "  - %s\n", linkTo("Example", "Example manifest"+p.suffix))
+		fmt.Fprintf(body, "\n### Example manifest%s\n\n%syaml\n%s%[2]s\n", p.suffix, fence, p.example)
 	}
 	for _, s := range p.sections {
 		fmt.Fprintf(contents, "  - %s\n", p.link(s.name))

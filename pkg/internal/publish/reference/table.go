@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -138,9 +137,9 @@ func innermostEntry(n *rule.Node) *rule.Node {
 	return n
 }
 
-var deprecation = regexp.MustCompile(`(?m)^Deprecated:`)
-
-func isDeprecated(n *rule.Node) bool { return deprecation.MatchString(n.Schema.Description) }
+func isDeprecated(n *rule.Node) bool {
+	return strings.Contains("\n"+n.Schema.Description, "\nDeprecated:")
+}
 
 // description returns the cell with a field's description and constraints.
 func (p *part) description(n *rule.Node) string {

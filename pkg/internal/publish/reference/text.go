@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -10,7 +11,10 @@ import (
 )
 
 var (
-	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
+	// codeBlock matches an example: between fences, or indented with a tab as Go has it.
+	codeBlock       = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t]*\n(?s:.*?)^[ \t]*```[ \t]*$|(^\t.*\n?)+")
+	fenceLine       = regexp.MustCompile("^\\s*```\\w*$")
+	markupCharacter = regexp.MustCompile("[][&<>|\\\\*_`~${}]")
 	// ownLine matches a line that is not the rest of a wrapped one: an item of a list.
 	ownLine = regexp.MustCompile(`^\s*([-*•]|\d+[.)])\s`)
 	// codeOrURL matches the two things that may keep their look. Neither can hold any markup.
@@ -18,16 +22,30 @@ var (
 	startsBlock = regexp.MustCompile(`^(\d*)([-#>+=.)])`)
 )
 
-// blocksOf returns the paragraphs of a description, each on one line of Markdown that shows it as text.
+// blocksOf returns the paragraphs and the examples of a description, each on one line of Markdown that shows it as text.
 func blocksOf(description string) (blocks []string) {
-	for _, paragraph := range paragraphBreak.Split(strings.TrimSpace(description), -1) {
+	// Few have an example, and the search is slow.
+	if !strings.Contains(description, "```") && !strings.Contains(description, "\t") {
+		return proseBlocks(description)
+	}
+	done := 0
+	for _, found := range codeBlock.FindAllStringIndex(description, -1) {
+		blocks = append(append(blocks, proseBlocks(description[done:found[0]])...), preformatted(description[found[0]:found[1]]))
+		done = found[1]
+	}
+	return append(blocks, proseBlocks(description[done:])...)
+}
+
+func proseBlocks(text string) (blocks []string) {
+	for _, paragraph := range strings.Split(text, "\n\n") {
 		var lines []string
-		isCode := strings.HasPrefix(paragraph, "\t") || strings.HasPrefix(paragraph, "```")
 		for line := range strings.Lines(paragraph) {
-			if text := strings.TrimSpace(line); lines == nil || isCode || ownLine.MatchString(line) {
-				lines = append(lines, text)
-			} else {
-				lines[len(lines)-1] += " " + text
+			switch line = strings.TrimSpace(line); {
+			case line == "":
+			case lines == nil, ownLine.MatchString(line):
+				lines = append(lines, line)
+			default:
+				lines[len(lines)-1] += " " + line
 			}
 		}
 		if lines != nil {
@@ -35,6 +53,18 @@ func blocksOf(description string) (blocks []string) {
 		}
 	}
 	return blocks
+}
+
+// preformatted returns an example with its lines and indentation. Entities mean the same inside a table and outside.
+func preformatted(code string) string {
+	var lines []string
+	for line := range strings.Lines(code) {
+		if text := strings.TrimRight(line, " \t\r\n"); text != "" && !fenceLine.MatchString(text) {
+			text = report.Printable(strings.ReplaceAll(text, "\t", "  "))
+			lines = append(lines, markupCharacter.ReplaceAllStringFunc(text, func(c string) string { return fmt.Sprintf("&#%d;", c[0]) }))
+		}
+	}
+	return "<pre>" + strings.Join(lines, "<br>") + "</pre>"
 }
 
 // paragraphs is blocksOf outside a table, where the start of a line can be markup too.
@@ -49,10 +79,13 @@ func atLineStart(markdown string) string { return startsBlock.ReplaceAllString(m
 
 // inline returns Markdown that shows a line as it is. What stands in backticks looks like code, and a URL is a link.
 func inline(text string) string {
+	if !strings.Contains(text, "`") && !strings.Contains(text, "://") {
+		return prose(text)
+	}
 	var out strings.Builder
 	done := 0
 	for _, found := range codeOrURL.FindAllStringIndex(text, -1) {
-		out.WriteString(report.MarkdownText(text[done:found[0]]))
+		out.WriteString(prose(text[done:found[0]]))
 		switch part := text[found[0]:found[1]]; {
 		case part[0] != '`':
 			out.WriteString("<" + report.Printable(part) + ">")
@@ -63,7 +96,24 @@ func inline(text string) string {
 		}
 		done = found[1]
 	}
-	return out.String() + report.MarkdownText(text[done:])
+	return out.String() + prose(text[done:])
+}
+
+// prose escapes a text, and lets a very long word wrap. It would make its table wider than the page.
+func prose(text string) string {
+	const longestWord = 60
+	if !strings.Contains(text, ";") {
+		return report.MarkdownText(text)
+	}
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		parts := []string{word}
+		if len(word) > longestWord {
+			parts = strings.SplitAfter(word, ";")
+		}
+		words[i] = strings.Join(lists.Map(parts, report.MarkdownText), "<wbr>")
+	}
+	return strings.Join(words, " ")
 }
 
 func sentenceText(s words.Sentence) string {

@@ -49,6 +49,23 @@ func BenchmarkBesideControllerGen(b *testing.B) {
 	atMost(b, "the total time ratio", ours/theirs, 0.75)
 }
 
+func BenchmarkReferenceAndJSONSchema(b *testing.B) {
+	module := filepath.Join(testkit.Root(), "hack", "apis")
+	var with, without float64
+	for _, api := range apis {
+		commands := []command{crdcel(module), crdcel(module, "docs", "jsonschema")}
+		for i := range commands {
+			commands[i].empty = b.TempDir()
+			commands[i].args = append(commands[i].args, "crd:allowDangerousTypes=true", "paths="+api[1], "output:dir="+commands[i].empty)
+		}
+		u := medians(b, 21, commands...)
+		b.Logf("%-20s %.2f s against %.2f s (%.2fx)", api[0], u[1].seconds, u[0].seconds, u[1].seconds/u[0].seconds)
+		without, with = without+u[0].seconds, with+u[1].seconds
+	}
+	b.ReportMetric(with/without, "time-ratio")
+	atMost(b, "the total time ratio", with/without, 1.3)
+}
+
 // manyKinds returns an API whose kinds have 40 markers each. No two have the same rule, so that none is compiled once
 // for all.
 func manyKinds(count int) map[string]string {

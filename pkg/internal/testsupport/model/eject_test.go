@@ -2,8 +2,6 @@ package model
 
 import (
 	"flag"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +9,7 @@ import (
 
 	"math/rand/v2"
 
-	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
-	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite/eject"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -25,14 +21,8 @@ var ejections = flag.Int("ejections", 80, "how many APIs to eject")
 
 // After eject, controller-gen's CRD must judge each write as crdcel's does. As the manual says, ratchet=false may forgive more.
 func TestEjectionKeepsVerdicts(t *testing.T) {
-	server, sources, designs := servers.Start(t), map[string]string{}, map[string]design{}
-	indexes, r := chosenAPIs(t), random{rand.New(rand.NewPCG(*seed, 0))}
-	for _, i := range indexes[:min(len(indexes), testkit.Rounds(*ejections))] {
-		group := fmt.Sprintf("api%d.example.com", i)
-		designs[group] = random{rand.New(rand.NewPCG(*seed, uint64(i)))}.design(int(server.Kube()))
-		sources[fmt.Sprintf("api%d/v1/types.go", i)], _ = designs[group].source("").file(group)
-	}
-	module := testkit.Module(t, sources)
+	server, r := servers.Start(t), random{rand.New(rand.NewPCG(*seed, 0))}
+	module, designs := randomModule(t, server, *ejections)
 	request := run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}
 	var result eject.Result
 	for isFirst := true; isFirst || removeAPIs(t, result.Problems); isFirst = false {
@@ -73,22 +63,8 @@ func TestEjectionKeepsVerdicts(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of %d APIs ejected whole; %d writes accepted, %d refused", len(ours), len(sources), counts[true], counts[false])
-	if len(ours)*4 < len(sources) || min(counts[true], counts[false])*10 < counts[true]+counts[false] {
+	t.Logf("%d of %d APIs ejected whole; %d writes accepted, %d refused", len(ours), len(designs), counts[true], counts[false])
+	if len(ours)*4 < len(designs) || min(counts[true], counts[false])*10 < counts[true]+counts[false] {
 		t.Error("want a quarter of the APIs ejected, and a tenth of each verdict")
 	}
-}
-
-// removeAPIs deletes the APIs that have an error, and reports whether there were any.
-func removeAPIs(t *testing.T, problems report.List) bool {
-	for _, d := range problems {
-		if d.File == "" {
-			t.Fatal(d)
-		}
-		if d.Severity == diag.Error {
-			t.Log(d)
-			testkit.Must(t, os.RemoveAll(filepath.Dir(d.File)))
-		}
-	}
-	return problems.HasErrors()
 }

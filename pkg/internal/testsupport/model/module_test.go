@@ -1,0 +1,40 @@
+package model
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"math/rand/v2"
+
+	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+// randomModule writes some of the random APIs into a module, and returns its folder and their designs by group.
+func randomModule(t *testing.T, server testkit.Server, most int) (module string, designs map[string]design) {
+	sources, indexes := map[string]string{}, chosenAPIs(t)
+	designs = map[string]design{}
+	for _, i := range indexes[:min(len(indexes), testkit.Rounds(most))] {
+		group := fmt.Sprintf("api%d.example.com", i)
+		designs[group] = random{rand.New(rand.NewPCG(*seed, uint64(i)))}.design(int(server.Kube()))
+		sources[fmt.Sprintf("api%d/v1/types.go", i)], _ = designs[group].source("").file(group)
+	}
+	return testkit.Module(t, sources), designs
+}
+
+// removeAPIs deletes the APIs that have an error, and reports whether there were any.
+func removeAPIs(t *testing.T, problems report.List) bool {
+	for _, d := range problems {
+		if d.File == "" {
+			t.Fatal(d)
+		}
+		if d.Severity == diag.Error {
+			t.Log(d)
+			testkit.Must(t, os.RemoveAll(filepath.Dir(d.File)))
+		}
+	}
+	return problems.HasErrors()
+}
