@@ -90,7 +90,7 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/pipeline/equality
             - github.com/crdcel/crdcel/pkg/internal/pipeline/resolve
         last-stages:
-          files: ["**/pipeline/plan/*", "**/pipeline/emit/*", "**/pipeline/verify/*", "**/pipeline/lint/*", "!$test"]
+          files: ["**/pipeline/plan/*", "**/pipeline/emit/*", "**/pipeline/verify/*", "**/pipeline/lint/*", "**/pipeline/words/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/crdcel/crdcel/pkg/internal, desc: imports run one way}]
           allow:
@@ -126,6 +126,10 @@ linters:
             - github.com/crdcel/crdcel/pkg/internal/report
             - github.com/crdcel/crdcel/pkg/internal/schema
             - github.com/crdcel/crdcel/pkg/internal/pipeline
+        publish:
+          files: ["**/pkg/internal/publish/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/crdcel/crdcel/pkg/internal/run, desc: imports run one way}]
         offline:
           files: ["**/pkg/internal/offline/**", "!$test"]
           list-mode: lax

@@ -24,7 +24,8 @@ func (r Report) Markdown() string {
 			if c.Gate != "" {
 				c.Meaning += " (feature gate: " + c.Gate + ")"
 			}
-			fmt.Fprintf(&out, "| %s | %s | %s |\n", report.MarkdownCode(c.Path), report.MarkdownText(c.Meaning), report.MarkdownText(c.ratchetWords()))
+			fmt.Fprintf(&out, "| %s | %s | %s |\n",
+				report.MarkdownCode(c.Path), report.MarkdownText(c.Meaning), report.MarkdownText(c.ratchetWords()))
 		}
 	}
 	return out.String()

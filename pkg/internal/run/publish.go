@@ -55,6 +55,7 @@ func (jsonSchemaGenerator) Help() *toolmarkers.DefinitionHelp {
 	return toolmarkers.SimpleHelp("", "generates a JSON Schema for each version of each CRD, for editors and kubeconform.")
 }
 
+//nolint:unparam // It is a publisher.
 func (jsonSchemaGenerator) filesOf(_ context.Context, of pipeline.Result) ([]files.File, report.List, error) {
 	all, err := jsonschema.Files(of)
 	return all, nil, err

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
@@ -16,12 +15,15 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Accepted returns a small object that a version of a CRD accepts, or nil if it finds none. Of some wanted fields of the spec, it
 // has those with an example and the first few others, as far as it stays valid with them.
-func Accepted(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, version string, wanted []string) (*admission.Object, error) {
+func Accepted(
+	ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, version string, wanted []string,
+) (*admission.Object, error) {
 	const fewestFields = 3
 	slim := skeleton(crd, version, wanted)
 	f, err := NewFinder(slim, slim.Versions[0])
@@ -144,7 +146,8 @@ func (e *editor) filled(n *rule.Node) value {
 
 var plainValues = map[rule.Kind][]value{
 	rule.String: {"example", "example.com", "https://example.com"}, rule.Integer: {int64(1)}, rule.Number: {int64(1)}, rule.Boolean: {true},
-	rule.IntOrString: {int64(1), "1Gi"}, rule.Time: {"2030-01-01T00:00:00Z"},
+	rule.IntOrString: {int64(1), "1Gi"}, rule.Quantity: {"1Gi", int64(1)}, rule.Duration: {"1h", "1m", "1s"},
+	rule.Time: {"2030-01-01T00:00:00Z"},
 }
 
 // plainValue returns the value that a person would write first for a node: its example, its default, or a common one.

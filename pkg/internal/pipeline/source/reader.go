@@ -138,7 +138,8 @@ func (r *Reader) SetEnds(problems report.List) {
 
 func (r *Reader) read(pkg *loader.Package) {
 	r.parser.Checker.Check(pkg)
-	found, read := map[*ast.Comment]*schema.Span{}, &schema.Package{Decl: &schema.Decl{Name: pkg.Name, Path: loader.NonVendorPath(pkg.PkgPath)}}
+	found := map[*ast.Comment]*schema.Span{}
+	read := &schema.Package{Decl: &schema.Decl{Name: pkg.Name, Path: loader.NonVendorPath(pkg.PkgPath)}}
 	for _, file := range pkg.Syntax {
 		scanned, problems := Scan(pkg.Fset, file)
 		r.Problems = append(r.Problems, problems...)

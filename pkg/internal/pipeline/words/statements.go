@@ -41,7 +41,7 @@ func (s statement) rank() int {
 }
 
 func statementOf(c *lower.Check) statement {
-	s := statement{Check: c, message: c.Statement()}
+	s := statement{Check: atFieldPath(c), message: c.Statement()}
 	switch {
 	case c.CEL != nil && c.CEL.Message != "":
 		s.message = c.CEL.Message // A rule that reads oldSelf has no other.
@@ -67,6 +67,18 @@ func statementOf(c *lower.Check) statement {
 		}
 	}
 	return s
+}
+
+// atFieldPath returns a check that is about the field at which its hand-written rule reports errors.
+func atFieldPath(c *lower.Check) *lower.Check {
+	if c.CEL == nil || c.CEL.FieldPath == "" {
+		return c
+	}
+	blaming := new(*c.Check)
+	for blaming.Blame = range schema.Along(c.Subject, c.CEL.FieldPath) {
+		break
+	}
+	return lower.New(c.Version, blaming)
 }
 
 // withMembersJoined makes one statement of the two that a union has for each member.

@@ -2,7 +2,9 @@ package jsonschema
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/words"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -73,11 +75,44 @@ func (b *builder) atSubject(c *lower.Check) *Schema {
 	switch {
 	case c.Keywords != nil:
 		s = b.convert(c.Keywords, c.Subject, atLeast)
+	case c.InSchema():
+		if keywords := stockChoice(c); keywords != nil {
+			s = b.convert(keywords, c.Subject, atLeast)
+		}
 	case c.Marker != nil && c.Marker.Use.Marker.Name == "unique" && !c.Marker.Use.Modifiers().Has("where"):
 		s.UniqueItems = c.Subject.Elem.Kind == rule.String || c.Subject.Elem.Kind == rule.Integer
 	}
-	if !s.admitsAll() {
-		s.ErrorMessage = words.At(c, c.Subject).Text
+	if s.admitsAll() {
+		return s
 	}
-	return s
+	message, refused := words.At(c, c.Subject).Text, s.Not
+	if s.Not = nil; refused == nil || !s.admitsAll() {
+		s.Not, s.ErrorMessage = refused, message
+		return s
+	}
+	// Editors show no message for not. They do for a type, and mark the field to remove.
+	s = &Schema{Type: types{"null"}, ErrorMessage: message}
+	if c.Blame != nil && c.Blame.Parent == c.Subject && c.Blame.Schema.Default == nil {
+		s = &Schema{Properties: map[string]*Schema{c.Blame.Name: s}}
+	}
+	return when(refused, s)
+}
+
+// stockChoice returns keywords for the rule of controller-gen's ExactlyOneOf, AtMostOneOf or AtLeastOneOf. For any other it is nil.
+func stockChoice(c *lower.Check) *rule.Schema {
+	rules := c.Version.StockRules(c.Subject)
+	source := rules[slices.IndexFunc(rules, func(r schema.StockRule) bool { return r.Source.Pos == c.Source.Pos })].Source
+	if source.Compose == nil || c.IsBroken() {
+		return nil
+	}
+	some := rule.AnyOf(lists.Map(source.Fields, func(name string) *rule.Schema {
+		return rule.SetWithin(c.Subject, c.Subject.Field(name), &rule.Schema{})
+	})...)
+	switch name, _, _ := strings.Cut(source.Text, "="); {
+	case some == nil, strings.HasSuffix(name, "AtLeastOneOf"):
+		return some
+	case strings.HasSuffix(name, "AtMostOneOf"):
+		return &rule.Schema{OneOf: append(slices.Clip(some.AnyOf), rule.Schema{Not: some})}
+	}
+	return &rule.Schema{OneOf: some.AnyOf}
 }

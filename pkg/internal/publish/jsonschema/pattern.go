@@ -87,11 +87,11 @@ func (p *patternPrinter) repeat(re *syntax.Regexp) {
 	case re.Op != syntax.OpRepeat:
 		p.WriteString(repeatOperators[re.Op])
 	case re.Max < 0:
-		fmt.Fprintf(p, "{%d,}", re.Min)
+		fmt.Fprintf(&p.Builder, "{%d,}", re.Min)
 	case re.Max == re.Min:
-		fmt.Fprintf(p, "{%d}", re.Min)
+		fmt.Fprintf(&p.Builder, "{%d}", re.Min)
 	default:
-		fmt.Fprintf(p, "{%d,%d}", re.Min, re.Max)
+		fmt.Fprintf(&p.Builder, "{%d,%d}", re.Min, re.Max)
 	}
 }
 

@@ -107,7 +107,8 @@ func (p *part) hasSameFields(other *part) bool {
 	plain := func(of *part, s *section) string {
 		return s.name + strings.NewReplacer("-"+of.Name+")", ")", report.MarkdownCode(of.spec.Group+"/"+of.Name), "").Replace(s.text)
 	}
-	return other.sameAs == nil && slices.EqualFunc(p.sections, other.sections, func(a, b *section) bool { return plain(p, a) == plain(other, b) })
+	isSame := func(a, b *section) bool { return plain(p, a) == plain(other, b) }
+	return other.sameAs == nil && slices.EqualFunc(p.sections, other.sections, isSame)
 }
 
 // write adds the part to a page, and to its list of contents.

@@ -137,21 +137,27 @@ func innermostEntry(n *rule.Node) *rule.Node {
 	return n
 }
 
+// deprecated starts the paragraph that says so, in Go's convention.
+const deprecated = "Deprecated:"
+
 func isDeprecated(n *rule.Node) bool {
-	return strings.Contains("\n"+n.Schema.Description, "\nDeprecated:")
+	return strings.Contains("\n"+n.Schema.Description, "\n"+deprecated)
 }
 
 // description returns the cell with a field's description and constraints.
 func (p *part) description(n *rule.Node) string {
 	var parts []string
-	if isDeprecated(n) {
-		parts = append(parts, "**Deprecated.**")
-	}
 	for _, gate := range p.Origin(n).Gates {
 		parts = append(parts, "**Needs the feature gate "+report.MarkdownText(gate)+".**")
 	}
-	parts = append(append(parts, blocksOf(n.Schema.Description)...), p.constraints(n))
-	return strings.TrimSuffix(strings.Join(parts, "<br><br>"), "<br><br>")
+	for _, block := range blocksOf(strings.ReplaceAll(n.Schema.Description, "\n"+deprecated, "\n\n"+deprecated)) {
+		if why, isDeprecation := strings.CutPrefix(block, deprecated); isDeprecation {
+			parts = slices.Insert(parts, 0, "**"+deprecated+"** "+strings.TrimSpace(why))
+		} else {
+			parts = append(parts, block)
+		}
+	}
+	return strings.TrimSuffix(strings.Join(append(parts, p.constraints(n)), "<br><br>"), "<br><br>")
 }
 
 func (p *part) constraints(n *rule.Node) string {

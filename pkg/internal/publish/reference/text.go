@@ -12,8 +12,8 @@ import (
 
 var (
 	// codeBlock matches an example: between fences, or indented with a tab as Go has it.
-	codeBlock       = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t]*\n(?s:.*?)^[ \t]*```[ \t]*$|(^\t.*\n?)+")
-	fenceLine       = regexp.MustCompile("^\\s*```\\w*$")
+	codeBlock       = regexp.MustCompile("(?m)^[ \t]*```[a-z]*[ \t]*\n(?s:.*?)^[ \t]*```[ \t]*$|(^\t.*\n?)+")
+	fenceLine       = regexp.MustCompile("^\\s*```[a-z]*$")
 	markupCharacter = regexp.MustCompile("[][&<>|\\\\*_`~${}]")
 	// ownLine matches a line that is not the rest of a wrapped one: an item of a list.
 	ownLine = regexp.MustCompile(`^\s*([-*•]|\d+[.)])\s`)

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-//go:generate crdcel crd paths=. output:crd:dir=../../crds
+//go:generate crdcel crd docs jsonschema paths=. output:crd:dir=../../crds output:docs:dir=../../docs output:jsonschema:dir=../../schemas
 
 // App runs a container image, or what a Git repository builds.
 //

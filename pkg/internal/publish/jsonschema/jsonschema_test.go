@@ -1,0 +1,59 @@
+package jsonschema_test
+
+import (
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+// The cases and the model show that a schema refuses nothing that the server accepts. This shows what it does refuse.
+func TestWhatJSONSchemaCanSay(t *testing.T) {
+	c := testkit.NewCase("a", "", `
+// +kubebuilder:validation:AtMostOneOf=git;image
+type Source struct {
+	Git *string 'json:"git,omitempty"'
+	Image *string 'json:"image,omitempty"'
+}
+
+type Spec struct {
+	// +cel:discriminator
+	// +cel:enum=Plain;TLS
+	// +kubebuilder:default=Plain
+	Mode string 'json:"mode"'
+	// +cel:member=TLS
+	Cert *string 'json:"cert,omitempty"'
+	// +cel:notIn=22
+	// +cel:range:max=99,when=mode,is=Plain
+	Port *int32 'json:"port,omitempty"'
+	// +kubebuilder:validation:MaxItems=4
+	// +cel:unique
+	// +cel:some:prefix=a
+	Names []string 'json:"names,omitempty"'
+	// +kubebuilder:validation:MaxProperties=2
+	// +cel:keys:notPrefix=k8s
+	// +cel:values:size:max=1
+	Labels map[string]string 'json:"labels,omitempty"'
+	// +cel:intOrString:min=1,percent=true
+	Surge *intstr.IntOrString 'json:"surge,omitempty"'
+	Source *Source 'json:"source,omitempty"'
+}`)
+	validate := testkit.JSONSchemaOf(t, testkit.GenerateCases(t, []testkit.Case{c})["a"].Result)
+	for text, isValid := range map[string]bool{
+		"spec: {mode: TLS, cert: c, port: 443, names: [b, a], labels: {a: b}, surge: 5%, source: {git: g, image: null}}": true,
+		"spec: {cert: null, source: {}}": true,
+		"spec: {mode: TLS}":              false, "spec: {mode: TLS, cert: null}": false, "spec: {cert: c}": false, "spec: {mode: null, cert: c}": false,
+		"spec: {mode: Other}": false, "spec: {port: 22}": false, "spec: {port: 443}": false, "spec: {port: a}": false,
+		"spec: {names: [a, a]}": false, "spec: {names: [b]}": false, "spec: {names: [null]}": false,
+		"spec: {labels: {k8s: a}}": false, "spec: {labels: {a: bb}}": false, "spec: {labels: {a: a, b: b, c: c}}": false,
+		"spec: {surge: 0}": false, "spec: {surge: a}": false, "spec: {source: {git: g, image: i}}": false,
+		"spec: {typo: 1}": false, "status: {typo: 1}": false, "metadata: {lables: {}}": false, "kind: Other": false,
+	} {
+		var object map[string]any
+		testkit.Must(t, yaml.Unmarshal([]byte(text), &object))
+		if err := validate(object); (err == nil) != isValid {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
