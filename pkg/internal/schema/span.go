@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 )
 
@@ -72,3 +74,16 @@ func (s *Span) InString(value string, character int) diag.Position {
 // CurlyQuotesFix is the fix for quotes that a formatter has changed.
 const CurlyQuotesFix = "in a type's doc comment gofmt turns '' into ” and two backticks into “; " +
 	"write an empty string as \\\"\\\", or test size()"
+
+// QuotedText matches a value in quotes or backticks.
+var QuotedText = regexp.MustCompile("\"(\\\\.|[^\"\\\\])*\"|`[^`]*`")
+
+// OnOneLine returns a marker without its continuation lines, quoted so that gofmt leaves it alone.
+func (s *Span) OnOneLine() string {
+	return QuotedText.ReplaceAllStringFunc(s.Text, func(part string) string {
+		if text, err := strconv.Unquote(part); err == nil && (strings.Contains(part, "''") || strings.Contains(part, "``")) {
+			return markers.Quote(text)
+		}
+		return part
+	})
+}

@@ -116,6 +116,13 @@ func (v *Version) Decl(n *rule.Node) *Decl {
 	return &Decl{}
 }
 
+// OwnDecls returns the declarations of a node, without those that only hold the items: markers of its list.
+func (v *Version) OwnDecls(n *rule.Node) []*Decl {
+	return slices.DeleteFunc(slices.Clone(v.Origin(n).Decls), func(decl *Decl) bool {
+		return !n.IsField() && slices.ContainsFunc(v.Origin(n.Parent).Decls, func(list *Decl) bool { return list.Pos == decl.Pos })
+	})
+}
+
 // KeywordPos returns the position of the marker that sets a keyword on a node, or else of the node's declaration.
 func (v *Version) KeywordPos(n *rule.Node, keyword string) diag.Position {
 	for _, k := range v.Origin(n).Keywords() {

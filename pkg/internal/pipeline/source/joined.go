@@ -14,7 +14,6 @@ import (
 )
 
 var (
-	quoted        = regexp.MustCompile("\"(\\\\.|[^\"\\\\])*\"|`[^`]*`")
 	nextMarker    = regexp.MustCompile(`[\s,;]*(//\s*|\s)\+[a-z]`)
 	nextArgument  = regexp.MustCompile(`(\s*[;:]\s*|\s+|\b)(\w+)=`)
 	commentAtEnd  = regexp.MustCompile(`\s+//.*$`)
@@ -23,7 +22,7 @@ var (
 
 // withoutQuoted blanks out the quoted parts of a marker, and keeps its length.
 func withoutQuoted(text string) string {
-	return quoted.ReplaceAllStringFunc(text, func(part string) string { return strings.Repeat("\x00", len(part)) })
+	return schema.QuotedText.ReplaceAllStringFunc(text, func(part string) string { return strings.Repeat("\x00", len(part)) })
 }
 
 // splitMarkers returns the markers that share a line.

@@ -15,9 +15,8 @@ import (
 )
 
 // LeaveLost leaves the markers whose stock markers have not reached a version's nodes in another tree, which was made from the
-// edited sources. It reports whether there are any.
-func (t *Translator) LeaveLost(of, edited *schema.Version) bool {
-	known := len(t.dropped)
+// edited sources.
+func (t *Translator) LeaveLost(of, edited *schema.Version) {
 	for _, n := range t.versionOf(of).needs {
 		holder := n.node
 		if n.keyword == requiredKeyword {
@@ -31,7 +30,6 @@ func (t *Translator) LeaveLost(of, edited *schema.Version) bool {
 			t.Leave(Leftover{Source: c.Source, Reason: fmt.Sprintf("its stock marker does not take effect on %s", n.node)})
 		}
 	}
-	return len(t.dropped) > known
 }
 
 // Differences reports where another tree, which controller-gen has made from the edited sources, is not what was planned.

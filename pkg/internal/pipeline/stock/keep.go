@@ -31,7 +31,7 @@ func Keep(
 		}
 		warnOfLeftovers(&problems, setting, slices.DeleteFunc(slices.Clone(left), isWaived))
 		// Other tools take a continuation line for a part of the description.
-		edits = lists.Map(pkg.Continued, func(m *schema.Span) diag.TextEdit { return report.Replace(m, OnOneLine(m)) })
+		edits = lists.Map(pkg.Continued, func(m *schema.Span) diag.TextEdit { return report.Replace(m, m.OnOneLine()) })
 	}
 	var stale []*schema.Decl
 	for _, decl := range pkg.Decls() {

@@ -54,6 +54,12 @@ func (t *Translator) findNeeds() (spent []*schema.Span) {
 		}
 		v.needs = t.repairNeeds(v, move)
 	}
+	// An earlier run may have written a rule, for a marker that it had no reason to remove.
+	isWritten := func(n need) bool {
+		return slices.ContainsFunc(n.version.StockRules(n.node), func(r schema.StockRule) bool {
+			return !isMoved[r.Source.Pos] && ruleFact(r.ValidationRule) == n.fact
+		})
+	}
 	for _, v := range t.versions {
 		respellRules(v)
 		for n := range v.Nodes() {
@@ -61,11 +67,6 @@ func (t *Translator) findNeeds() (spent []*schema.Span) {
 		}
 		for _, e := range v.plan.Entries {
 			if v.translates(e.Check.Check) && (!e.InPlace || isMoved[e.Check.Source.Pos]) {
-				isWritten := func(n need) bool {
-					return slices.ContainsFunc(v.StockRules(n.node), func(r schema.StockRule) bool {
-						return !isMoved[r.Source.Pos] && ruleFact(r.ValidationRule) == n.fact
-					})
-				}
 				v.needs = append(v.needs, slices.DeleteFunc(ruleNeeds(v, e), isWritten)...)
 			}
 		}

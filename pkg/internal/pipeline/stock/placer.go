@@ -158,7 +158,7 @@ func (p *placer) takes(at place, n need) bool {
 	case n.keyword == rulesKeyword:
 		return true
 	case n.keyword == requiredKeyword:
-		return at.decl.Owner != nil && (!p.KeepSources || at.decl.Keyword("optional") == nil)
+		return at == n.version.chainOf(n.node)[0] && (!p.KeepSources || at.decl.Keyword("optional") == nil)
 	case p.taken[placed{at.key(), n.keyword}], at.forItems && !strings.HasPrefix(n.text, schema.ValidationPrefix):
 		return false
 	case old != nil:

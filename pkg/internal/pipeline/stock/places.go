@@ -45,18 +45,14 @@ func (p place) spell(text string) string {
 
 // chainOf returns the places whose markers reach a node, from its field to its innermost type.
 func (v *version) chainOf(n *rule.Node) (chain []place) {
-	var ofList []*schema.Decl
 	if n.Parent != nil && n.Parent.Kind == rule.List {
 		// The prefix works only where the brackets are written, and only one level deep.
 		if above := v.chainOf(n.Parent); len(above) > 0 && !above[len(above)-1].forItems {
 			chain = append(chain, place{above[len(above)-1].decl, true})
 		}
-		ofList = v.Origin(n.Parent).Decls
 	}
-	for _, decl := range v.Origin(n).Decls {
-		if !slices.ContainsFunc(ofList, func(other *schema.Decl) bool { return other.Pos == decl.Pos }) {
-			chain = append(chain, place{decl: decl})
-		}
+	for _, decl := range v.OwnDecls(n) {
+		chain = append(chain, place{decl: decl})
 	}
 	return chain
 }

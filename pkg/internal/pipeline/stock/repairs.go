@@ -131,7 +131,7 @@ func (t *Translator) repairNeeds(v *version, move func(decl *schema.Decl, otherw
 
 // repeated returns the need for a keyword's own marker further out than its alias, or else for the type hint that it lacks.
 func repeated(v *version, repair reshape.RepairNote, decl *schema.Decl, k *schema.Keyword) need {
-	n := need{version: v, node: repair.Node, fact: fact{keyword: k.Name}, text: OnOneLine(k.Span), source: k.Span, from: decl}
+	n := need{version: v, node: repair.Node, fact: fact{keyword: k.Name}, text: k.OnOneLine(), source: k.Span, from: decl}
 	if repair.Kind == schema.OnAlias || decl.IsAlias {
 		return n
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -119,16 +118,4 @@ func withDoubleQuotes(cel string) string {
 		return cel
 	}
 	return changed
-}
-
-var quoted = regexp.MustCompile("\"(\\\\.|[^\"\\\\])*\"|`[^`]*`")
-
-// OnOneLine returns a marker without its continuation lines, quoted so that gofmt leaves it alone.
-func OnOneLine(m *schema.Span) string {
-	return quoted.ReplaceAllStringFunc(m.Text, func(part string) string {
-		if text, err := strconv.Unquote(part); err == nil && (strings.Contains(part, "''") || strings.Contains(part, "``")) {
-			return markers.Quote(text)
-		}
-		return part
-	})
 }

@@ -112,9 +112,8 @@ func linkToGo(path, name string) string {
 
 // typeOf returns the named Go type of a node, or nil. Through an alias, that is the type that it stands for.
 func typeOf(v *schema.Version, n *rule.Node) *schema.Decl {
-	for _, decl := range v.Origin(n).Decls {
-		isOfList := n.Parent != nil && slices.ContainsFunc(v.Origin(n.Parent).Decls, func(list *schema.Decl) bool { return list.Pos == decl.Pos })
-		if decl.Owner == nil && !decl.IsAlias && !isOfList {
+	for _, decl := range v.OwnDecls(n) {
+		if decl.Owner == nil && !decl.IsAlias {
 			return decl
 		}
 	}

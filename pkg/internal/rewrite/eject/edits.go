@@ -49,7 +49,7 @@ func (e *ejector) edits(ctx context.Context) (edits, error) {
 			continue
 		}
 		for _, m := range pkg.Continued {
-			ed.replace(m, stock.OnOneLine(m))
+			ed.replace(m, m.OnOneLine())
 		}
 		for _, decl := range pkg.Decls() {
 			ed.clear(decl, stays)
