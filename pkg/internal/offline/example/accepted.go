@@ -59,7 +59,7 @@ func skeleton(crd *apiextensionsv1.CustomResourceDefinition, version string, wan
 	root, read := schema.NewCRD(slim).Versions[0].Root, celexpr.Inputs{}
 	isNeeded := func(n *rule.Node) bool {
 		holder := n.Parent.Schema
-		isWanted := n.Parent == root || n.Parent == root.Field("spec") && slices.Contains(wanted, n.Name)
+		isWanted := n.Parent == root || schema.IsMetadata(n.Parent) || n.Parent == root.Field("spec") && slices.Contains(wanted, n.Name)
 		return isWanted || n.Required || n.Schema.Default != nil || read.Reach(n, celexpr.Crossed) ||
 			holder.MinProperties != nil || len(schema.JunctorParts(holder)) > 0
 	}

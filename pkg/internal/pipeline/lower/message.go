@@ -88,12 +88,25 @@ var entryWords = map[schema.StepKind]string{
 	schema.Items: "each item", schema.SomeItem: "at least one item", schema.Keys: "each key", schema.Values: "each value",
 }
 
-// Statement returns the check in words, without its subject. For a rule with no message, that shows the CEL.
+var namesCondition = regexp.MustCompile(`(?i)\b(when|unless|if)\b`)
+
+// Statement returns the check in words, without its subject. Unlike an error's message, it must also be true where no error
+// is, so an author's words get the check's conditions. For a rule with no message, it shows the CEL.
 func (c *Check) Statement() string {
-	if c.Message == "" {
-		return "must satisfy " + c.RuleText() + c.conditionWords()
+	own := c.Message
+	if c.CEL != nil {
+		own = c.CEL.Message
 	}
-	return c.message(nil)
+	switch conditions := c.conditionWords(); {
+	case own == "":
+		return "must satisfy " + c.RuleText() + conditions
+	case !c.OwnMessage && c.CEL == nil:
+		return c.message(nil)
+	case conditions == "" || namesCondition.MatchString(own):
+		return own
+	default:
+		return strings.TrimRight(own, ". ") + conditions
+	}
 }
 
 // MessageAtField returns the message of an error that is reported at the field itself.

@@ -103,7 +103,7 @@ func Keyword(n *rule.Node, s *rule.Schema, keyword string) string {
 	case keyword == "format" && s.Format != "":
 		return "must have the format " + s.Format
 	case keyword == "enum" && s.Enum != nil:
-		return "must be " + rule.Words(lists.Map(s.Enum, label), "or")
+		return "must be " + rule.Words(lists.AppendNew(nil, lists.Map(s.Enum, label)...), "or")
 	case keyword == "listType" && len(s.XListMapKeys) > 0:
 		return "must not have two items with the same " + rule.Words(s.XListMapKeys, "and")
 	case keyword == "listType" && ptr.Deref(s.XListType, "") == "set":
@@ -124,5 +124,5 @@ func label(member apiextensionsv1.JSON) string {
 		constant, _ := rule.Literal{Text: text, Quoted: true}.For(&rule.Node{Kind: rule.String, Schema: &rule.Schema{}}) // Any text is a string.
 		return constant.Label
 	}
-	return schema.PlainJSON(member.Raw)
+	return cmp.Or(schema.PlainJSON(member.Raw), "null")
 }

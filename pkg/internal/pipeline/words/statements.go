@@ -23,14 +23,33 @@ type statement struct {
 // statementsOf returns the checks of a plan that have an effect: first those of values, and each in the order of the source.
 func statementsOf(p plan.Plan) (all []statement) {
 	for _, e := range p.Entries {
-		if !e.Check.IsRepair() && (len(e.Rules) > 0 || e.Keywords != nil) {
-			all = append(all, statementOf(e.Check))
+		if !isAboutSyntax(e.Check) && !e.Check.IsRepair() && (len(e.Rules) > 0 || e.Keywords != nil) {
+			all = append(append(all, hiddenByMessage(e.Check)...), statementOf(e.Check))
 		}
 	}
 	slices.SortStableFunc(all, func(a, b statement) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), report.ComparePositions(a.Source.Pos, b.Source.Pos))
 	})
 	return withMembersJoined(all)
+}
+
+// isAboutSyntax reports whether a check only makes sure that a value can be read, which its type or another check says already.
+func isAboutSyntax(c *lower.Check) bool {
+	return c.Undecodable && c.Subject.Kind != rule.Integer || c.IgnoresModifiers && c.Update == nil && c.Blame != nil
+}
+
+// hiddenByMessage returns the values and bounds of a check whose author has given it other words.
+func hiddenByMessage(c *lower.Check) (hidden []statement) {
+	if !c.OwnMessage || c.Keywords == nil || c.Keywords.Pattern != "" || !c.IsUnconditional() || c.Blame != nil {
+		return nil
+	}
+	n, k := c.Subject, c.Keywords
+	for _, message := range append(boundMessages(n, k), Keyword(n, k, "enum"), sizeMessage(n, k)) {
+		if message != "" {
+			hidden = append(hidden, statement{Check: c, message: message})
+		}
+	}
+	return hidden
 }
 
 func (s statement) rank() int {
@@ -43,9 +62,7 @@ func (s statement) rank() int {
 func statementOf(c *lower.Check) statement {
 	s := statement{Check: atFieldPath(c), message: c.Statement()}
 	switch {
-	case c.CEL != nil && c.CEL.Message != "":
-		s.message = c.CEL.Message // A rule that reads oldSelf has no other.
-	case c.OwnMessage && c.Message != "":
+	case c.CEL != nil && c.CEL.Message != "", c.OwnMessage && c.Message != "":
 	case c.CEL != nil && strings.Join(strings.Fields(c.CEL.Rule), "") == "self==oldSelf":
 		s.message = "cannot be changed"
 	case c.CEL != nil:
@@ -140,6 +157,7 @@ func At(c *lower.Check, n *rule.Node) Sentence { return statementOf(c).at(n) }
 // at returns the statement as a reader of some field needs it.
 func (s statement) at(n *rule.Node) Sentence {
 	field := s.Field()
+	s.message = s.withScope(n)
 	choices, isChoice := strings.CutPrefix(s.message, "must have ")
 	switch {
 	case n == field && n.Schema.XIntOrString && s.Keywords != nil && !s.OwnMessage && s.Keywords.Maximum != nil:
@@ -158,6 +176,29 @@ func (s statement) at(n *rule.Node) Sentence {
 		return sentence("The object", s.message, s.verbatim...)
 	}
 	return sentence(s.SubjectFrom(cmp.Or(fieldOf(field).Parent, s.Version.Root)), s.message, s.verbatim...)
+}
+
+// withScope returns the message, and says whose field its condition names if a reader at n would take that for a sibling.
+func (s statement) withScope(n *rule.Node) string {
+	for _, step := range s.Path {
+		if step.Kind != schema.Filter || step.Condition.Words == "" || !step.Node.IsField() && schema.Contains(n, step.Node) {
+			continue
+		}
+		if step.Node == n.Parent || step.Node == n && n == s.Field() {
+			continue
+		}
+		scope := step.Node.String()
+		if schema.Contains(n, step.Node) {
+			scope = step.Node.PathFrom(n.Parent)
+		}
+		for _, words := range []string{step.Condition.Words, step.Condition.Opposite} {
+			if i := strings.LastIndex(s.message, " "+words); i >= 0 && !slices.Contains(s.verbatim, words) {
+				s.message = s.message[:i+1+len(words)] + " in " + scope + s.message[i+1+len(words):]
+				break
+			}
+		}
+	}
+	return s.message
 }
 
 func commonAncestor(a, b *rule.Node) *rule.Node {

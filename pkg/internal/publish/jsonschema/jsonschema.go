@@ -87,21 +87,25 @@ func Of(spec apiextensionsv1.CustomResourceDefinitionSpec, v pipeline.VersionRes
 // node returns the schema of a node and all below it.
 func (b *builder) node(n *rule.Node) *Schema {
 	s := anything()
-	if !b.UnderStatus(n) {
+	if !b.UnderStatus(n) && !isEmbeddedMetadata(n) {
 		s = b.constraints(n)
 	}
 	s.Description = words.Description(n, b.sentences[n])
+	if n.Parent == nil || schema.IsResource(n) {
+		s.Properties = map[string]*Schema{"apiVersion": anything(), "kind": anything(), "metadata": anything()}
+	}
 	if n.Schema.Default != nil {
 		s.Default = n.Schema.Default.Raw
 	}
-	switch n.Kind {
-	case rule.List:
+	switch {
+	case isEmbeddedMetadata(n):
+		s.Properties, s.AdditionalProperties = objectMetaFields(), noOthers(false)
+	case n.Kind == rule.List:
 		s.Items = b.node(n.Elem)
-	case rule.Map:
+	case n.Kind == rule.Map:
 		s.AdditionalProperties = b.node(n.Elem)
-	case rule.Struct:
+	case n.Kind == rule.Struct:
 		b.addFields(s, n)
-	default:
 	}
 	return s
 }
@@ -136,15 +140,11 @@ func (b *builder) constraints(n *rule.Node) *Schema {
 }
 
 func (b *builder) addFields(s *Schema, n *rule.Node) {
-	s.Properties = map[string]*Schema{}
-	if schema.IsResource(n) {
-		s.Properties = map[string]*Schema{"apiVersion": anything(), "kind": anything(), "metadata": anything()}
+	if schema.IsMetadata(n) {
+		s.Properties = objectMetaFields()
 	}
-	if schema.IsMetadata(n) || n.Name == "metadata" && schema.IsResource(n.Parent) {
-		for field := range reflect.TypeFor[metav1.ObjectMeta]().Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			s.Properties[name] = anything()
-		}
+	if s.Properties == nil {
+		s.Properties = map[string]*Schema{}
 	}
 	for _, field := range n.Fields {
 		s.Properties[field.Name] = b.node(field)
@@ -152,4 +152,19 @@ func (b *builder) addFields(s *Schema, n *rule.Node) {
 	if !schema.PreservesUnknown(n) && !schema.KeepsUnknown(n) {
 		s.AdditionalProperties = noOthers(false)
 	}
+}
+
+// isEmbeddedMetadata reports whether a node is the metadata of a resource inside the object. The server reads that as an
+// ObjectMeta, whatever the schema lists, and writes it back before it validates it.
+func isEmbeddedMetadata(n *rule.Node) bool {
+	return n.Name == "metadata" && n.Parent != nil && n.Parent.Parent != nil && schema.IsResource(n.Parent)
+}
+
+func objectMetaFields() map[string]*Schema {
+	fields := map[string]*Schema{}
+	for field := range reflect.TypeFor[metav1.ObjectMeta]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		fields[name] = anything()
+	}
+	return fields
 }

@@ -1,10 +1,15 @@
 package jsonschema_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -54,6 +59,24 @@ type Spec struct {
 		testkit.Must(t, yaml.Unmarshal([]byte(text), &object))
 		if err := validate(object); (err == nil) != isValid {
 			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+// The server takes these, and a validator must load the schema, and accept the object too.
+func TestOddCRDs(t *testing.T) {
+	for root, object := range map[string]string{
+		"{x-kubernetes-preserve-unknown-fields: true}": "a: 1",
+		"{type: object, required: [a, a], properties: {a: {type: string, nullable: true, enum: [b, b, null], minLength: -1}}}": "a: b",
+		"{type: object, properties: {a: {type: integer, multipleOf: 0}}}":                                                      "{}",
+		`{type: object, properties: {a: {type: object, x-kubernetes-embedded-resource: true,
+			properties: {metadata: {type: object, maxProperties: 1, properties: {labels: {type: object}}}}}}}`: "a: {apiVersion: v1, kind: A, metadata: {name: a, labels: {b: c}}}",
+	} {
+		definition, manifest := &apiextensionsv1.CustomResourceDefinition{}, map[string]any{}
+		text := "spec: {group: example.com, names: {kind: A}, versions: [{name: v1, schema: {openAPIV3Schema: " + root + "}}]}"
+		testkit.Must(t, errors.Join(yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\t", "")), definition), yaml.Unmarshal([]byte(object), &manifest)))
+		if err := testkit.JSONSchemaOf(t, (&pipeline.Processor{}).CRD(t.Context(), schema.NewCRD(definition)))(manifest); err != nil {
+			t.Errorf("%s: %v", root, err)
 		}
 	}
 }

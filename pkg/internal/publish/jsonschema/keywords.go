@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -38,7 +39,16 @@ func (e side) unknown() *Schema {
 
 // convert returns a JSON Schema for some keywords on a value of a node that is not null.
 func (b *builder) convert(k *rule.Schema, n *rule.Node, e side) *Schema {
-	s := &Schema{MinLength: k.MinLength, MaxLength: k.MaxLength, MinItems: k.MinItems, MaxItems: k.MaxItems}
+	s := anything()
+	// The server takes a negative size, and draft 7 does not.
+	size := func(bound *int64) *int64 {
+		if bound != nil && *bound < 0 {
+			s.and(e.unknown())
+			return nil
+		}
+		return bound
+	}
+	s.MinLength, s.MaxLength, s.MinItems, s.MaxItems = size(k.MinLength), size(k.MaxLength), size(k.MinItems), size(k.MaxItems)
 	s.addEnum(k, n, e)
 	s.addBounds(k, n, e)
 	if k.Pattern != "" {
@@ -51,7 +61,7 @@ func (b *builder) convert(k *rule.Schema, n *rule.Node, e side) *Schema {
 	if k.Format != "" {
 		s.and(e.unknown())
 	}
-	b.addCounts(s, k, n, e)
+	s.addCounts(size(k.MinProperties), size(k.MaxProperties), n, e)
 	for _, name := range k.Required {
 		b.addRequired(s, n, name, e)
 	}
@@ -72,12 +82,22 @@ func (s *Schema) addEnum(k *rule.Schema, n *rule.Node, e side) {
 		return
 	}
 	for _, member := range k.Enum {
-		s.Enum = append(s.Enum, member.Raw)
+		s.addMember(member.Raw)
 	}
 	if n.Schema.XIntOrString {
 		for _, point := range rule.LeakedCodePoints(k.Enum) {
-			s.Enum = append(s.Enum, strconv.AppendInt(nil, point, 10))
+			s.addMember(strconv.AppendInt(nil, point, 10))
 		}
+	}
+}
+
+// addMember adds to the enum, in which draft 7 takes nothing twice. An empty member is null.
+func (s *Schema) addMember(member json.RawMessage) {
+	if len(member) == 0 {
+		member = []byte("null")
+	}
+	if !slices.ContainsFunc(s.Enum, func(other json.RawMessage) bool { return bytes.Equal(other, member) }) {
+		s.Enum = append(s.Enum, member)
 	}
 }
 
@@ -100,7 +120,7 @@ func (s *Schema) addBounds(k *rule.Schema, n *rule.Node, e side) {
 	}
 	switch {
 	case k.MultipleOf == nil:
-	case n.Kind == rule.Integer && *k.MultipleOf == math.Trunc(*k.MultipleOf):
+	case n.Kind == rule.Integer && *k.MultipleOf > 0 && *k.MultipleOf == math.Trunc(*k.MultipleOf):
 		s.MultipleOf = k.MultipleOf
 	default:
 		s.and(e.unknown()) // Validators round differently.
@@ -108,8 +128,8 @@ func (s *Schema) addBounds(k *rule.Schema, n *rule.Node, e side) {
 }
 
 // addCounts adds the bounds on the number of properties. Defaults add to that number, and nulls are taken off it.
-func (b *builder) addCounts(s *Schema, k *rule.Schema, n *rule.Node, e side) {
-	if k.MinProperties == nil && k.MaxProperties == nil {
+func (s *Schema) addCounts(least, most *int64, n *rule.Node, e side) {
+	if least == nil && most == nil {
 		return
 	}
 	var defaults int64
@@ -122,19 +142,21 @@ func (b *builder) addCounts(s *Schema, k *rule.Schema, n *rule.Node, e side) {
 	case n.Parent == nil, e == atMost && defaults > 0:
 		s.and(e.unknown())
 	case e == atMost:
-		s.MinProperties, s.MaxProperties = k.MinProperties, k.MaxProperties
+		s.MinProperties, s.MaxProperties = least, most
 		s.and(withoutNulls())
 	default:
-		if k.MinProperties != nil && *k.MinProperties > defaults {
-			s.MinProperties = new(*k.MinProperties - defaults)
+		if least != nil && *least > defaults {
+			s.MinProperties = new(*least - defaults)
 		}
-		s.and(when(withoutNulls(), &Schema{MaxProperties: k.MaxProperties}))
+		s.and(when(withoutNulls(), &Schema{MaxProperties: most}))
 	}
 }
 
 // isRewritten reports whether the server validates something else than a manifest has at a node. It fills in metadata, and drops
 // a status that has a subresource.
-func (b *builder) isRewritten(n *rule.Node) bool { return schema.IsMetadata(n) || b.UnderStatus(n) }
+func (b *builder) isRewritten(n *rule.Node) bool {
+	return schema.IsMetadata(n) || isEmbeddedMetadata(n) || b.UnderStatus(n)
+}
 
 func (b *builder) addRequired(s *Schema, n *rule.Node, name string, e side) {
 	field := n.Field(name)
@@ -143,9 +165,9 @@ func (b *builder) addRequired(s *Schema, n *rule.Node, name string, e side) {
 		s.and(e.unknown())
 	case field.Schema.Default != nil:
 	case field.Schema.Nullable, !admitsNull(field):
-		s.Required = append(s.Required, name)
+		s.Required = lists.AppendNew(s.Required, name)
 	default:
-		s.Required = append(s.Required, name)
+		s.Required = lists.AppendNew(s.Required, name)
 		s.addTo(name, &Schema{Not: isNull()})
 	}
 }

@@ -20,7 +20,7 @@ func (s *Schema) admitNull() {
 		s.Type = append(s.Type, "null")
 	}
 	if s.Enum != nil {
-		s.Enum = append(s.Enum, []byte("null"))
+		s.addMember(nil)
 	}
 	junctors := &Schema{Not: s.Not, AnyOf: s.AnyOf, OneOf: s.OneOf, AllOf: s.AllOf}
 	if !junctors.passesNull() {

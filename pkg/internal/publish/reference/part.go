@@ -70,7 +70,7 @@ func (p *part) sectionOf(n *rule.Node, visits *int) *section {
 	s.text += p.table(n, linkTo)
 	// Two packages may have a type of one name, and +cel:omit or +cel:loosen makes one use differ from the rest.
 	for name, number := s.name, 2; ; s.name, number = fmt.Sprint(name, " ", number), number+1 {
-		i := slices.IndexFunc(p.sections, func(other *section) bool { return other.name == s.name })
+		i := slices.IndexFunc(p.sections, func(other *section) bool { return strings.EqualFold(other.name, s.name) })
 		if i < 0 {
 			break
 		}
@@ -93,9 +93,9 @@ func linkTo(text, heading string) string {
 	return fmt.Sprintf("[%s](#%s)", report.MarkdownText(text), anchor)
 }
 
-// heading returns that of a section. The kind's must differ from the title of the page.
+// heading returns that of a section, which must differ from those at the top of the page.
 func (p *part) heading(name string) string {
-	if name == p.spec.Names.Kind {
+	if strings.EqualFold(name, p.spec.Names.Kind) || strings.EqualFold(name, "Contents") {
 		name += " object"
 	}
 	return name + p.suffix
@@ -121,6 +121,9 @@ func (p *part) write(contents, body *strings.Builder) {
 		fmt.Fprintf(body, "\n%s\n", strings.TrimSpace("**Deprecated.** "+inline(ptr.Deref(p.DeprecationWarning, ""))))
 	}
 	contents.WriteString("\n")
+	for _, gate := range p.gateNotes(p.Root) {
+		fmt.Fprintf(body, "\n%s\n", gate)
+	}
 	if p.sameAs != nil {
 		other := "Version " + p.sameAs.Name
 		fmt.Fprintf(body, "\nThis version has the same fields and constraints as %s.\n", linkTo(p.sameAs.Name, other))

@@ -20,7 +20,8 @@ func (p *part) table(n *rule.Node, linkTo func(*rule.Node) string) string {
 	rows := [][]string{{"Field", "Type", "Required", "Default", "Description"}}
 	for _, field := range fieldsOf(p.Version, n) {
 		row := []string{report.MarkdownCode(field.Name), p.typeWords(field, linkTo), "", "", p.description(field)}
-		if field.Required && field.Schema.Default == nil {
+		isBuiltIn := n.Schema.XEmbeddedResource && (field.Name == "apiVersion" || field.Name == "kind")
+		if field.Required && field.Schema.Default == nil || isBuiltIn || slices.ContainsFunc(p.ofField[field], isRequirement) {
 			row[requiredColumn] = "yes"
 		}
 		if field.Schema.Default != nil {
@@ -98,6 +99,8 @@ func (p *part) typeWords(n *rule.Node, linkTo func(*rule.Node) string) string {
 		return "map of " + p.typeWords(n.Elem, linkTo)
 	case foreign != nil:
 		return linkToGo(foreign.Package.Path, foreign.Name)
+	case n.Kind == rule.Struct && typeOf(p.Version, n) != nil && schema.PreservesUnknown(n):
+		return linkTo(n) + ", with any other fields"
 	case n.Kind == rule.Struct && typeOf(p.Version, n) != nil:
 		return linkTo(n)
 	case n.Schema.Format == "date":
@@ -145,11 +148,11 @@ func isDeprecated(n *rule.Node) bool {
 
 // description returns the cell with a field's description and constraints.
 func (p *part) description(n *rule.Node) string {
-	var parts []string
-	for _, gate := range p.Origin(n).Gates {
-		parts = append(parts, "**Needs the feature gate "+report.MarkdownText(gate)+".**")
+	parts, text := p.gateNotes(n), n.Schema.Description
+	if entry := innermostEntry(n); text == "" && entry.Kind != rule.Struct {
+		text = entry.Schema.Description // Such a type has no section.
 	}
-	for _, block := range blocksOf(strings.ReplaceAll(n.Schema.Description, "\n"+deprecated, "\n\n"+deprecated)) {
+	for _, block := range blocksOf(strings.ReplaceAll(text, "\n"+deprecated, "\n\n"+deprecated)) {
 		if why, isDeprecation := strings.CutPrefix(block, deprecated); isDeprecation {
 			parts = slices.Insert(parts, 0, "**"+deprecated+"** "+strings.TrimSpace(why))
 		} else {
@@ -159,6 +162,14 @@ func (p *part) description(n *rule.Node) string {
 	return strings.TrimSuffix(strings.Join(append(parts, p.constraints(n)), "<br><br>"), "<br><br>")
 }
 
+func (p *part) gateNotes(n *rule.Node) []string {
+	return lists.Map(p.Origin(n).Gates, func(gate string) string { return "**Feature gate: " + report.MarkdownText(gate) + ".**" })
+}
+
+// isRequirement reports whether a sentence is that of +cel:required, for which the table has a column.
+func isRequirement(s words.Sentence) bool { return s.Text == "Must be set." }
+
 func (p *part) constraints(n *rule.Node) string {
-	return strings.Join(lists.Map(p.ofField[n], func(s words.Sentence) string { return "• " + sentenceText(s) }), "<br>")
+	sentences := slices.DeleteFunc(slices.Clone(p.ofField[n]), isRequirement)
+	return strings.Join(lists.Map(sentences, func(s words.Sentence) string { return "• " + sentenceText(s) }), "<br>")
 }

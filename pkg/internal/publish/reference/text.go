@@ -10,15 +10,22 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
 
+const (
+	urlCharacter = "[^\\s<>|`\\\\\"()]"
+	bracketed    = `\(` + urlCharacter + `*\)`
+	urlPart      = urlCharacter + "|" + bracketed
+	language     = `([a-z][\w+#-]*)?`
+)
+
 var (
 	// codeBlock matches an example: between fences, or indented with a tab as Go has it.
-	codeBlock       = regexp.MustCompile("(?m)^[ \t]*```[a-z]*[ \t]*\n(?s:.*?)^[ \t]*```[ \t]*$|(^\t.*\n?)+")
-	fenceLine       = regexp.MustCompile("^\\s*```[a-z]*$")
+	codeBlock       = regexp.MustCompile("(?m)^[ \t]*```" + language + "[ \t]*\n(?s:.*?)^[ \t]*```[ \t]*$|^\t.*(\n+\t.*)*")
+	fenceLine       = regexp.MustCompile("^\\s*```" + language + "$")
 	markupCharacter = regexp.MustCompile("[][&<>|\\\\*_`~${}]")
 	// ownLine matches a line that is not the rest of a wrapped one: an item of a list.
 	ownLine = regexp.MustCompile(`^\s*([-*•]|\d+[.)])\s`)
-	// codeOrURL matches the two things that may keep their look. Neither can hold any markup.
-	codeOrURL   = regexp.MustCompile("`[^`|\\\\<]+`|https?://[^\\s<>|`\\\\\"]*[\\w/]")
+	// codeOrURL matches the two things that may keep their look.
+	codeOrURL   = regexp.MustCompile("`[^`]+`|https?://(" + urlPart + ")*([\\w/]|" + bracketed + ")")
 	startsBlock = regexp.MustCompile(`^(\d*)([-#>+=.)])`)
 )
 
@@ -92,7 +99,7 @@ func inline(text string) string {
 		case strings.HasSuffix(text[:found[0]], "`") || strings.HasPrefix(text[found[1]:], "`"):
 			out.WriteString(report.MarkdownText(part)) // Backticks in a row would pair up otherwise.
 		default:
-			out.WriteString(report.Printable(part))
+			out.WriteString(report.MarkdownCode(strings.Trim(part, "`")))
 		}
 		done = found[1]
 	}
