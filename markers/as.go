@@ -4,10 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/blang/semver/v4"
+
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-var asArgument = Arg{Name: "as", Type: Text, Help: "Reads a string as an int, duration or quantity. One that does not parse is refused."}
+var asArgument = Arg{
+	Name: "as", Type: Text,
+	Help: "Reads a string as an int, duration, quantity or semver, and refuses one that does not parse. With text, compares its bytes.",
+}
 
 // ReadsText reports whether the marker takes as=, and so can stand on a string.
 func (m Marker) ReadsText() bool { return slices.Contains(m.Args, asArgument) }
@@ -17,18 +22,26 @@ type reading struct {
 	kind rule.Kind
 	// noun names a value of the kind in a message. It is set only by as=.
 	noun string
+	// since is the first release that can read the kind, if not all can.
+	since string
 }
 
+// version is the kind of a string that is read as a semantic version. No node has it.
+const version rule.Kind = "version"
+
 var readings = map[string]reading{
-	"int":      {rule.Integer, "an integer"},
-	"duration": {rule.Duration, "a duration"},
-	"quantity": {rule.Quantity, "a quantity"},
+	"int":      {kind: rule.Integer, noun: "an integer"},
+	"duration": {kind: rule.Duration, noun: "a duration"},
+	"quantity": {kind: rule.Quantity, noun: "a quantity"},
+	"semver":   {kind: version, noun: "a version", since: "1.34"},
+	"text":     {kind: rule.String, noun: "a string"},
 }
 
 var syntaxMessages = map[rule.Kind]string{
 	rule.Integer:  "must be an integer",
 	rule.Duration: "must be a duration such as 90s or 1h30m, in the units ns, us, ms, s, m and h",
 	rule.Quantity: "must be a quantity such as 500m, 2G or 2Gi",
+	version:       versionMessage,
 }
 
 // reading returns how to read some nodes: as their own kind, or as as= says.
@@ -38,7 +51,7 @@ func (s Site) reading(nodes ...*rule.Node) (reading, error) {
 	}
 	r, known := readings[s.Text("as")]
 	if !known {
-		return r, fmt.Errorf("as= takes int, duration or quantity, not %q", s.Text("as"))
+		return r, fmt.Errorf("as= takes int, duration, quantity, semver or text, not %q", s.Text("as"))
 	}
 	anyString := false
 	for _, n := range nodes {
@@ -61,17 +74,38 @@ func (r reading) node(n *rule.Node) *rule.Node {
 	return &read
 }
 
-// parsed returns body applied to a set value, in the form that rule.Order compares. It is false for text that does not parse.
+// parsed returns body applied to a set value, in the form that order compares. It is false for text that does not parse.
 func (r reading) parsed(v rule.Value, body func(parsed rule.Expr) rule.Expr) rule.Expr {
 	first := func(parsed []rule.Expr) rule.Expr { return body(parsed[0]) }
-	if v.Node.Kind != rule.String {
+	switch {
+	case v.Node.Kind != rule.String:
 		return rule.Parsed(first, v)
-	}
-	if r.kind == rule.Integer {
+	case r.kind == rule.Integer:
 		return rule.And(isInt64(v.Expr), body(rule.Call("int", v.Expr)))
+	case r.kind == version:
+		return rule.And(rule.Call("isSemver", v.Expr), body(rule.Call("semver", v.Expr)))
 	}
 	v.Node = r.node(v.Node)
 	return rule.Parsed(first, v)
+}
+
+// order is true when "a op b" holds for two values that are parsed.
+func (r reading) order(a rule.Expr, op string, b rule.Expr) rule.Expr {
+	if r.kind == version {
+		return rule.Compare(a.Method("compareTo", b), op, rule.Int(0))
+	}
+	return rule.Order(r.kind, a, op, b)
+}
+
+// constant reads a literal as a value of a node.
+func (r reading) constant(literal rule.Literal, n *rule.Node) (rule.Constant, error) {
+	if r.kind != version {
+		return literal.For(r.node(n))
+	}
+	if _, err := semver.Parse(literal.Text); err != nil {
+		return rule.Constant{}, fmt.Errorf("%q is not a version such as 1.2.3", literal.Text)
+	}
+	return rule.Constant{Expr: rule.Call("semver", rule.Quote(literal.Text))}, nil
 }
 
 // ifParsed is parsed, but is true for text that does not parse.
@@ -106,7 +140,7 @@ func (r reading) compare(a rule.Value, op string, b rule.Value) rule.Expr {
 		return rule.CompareValues(a, op, b)
 	}
 	return r.parsed(a, func(left rule.Expr) rule.Expr {
-		return r.parsed(b, func(right rule.Expr) rule.Expr { return rule.Order(r.kind, left, op, right) })
+		return r.parsed(b, func(right rule.Expr) rule.Expr { return r.order(left, op, right) })
 	})
 }
 

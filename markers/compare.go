@@ -24,7 +24,7 @@ func init() {
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
 			Example: "+cel:" + c.name + "=" + c.exampleSibling,
 			Role:    OnField, Kinds: ordered,
-			Args:    []Arg{{Type: Text, Required: true, Help: "The sibling."}, asArgument},
+			Args:    []Arg{{Type: Text, Required: true, Help: "The sibling. Under key=, a map stands for its entry with that key."}, asArgument},
 			Build:   c.build,
 			Propose: func(h Hint) []Arguments { return h.asAnyKind(oneByOne(h.members(h.Node.Parent))) },
 		})
@@ -33,7 +33,7 @@ func init() {
 
 func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	field := s.Node
-	other, err := field.Parent.Member(s.Text(""))
+	other, err := s.sibling(s.Text(""))
 	if err != nil {
 		return nil, unlessRemoved(err)
 	}
@@ -58,10 +58,11 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 		if (c.operator == "<" || c.operator == ">") && s.DropsFraction(field) && s.DropsFraction(other) {
 			left, right = wholeSeconds(left), wholeSeconds(right)
 		}
-		return rule.Order(read.kind, left, c.operator, right)
+		return read.order(left, c.operator, right)
 	}
 	inOrder := rule.Constraint{
-		Subject: field.Parent, Blame: field, Message: "must " + words + " " + s.Text(""), Syntax: ownSyntax,
+		Subject: field.Holder(), Blame: field, Message: "must " + words + " " + other.PathFrom(field.Holder()), Syntax: ownSyntax,
+		Since: read.since,
 		Holds: func(v rule.Value) rule.Expr {
 			a, b := v.At(field), v.At(other)
 			compared := func(left rule.Expr) rule.Expr {
@@ -79,7 +80,7 @@ func (c comparison) build(s Site) ([]rule.Constraint, error) {
 	// A sibling that does not parse is refused at its own field. This reads both values, so that a change to either is checked.
 	when, _ := s.Conditions()
 	return []rule.Constraint{inOrder, {
-		Subject: field.Parent, Blame: other, Message: otherSyntax.Message, IgnoresModifiers: true, When: when,
+		Subject: field.Holder(), Blame: other, Message: otherSyntax.Message, IgnoresModifiers: true, When: when, Since: read.since,
 		Holds: func(v rule.Value) rule.Expr {
 			a, b := v.At(field), v.At(other)
 			return rule.Or(rule.Not(a.Set), rule.Not(b.Set), read.parses(b), rule.Not(read.parses(a)))

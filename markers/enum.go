@@ -18,15 +18,7 @@ func init() {
 			if err != nil {
 				return nil, err
 			}
-			keywords := values.Enum(s.Node)
-			return one(rule.Constraint{
-				Holds:    values.Include,
-				Message:  "must be " + values.Words(),
-				Keywords: keywords,
-				Syntax:   reading{kind: s.Node.Kind}.syntax(s.Node),
-				// allOf closes the code points of one-character strings, with a message about bounds.
-				Clear: keywords != nil && len(keywords.AllOf) == 0,
-			})
+			return one(isOneOf(s.Node, values))
 		},
 	})
 	registerBuiltIn(Marker{
@@ -48,6 +40,18 @@ func init() {
 			})
 		},
 	})
+}
+
+func isOneOf(n *rule.Node, values rule.Constants) rule.Constraint {
+	keywords := values.Enum(n)
+	return rule.Constraint{
+		Holds:    values.Include,
+		Message:  "must be " + values.Words(),
+		Keywords: keywords,
+		Syntax:   reading{kind: n.Kind}.syntax(n),
+		// allOf closes the code points of one-character strings, with a message about bounds.
+		Clear: keywords != nil && len(keywords.AllOf) == 0,
+	}
 }
 
 func (s Site) enumValues() (rule.Constants, error) {

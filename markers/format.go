@@ -1,73 +1,82 @@
 package markers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// The server's own formats for names come too late (CEL's in 1.32; OpenAPI's are ignored through 1.34), so these are
-// regexes. They are short, because a regex costs by its length.
-const (
-	subdomain = `[a-z0-9]+((-+|\.)[a-z0-9]+)*`
-	labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
-
-	labelNameWords = "at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end"
-	labelWords     = "at most 63 lowercase letters, digits or '-'"
-)
-
-var formats = map[string][]rule.Constraint{
-	"dns1123Label": {withLength(63, matching(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`,
-		"must be a DNS label: "+labelWords+", with a letter or digit at each end"))},
-	"dns1035Label": {withLength(63, matching(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`,
-		"must be a DNS label: "+labelWords+", starting with a letter and ending with a letter or digit"))},
+// textFormats are the formats of one string.
+var textFormats = map[string][]rule.Constraint{
+	"dns1123Label":     {dns1123Label()},
+	"dns1035Label":     {dns1035Label()},
 	"dns1123Subdomain": {dnsSubdomain()},
-	"qualifiedName":    {qualifiedName()},
-	"labelValue":       {withLength(63, matching("^("+labelName+")?$", "must be a label value: empty, or "+labelNameWords))},
+	"qualifiedName":    {qualifiedName(subdomain)},
+	"labelValue":       {labelValue()},
 	"duration":         durationFormat(),
+	"timeOfDay":        {timeOfDayFormat()},
+	"cron":             {cronFormat()},
 	"ipv4":             {ipv4Format()},
 	"ipv6":             {ipv6Format()},
 	"ip":               {ipFormat()},
 	"cidr":             {cidrFormat()},
+	"host":             {hostFormat()},
+	"hostPort":         {hostPortFormat()},
+	"image":            {imageFormat()},
+	"semver":           {semverFormat()},
 }
 
-func formatNames() []string { return append(slices.Sorted(maps.Keys(formats)), "url") }
+// compoundFormats are the formats of a map or struct.
+var compoundFormats = map[string]func(Site, *rule.Node) ([]rule.Constraint, error){
+	"labels":        labelsFormat,
+	"annotations":   annotationsFormat,
+	"labelSelector": selectorFormat,
+}
+
+func formatNames() []string {
+	return slices.Sorted(slices.Values(slices.Concat(
+		slices.Collect(maps.Keys(textFormats)), slices.Collect(maps.Keys(compoundFormats)), []string{"url"})))
+}
 
 func init() {
 	registerBuiltIn(Marker{
 		Name:    "format",
-		Summary: "Has a well-known form. Addresses and durations are those that Go parses, and a URL has a scheme and a host.",
+		Summary: "Has a well-known form, as the Go library that defines it says. A URL has a scheme and a host.",
 		Example: "+cel:format=url,schemes=https;oci",
-		Kinds:   []rule.Kind{rule.String, rule.Duration},
+		Kinds:   []rule.Kind{rule.String, rule.Duration, rule.Map, rule.Struct},
 		Args: []Arg{
 			{Type: Text, Required: true, Help: rule.Words(formatNames(), "or") + "."},
 			{Name: "schemes", Type: Texts, Help: "With url, the schemes that are allowed."},
 		},
-		Build: func(s Site) ([]rule.Constraint, error) {
-			name := s.Text("")
-			format, known := formats[name]
-			switch {
-			case !known && name != "url":
-				hint := rule.DidYouMean(name, formatNames())
-				if hint == "" {
-					hint = "; there are " + rule.Words(formatNames(), "and")
-				}
-				return nil, fmt.Errorf("there is no format %q%s", name, hint)
-			case s.Node.Kind == rule.Duration && name != "duration":
-				return nil, fmt.Errorf("%s is a Duration, which cannot have the format %s", s.Node, name)
-			case name == "url":
-				return urlFormat(s.Texts("schemes"))
-			case s.Has("schemes"):
-				return nil, errors.New("schemes= goes only with the format url")
-			}
-			return slices.Clone(format), needsText(s.Node)
-		},
+		Build: buildFormat,
 	})
+}
+
+func buildFormat(s Site) ([]rule.Constraint, error) {
+	name, n := s.Text(""), s.Node
+	switch compound := compoundFormats[name]; {
+	case !slices.Contains(formatNames(), name):
+		hint := cmp.Or(rule.DidYouMean(name, formatNames()), "; there are "+rule.Words(formatNames(), "and"))
+		return nil, fmt.Errorf("there is no format %q%s", name, hint)
+	case s.Has("schemes") && name != "url":
+		return nil, errors.New("schemes= goes only with the format url")
+	case compound != nil && slices.Contains(s.Prefixes, Some):
+		return nil, fmt.Errorf("the format %s is about several values, so some: cannot apply", name)
+	case compound != nil:
+		return compound(s, n)
+	case n.Kind == rule.Map:
+		return nil, fmt.Errorf("%s is a map; for what it holds, write %s or %s",
+			n, New("format", Keys).With("", name), New("format", Values).With("", name))
+	case n.Kind == rule.Struct, n.Kind == rule.Duration && name != "duration":
+		return nil, fmt.Errorf("%s is a %s, which cannot have the format %s", n, n.Kind, name)
+	case name == "url":
+		return urlFormat(s.Texts("schemes"))
+	}
+	return slices.Clone(textFormats[name]), needsText(n)
 }
 
 func matching(pattern, message string) rule.Constraint {
@@ -78,16 +87,19 @@ func matching(pattern, message string) rule.Constraint {
 	}
 }
 
-// longestDuration is far more characters than any duration needs.
-const longestDuration = 64
-
-func durationFormat() []rule.Constraint {
-	syntax := short(longestDuration, matching(rule.DurationPattern, syntaxMessages[rule.Duration]))
-	// This one passes over most of what is no duration, so that the user gets one error.
-	size := short(longestDuration, matching(rule.NoOverflowPattern+"|^"+regexp.QuoteMeta(rule.Forever)+`$|[^-+.\dnuµμmsh]|[^smh]$`,
-		"must be a shorter duration, or have fewer parts or larger units"))
-	syntax.Undecodable, size.Undecodable = true, true
-	return []rule.Constraint{syntax, size}
+// matchingAll is the constraint for text that is at most so long, and matches several regexes. RE2 has no "and" of its own.
+func matchingAll(longest int64, message string, patterns ...string) rule.Constraint {
+	return short(longest, rule.Constraint{
+		Holds: func(v rule.Value) rule.Expr {
+			matches := each(patterns, func(pattern string) rule.Expr { return rule.Matches(v.Expr, pattern) })
+			return rule.And(lengthWithin(rule.Call("size", v.Expr), nil, &longest), rule.And(matches...))
+		},
+		Message: message,
+		Keywords: &rule.Schema{
+			MaxLength: &longest, Pattern: patterns[0],
+			AllOf: each(patterns[1:], func(pattern string) rule.Schema { return rule.Schema{Pattern: pattern} }),
+		},
+	})
 }
 
 func withLength(most int64, c rule.Constraint) rule.Constraint {
@@ -102,59 +114,4 @@ func short(most int64, c rule.Constraint) rule.Constraint {
 		return rule.ShortTexts(func(text rule.Expr) rule.Expr { return holds(rule.Bind(v.Node, text)) }, v.Expr)
 	}
 	return withLength(most, c)
-}
-
-const longestSubdomain = 253
-
-func dnsSubdomain() rule.Constraint {
-	c := withLength(longestSubdomain, matching("^"+subdomain+"$",
-		"must be a DNS subdomain: at most 253 lowercase letters, digits, '-' or '.', with a letter or digit at each end of each part"))
-	shape := c.Holds
-	c.Holds = func(v rule.Value) rule.Expr {
-		return rule.And(lengthWithin(rule.Call("size", v.Expr), nil, &c.MaxLength), shape(v))
-	}
-	c.Keywords.MaxLength = new(c.MaxLength)
-	return c
-}
-
-func qualifiedName() rule.Constraint {
-	c := withLength(longestSubdomain+1+63, matching("^("+subdomain+"/)?"+labelName+"$",
-		"must be a qualified name: an optional DNS subdomain and '/', then "+labelNameWords))
-	shape := c.Holds
-	c.Holds = func(v rule.Value) rule.Expr {
-		return rule.And(shape(v), rule.Compare(v.Expr.Method("indexOf", rule.Quote("/")), "<=", rule.Int(longestSubdomain)))
-	}
-	c.Keywords.AllOf = []rule.Schema{{Pattern: fmt.Sprintf("^([^/]{1,%d}/)?[^/]*$", longestSubdomain)}}
-	return c
-}
-
-const anyScheme = `[a-zA-Z][a-zA-Z\d+.-]*`
-
-// urlFormat does without CEL's isURL, which takes /relative and refuses https://example.com#a.
-func urlFormat(schemes []string) ([]rule.Constraint, error) {
-	scheme, words := anyScheme, "a scheme"
-	for _, name := range schemes {
-		if !regexp.MustCompile("^" + anyScheme + "$").MatchString(name) {
-			return nil, fmt.Errorf("%q is not a URL scheme such as https", name)
-		}
-		scheme, words = "("+strings.Join(each(schemes, inAnyCase), "|")+")", "the scheme "+rule.Words(schemes, "or")
-	}
-	const user, host = `([!$-.\w:;=@~]*@)?`, `([\w.~\pL\pM\pN-]+|\[[\da-fA-F:.]+\])(:\d*)?`
-	return []rule.Constraint{
-		matching("^"+scheme+"://"+user+host+"([/?#]|$)", "must be a URL with "+words+" and a host"),
-		matching(`^([^%\p{Cc}]|%[\da-fA-F]{2})*$`, "must be a URL with no control characters, and with two hex digits after each %"),
-	}, nil
-}
-
-// foldsWithinASCII matches the runs of a scheme for which (?i) is safe. It would take U+017F for s, and U+212A for k.
-var foldsWithinASCII = regexp.MustCompile(`[^sk]+|.`)
-
-// inAnyCase returns a regex for a scheme in upper and lower case.
-func inAnyCase(scheme string) string {
-	return foldsWithinASCII.ReplaceAllStringFunc(strings.ToLower(scheme), func(run string) string {
-		if run == "s" || run == "k" {
-			return "[" + run + strings.ToUpper(run) + "]"
-		}
-		return "(?i:" + regexp.QuoteMeta(run) + ")"
-	})
 }

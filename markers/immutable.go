@@ -36,22 +36,6 @@ func init() {
 			}))
 		},
 	})
-	registerBuiltIn(Marker{
-		Name:    "noRemove",
-		Summary: "May change; once set, it is never removed.",
-		Example: "+cel:noRemove",
-		Role:    OnUpdate,
-		Propose: bare,
-		Build: func(s Site) ([]rule.Constraint, error) {
-			if !s.Node.IsField() {
-				return nil, fmt.Errorf("applies to a field, and %s is not one; +cel:appendOnly keeps the entries of a list or map", s.Node)
-			}
-			if s.Node.Schema.Default != nil {
-				s.Pointless(fmt.Sprintf("%s has a default, so removing it only resets it", s.Node))
-			}
-			return one(neverRemoved)
-		},
-	})
 }
 
 func buildImmutable(s Site) ([]rule.Constraint, error) {
@@ -83,11 +67,6 @@ func buildImmutable(s Site) ([]rule.Constraint, error) {
 
 func forbidChange(message string, allowed func(rule.Change) rule.Expr) rule.Constraint {
 	return rule.Constraint{Update: allowed, Message: message, Reason: apiextensionsv1.FieldValueForbidden}
-}
-
-var neverRemoved = rule.Constraint{
-	Update:  func(c rule.Change) rule.Expr { return rule.Or(c.Present(c.New), rule.Not(c.Present(c.Old))) },
-	Message: "cannot be removed once set", Reason: apiextensionsv1.FieldValueRequired,
 }
 
 // whileSet constrains the change of a value that is set before and after it.

@@ -24,6 +24,7 @@ var (
 		Name: "within", Type: Text,
 		Help: "Acts as if the marker stood on this Go type, wherever that occurs below. path= starts from there.",
 	}
+	keyModifier  = Arg{Name: "key", Type: Text, Help: "Applies to the entry of a map that has this key, as if that were an optional field."}
 	gateModifier = Arg{Name: "gate", Type: Texts, Help: "Applies only while these feature gates are on, and those after a ! are off."}
 )
 
@@ -36,6 +37,7 @@ func (m Marker) Modifiers() []Arg {
 		{Name: "message", Type: Text, Help: "Replaces the default message."},
 		pathModifier,
 		withinModifier,
+		keyModifier,
 		{Name: "when", Type: Text, Help: "Applies only while this field is set (a bool: true), or has one of the values in is=."},
 		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
 		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
@@ -47,5 +49,8 @@ func (m Marker) Modifiers() []Arg {
 		help := "With false, emits the plain rule, with no guard for stored objects."
 		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: help})
 	}
-	return slices.DeleteFunc(modifiers, func(modifier Arg) bool { return slices.ContainsFunc(m.Args, named(modifier.Name)) })
+	return slices.DeleteFunc(modifiers, func(modifier Arg) bool {
+		// A schema has one depth, whatever the object holds.
+		return slices.ContainsFunc(m.Args, named(modifier.Name)) || m.Effect == Unrolls && modifier.Name != "message"
+	})
 }

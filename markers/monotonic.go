@@ -23,7 +23,9 @@ func buildMonotonic(s Site) ([]rule.Constraint, error) {
 	}
 	// Text has a constraint of its own that it parses. Under a condition, that may not apply where this one does.
 	when, _ := s.Conditions()
-	isSureToParse := read.isOfText() && len(when) == 0
+	syntax := read.syntax(s.Node)
+	mustParse := read.isOfText() && syntax != nil
+	isSureToParse := mustParse && len(when) == 0
 	kept, grows := neverRemoved, whileSet("cannot decrease", func(c rule.Change) rule.Expr {
 		grows := rule.Or(rule.Not(read.parses(c.Old)), read.compare(c.New, ">=", c.Old))
 		switch {
@@ -37,13 +39,13 @@ func buildMonotonic(s Site) ([]rule.Constraint, error) {
 	if s.zeroIsUnset(s.Node) && mayBeNegative(s.Node) {
 		kept.Update, grows.Update = throughZero(read, kept.Update, grows.Update)
 	}
-	if !isSureToParse {
-		grows.Syntax = read.syntax(s.Node)
+	if grows.Since = read.since; !isSureToParse {
+		grows.Syntax = syntax
 	}
 	constraints := []rule.Constraint{kept, grows}
-	if read.isOfText() {
+	if mustParse {
 		// Else a first value that does not parse would be free to become any.
-		constraints = append(constraints, rule.Constraint{Holds: read.parses, Message: read.syntax(s.Node).Message})
+		constraints = append(constraints, rule.Constraint{Holds: read.parses, Message: syntax.Message, Since: read.since})
 	}
 	return constraints, nil
 }

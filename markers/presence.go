@@ -1,6 +1,7 @@
 package markers
 
 import (
+	"cmp"
 	"fmt"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -14,8 +15,12 @@ func init() {
 		Summary: "Is set wherever its struct is. Unlike +required it ratchets, so it can be added to a released API.",
 		Example: "+cel:required:when=mode,is=Range;List",
 		Role:    OnField,
-		Propose: bare,
+		Args:    []Arg{{Name: "nonZero", Type: Bool, Help: `Also refuses false, 0, "", [] and an empty map.`}},
+		Propose: func(h Hint) []Arguments { return orWith(bare(h), "nonZero", "true") },
 		Build: func(s Site) ([]rule.Constraint, error) {
+			if s.Bool("nonZero", false) {
+				return one(mustBeNonZero(s, s.Node))
+			}
 			s.warnIfAlwaysSet(s.Node)
 			return one(mustBeSet(s.Node))
 		},
@@ -38,17 +43,43 @@ func init() {
 
 func mustBeSet(field *rule.Node) rule.Constraint {
 	return rule.Constraint{
-		Subject: field.Parent, Blame: field,
+		Subject: field.Holder(), Blame: field,
 		Holds:   func(v rule.Value) rule.Expr { return v.At(field).Set },
 		Message: "must be set", Reason: apiextensionsv1.FieldValueRequired,
-		Keywords: rule.SetWithin(field.Parent, field, &rule.Schema{}), Clear: true,
+		Keywords: rule.SetWithin(field.Holder(), field, &rule.Schema{}), Clear: true,
 	}
+}
+
+var nonZeroWords = map[rule.Kind]string{
+	rule.Boolean: "must be true", rule.Integer: "must be set, and not 0", rule.Number: "must be set, and not 0",
+	rule.Quantity: "must be set, and not 0", rule.Duration: "must be set, and not 0s", rule.IntOrString: "must be set, and not 0 or empty",
+	rule.Time: "must be set, and not the zero time",
+}
+
+func mustBeNonZero(s Site, field *rule.Node) rule.Constraint {
+	c := mustBeSet(field)
+	c.Message, c.Clear = cmp.Or(nonZeroWords[field.Kind], "must be set, and not empty"), false
+	c.Keywords = rule.SetWithin(c.Subject, field, zeroRefusedBy(field))
+	isNonZero := rule.Value.NonZero
+	switch field.Kind {
+	case rule.Quantity, rule.Duration:
+		zero, _ := rule.ConstantsAmong(field, nil, words("0")) // Both kinds take it, and have other spellings such as 0m.
+		isNonZero = func(v rule.Value) rule.Expr { return rule.And(v.Set, rule.Not(zero.Include(v))) }
+	case rule.Struct, rule.Time, rule.Opaque:
+		if isNonZero = s.IsSet; !s.zeroIsUnset(field) {
+			s.Pointless(fmt.Sprintf("nonZero= adds nothing, because %s counts as non-zero whenever it is set", field))
+		}
+	default:
+		c.OnlyNonZero = []*rule.Node{field}
+	}
+	c.Holds = func(v rule.Value) rule.Expr { return isNonZero(v.At(field)) }
+	return c
 }
 
 func mustNotBeSet(field *rule.Node) rule.Constraint {
 	set := mustBeSet(field)
 	return rule.Constraint{
-		Subject: field.Parent, Blame: field,
+		Subject: field.Holder(), Blame: field,
 		Holds:   func(v rule.Value) rule.Expr { return rule.Not(set.Holds(v)) },
 		Message: "must not be set", Reason: apiextensionsv1.FieldValueForbidden,
 		Keywords: rule.Negated(set.Keywords),

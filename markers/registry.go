@@ -62,6 +62,7 @@ const (
 	FieldOrType Scope = iota
 	PackageOnly
 	Anywhere
+	TypeOnly
 )
 
 // Effect is what a marker does to other markers and to the run, beside the constraints that it builds.
@@ -98,6 +99,10 @@ const (
 	Describes
 	// StartsGenerated ends the part of a comment that is read.
 	StartsGenerated
+	// KeepsEntries lets an update marker take keys:, for it is about which entries a map has.
+	KeepsEntries
+	// Unrolls writes the schema of a recursive type out, as many times as the value says.
+	Unrolls
 )
 
 // Arg declares an argument.

@@ -93,6 +93,25 @@ func (s Site) members(of *rule.Node, arg string) ([]*rule.Node, error) {
 	return fields, nil
 }
 
+// sibling resolves the name of a field beside the site's. Under key=, a map stands for its entry with the same key. Another
+// entry is named like a field of its map, as in limits.memory.
+func (s Site) sibling(name string) (*rule.Node, error) {
+	holder := s.Node.Holder()
+	if holder.Kind == rule.Map {
+		return holder.Entry(name), nil
+	}
+	field, err := holder.Member(name)
+	if err == nil && field.Kind == rule.Map && s.Node.IsEntry() {
+		return field.Entry(s.Node.Name), nil
+	}
+	for i := 0; err != nil && i < len(name)-1; i++ {
+		if m, notMember := holder.Member(name[:i]); name[i] == '.' && notMember == nil && m.Kind == rule.Map && m.Elem.Kind != rule.Struct {
+			return m.Entry(name[i+1:]), nil
+		}
+	}
+	return field, err
+}
+
 // unlessRemoved returns an error, or nil for one about a field that is not in this schema.
 func unlessRemoved(err error) error {
 	if errors.Is(err, rule.ErrRemoved) {

@@ -148,9 +148,11 @@ func (u *Use) complete() error {
 		return errors.New("is= and isNot= need when=, which names the field that they are about")
 	case strings.ContainsAny(modifiers.Text("message"), "\r\n"):
 		return errors.New("message= must not hold a line break")
-	case len(u.Prefixes) > 0 && (m.Role == Setting || m.Role == OnField):
+	case len(u.Prefixes) > 0 && m.Scope == TypeOnly:
+		return fmt.Errorf("+cel:%s does not take %s:; put it on the type itself", m.Name, u.Prefixes[0])
+	case len(u.Prefixes) > 0 && (m.Role == Setting || m.Role == OnField && !modifiers.Has(keyModifier.Name)):
 		return fmt.Errorf("+cel:%s does not take %s:; reach a field of the items with path=", m.Name, u.Prefixes[0])
-	case m.Role == OnUpdate && (slices.Contains(u.Prefixes, Some) || slices.Contains(u.Prefixes, Keys)):
+	case m.Role == OnUpdate && (slices.Contains(u.Prefixes, Some) || slices.Contains(u.Prefixes, Keys) && m.Effect != KeepsEntries):
 		return fmt.Errorf("+cel:%s compares a value with its old self, so some: and keys: do not apply", m.Name)
 	}
 	return nil

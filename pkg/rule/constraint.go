@@ -57,6 +57,8 @@ type Constraint struct {
 	Undecodable bool
 	// MaxLength, if not 0, is a length that no valid string exceeds. Declaring it makes the rule cheap.
 	MaxLength int64
+	// Since, if set, is the first Kubernetes release that has the CEL functions which the constraint calls, such as "1.34".
+	Since string
 	// Format, if set, replaces the format of Subject, which would refuse valid values.
 	Format string
 }

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +48,14 @@ type Node struct {
 	// Removed says, by name, why each field that the Go type has is not in this schema.
 	Removed map[string]string
 	// Elem is a list's item or a map's value.
-	Elem     *Node
+	Elem *Node
+	// Key stands for the keys of a map. The schema has no such node, so walks of the tree pass it by.
+	Key *Node
+	// Entry returns the node for a map's value at one key. That acts as an optional field of the map, but can carry no rule
+	// or keyword. It is the same node at each call, and walks of the tree pass it by too.
+	Entry func(key string) *Node
+	// CopyOf is set in an entry and all below it. It is the node of the map's values that this one is a copy of.
+	CopyOf   *Node
 	Required bool
 	// Unsigned says that the Go type of an integer is.
 	Unsigned bool
@@ -57,13 +65,30 @@ type Node struct {
 	// MissingFromDefault says that a default further up has the field's struct, but not the field. The server runs
 	// rules on that default as it is written.
 	MissingFromDefault bool
+	// TooDeep says that the node nests its type deeper than +cel:maxDepth allows, so that no valid object has it.
+	TooDeep bool
 	// Enum holds the values that the node is limited to, by its schema or by a marker. One use of its type may allow
 	// fewer; markers.Site.Constants knows that too.
 	Enum []apiextensionsv1.JSON
 }
 
-// IsField reports whether the node is a field of a struct.
-func (n *Node) IsField() bool { return n.Parent != nil && n.Parent.Kind == Struct }
+// IsField reports whether the node is a field of a struct, or an entry of a map.
+func (n *Node) IsField() bool { return n.Parent != nil && n.Parent.Kind == Struct || n.IsEntry() }
+
+// IsEntry reports whether the node is a map's value at one key, which is its Name.
+func (n *Node) IsEntry() bool { return n.Parent != nil && n.Parent.Kind == Map && n.Name != "" }
+
+// InSchema returns the node that has n's keywords. That is n, unless it is or lies in an entry.
+func (n *Node) InSchema() *Node { return cmp.Or(n.CopyOf, n) }
+
+// Holder returns the node in which a field is set or unset. That is its struct. For an entry it is the struct that has the
+// map, since an absent map has no entries either.
+func (n *Node) Holder() *Node {
+	if n.IsEntry() && n.Parent.IsField() {
+		return n.Parent.Holder()
+	}
+	return n.Parent
+}
 
 // AlwaysSet reports whether a valid object has the field wherever it has its parent.
 func (n *Node) AlwaysSet() bool {
@@ -138,9 +163,11 @@ func (n *Node) PathFrom(ancestor *Node) string {
 	var path strings.Builder
 	for _, step := range n.Below(ancestor) {
 		switch {
+		case step.IsEntry():
+			path.WriteString("[" + step.Name + "]")
 		case step.IsField():
 			path.WriteString("." + step.Name)
-		case step.Parent != nil && step.Parent.Elem != step:
+		case step.Parent != nil && step.Parent.Key == step:
 			path.WriteString("[key]")
 		case step.Parent != nil:
 			path.WriteString("[*]")

@@ -38,6 +38,10 @@ func (v Value) Stored() Value {
 // At returns a field that lies any number of structs below v. Unless v is Stored, it takes required fields to be present.
 func (v Value) At(field *Node) Value {
 	for _, step := range field.Below(v.Node) {
+		if step.IsEntry() {
+			v = v.entry(step)
+			continue
+		}
 		parent, optional := v.Expr, v.Optional
 		name, escapable := apiservercel.Escape(step.Name)
 		if !escapable || !typed(step) {
@@ -58,6 +62,19 @@ func (v Value) At(field *Node) Value {
 		v = next
 	}
 	return v
+}
+
+// entry returns a map's value at one key. Its test of presence reads nothing else, not even whether the map is set.
+func (v Value) entry(n *Node) Value {
+	ofEntry := func(operator string, operands ...Expr) Expr {
+		return exprOf(syntax.New(syntax.Expr{Kind: syntax.Call, Name: operator, Operands: lists.Map(operands, Expr.tree), OfEntry: true}))
+	}
+	key := Quote(n.Name)
+	next := Value{Node: n, Expr: ofEntry(syntax.Index, v.Expr, key), Optional: ofEntry(syntax.OptIndex, v.Optional, key), stored: v.stored}
+	if next.Set = next.Optional.Method("hasValue"); v.Set.Is(True) {
+		next.Set = ofEntry(syntax.In, key, v.Expr)
+	}
+	return next
 }
 
 // untyped hides a chain of selections from the type checker. The optional steps stay outside the call, because old
@@ -111,4 +128,15 @@ func (v Value) NonZero() Expr {
 	default:
 		return v.Set
 	}
+}
+
+// SameKey is true when two items of a map list have the same key.
+func SameKey(a, b Value) Expr {
+	return And(lists.Map(a.Node.Parent.Schema.XListMapKeys, func(name string) Expr {
+		key := a.Node.Field(name)
+		if key == nil {
+			return True // The server refuses this list, and verification says so.
+		}
+		return Compare(a.At(key).Expr, "==", b.At(key).Expr)
+	})...)
 }

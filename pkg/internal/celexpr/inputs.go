@@ -50,6 +50,18 @@ func (in Inputs) Add(other Inputs) {
 	}
 }
 
+// InSchema returns the inputs with the values of a map in the place of its entries.
+func (in Inputs) InSchema() Inputs {
+	folded := Inputs{}
+	for n, access := range in {
+		folded.Add(Inputs{n.InSchema(): access})
+		if n.IsEntry() {
+			folded.Add(Inputs{n.Parent.InSchema(): Iterated})
+		}
+	}
+	return folded
+}
+
 // Sorted returns the nodes in the order of their paths.
 func (in Inputs) Sorted() []*rule.Node {
 	return slices.SortedFunc(maps.Keys(in), func(a, b *rule.Node) int { return strings.Compare(a.PathFrom(nil), b.PathFrom(nil)) })
@@ -139,6 +151,9 @@ func (r reader) read(e *syntax.Expr, scope Scope, d demand) {
 		r.read(args[0], scope, demand{Access: Counted})
 	case (name == "sum" || name == "min" || name == "max") && len(args) == 1:
 		r.read(args[0], scope, demand{Access: Whole})
+	case name == syntax.In && e.OfEntry && scope.Node(args[1]) != nil:
+		r.mark(entryAt(scope.Node(args[1]), args[0]), demand{Access: Tested})
+		r.read(args[1], scope, demand{Access: Crossed})
 	case name == syntax.In:
 		r.read(args[0], scope, demand{Access: Whole})
 		r.readMembers(args[1], scope)

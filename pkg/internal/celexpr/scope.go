@@ -35,11 +35,18 @@ func (s Scope) Node(e *syntax.Expr) *rule.Node {
 		return s.item(children[0])
 	case parent == nil:
 		return nil
+	case e.OfEntry:
+		return entryAt(parent, children[1])
 	case parent.Elem != nil:
 		return parent.Elem
 	default:
 		return parent.Field(field)
 	}
+}
+
+func entryAt(m *rule.Node, key *syntax.Expr) *rule.Node {
+	text, _ := key.Value.(string)
+	return m.Entry(text)
 }
 
 // TestedField returns the field whose presence an expression tests, with has() or hasValue(), or else nil.

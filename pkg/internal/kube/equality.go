@@ -94,7 +94,7 @@ func IsUnreadable(n *rule.Node, overlay schema.Overlay) bool {
 // HoldsUnknown reports whether n is a struct with content that == cannot compare: it counts the unknown keys, and
 // compares only those that both sides have. A value with no type at all is compared exactly.
 func HoldsUnknown(n *rule.Node) bool {
-	return n.Kind == rule.Struct && (schema.KeepsUnknown(n) || n.Schema.XEmbeddedResource)
+	return n.Kind == rule.Struct && (schema.KeepsUnknown(n) || n.Schema.XEmbeddedResource) && !schema.InTooDeep(n)
 }
 
 // IgnoresOrder reports whether n is a list that == compares without its order.

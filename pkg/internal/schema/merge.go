@@ -12,10 +12,16 @@ import (
 
 // Merged returns a schema that a value satisfies if it satisfies both. What has no free place goes into allOf.
 func Merged(into, k rule.Schema) rule.Schema {
-	if !into.ExclusiveMinimum {
+	switch {
+	case into.Minimum == nil && k.Minimum != nil:
+		into.Minimum, into.ExclusiveMinimum, k.Minimum, k.ExclusiveMinimum = k.Minimum, k.ExclusiveMinimum, nil, false
+	case !into.ExclusiveMinimum && !k.ExclusiveMinimum:
 		tighten(&into.Minimum, &k.Minimum, 1)
 	}
-	if !into.ExclusiveMaximum {
+	switch {
+	case into.Maximum == nil && k.Maximum != nil:
+		into.Maximum, into.ExclusiveMaximum, k.Maximum, k.ExclusiveMaximum = k.Maximum, k.ExclusiveMaximum, nil, false
+	case !into.ExclusiveMaximum && !k.ExclusiveMaximum:
 		tighten(&into.Maximum, &k.Maximum, -1)
 	}
 	tighten(&into.MinLength, &k.MinLength, 1)

@@ -17,7 +17,15 @@ func Contains(outer, n *rule.Node) bool {
 
 // IsKey reports whether n stands for the keys of a map.
 func IsKey(n *rule.Node) bool {
-	return n.Parent != nil && n.Parent.Kind == rule.Map && n.Parent.Elem != n
+	return n.Parent != nil && n.Parent.Key == n
+}
+
+// InTooDeep reports whether n is, or lies in, a value that +cel:maxDepth refuses.
+func InTooDeep(n *rule.Node) bool {
+	for n != nil && !n.TooDeep {
+		n = n.Parent
+	}
+	return n != nil
 }
 
 // IsMetadata reports whether n is the metadata of the object itself.
@@ -80,6 +88,9 @@ func AtomicListAbove(n *rule.Node) *rule.Node {
 
 // AlwaysPresent reports whether a valid object has a field wherever it has its parent, for whatever reason.
 func AlwaysPresent(field *rule.Node) bool {
+	if field.IsEntry() {
+		return false
+	}
 	holder := field.Parent
 	objectMeta := IsResource(holder) && IsBuiltIn(field.Name) || field.Name == "name" && IsMetadata(holder)
 	least := holder.Schema.MinProperties

@@ -12,7 +12,7 @@ type Overlay map[*rule.Node]*rule.Schema
 
 // Of returns a node's keywords.
 func (o Overlay) Of(n *rule.Node) *rule.Schema {
-	if changed := o[n]; changed != nil {
+	if changed := o[n.InSchema()]; changed != nil {
 		return changed
 	}
 	return n.Schema
@@ -66,7 +66,7 @@ type Bounded struct {
 // Bound returns a node's bound, or nil.
 func (b Bounded) Bound(n *rule.Node) *int64 {
 	if b.tried != nil {
-		return b.tried(n)
+		return b.tried(n.InSchema())
 	}
 	return b.Overlay.Bound(n)
 }

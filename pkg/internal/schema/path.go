@@ -24,7 +24,7 @@ type StepKind int
 
 // The kinds of step.
 const (
-	// Field goes to a field of a struct, if that is set.
+	// Field goes to a field of a struct or to an entry of a map, if that is set.
 	Field StepKind = iota
 	// Items goes to every item of a list.
 	Items
@@ -50,12 +50,16 @@ type Condition struct {
 // Narrows reports whether the step is a filter that picks the items of a SomeItem.
 func (s Step) Narrows() bool { return s.Kind == Filter && s.Condition.Narrows }
 
+// IsToEntry reports whether the step goes to a map's value at one key.
+func (s Step) IsToEntry() bool { return s.Kind == Field && s.Node.IsEntry() }
+
 // PathTo returns the path from the root to every value of a node.
 func PathTo(n *rule.Node) Path {
 	var path Path
 	for _, next := range n.Below(nil)[1:] {
 		step := Step{Kind: Field, Node: next}
 		switch {
+		case next.IsEntry():
 		case IsKey(next):
 			step.Kind = Keys
 		case next.Parent.Kind == rule.Map:
@@ -91,7 +95,9 @@ func (p Path) Has(kind StepKind) bool {
 }
 
 // IsConditional reports whether some values at the end of the path are not reached, or need not pass.
-func (p Path) IsConditional() bool { return p.Has(Filter) || p.Has(SomeItem) }
+func (p Path) IsConditional() bool {
+	return p.Has(Filter) || p.Has(SomeItem) || slices.ContainsFunc(p, Step.IsToEntry)
+}
 
 // Unfiltered returns the path without its filters.
 func (p Path) Unfiltered() Path {

@@ -62,11 +62,14 @@ func (v *Version) usesOf(typeName string, n *rule.Node, inKeys bool) ([]Target, 
 		}
 	}
 	for below := range Subtree(n) {
+		if below.TooDeep {
+			continue
+		}
 		origin := v.Origin(below)
 		look(below, origin.Decls...)
 		look(below, origin.WellKnown)
 		if inKeys && below.Kind == rule.Map {
-			look(v.Key(below), origin.Keys...)
+			look(below.Key, origin.Keys...)
 		}
 		for _, removed := range origin.Removed {
 			_, err := v.usesOf(typeName, removed, inKeys)

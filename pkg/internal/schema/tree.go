@@ -27,7 +27,8 @@ func newNode(parent *rule.Node, name string, props rule.Schema) *rule.Node {
 	case rule.List:
 		n.Elem = newNode(n, "", *props.Items.Schema)
 	case rule.Map:
-		n.Elem = newNode(n, "", *props.AdditionalProperties.Schema)
+		n.Key, n.Elem = newNode(n, "", rule.Schema{Type: "string"}), newNode(n, "", *props.AdditionalProperties.Schema)
+		n.Entry = entriesOf(n)
 	case rule.Struct:
 		for _, name := range slices.Sorted(maps.Keys(props.Properties)) {
 			field := newNode(n, name, props.Properties[name])

@@ -35,7 +35,6 @@ type Version struct {
 	// Converts says that the kind has the methods of a conversion webhook.
 	Converts bool
 	origins  map[*rule.Node]*Origin
-	keys     map[*rule.Node]*rule.Node
 	sources  map[*rule.Node][]StockRule
 }
 
@@ -53,16 +52,10 @@ func NewCRD(definition *apiextensionsv1.CustomResourceDefinition) *CRD {
 
 // NewVersion builds the tree of a version that has a schema.
 func NewVersion(spec *apiextensionsv1.CustomResourceDefinitionVersion) *Version {
-	v := &Version{
+	return &Version{
 		CustomResourceDefinitionVersion: spec, Root: newTree(*spec.Schema.OpenAPIV3Schema),
-		origins: map[*rule.Node]*Origin{}, keys: map[*rule.Node]*rule.Node{}, sources: map[*rule.Node][]StockRule{},
+		origins: map[*rule.Node]*Origin{}, sources: map[*rule.Node][]StockRule{},
 	}
-	for n := range v.Nodes() {
-		if n.Kind == rule.Map {
-			v.keys[n] = newNode(n, "", rule.Schema{Type: "string"})
-		}
-	}
-	return v
 }
 
 // Version returns the version of a name, or nil if there is none or it has no schema.
@@ -90,14 +83,11 @@ func (c *CRD) HasWebhook() bool {
 // Nodes visits all nodes, parents first.
 func (v *Version) Nodes() iter.Seq[*rule.Node] { return Subtree(v.Root) }
 
-// Key returns the node that stands for the keys of a map. Nodes does not visit it, because the schema has no such node.
-func (v *Version) Key(m *rule.Node) *rule.Node { return v.keys[m] }
-
 var noOrigin = &Origin{}
 
 // Origin returns where a node comes from. It is empty for a node that controller-tools made up.
 func (v *Version) Origin(n *rule.Node) *Origin {
-	if origin := v.origins[n]; origin != nil {
+	if origin := v.origins[n.InSchema()]; origin != nil {
 		return origin
 	}
 	return noOrigin

@@ -12,6 +12,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -107,11 +108,24 @@ func neverChanges(n *rule.Node) bool {
 
 // same is true when two values, which may be unset, agree on what is compared.
 func (b *Builder) same(x, y rule.Value, whole bool) rule.Expr {
+	sameEntry := func(entry *rule.Node) rule.Expr { return b.same(StoredField(x, entry), StoredField(y, entry), false) }
+	return rule.And(b.sameButForEntries(x, y, whole), rule.And(lists.Map(b.comparedEntries(x.Node, whole), sameEntry)...))
+}
+
+// comparedEntries returns the entries of a map that are read by their keys, unless the whole map is compared.
+func (b *Builder) comparedEntries(n *rule.Node, whole bool) []*rule.Node {
+	if n.Kind != rule.Map || b.access(n, whole) == celexpr.Whole {
+		return nil
+	}
+	return slices.DeleteFunc(b.comparedFields(n, false), func(input *rule.Node) bool { return !input.IsEntry() })
+}
+
+func (b *Builder) sameButForEntries(x, y rule.Value, whole bool) rule.Expr {
 	n := x.Node
 	access := b.access(n, whole)
 	whole = access == celexpr.Whole
 	switch {
-	case access == celexpr.Unread:
+	case access == celexpr.Unread, access == celexpr.Crossed && n.Kind == rule.Map:
 		return rule.True
 	case n.Kind == rule.Struct && b.comparesByParts(n, whole):
 		return b.sameStruct(x, y, access)

@@ -150,6 +150,9 @@ func (b *Builder) canonicalParts(v rule.Value, whole bool) []rule.Expr {
 		return nil
 	}
 	var parts []rule.Expr
+	for _, entry := range b.comparedEntries(n, whole) {
+		parts = append(parts, b.canonicalParts(StoredField(v, entry), false)...)
+	}
 	if access == celexpr.Tested || access > celexpr.Tested && !b.client.AbsenceHasValue(n) || b.absentStructIsDefault(n) {
 		if presence := rule.Not(b.isBlankFor(v, access)); !presence.Is(rule.True) {
 			parts = append(parts, presence)

@@ -103,7 +103,7 @@ func (v plannedVersion) checkTag(n *rule.Node, decl *schema.Decl, tag *schema.Sp
 	meaning, known := tagMeanings[name]
 	var prefixes []markers.Prefix
 	if each == "eachKey" {
-		n, prefixes = v.Key(n), []markers.Prefix{markers.Keys}
+		n, prefixes = n.Key, []markers.Prefix{markers.Keys}
 	} else if each != "" {
 		n, prefixes = n.Elem, []markers.Prefix{schema.EntryPrefix(n)}
 	}

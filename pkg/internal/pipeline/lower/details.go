@@ -19,7 +19,7 @@ func (c *Check) DetailedMessage(host *rule.Node, of rule.Expr) (message rule.Exp
 	case loop != nil && schema.IsKey(c.Subject) && celexpr.On(host).Node(loop.Operands[0]) == c.Subject.Parent:
 		return c.namingKey(loop), true
 	case c.CEL != nil:
-	case loop != nil && c.Update == nil && !c.OwnMessage && loop.Len() <= longestRepeated:
+	case loop != nil && (c.Update == nil || c.Names != nil) && !c.OwnMessage && loop.Len() <= longestRepeated:
 		return c.namingEntries(plain, loop, celexpr.On(host), nil)
 	case c.Syntax != nil && !c.Field().InContainerBelow(host):
 		value := celexpr.Self(host).At(c.Field()).Known()
@@ -66,7 +66,11 @@ func (c *Check) namingEntries(plain string, loop *syntax.Expr, scope celexpr.Sco
 	if inner := lastLoop(loop.Operands[2], body); inner != nil && schema.Contains(body.Node(inner.Operands[0]), c.Subject) {
 		message, isKnown = c.namingEntries(plain, inner, body, labels)
 	} else {
-		layout := "%s, but found " + strings.Join(lists.Map(labels, func(l label) string { return l.layout }), " with ")
+		layout := "%s, but found "
+		if c.Update != nil {
+			layout = "%s, but this removes "
+		}
+		layout += strings.Join(lists.Map(labels, func(l label) string { return l.layout }), " with ")
 		values := append([]rule.Expr{rule.Quote(plain)}, lists.Map(labels, func(l label) rule.Expr { return l.value })...)
 		message, isKnown = rule.Quote(layout).Method("format", rule.ListOf(values...)), len(labels) > 0
 	}

@@ -75,9 +75,9 @@ func (c *Check) eachHoldsOrWasStored(
 		wasStored := old.Expr.Macro("exists", "o", func(variable rule.Expr) rule.Expr {
 			stored := rule.Bind(item.Node, variable)
 			if c.forgivesByEntry(eq, inItem) {
-				return rule.And(sameKey(item, stored), c.holdsOrWasStored(eq, inItem, holds, item, stored, rule.True))
+				return rule.And(rule.SameKey(item, stored), c.holdsOrWasStored(eq, inItem, holds, item, stored, rule.True))
 			}
-			return rule.And(sameKey(item, stored), c.sameInputs(eq, inItem, item, stored))
+			return rule.And(rule.SameKey(item, stored), c.sameInputs(eq, inItem, item, stored))
 		})
 		return rule.Or(along(inItem, item, holds), rule.And(unchanged, wasStored))
 	})

@@ -10,11 +10,16 @@ import (
 )
 
 // KeywordsOn returns keywords for a host that say the same as the check, or nil if OpenAPI cannot.
-func (c *Check) KeywordsOn(host *rule.Node) *rule.Schema { return c.keywordsAlong(c.Path.From(host)) }
+func (c *Check) KeywordsOn(host *rule.Node) *rule.Schema {
+	if c.Field().CopyOf != nil {
+		return nil // The server takes no properties beside additionalProperties.
+	}
+	return c.keywordsAlong(c.Path.From(host))
+}
 
 func (c *Check) keywordsAlong(path schema.Path) *rule.Schema {
 	if len(path) == 0 {
-		if c.Keywords == nil || admitsWrongInteger(c.Keywords) {
+		if c.Keywords == nil || misjudgesInteger(c.Keywords) {
 			return nil
 		}
 		return c.Keywords
@@ -40,8 +45,11 @@ func (c *Check) keywordsAlong(path schema.Path) *rule.Schema {
 	}
 }
 
-// admitsWrongInteger reports whether a bound is looser than it says. The server drops a bound's fraction before it
-// compares an integer with it, so 0 passes minimum: 0.5.
-func admitsWrongInteger(k *rule.Schema) bool {
-	return k.Minimum != nil && math.Trunc(*k.Minimum) < *k.Minimum || k.Maximum != nil && math.Trunc(*k.Maximum) > *k.Maximum
+// misjudgesInteger reports whether a bound is not what it says. The server drops a bound's fraction before it compares an
+// integer with it. So 0 passes minimum: 0.5, and fails the exclusive maximum 0.5.
+func misjudgesInteger(k *rule.Schema) bool {
+	misjudges := func(bound *float64, inward float64, isExclusive bool) bool {
+		return bound != nil && math.Trunc(*bound) != *bound && (*bound*inward > 0) != isExclusive
+	}
+	return misjudges(k.Minimum, 1, k.ExclusiveMinimum) || misjudges(k.Maximum, -1, k.ExclusiveMaximum)
 }

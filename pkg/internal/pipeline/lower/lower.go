@@ -38,6 +38,8 @@ func lowestHost(c *resolve.Check) *rule.Node {
 			host = step.Node
 		case step.Kind == schema.Keys, step.Kind == schema.SomeItem:
 			host = step.Node.Parent
+		case step.IsToEntry():
+			host = step.Node.Holder() // From the map itself, the server would spell the field as limits.[memory].
 		}
 	}
 	if c.NotBelow != nil && schema.Contains(c.NotBelow, host) {
@@ -64,8 +66,12 @@ func (c *Check) IsHandWritten() bool { return c.CEL != nil || len(c.Conditions) 
 // IsUnconditional reports whether every value of the subject must pass the check.
 func (c *Check) IsUnconditional() bool { return !c.Path.IsConditional() }
 
-// Inputs returns what the check reads, with its conditions and its messageExpression. A guard may read more.
-func (c *Check) Inputs() celexpr.Inputs {
+// Inputs returns the nodes of the schema that the check reads, with its conditions and its messageExpression. A guard may
+// read more.
+func (c *Check) Inputs() celexpr.Inputs { return c.InputsWithEntries().InSchema() }
+
+// InputsWithEntries is Inputs, but tells the entries of a map apart.
+func (c *Check) InputsWithEntries() celexpr.Inputs {
 	inputs := celexpr.Inputs{c.Subject: celexpr.Whole}
 	switch {
 	case c.Holds != nil:

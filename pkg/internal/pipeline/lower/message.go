@@ -64,7 +64,7 @@ func (c *Check) messageExpression(host *rule.Node) string {
 var plainName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]*$`)
 
 func fieldPathStep(field *rule.Node) string {
-	if plainName.MatchString(field.Name) {
+	if plainName.MatchString(field.Name) && !field.IsEntry() {
 		return "." + field.Name
 	}
 	return "[" + syntax.Quote(field.Name) + "]"
@@ -151,7 +151,7 @@ func (c *Check) subjectWords(steps schema.Path) string {
 	if len(steps) > 0 {
 		from := steps[0].Node.Parent
 		path := steps[len(steps)-1].Node.PathFrom(from)
-		if steps[0].Kind != schema.Field {
+		if steps[0].Kind != schema.Field || steps[0].IsToEntry() {
 			path = from.Name + path
 		}
 		subject = append(subject, path)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
@@ -41,7 +40,7 @@ func (c *Check) allowsUpdate(eq *equality.Builder, path schema.Path, now, old ru
 			return rule.Or(rule.Not(rule.Compare(key, "in", old.Expr)), c.allowsUpdate(eq, rest, entry, stored))
 		}
 		return celexpr.ForEach(old, step.Node, func(stored rule.Value, _ rule.Expr) rule.Expr {
-			return rule.Or(rule.Not(sameKey(entry, stored)), c.allowsUpdate(eq, rest, entry, stored))
+			return rule.Or(rule.Not(rule.SameKey(entry, stored)), c.allowsUpdate(eq, rest, entry, stored))
 		})
 	})
 	if step.Kind == schema.Items {
@@ -61,15 +60,4 @@ func conditionsOnEmpty(v *schema.Version, c *resolve.Check) map[*schema.Conditio
 		}
 	}
 	return holds
-}
-
-// sameKey is true when two items of a map list have the same key.
-func sameKey(a, b rule.Value) rule.Expr {
-	return rule.And(lists.Map(a.Node.Parent.Schema.XListMapKeys, func(name string) rule.Expr {
-		key := a.Node.Field(name)
-		if key == nil {
-			return rule.True // The server refuses this list, and verification says so.
-		}
-		return rule.Compare(a.At(key).Expr, "==", b.At(key).Expr)
-	})...)
 }

@@ -94,7 +94,7 @@ func (p *placement) generatedInputs(overlay schema.Overlay) celexpr.Inputs {
 	all := celexpr.Inputs{}
 	for e := range p.encoder(schema.Bounded{Overlay: overlay}, equality.ItemComparisons{}).encodings {
 		for _, expr := range e.exprs {
-			all.Add(celexpr.On(e.host).Decoded(celexpr.TreeOf(expr)))
+			all.Add(celexpr.On(e.host).Decoded(celexpr.TreeOf(expr)).InSchema())
 		}
 		if !e.unusable {
 			break // The others read no more.

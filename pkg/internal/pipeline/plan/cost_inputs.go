@@ -34,7 +34,7 @@ const mostCostInputs = 32
 
 // sized returns the nodes that can have a bound, of those on the way to the subject and of some inputs.
 func (p *placement) sized(inputs celexpr.Inputs, overlay schema.Bounded) []*rule.Node {
-	nodes := p.Subject.Below(nil)
+	nodes := p.Subject.InSchema().Below(nil)
 	for n := range schema.Subtree(p.firstHost) {
 		switch inputs[n] {
 		case celexpr.Whole:

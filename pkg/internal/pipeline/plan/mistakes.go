@@ -40,7 +40,8 @@ func (d *diagnosis) checkDefaults(ctx context.Context, c choice) {
 	switch fields := c.defaultedInputs(); {
 	case fields != nil && admission.Fails(ctx, c.Predicate(c.Lowest), roundtrip.ClientOf(c.Version).ZeroStruct(c.Lowest)):
 		refuse(fields[0])
-	case c.Marker != nil && c.CEL == nil && c.Subject.Kind == rule.Struct && c.IsUnconditional() && c.HoldsOn(c.Subject).Is(rule.False):
+	case c.Marker != nil && c.CEL == nil && c.Subject.Kind == rule.Struct && !c.Subject.TooDeep && c.IsUnconditional() &&
+		c.HoldsOn(c.Subject).Is(rule.False):
 		d.problems.Errorf(c.Source.Pos, diag.CodeInvalidMarker,
 			"%s: no %s could be written, because a field with a default, or a required one, is always set", c.Marker.Name(), c.Subject).
 			Fix = "make the fields optional, and remove their defaults"

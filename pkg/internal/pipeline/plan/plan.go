@@ -152,7 +152,7 @@ func newDraft(v *schema.Version, checks []*placement, options Options) *draft {
 	var toPrice []*placement
 	for _, p := range checks {
 		if p.Format != "" {
-			d.setFormat(p, p.Subject, p.Format)
+			d.setFormat(p, p.Subject.InSchema(), p.Format)
 		}
 		// An error about the length would hide the author's own message.
 		if p.MaxLength > 0 && p.keywordsSuffice() && !p.OwnMessage {

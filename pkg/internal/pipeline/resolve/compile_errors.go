@@ -121,16 +121,31 @@ func unknownField(self *rule.Node, found issue) string {
 }
 
 func (r *resolver) reportTooNew(w written, atFloor compile.Result, firstRefusing, needed kube.Release) {
-	severity := diag.Warning
-	if r.Floor.Stated {
-		severity = diag.Error
-	}
 	found := issueOf(w, atFloor)
-	d := r.problems.Addf(severity, w.source.Pos, diag.CodeCELVersion,
+	d := r.problems.Addf(r.severityAboveFloor(), w.source.Pos, diag.CodeCELVersion,
 		"%s needs Kubernetes %s or later; %s refuses the CRD: %s", found.part, needed, firstRefusing, found.message)
 	d.Caret = found.caret(w.source)
 	d.Fix = fmt.Sprintf("rewrite it, or state the floor with %s on the package", needed.FloorMarker())
 	if field := upstream.UndefinedField(found.message); field != "" {
 		d.Fix = fmt.Sprintf("write __%s__, which works on every release", field)
 	}
+}
+
+// needRelease raises a check's release to the one that its constraint names, and reports that it is above the floor.
+func (r *resolver) needRelease(c *Check) {
+	needed, err := kube.Parse(c.Since)
+	if err != nil || needed <= c.Release {
+		return
+	}
+	c.Release = needed
+	r.problems.Addf(r.severityAboveFloor(), c.Source.Pos, diag.CodeCELVersion, "%s needs Kubernetes %s or later here; %s refuses the CRD",
+		c.Marker.Name(), needed, r.Floor.Release).Fix = fmt.Sprintf("state the floor with %s on the package", needed.FloorMarker())
+}
+
+// severityAboveFloor is that of a rule which the floor refuses. It is a warning if nobody has chosen the floor.
+func (r *resolver) severityAboveFloor() diag.Severity {
+	if r.Floor.Stated {
+		return diag.Error
+	}
+	return diag.Warning
 }

@@ -76,7 +76,7 @@ func joined(constraints []rule.Constraint) []rule.Constraint {
 	}) {
 		return constraints
 	}
-	all := rule.Constraint{Subject: constraints[0].Subject}
+	all := rule.Constraint{Subject: constraints[0].Subject, Since: constraints[0].Since}
 	var messages []string
 	for _, c := range constraints {
 		if messages = append(messages, c.Message); c.Outer != nil && (all.Outer == nil || schema.Contains(c.Outer, all.Outer)) {
@@ -113,6 +113,7 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters *filter
 	if err := r.validate(c); err != nil {
 		return nil, fmt.Errorf("the marker's Build function returned a constraint that %w", err)
 	}
+	r.needRelease(c)
 	c.Ratchet = s.modifiers.Bool("ratchet", r.ratchets(s.decl, lowerOf(s.node, c.Subject), true))
 
 	c.Path = schema.PathTo(c.Subject)
@@ -208,11 +209,11 @@ func (r *resolver) canBeHonoured(c *Check) bool {
 	case !c.Path.IsConditional() && !c.Path.Has(schema.Keys):
 		return true
 	case c.OnlyKeywords:
-		r.refuse(c.Marker, fmt.Errorf("only a keyword can check %s, so conditions, keys: and some: cannot apply", c.Subject), "")
+		r.refuse(c.Marker, fmt.Errorf("only a keyword can check %s, so conditions, key=, keys: and some: cannot apply", c.Subject), "")
 	case c.CEL == nil || c.Holds != nil:
 		return true
 	case !c.IsBroken():
-		r.refuse(c.Marker, errors.New("a rule that mentions oldSelf is left as written, so conditions, keys: and some: cannot apply"), "")
+		r.refuse(c.Marker, errors.New("a rule that mentions oldSelf is left as written, so conditions, key=, keys: and some: cannot apply"), "")
 	}
 	return false
 }

@@ -52,7 +52,7 @@ func (r *resolver) locateAll() []*site {
 			for _, m := range decl.Markers {
 				// A key never changes, so an update marker on its type holds by itself.
 				if m.Use.Marker.Role != markers.OnUpdate && n.Kind == rule.Map {
-					all = append(all, r.sitesOf(r.Version.Key(n), decl, m)...)
+					all = append(all, r.sitesOf(n.Key, decl, m)...)
 				}
 			}
 		}
@@ -120,9 +120,15 @@ func (r *resolver) sitesOf(n *rule.Node, decl *schema.Decl, m *schema.Marker) []
 	return sites
 }
 
-// follow takes a site from its target along the prefixes.
+// follow takes a site from its target along the prefixes. key= picks an entry of the first map on the way.
 func (r *resolver) follow(s *site) error {
-	s.node = s.target
+	key := s.modifiers.Text("key")
+	enter := func(n *rule.Node) {
+		if s.node = n; key != "" && n.Kind == rule.Map {
+			s.node, key = n.Entry(key), ""
+		}
+	}
+	enter(s.target)
 	for _, prefix := range s.marker.Use.Prefixes {
 		wanted := rule.List
 		if prefix == markers.Keys || prefix == markers.Values {
@@ -132,12 +138,15 @@ func (r *resolver) follow(s *site) error {
 		case s.node.Kind != wanted:
 			return fmt.Errorf("%s: needs a %s, but %s is of type %s", prefix, wanted, s.node, s.node.Kind)
 		case prefix == markers.Keys:
-			s.node = r.Version.Key(s.node)
+			s.node = s.node.Key
 			continue
 		case prefix == markers.Some:
 			s.some = append(s.some, s.node)
 		}
-		s.node = s.node.Elem
+		enter(s.node.Elem)
+	}
+	if key != "" {
+		return fmt.Errorf("key= needs a map, but %s is of type %s", s.node, s.node.Kind)
 	}
 	if s.node != s.target {
 		s.fields = s.node.Fields
@@ -166,7 +175,7 @@ func (r *resolver) fitsNode(s *site) bool {
 	case elem != nil && slices.Contains(allowed, elem.Kind) && declared.Role != markers.OnField:
 		fix = fmt.Sprintf("for what the %s holds, write %s", s.node.Kind, markers.New(declared.Name, schema.EntryPrefix(s.node)))
 	case s.node.Kind == rule.String && declared.ReadsText():
-		fix = "say how to read the string: as=int, as=duration or as=quantity"
+		fix = "say how to read the string: as=int, as=duration, as=quantity, as=semver or as=text"
 	}
 	var kinds []string
 	for _, kind := range allowed {
@@ -203,7 +212,7 @@ func (r *resolver) view(s *site) markers.Site {
 // made of inlined ones, the fields of the site's own come first, and hide the rest.
 func (r *resolver) siblings(s *site, name string) []*site {
 	nodes := []*rule.Node{s.node}
-	if s.node.IsField() {
+	if s.node.IsField() && !s.node.IsEntry() {
 		nodes = s.node.Parent.Fields
 	}
 	var all, own []*site

@@ -26,7 +26,7 @@ func (r *resolver) whenCondition(s *site) (rule.Condition, error) {
 	case len(literals) > 0:
 	case field.Schema.Default != nil && field.Parent == scope:
 		r.warnPointless(s.marker, fmt.Sprintf("when=%s always holds, because %s has a default", name, field))
-	case field == s.target && s.marker.Use.Marker.Role == markers.OnField:
+	case field == s.node && s.marker.Use.Marker.Role == markers.OnField:
 		return rule.Condition{}, errors.New("when= names the marker's own field")
 	}
 	values, err := rule.ConstantsAmong(field, r.enumFor(s, field), literals)

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -28,6 +29,8 @@ type typeDecl struct {
 	fields []fieldDecl
 	// allFields has those with no JSON form too.
 	allFields []*schema.Decl
+	// maxDepth is the depth to which the type's schema has been written out, or 0.
+	maxDepth int64
 }
 
 // fieldDecl is a struct field that has a JSON form.
@@ -185,6 +188,9 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 	case scope == markers.PackageOnly && !onPackage:
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s belongs on the package", marker.Name()).Fix = "move it above the package clause"
 		return nil
+	case scope == markers.TypeOnly && target != toolmarkers.DescribesType:
+		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s belongs on a type", marker.Name()).Fix = "move it above the type's declaration"
+		return nil
 	case onPackage && (use.Moved() || use.Conditional() || len(use.Prefixes) > 0 || scope == markers.FieldOrType):
 		p.Problems.Errorf(m.Pos, diag.CodeMisplacedMarker, "%s stands on no field or type", marker.Name()).Fix = moveAbove
 		return nil
@@ -192,6 +198,8 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 		if _, err = kube.Parse(use.Text("")); err == nil && kube.PastNewest(use.Text("")) != "" {
 			p.Problems.Warnf(m.Pos, diag.CodeUnknownRelease, "%s", kube.PastNewest(use.Text(""))).Fix = "upgrade crdcel"
 		}
+	case marker.Has(markers.Unrolls) && (use.Int("", 0) < 1 || use.Int("", 0) > deepest):
+		err = fmt.Errorf("%s takes a depth from 1 to %d", marker.Name(), deepest)
 	case marker.Has(markers.Waives):
 		_, err = report.ParseCodes(use.Texts(""))
 	case marker.Has(markers.LimitsValues) && !use.Has(""):

@@ -36,7 +36,11 @@ func (r *Reader) Describe(definition *apiextensionsv1.CustomResourceDefinition) 
 func (r *Reader) describe(v *schema.Version, top *rule.Node, t *typeDecl) {
 	origin := &schema.Origin{}
 	v.SetOrigin(top, origin)
-	describer{Reader: r, version: v, declared: map[*rule.Node]declaredField{}}.named(top, origin, t)
+	d := describer{Reader: r, version: v, declared: map[*rule.Node]declaredField{}, tooDeep: map[*rule.Node]*typeDecl{}}
+	d.named(top, origin, t)
+	for n, limited := range d.tooDeep {
+		emptyTooDeep(v, n, limited)
+	}
 	for n := range schema.Subtree(top) {
 		r.checkDeferred(v, n)
 	}
@@ -61,6 +65,9 @@ type describer struct {
 	// inlineDepth counts the inlined structs between the node in hand and the fields that are being read.
 	inlineDepth int
 	declared    map[*rule.Node]declaredField
+	// tooDeep holds the nodes at which a type passes its +cel:maxDepth. inTooDeep says that the node in hand lies in one.
+	tooDeep   map[*rule.Node]*typeDecl
+	inTooDeep bool
 }
 
 // expr follows a type expression, and returns the fields of n that it brings.
@@ -140,6 +147,13 @@ func (d describer) elem(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*rule.Node {
 	if slices.Contains(origin.Decls, t.Decl) {
 		return nil // A struct that inlines itself.
+	}
+	switch {
+	case t.maxDepth == 0:
+	case d.inTooDeep, t.maxDepth == unrollingFailed:
+		return nil // The schema has no fields here.
+	case d.depthOf(n, t) == t.maxDepth:
+		d.tooDeep[n], d.inTooDeep = t, true
 	}
 	if !d.used[t] {
 		t.Doc = d.docOf(t)

@@ -85,6 +85,7 @@ func Attach(parser *crd.Parser, roots []*loader.Package) (*Reader, error) {
 			} else {
 				p.AddPackage(pkg)
 			}
+			r.unroll(pkg)
 		}
 	}
 	for _, root := range roots {

@@ -137,6 +137,8 @@ func whyNone(m *schema.Marker) string {
 		return "no stock marker takes a field out of the schema"
 	case m.Has(markers.Loosens):
 		return "no stock marker takes a constraint off"
+	case m.Has(markers.Unrolls):
+		return "controller-gen cannot write out a recursive type"
 	case m.Has(markers.TrimsDescriptions):
 		return "controller-gen can only cut all descriptions, with crd:maxDescLen"
 	}

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -69,8 +71,11 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 		for !holder.IsField() {
 			holder = holder.Parent
 		}
-		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursiveType(v, n).Name).
-			Fix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
+		name := recursiveType(v, n).Name
+		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", name).
+			Fix = fmt.Sprintf("put %s on the type %s, which keeps its markers at every level; or mark the field "+
+			"+kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields, which drops all validation below it",
+			markers.New("maxDepth").With("", "3"), name)
 	default:
 		problems.Errorf(at, diag.CodeInvalidCRD,
 			"the server refuses the CRD: %s: %s", strings.TrimPrefix(rest+" of "+n.String(), " of "), serverWords(refusal)).

@@ -120,7 +120,7 @@ func withMembersJoined(all []statement) (joined []statement) {
 
 // nodes returns the node that the statement is about, and then the others whose values it reads.
 func (s statement) nodes() []*rule.Node {
-	nodes, inputs := []*rule.Node{s.Field()}, s.Inputs()
+	nodes, inputs := []*rule.Node{s.Field()}, s.InputsWithEntries()
 	isInner := map[*rule.Node]bool{}
 	for n := range inputs {
 		for n = n.Parent; n != nil; n = n.Parent {

@@ -73,7 +73,7 @@ func (all Sentences) add(n *rule.Node, s Sentence) {
 
 // fieldOf returns the nearest node at or above n whose description people see. metadata can have none.
 func fieldOf(n *rule.Node) *rule.Node {
-	for n.Parent != nil && (!n.IsField() || schema.IsMetadata(n) || schema.IsMetadata(n.Parent)) {
+	for n.Parent != nil && (!n.IsField() || n.CopyOf != nil || schema.IsMetadata(n) || schema.IsMetadata(n.Parent)) {
 		n = n.Parent
 	}
 	return n

@@ -66,7 +66,11 @@ func (b *builder) convert(k *rule.Schema, n *rule.Node, e side) *Schema {
 		b.addRequired(s, n, name, e)
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.Properties)) {
-		b.addProperty(s, n.Field(name), new(k.Properties[name]), e)
+		field := n.Field(name)
+		if n.Kind == rule.Map {
+			field = n.Entry(name)
+		}
+		b.addProperty(s, field, new(k.Properties[name]), e)
 	}
 	if k.Items != nil && k.Items.Schema != nil && n.Elem != nil {
 		s.Items = b.ofEntry(k.Items.Schema, n.Elem, e)

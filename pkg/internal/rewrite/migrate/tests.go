@@ -143,7 +143,7 @@ func bodyScope(v *schema.Version, s celexpr.Scope, macro *syntax.Expr) celexpr.S
 	inner := s.Body(macro)
 	if over := s.Node(macro.Operands[0]); over != nil && over.Kind == rule.Map {
 		variables, _ := macro.Macro()
-		inner[variables[0]] = v.Key(over)
+		inner[variables[0]] = over.Key
 	}
 	return inner
 }

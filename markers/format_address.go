@@ -12,7 +12,7 @@ const (
 	octet  = `(25[0-5]|(2[0-4]|1\d|[1-9])?\d)`
 	dotted = `(` + octet + `\.){3}` + octet
 	// groupCount says that "::" stands for at least one group. A dotted tail counts as two.
-	groupCount = `^([^:]+(:[^:]+)+|(:*[^:.]+){0,7}:*|(:*[^:]+){0,6})(/\d+)?$`
+	groupCount = `([^:]+(:[^:]+)+|(:*[^:.]+){0,7}:*|(:*[^:]+){0,6})`
 
 	v4Prefix = `/(3[0-2]|[12]?\d)`
 	v6Prefix = `/(12[0-8]|(1[01]|[1-9])?\d)`
@@ -59,8 +59,32 @@ func address(pattern, message string, formats rule.Schema) rule.Constraint {
 	formats.Pattern = noLeadingZeros
 	return rule.Constraint{
 		Holds: func(v rule.Value) rule.Expr {
-			return rule.And(rule.Matches(v.Expr, pattern), rule.Matches(v.Expr, groupCount))
+			return rule.And(rule.Matches(v.Expr, pattern), rule.Matches(v.Expr, "^"+groupCount+`(/\d+)?$`))
 		},
 		Message: message, Keywords: &formats,
+	}
+}
+
+func hostFormat() rule.Constraint {
+	const message = "must be a host: a lowercase DNS name or an IP address, such as db.example.com or 192.0.2.1, with no port"
+	return matchingAll(longestSubdomain, message, hostPatterns("%s", "")...)
+}
+
+func hostPortFormat() rule.Constraint {
+	const (
+		message = "must be a host and a port from 1 to 65535, such as db.example.com:5432 or [2001:db8::1]:443"
+		port    = `:([1-9]\d{0,3}|[1-5]\d{4}|6([0-4]\d{3}|5([0-4]\d\d|5([0-2]\d|3[0-5]))))$`
+	)
+	return matchingAll(int64(longestSubdomain+len(":65535")), message, append(hostPatterns(`\[%s\]`, `:\d+`), port)...)
+}
+
+// hostPatterns returns the regexes for a host with something after it. ipv6 is the layout of such an address.
+func hostPatterns(ipv6, after string) []string {
+	const label = `[a-z\d]([-a-z\d]{0,61}[a-z\d])?`
+	return []string{
+		`^(` + label + `(\.` + label + `)*|` + fmt.Sprintf(ipv6, groups) + `)` + after + `$`,
+		`^([^:]{1,253}|` + fmt.Sprintf(ipv6, groupCount) + `)` + after + `$`,
+		// Digits and dots alone must be an address, so that 10.0.0.256 does not pass for a name.
+		`^` + dotted + after + `$|^[\d.]*[^\d.:]|:.*:`,
 	}
 }
