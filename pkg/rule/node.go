@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,7 +78,12 @@ func (n *Node) IsField() bool { return n.Parent != nil && n.Parent.Kind == Struc
 func (n *Node) IsEntry() bool { return n.Parent != nil && n.Parent.Kind == Map && n.Name != "" }
 
 // InSchema returns the node that has n's keywords. That is n, unless it is or lies in an entry.
-func (n *Node) InSchema() *Node { return cmp.Or(n.CopyOf, n) }
+func (n *Node) InSchema() *Node {
+	if n == nil || n.CopyOf == nil {
+		return n
+	}
+	return n.CopyOf
+}
 
 // Holder returns the node in which a field is set or unset. That is its struct. For an entry it is the struct that has the
 // map, since an absent map has no entries either.

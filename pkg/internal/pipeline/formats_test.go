@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
@@ -25,7 +27,11 @@ type property struct {
 	sample func(*rand.Rand) string
 	// intOrString is the field's type, in place of string.
 	intOrString bool
+	// mayDiffer is true for the strings on which the manual says that the marker and the oracle differ. It may be nil.
+	mayDiffer func(string) bool
 }
+
+var stringsPerFormat = flag.Int("strings", 2000, "the number of strings on which each format is compared with its library")
 
 // check tries each property as CEL and as OpenAPI. A guard on status forces the first, and a list with no bound the second.
 func check(t *testing.T, samples int, properties []property) {
@@ -57,32 +63,42 @@ type Status struct {
 		p, random := properties[i], rand.New(rand.NewPCG(1, uint64(i)))
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			t.Parallel()
-			var texts []string
-			var trials []testkit.Trial
-			for range samples {
-				text := p.sample(random)
-				texts = append(texts, text)
-				trials = append(trials,
-					testkit.Trial{New: map[string]any{"spec": map[string]any{"many": []string{text}}}},
-					testkit.Trial{Old: map[string]any{}, New: map[string]any{"status": map[string]any{"one": text}}, Status: true})
-			}
-			verdicts, err := server.Judge(t.Context(), crd, trials)
-			testkit.Must(t, err)
+			const batch = 20_000
 			valid := 0
-			for j, verdict := range verdicts {
-				want := p.oracle(texts[j/2])
-				if want {
-					valid++
-				}
-				if verdict.Accepted != want || verdict.Crashed() {
-					t.Fatalf("+cel:%s on %v: the oracle says %t; the server: %s", p.marker, trials[j].New, want, verdict)
-				}
+			for left := samples; left > 0; left -= batch {
+				valid += p.compare(t, server, crd, random, min(left, batch))
 			}
-			if valid == 0 || valid == len(verdicts) {
-				t.Errorf("+cel:%s: %d of %d samples are valid, so one side was not tried", p.marker, valid, len(verdicts))
+			if t.Logf("+cel:%s: %d of %d samples are valid", p.marker, valid, samples); valid == 0 || valid == samples {
+				t.Error("one side was not tried")
 			}
 		})
 	}
+}
+
+// compare puts some samples to a server and to the oracle, and returns how many are valid.
+func (p property) compare(t *testing.T, server testkit.Server, crd *apiextensionsv1.CustomResourceDefinition, random *rand.Rand, samples int) (valid int) {
+	var texts []string
+	var trials []testkit.Trial
+	for len(texts) < samples {
+		if text := p.sample(random); p.mayDiffer == nil || !p.mayDiffer(text) {
+			texts = append(texts, text)
+			trials = append(trials,
+				testkit.Trial{New: map[string]any{"spec": map[string]any{"many": []string{text}}}},
+				testkit.Trial{Old: map[string]any{}, New: map[string]any{"status": map[string]any{"one": text}}, Status: true})
+		}
+	}
+	verdicts, err := server.Judge(t.Context(), crd, trials)
+	testkit.Must(t, err)
+	for j, verdict := range verdicts {
+		want := p.oracle(texts[j/2])
+		if want {
+			valid++
+		}
+		if verdict.Accepted != want || verdict.Crashed() {
+			t.Fatalf("+cel:%s on %q: the oracle says %t; the server: %s", p.marker, trials[j].New, want, verdict)
+		}
+	}
+	return valid / 2
 }
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }

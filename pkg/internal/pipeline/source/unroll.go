@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"go/ast"
@@ -11,6 +12,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/loader"
+	toolmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -35,6 +37,9 @@ func (r *Reader) unroll(pkg *loader.Package) {
 			t.maxDepth, u.limited[ident], idents = t.Setting(markers.Unrolls).Use.Int("", 0), t, append(idents, ident)
 		}
 	})
+	if idents != nil {
+		defer r.hideImportedKinds(maps.Clone(r.parser.Types))
+	}
 	unrolled := map[crd.TypeIdent]apiextensionsv1.JSONSchemaProps{}
 	for _, ident := range idents {
 		u.bytes, u.recurs = 0, map[crd.TypeIdent]bool{}
@@ -50,6 +55,21 @@ func (r *Reader) unroll(pkg *loader.Package) {
 		}
 	}
 	maps.Copy(r.parser.Schemata, unrolled)
+}
+
+// hideImportedKinds hides the kinds of the packages that have been imported since some were known. The parser normally loads
+// those only after it has found the kinds, and would now make CRDs of theirs too.
+func (r *Reader) hideImportedKinds(known map[crd.TypeIdent]*toolmarkers.TypeInfo) {
+	for ident, info := range r.parser.Types {
+		if known[ident] != nil || slices.ContainsFunc(ident.Package.CompiledGoFiles, func(file string) bool { return r.roots[file] }) {
+			continue
+		}
+		delete(r.parser.GroupVersions, ident.Package)
+		for i := range info.Fields {
+			// The parser knows a kind by its fields that have no name. The schema does not depend on this one.
+			info.Fields[i].Name = cmp.Or(info.Fields[i].Name, "Embedded")
+		}
+	}
 }
 
 // unrollingFailed is the maxDepth of a type whose schema has no fields, because it would be too large.

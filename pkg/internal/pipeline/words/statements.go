@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
@@ -60,7 +61,7 @@ func (s statement) rank() int {
 }
 
 func statementOf(c *lower.Check) statement {
-	s := statement{Check: atFieldPath(c), message: c.Statement()}
+	s := statement{Check: atOutermost(atFieldPath(c)), message: c.Statement()}
 	switch {
 	case c.CEL != nil && c.CEL.Message != "", c.OwnMessage && c.Message != "":
 	case c.CEL != nil && strings.Join(strings.Fields(c.CEL.Rule), "") == "self==oldSelf":
@@ -96,6 +97,22 @@ func atFieldPath(c *lower.Check) *lower.Check {
 		break
 	}
 	return lower.New(c.Version, blaming)
+}
+
+// atOutermost returns the check of a +cel:maxDepth as one about the outermost value of its type, where a reader looks for it.
+func atOutermost(c *lower.Check) *lower.Check {
+	if c.Marker == nil || !c.Marker.Has(markers.Unrolls) {
+		return c
+	}
+	moved := new(*c.Check)
+	for n := c.Subject; n != nil; n = n.Parent {
+		for _, decl := range c.Version.Origin(n).Decls {
+			if slices.Contains(decl.Markers, c.Marker) {
+				moved.Subject, moved.Path, moved.Decl = n, schema.PathTo(n), decl
+			}
+		}
+	}
+	return lower.New(c.Version, moved)
 }
 
 // withMembersJoined makes one statement of the two that a union has for each member.

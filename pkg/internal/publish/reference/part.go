@@ -57,6 +57,13 @@ func (p *part) sectionOf(n *rule.Node, visits *int) *section {
 	s := &section{name: p.spec.Names.Kind, order: *visits}
 	var inner []*section
 	linkTo := func(n *rule.Node) string {
+		// A recursive type has one table for all its levels.
+		named := typeOf(p.Version, n)
+		for above := n.Parent; above != nil; above = above.Parent {
+			if outer := typeOf(p.Version, above); outer != nil && outer.Pos == named.Pos {
+				return p.link(named.Name)
+			}
+		}
 		inner = append(inner, p.sectionOf(n, visits))
 		return p.link(inner[len(inner)-1].name)
 	}

@@ -25,6 +25,9 @@ const (
 	dictionary
 )
 
+// byteOrder is what as=text reads a string as.
+const byteOrder kind = -1
+
 func (k kind) in(kinds ...kind) bool { return slices.Contains(kinds, k) }
 func (k kind) isScalar() bool        { return k < rawExtension }
 func (k kind) isList() bool          { return k.in(atomicList, setList, mapList) }
@@ -77,13 +80,15 @@ type node struct {
 // mark is a constraint. It is kept on the node that it constrains, wherever its comment is written.
 type mark struct {
 	name string
-	// over is "some" or "keys" for a mark about the items or keys of its node.
-	over     string
+	// over is "some", "items" or "keys" for a mark about the items or keys of its node.
+	over string
+	// key makes a mark on a map one about that entry.
+	key      string
 	values   []any
 	min, max any
 	// fields are the node's own, its items' or its siblings', as the marker has it.
 	fields []string
-	// option is the marker's one switch: nonZero, percent, optional, or schemes.
+	// option is the marker's one switch: nonZero, percent, optional, schemes, or an exclusive bound.
 	option bool
 	edges  map[string][]any
 	// shortcut is one more edge, which exists only under a condition.
@@ -140,7 +145,7 @@ func (m *mark) countsEntries(n *node) bool {
 	return m.is("size", "sum", "unique", "uniqueBy") && n.element != nil && m.over == ""
 }
 
-func (m *mark) readsPresence() bool { return m.is("required", "forbidden", "member") }
+func (m *mark) readsPresence() bool { return m.is("required", "forbidden", "member", "conflictsWith") }
 
 func (m *mark) isUpdate() bool {
 	return m.is("immutable", "writeOnce", "noRemove", "monotonic", "appendOnly", "transitions")
@@ -171,6 +176,13 @@ func (n *node) field(name string) *node {
 		return n.fields[i]
 	}
 	return nil
+}
+
+// entry returns the optional field that a map's entry acts as.
+func (n *node) entry(key string) *node {
+	e := *n.element
+	e.name, e.pointer, e.omitempty, e.marks = key, true, true, nil
+	return &e
 }
 
 func (n *node) children() []*node {

@@ -50,18 +50,21 @@ func (m *mark) arguments() (value string, named []string) {
 		return m.relationArguments()
 	}
 	if m.as != text {
-		named = append(named, "as="+map[kind]string{integer: "int", quantity: "quantity", duration: "duration"}[m.as])
+		named = append(named, "as="+map[kind]string{integer: "int", quantity: "quantity", duration: "duration", byteOrder: "text"}[m.as])
 	}
 	if m.only != "" {
 		named = append(named, "only="+m.only)
 	}
+	if m.key != "" {
+		named = append(named, "key="+m.key)
+	}
 	if m.min != nil {
-		named = append(named, fmt.Sprint("min=", m.min))
+		named = append(named, fmt.Sprint(map[bool]string{false: "min=", true: "above="}[m.excludesMin()], m.min))
 	}
 	if m.max != nil {
-		named = append(named, fmt.Sprint("max=", m.max))
+		named = append(named, fmt.Sprint(map[bool]string{false: "max=", true: "below="}[m.excludesMax()], m.max))
 	}
-	if m.option {
+	if m.option && !m.is("range") {
 		named = append(named, cmp.Or(map[string]string{"intOrString": "percent=true", "member": "optional=true", "format": "schemes=https"}[m.name], "nonZero=true"))
 	}
 	switch {

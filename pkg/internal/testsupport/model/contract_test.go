@@ -76,6 +76,19 @@ func (c change) member(name string) change {
 	return c.child(c.field(name), entries(c.old)[name], entries(c.new)[name], c.stored && c.old != nil)
 }
 
+// atKey returns the change of the entry that a mark is about, if it is about one.
+func (c change) atKey(m *mark) change {
+	if m.key == "" {
+		return c
+	}
+	entry := c.child(c.element, entries(c.old)[m.key], entries(c.new)[m.key], c.stored)
+	entry.node = c.entry(m.key)
+	return entry
+}
+
+// sibling returns the change of the field that a mark names.
+func (c change) sibling(m *mark) change { return c.holder.member(m.fields[0]).atKey(m) }
+
 // asGoWrites returns a restored value, and its struct, as Go's zero has them.
 func (c change) asGoWrites() change {
 	if c.new = c.zero; c.holder != nil {
@@ -144,7 +157,7 @@ func (j *judge) record(m *mark, v verdict) {
 func (j *judge) values(c change) {
 	for _, m := range c.marks {
 		if !m.isUpdate() && !m.readsOwnFields {
-			j.value(m, c)
+			j.value(m, c.atKey(m))
 		}
 	}
 	if c.new == nil {
@@ -238,6 +251,10 @@ func (c change) breaks(m *mark) bool {
 func (c change) violates(m *mark) bool {
 	set := c.new != nil
 	switch {
+	case m.is("required") && m.option:
+		return !m.counts(c.node, c.new)
+	case m.is("conflictsWith"):
+		return !c.isBlank(c.new) && !c.sibling(m).isBlank(c.sibling(m).new)
 	case m.is("required", "forbidden"):
 		return set != m.is("required")
 	case m.is("member"):
@@ -247,8 +264,8 @@ func (c change) violates(m *mark) bool {
 	case !set || m.is("discriminator"):
 		return false
 	case m.compares():
-		other := c.holder.member(m.fields[0])
-		_, parses := magnitude(m.as, c.new)
+		other := c.sibling(m)
+		_, parses := order(m.as, c.new, c.new)
 		return other.new != nil && !m.inOrder(c.kind, c.new, other.new) || m.as != text && !parses
 	case m.relates():
 		return !m.meetsRelation(c.node, c.new, c.holder.node, c.holder.new)
@@ -323,12 +340,16 @@ func (how comparison) sameCondition(when *condition, scope *change) bool {
 // sameValueInputs reports whether the inputs of a mark outside any atomic list are unchanged, its condition aside.
 func (how comparison) sameValueInputs(m *mark, c change) bool {
 	sameSibling := func() bool {
-		sibling := c.holder.member(m.fields[0])
+		sibling := c.sibling(m)
 		return how.equal(sibling.node, sibling.old, sibling.new)
 	}
 	switch {
 	case !c.stored:
 		return false
+	case m.is("required") && m.option:
+		return !m.counts(c.node, c.old)
+	case m.is("conflictsWith"):
+		return !c.isBlank(c.old) && !c.sibling(m).isBlank(c.sibling(m).old)
 	case m.readsPresence():
 		return how.samePresence(c.node, c.old, c.new) && (!m.is("member") || sameSibling())
 	case m.compares():

@@ -70,11 +70,12 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 		`(items|values):(items|values|keys|some):`, `\.all\(`, `\.optMap\(`, `\[0\]`,
 		`\[\]byte`, "uint32", `\]runtime.RawExtension`, "PreserveUnknownFields", "structType=atomic", "listMapKey=namespace",
 		`listMapKey=.*\n.*listMapKey=`, "omitzero", `\*\w+ .json:",inline"`, "nullable", `type \w+ string`, "MaxItems=150",
+		"above=", "below=", "as=text", `required:.*nonZero`, "items:noRemove", "keys:noRemove", `required:.*key=`, `(immutable|writeOnce):.*key=`,
 	}
 	// The registry only lists the names here; the model knows nothing of it.
 	for _, m := range markers.All() {
-		// minKubeVersion cannot be used on a server before 1.33. The others decide no verdict, or only choose the schema.
-		if !slices.Contains([]string{"minKubeVersion", "ignore", "gates", "gate", "omit", "loosen", "trimDescriptions"}, m.Name) {
+		// The other settings decide no verdict, or only choose the schema.
+		if slices.Contains(markerNames, m.Name) || m.Name == "ratchet" || m.Name == "ratchetItems" || m.Name == "discriminator" {
 			wanted = append(wanted, `\+cel:(\w+:)*`+m.Name+`\b`)
 		}
 	}

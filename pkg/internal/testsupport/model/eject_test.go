@@ -25,7 +25,7 @@ func TestEjectionKeepsVerdicts(t *testing.T) {
 	module, designs := randomModule(t, server, *ejections)
 	request := run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}
 	var result eject.Result
-	for isFirst := true; isFirst || removeAPIs(t, result.Problems); isFirst = false {
+	for isFirst := true; isFirst || removeAPIs(t, module, result.Problems); isFirst = false {
 		var err error
 		result, err = eject.Packages(t.Context(), request, false)
 		testkit.Must(t, err)

@@ -15,7 +15,7 @@ import (
 func TestJSONSchemaRefusesOnlyWhatTheServerDoes(t *testing.T) {
 	server, r := servers.Start(t), random{rand.New(rand.NewPCG(*seed, 0))}
 	module, designs := randomModule(t, server, *apis)
-	removeAPIs(t, testkit.Generate(t, module).Problems)
+	removeAPIs(t, module, testkit.Generate(t, module).Problems)
 	var accepted, refused, caught int
 	for _, crd := range testkit.Generate(t, module).CRDs {
 		if slices.ContainsFunc(crd.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() }) {

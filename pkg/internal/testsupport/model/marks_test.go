@@ -13,9 +13,11 @@ var markerNames = func() []string {
 	names := []string{
 		"rule", "rule", "rule", "rule", "size", "size", "intOrString", "enum", "range", "uniqueBy", "required", "sum", "refersTo",
 		"immutable", "immutable", "noRemove", "appendOnly", "transitions",
+		"range", "required", "atMost", "noRemove", "transitions",
 	}
 	for _, m := range markers.All() {
-		if m.Role != markers.Setting {
+		// The designs are finite trees, so TestRecursionKeepsEveryMarker has maxDepth.
+		if m.Role != markers.Setting && m.Name != "maxDepth" {
 			names = append(names, m.Name)
 		}
 	}
@@ -26,6 +28,7 @@ var markerNames = func() []string {
 var literals = map[kind][]any{
 	text: {"a", "b", "ab", "A"}, integer: {-1, 0, 1, 2, 3}, unsigned: {0, 1, 2, 3}, float: {-0.5, 0.5, 1.0, 2.5}, boolean: {true},
 	intOrString: {0, 1, "1", "A", "auto"}, quantity: {"500m", "1", "2Gi"}, duration: {"90s", "1h", "2h"},
+	byteOrder: {"2", "90s", "a", "b"},
 }
 
 // addMark puts a marker with random arguments and modifiers on a place, if it fits there.
@@ -40,6 +43,10 @@ func (r random) addMark(name string, p place) bool {
 		return false
 	}
 	switch {
+	case n.kind == dictionary && n.element.kind.isScalar() && n.name != "" && !p.isBelow(atomicList, setList) && r.chance(50):
+		if !r.fillEntry(m, p) {
+			return false
+		}
 	case m.isUpdate():
 		if !r.fillUpdate(m, p) {
 			return false
@@ -75,6 +82,24 @@ func (r random) addMark(name string, p place) bool {
 	return true
 }
 
+// fillEntry makes a mark one about a map's entry.
+func (r random) fillEntry(m *mark, p place) bool {
+	n := p.node()
+	m.key = pick(r, keyPool...)
+	switch {
+	case m.is("required", "forbidden", "writeOnce", "noRemove"):
+		return true
+	case m.is("immutable"):
+		return !p.isInStatus()
+	case m.is("monotonic"):
+		return n.element.kind.isOrdered()
+	case m.compares():
+		m.fields = several(r, 1, namesOf(p.holder(), func(f *node) bool { return f != n && f.kind == dictionary && f.element.kind == n.element.kind }))
+		return m.fields != nil && n.element.kind.isOrdered()
+	}
+	return !m.is("decodable", "rule", "sum", "unique", "uniqueBy") && n.element.kind != unsigned && r.fillValue(m, n.entry(m.key))
+}
+
 func (r random) fillValue(m *mark, n *node) bool {
 	bounds := func(ascending []any) {
 		low := r.IntN(len(ascending) - 1)
@@ -102,8 +127,8 @@ func (r random) fillValue(m *mark, n *node) bool {
 		isUncomparable := func(f *node) bool { return f.keepsUnknown || f.kind > quantity && f != n.element }
 		return n.kind == atomicList && !n.unbounded && !n.long && (n.element.kind <= quantity || n.element.kind == structure && !n.element.contains(isUncomparable))
 	case "range":
-		if n.kind == text && !n.unbounded && r.chance(30) {
-			m.as = pick(r, integer, quantity, duration)
+		if m.option = r.chance(35); n.kind == text && !n.unbounded && r.chance(30) {
+			m.as = pick(r, integer, quantity, duration, byteOrder)
 			bounds(literals[m.as])
 			return true
 		}
@@ -186,10 +211,15 @@ func (r random) fillSiblings(m *mark, n, holder *node) bool {
 	if m.compares() {
 		m.fields = several(r, 1, namesOf(holder, func(f *node) bool { return f != n && f.kind == n.kind }))
 		if n.kind == text && m.fields != nil && !n.unbounded && !holder.field(m.fields[0]).unbounded && n.defaultValue == nil {
-			m.as = pick(r, integer, quantity, duration)
+			m.as = pick(r, integer, quantity, duration, byteOrder)
 		}
 		return m.fields != nil && (n.kind.isOrdered() || m.as != text)
 	}
+	if m.is("conflictsWith") {
+		m.fields = several(r, 1, namesOf(holder, func(f *node) bool { return f != n && f.canBeUnset() }))
+		return m.fields != nil && n.canBeUnset()
+	}
+	m.option = m.is("required") && (n.kind.in(text, integer, unsigned, boolean) || n.element != nil) && r.chance(40)
 	if !n.canBeUnset() || !m.is("member") {
 		return n.canBeUnset()
 	}
@@ -224,6 +254,10 @@ func (r random) fillUpdate(m *mark, p place) bool {
 		return false
 	}
 	switch m.name {
+	case "noRemove":
+		if n.kind.in(mapList, dictionary) && r.chance(70) {
+			m.over = map[kind]string{mapList: "items", dictionary: "keys"}[n.kind]
+		}
 	case "immutable":
 		if !m.readsOwnFields && n.name != "" {
 			m.only = pick(r, "", "", "presence", "value")

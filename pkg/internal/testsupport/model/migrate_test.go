@@ -38,7 +38,7 @@ func TestMigrationKeepsVerdicts(t *testing.T) {
 		spellOut(t, crd.Versions[0])
 	}
 	// Random rules can cost too much, or refuse a default.
-	removeAPIs(t, testkit.Generate(t, module).Problems)
+	removeAPIs(t, module, testkit.Generate(t, module).Problems)
 	before := testkit.Generate(t, module).CRDs
 
 	request := run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"math/rand/v2"
@@ -25,11 +26,11 @@ func randomModule(t *testing.T, server testkit.Server, most int) (module string,
 	return testkit.Module(t, sources), designs
 }
 
-// removeAPIs deletes the APIs that have an error, and reports whether there were any.
-func removeAPIs(t *testing.T, problems report.List) bool {
+// removeAPIs deletes those APIs of a module that have an error, and reports whether there were any.
+func removeAPIs(t *testing.T, module string, problems report.List) bool {
 	for _, d := range problems {
-		if d.File == "" {
-			t.Fatal(d)
+		if !strings.HasPrefix(d.File, module+string(filepath.Separator)) {
+			t.Fatalf("a problem of no single API: %s", d)
 		}
 		if d.Severity == diag.Error {
 			t.Log(d)

@@ -13,7 +13,7 @@ import (
 
 // anchor returns the lowest value that holds all inputs of a mark, which is where its plain rule or keyword stands.
 func (c change) anchor(m *mark, scope *change) change {
-	if m.when != nil || m.readsPresence() || m.compares() {
+	if m.when != nil || m.key != "" || m.readsPresence() || m.compares() {
 		return *scope
 	}
 	if c.hasRuleOnHolder() && !c.breaksKeyword(m) {
@@ -80,7 +80,7 @@ func (c change) breaksKeyword(m *mark) bool {
 	if _, isString := c.new.(string); isString && m.is("intOrString") && m.when != nil && m.over == "" {
 		return hasPatternFor(c.name, *c.holder.schema, false)
 	}
-	if m.when != nil || m.where != nil || m.over != "" {
+	if m.when != nil || m.where != nil || m.over != "" || m.key != "" {
 		return false
 	}
 	if m.is("required") {

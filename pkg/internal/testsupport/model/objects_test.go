@@ -27,9 +27,10 @@ var (
 		anyJSON:      append([]any{1, "a", []any{1, 2}, []any{2, 1}}, unknownContent...),
 	}
 	unparsable = map[kind][]any{quantity: {"1e1.5"}, duration: {"1d", "9999999h"}}
-	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a", "010.0.0.1", "10.0.0.0/08", "9999999h"}
-	numerals   = []any{"0", "2", "+1", "-1", "007", "90s", "1h", "120m", "500m", "2048Mi", "99999999999999999999"}
-	keyPool    = []string{"a", "b", "ab", "A.b"}
+	formatted  = []any{"a.b", "a/b", "1a", "10.0.0.1", "::1", "10.0.0.0/8", "5m", "https://a.b/c", "oci://a", "010.0.0.1", "10.0.0.0/08", "9999999h",
+		"@daily", "0 4 * * 7", "1.2.3", "a.b:80", "03:00"}
+	numerals = []any{"0", "2", "+1", "-1", "007", "90s", "1h", "120m", "500m", "2048Mi", "99999999999999999999"}
+	keyPool  = []string{"a", "b", "ab", "A.b"}
 )
 
 const pastInt32 = 4_000_000_000

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 var formats = map[string]func(string) bool{
@@ -25,6 +27,12 @@ var formats = map[string]func(string) bool{
 	"cidr":             func(s string) bool { _, err := netip.ParsePrefix(s); return err == nil },
 	"duration":         func(s string) bool { _, err := time.ParseDuration(s); return err == nil },
 	"url":              func(s string) bool { u, err := url.Parse(s); return err == nil && u.Scheme != "" && u.Host != "" },
+	"cron":             testkit.IsCron,
+	"image":            testkit.IsImage,
+	"semver":           testkit.IsSemver,
+	"host":             testkit.IsHost,
+	"hostPort":         testkit.IsHostPort,
+	"timeOfDay":        testkit.IsTimeOfDay,
 }
 
 // admits reports whether a value that is set meets a mark that reads nothing else.
@@ -94,8 +102,13 @@ func (n *node) hasOneOf(v any, values []any) bool {
 func (m *mark) spans(k kind, v any) bool {
 	toMin, hasMin := order(k, v, m.min)
 	toMax, hasMax := order(k, v, m.max)
-	return (m.min == nil || hasMin && toMin >= 0) && (m.max == nil || hasMax && toMax <= 0)
+	return (m.min == nil || hasMin && (toMin > 0 || toMin == 0 && !m.excludesMin())) &&
+		(m.max == nil || hasMax && (toMax < 0 || toMax == 0 && !m.excludesMax()))
 }
+
+// Only one bound is exclusive, so that some integer lies between the two.
+func (m *mark) excludesMin() bool { return m.is("range") && m.option && m.min != nil }
+func (m *mark) excludesMax() bool { return m.is("range") && m.option && m.min == nil }
 
 func (m *mark) allDiffer(item *node, list []any) bool {
 	for i, a := range list {

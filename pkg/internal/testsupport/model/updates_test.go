@@ -59,6 +59,8 @@ func (t transition) below(holder transition) []transition {
 			for _, f := range t.actsOn(m) {
 				add(m, t.member(f), t)
 			}
+		case m.key != "":
+			add(m, t.member(t.entry(m.key)), holder)
 		default:
 			add(m, t, holder)
 		}
@@ -90,6 +92,8 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 	zeroIsUnset := hasZero && (t.omitempty || t.omitzero || t.inOmitzero || t.kind == timestamp)
 	isSet := func(v any) bool { return v != nil && (!zeroIsUnset || !likeAbsent(v)) }
 	switch {
+	case m.over != "":
+		return !slices.ContainsFunc(keys(t.byKey(t.old)), func(key string) bool { return t.byKey(t.new)[key] == nil })
 	case m.only == "value":
 		isBlank := func(v any) bool { return v == nil || hasZero && likeAbsent(v) }
 		return unchanged || isBlank(t.old) || isBlank(t.new) || updates > 1

@@ -83,6 +83,9 @@ func magnitude(k kind, v any) (float64, bool) {
 }
 
 func order(k kind, a, b any) (int, bool) {
+	if k == byteOrder {
+		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)), true
+	}
 	x, parsesA := magnitude(k, a)
 	y, parsesB := magnitude(k, b)
 	return cmp.Compare(x, y), parsesA && parsesB
