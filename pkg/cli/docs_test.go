@@ -79,7 +79,11 @@ func TestGoExamples(t *testing.T) {
 			if !strings.Contains(declarations, "type Spec struct") {
 				declarations = "type Spec struct {\n" + declarations + "}\n"
 			}
-			sources[name+"/types.go"], byFolder[name] = testkit.Source(name+".example.com", "", "", declarations+"type Status struct{}\n"), b
+			var floor string
+			if strings.Contains(b.text, "as=semver") {
+				floor = "// +cel:minKubeVersion=1.34"
+			}
+			sources[name+"/types.go"], byFolder[name] = testkit.Source(name+".example.com", floor, "", declarations+"type Status struct{}\n"), b
 		}
 	}
 	got := map[string][]diag.Code{}

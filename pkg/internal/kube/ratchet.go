@@ -60,9 +60,9 @@ func correlates(n *rule.Node) bool {
 	case schema.IsAtomicList(n):
 		return true
 	case n.Elem != nil:
-		return n.Elem.TooDeep || correlates(n.Elem)
+		return correlates(n.Elem)
 	case schema.IsMetadata(n), n.Schema.XEmbeddedResource, schema.KeepsUnknown(n) && !schema.IsScalar(n.Kind):
 		return false
 	}
-	return !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return !field.TooDeep && !correlates(field) })
+	return !slices.ContainsFunc(n.Fields, func(field *rule.Node) bool { return !correlates(field) })
 }

@@ -110,7 +110,7 @@ func TestAConditionIsNeverDropped(t *testing.T) {
 // +cel:rule="self == oldSelf",when=note
 type Spec struct {
 }`)})["a"].Diagnostics
-	if len(got) != 1 || !strings.Contains(got[0].Message, "conditions, keys: and some: cannot apply") {
+	if len(got) != 1 || !strings.Contains(got[0].Message, "conditions, key=, keys: and some: cannot apply") {
 		t.Errorf("got %v", got)
 	}
 }
