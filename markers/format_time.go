@@ -28,7 +28,8 @@ func timeOfDayFormat() rule.Constraint {
 // cronFormat says what robfig/cron's ParseStandard does, in two regexes: one for the form of each item, such as 1-5/2, and
 // one for the values that each of the five fields can have. A single one would repeat the form five times.
 func cronFormat() rule.Constraint {
-	const item = `([*?]|\+?\w+(-\+?\w+)?)(/\+?0*[1-9]\d{0,17})?`
+	const value = `(\+?\d+|[a-zA-Z]+)`
+	const item = `([*?]|` + value + `(-` + value + `)?)(/\+?0*[1-9]\d{0,17})?`
 	form := `^((` + item + `)?([,\s]|$))*$|^@\w+$|^@every ` + strings.TrimPrefix(rule.NoOverflowPattern, "^")
 
 	fields := each([]string{
@@ -37,7 +38,7 @@ func cronFormat() rule.Constraint {
 		`0*([1-9]|[12]\d|3[01])`,
 		`(0*([1-9]|1[0-2])|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))`,
 		`(0*[0-6]|(?i:sun|mon|tue|wed|thu|fri|sat))`,
-	}, func(value string) string { return `([-,+*?]|/\+?\d+\b|` + value + `\b)+` })
+	}, func(allowed string) string { return `([-,+*?]|/\+?\d+\b|` + allowed + `\b)+` })
 	values := `^\s*` + strings.Join(fields, `\s+`) + `\s*$|^@((year|annual|month|week|dai|hour)ly|midnight)$|^@every ` +
 		strings.TrimPrefix(rule.DurationPattern, "^")
 

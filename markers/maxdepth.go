@@ -19,8 +19,9 @@ func init() {
 				return nil, nil
 			}
 			return one(rule.Constraint{
-				Holds:   func(rule.Value) rule.Expr { return rule.False },
-				Message: fmt.Sprintf("must not be nested more than %d deep", s.Int("", 0)),
+				Holds:    func(rule.Value) rule.Expr { return rule.False },
+				Message:  fmt.Sprintf("must not be nested more than %d deep", s.Int("", 0)),
+				Keywords: rule.Negated(&rule.Schema{}),
 			})
 		},
 	})

@@ -1,8 +1,8 @@
 package markers
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -50,15 +50,19 @@ func mustBeSet(field *rule.Node) rule.Constraint {
 	}
 }
 
-var nonZeroWords = map[rule.Kind]string{
-	rule.Boolean: "must be true", rule.Integer: "must be set, and not 0", rule.Number: "must be set, and not 0",
-	rule.Quantity: "must be set, and not 0", rule.Duration: "must be set, and not 0s", rule.IntOrString: "must be set, and not 0 or empty",
-	rule.Time: "must be set, and not the zero time",
+func nonZeroMessage(kind rule.Kind) string {
+	switch {
+	case kind == rule.Boolean:
+		return "must be true"
+	case kind == rule.IntOrString, slices.Contains(ordered, kind):
+		return "must be set and non-zero"
+	}
+	return "must be set and non-empty"
 }
 
 func mustBeNonZero(s Site, field *rule.Node) rule.Constraint {
 	c := mustBeSet(field)
-	c.Message, c.Clear = cmp.Or(nonZeroWords[field.Kind], "must be set, and not empty"), false
+	c.Message, c.Clear = nonZeroMessage(field.Kind), false
 	c.Keywords = rule.SetWithin(c.Subject, field, zeroRefusedBy(field))
 	isNonZero := rule.Value.NonZero
 	switch field.Kind {

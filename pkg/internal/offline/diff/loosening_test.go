@@ -46,6 +46,7 @@ var loosenings = []change{
 	{name: "wider pattern in a rule", at: "spec.text", old: rules("self.startsWith('ab')"), new: rules("self.matches('^[a-c]+') && self != ''")},
 	{name: "gains a guard", at: "spec", old: rules(ordered + " && self.a > 0"), new: rules(onCreate, sameA+" && "+sameB+" || "+ordered)},
 	{name: "gains a guard by item", at: "spec.list", old: rules("self.all(x, has(x.a) && x.a > 0)"), new: rules("oldSelf.hasValue() || self.all(x, has(x.a))", "self == oldSelf || self.all(x, x in oldSelf || has(x.a))")},
+	{name: "no longer refused outright", at: "spec.text", old: rules("false"), new: "pattern: '^a'"},
 	{name: "looser transition", at: "spec.a", old: rules("self == oldSelf"), new: rules("self >= oldSelf")},
 }
 

@@ -49,6 +49,12 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 		c.losses[loss.Holder] = append(c.losses[loss.Holder], loss)
 	}
 	for n := range newer.Nodes() {
+		// Nothing is lost or tightened where OLD took no value at all, as past a +cel:maxDepth.
+		if slices.ContainsFunc(c.oldRules[c.Before[n]], refusesEveryValue) {
+			for below := range schema.Subtree(n) {
+				delete(c.Before, below)
+			}
+		}
 		old := c.Before[n]
 		if c.Before[n.Parent] != nil {
 			c.compareDefault(old, n)
@@ -67,6 +73,11 @@ func (crd *crdComparison) compareSchemas(older, newer *schema.Version) []Finding
 		crd.harmless = append(crd.harmless, pair)
 	}
 	return c.findings
+}
+
+// refusesEveryValue reports whether a rule is false, or is what is left of that under a guard.
+func refusesEveryValue(r celexpr.Rule) bool {
+	return r.Text == "false" || r.OptionalOldSelf && r.Text == "oldSelf.hasValue()"
 }
 
 // add adds a finding at a node. It stands at a keyword, or at the node's declaration if that is empty.

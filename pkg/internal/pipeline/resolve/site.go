@@ -145,6 +145,9 @@ func (r *resolver) follow(s *site) error {
 		}
 		enter(s.node.Elem)
 	}
+	if s.node.CopyOf != nil && len(s.some) > 0 && s.some[0].CopyOf == nil {
+		return errors.New(`key= does not go with some:; to count items, write +cel:size:min=1,where="CEL"`)
+	}
 	if key != "" {
 		return fmt.Errorf("key= needs a map, but %s is of type %s", s.node, s.node.Kind)
 	}

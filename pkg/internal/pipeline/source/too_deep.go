@@ -27,6 +27,7 @@ func emptyTooDeep(v *schema.Version, top *rule.Node, t *typeDecl) {
 	}
 	for n := range schema.Subtree(top) {
 		n.Schema.XValidations, n.Schema.Description = nil, ""
+		n.Schema.XListType, n.Schema.XListMapKeys = nil, nil // The items further down declare no key.
 		origin := *v.Origin(n)
 		origin.Decls, origin.Keys, origin.Inlined = nil, nil, nil
 		v.SetOrigin(n, &origin)

@@ -22,6 +22,9 @@ import (
 // deepest is the greatest +cel:maxDepth. Each level indents all the YAML below it.
 const deepest = 64
 
+// mostValues limits how often the types with a maxDepth are written out. Each time brings all their rules.
+const mostValues = 400
+
 // unroll gives the parser a finite schema for each type of a package that has +cel:maxDepth.
 //
 // With maxDepth=2, Filter refers to a copy of itself, and that to another. This third level is refused by a rule. It has
@@ -42,12 +45,13 @@ func (r *Reader) unroll(pkg *loader.Package) {
 	}
 	unrolled := map[crd.TypeIdent]apiextensionsv1.JSONSchemaProps{}
 	for _, ident := range idents {
-		u.bytes, u.recurs = 0, map[crd.TypeIdent]bool{}
+		u.bytes, u.values, u.recurs = 0, 0, map[crd.TypeIdent]bool{}
 		unrolled[ident] = u.schemaOf(ident, nil)
 		switch m := u.limited[ident].Setting(markers.Unrolls); {
-		case u.bytes > kube.EtcdBytes:
+		case u.isTooLarge():
 			r.Problems.Errorf(m.Pos, diag.CodeInvalidMarker,
-				"%s: at this depth the schema of %s is larger than the 1.5 MiB that a cluster stores", m.Name(), ident.Name).
+				"%s: at this depth the CRD is too large: it would hold %s more than %d times, or pass the 1.5 MiB that a cluster stores",
+				m.Name(), ident.Name, mostValues).
 				Fix = "lower the depth: each level multiplies the size by the number of fields that lead back to the type"
 			unrolled[ident], u.limited[ident].maxDepth = anyContent(r.parser.Schemata[ident]), unrollingFailed
 		case !u.recurs[ident]:
@@ -80,9 +84,11 @@ type unroller struct {
 	// limited holds the types that have +cel:maxDepth, and recurs those of them that were found inside themselves.
 	limited map[crd.TypeIdent]*typeDecl
 	recurs  map[crd.TypeIdent]bool
-	// bytes is the size of the schemas so far, without descriptions. Past the limit, nothing more is copied.
-	bytes int
+	// bytes is the size of the schemas so far, without descriptions, and values the number of those of limited types.
+	bytes, values int
 }
+
+func (u *unroller) isTooLarge() bool { return u.bytes > kube.EtcdBytes || u.values > mostValues }
 
 // schemaOf returns the schema of a type that lies inside some others. It refers to copies of the types that it holds.
 func (u *unroller) schemaOf(ident crd.TypeIdent, outer []crd.TypeIdent) apiextensionsv1.JSONSchemaProps {
@@ -91,11 +97,14 @@ func (u *unroller) schemaOf(ident crd.TypeIdent, outer []crd.TypeIdent) apiexten
 	if u.limited[ident] != nil && slices.Contains(outer, ident) {
 		u.recurs[ident] = true
 	}
-	if u.limited[ident] != nil && u.isTooDeep(outer) || u.bytes > kube.EtcdBytes {
+	if u.limited[ident] != nil && u.isTooDeep(outer) || u.isTooLarge() {
 		return anyContent(props)
 	}
-	u.bytes += sizeWithoutDescriptions(props)
 	nested := append(slices.Clip(outer), ident)
+	if u.limited[ident] != nil && !u.isTooDeep(nested) {
+		u.values++
+	}
+	u.bytes += sizeWithoutDescriptions(props)
 	crd.EditSchema(&props, linkEditor(func(link string) string { return u.linkToCopy(link, nested) }))
 	return props
 }
@@ -142,7 +151,8 @@ func (u *unroller) recursWithoutLimit(ident crd.TypeIdent, outer []crd.TypeIdent
 func anyContent(like apiextensionsv1.JSONSchemaProps) apiextensionsv1.JSONSchemaProps {
 	props := apiextensionsv1.JSONSchemaProps{Type: like.Type, XPreserveUnknownFields: new(true)}
 	if like.Type == "array" {
-		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &apiextensionsv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}}
+		// No rule can stand on a list whose items have no type.
+		props.Items = &apiextensionsv1.JSONSchemaPropsOrArray{Schema: new(anyContent(apiextensionsv1.JSONSchemaProps{Type: "object"}))}
 	}
 	return props
 }

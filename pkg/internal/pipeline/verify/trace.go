@@ -71,11 +71,9 @@ func trace(crd *schema.CRD, refusal *field.Error, problems *report.List) {
 		for !holder.IsField() {
 			holder = holder.Parent
 		}
-		name := recursiveType(v, n).Name
-		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", name).
-			Fix = fmt.Sprintf("put %s on the type %s, which keeps its markers at every level; or mark the field "+
-			"+kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields, which drops all validation below it",
-			markers.New("maxDepth").With("", "3"), name)
+		recursive := recursiveType(v, n)
+		problems.Errorf(v.Decl(holder).Pos, diag.CodeInvalidCRD, "%s is recursive, and a CRD's schema must be finite", recursive.Name).
+			Fix = fixForRecursion(recursive)
 	default:
 		problems.Errorf(at, diag.CodeInvalidCRD,
 			"the server refuses the CRD: %s: %s", strings.TrimPrefix(rest+" of "+n.String(), " of "), serverWords(refusal)).
@@ -189,4 +187,14 @@ func recursiveType(v *schema.Version, n *rule.Node) *schema.Decl {
 		}
 	}
 	return nil
+}
+
+func fixForRecursion(t *schema.Decl) string {
+	where, field := "the type "+t.Name, "the field"
+	if t.Package.Imported {
+		where, field = "a copy of "+t.Name+" in your own package", "your field that leads to it"
+	}
+	return fmt.Sprintf("put %s on %s, which keeps its markers at every level; or mark %s %sSchemaless and "+
+		"+kubebuilder:pruning:PreserveUnknownFields, which drops all validation below it",
+		markers.New("maxDepth").With("", "3"), where, field, schema.ValidationPrefix)
 }

@@ -22,6 +22,9 @@ func (b *builder) addCheck(c *lower.Check) {
 		case schema.Keys, schema.SomeItem:
 			host, path = step.Node.Parent, c.Path[i:]
 		default:
+			if step.IsToEntry() {
+				host, path = step.Node.Parent, c.Path[i:]
+			}
 		}
 	}
 	if s := b.along(c, path); !s.admitsAll() {
@@ -92,8 +95,10 @@ func (b *builder) atSubject(c *lower.Check) *Schema {
 	}
 	// Editors show no message for not. They do for a type, and mark the field to remove.
 	s = &Schema{Type: types{"null"}, ErrorMessage: message}
-	if c.Blame != nil && c.Blame.Parent == c.Subject && c.Blame.Schema.Default == nil {
-		s = &Schema{Properties: map[string]*Schema{c.Blame.Name: s}}
+	if c.Blame != nil && c.Blame.Holder() == c.Subject && c.Blame.Schema.Default == nil {
+		for n := c.Blame; n != c.Subject; n = n.Parent {
+			s = &Schema{Properties: map[string]*Schema{n.Name: s}}
+		}
 	}
 	return when(refused, s)
 }

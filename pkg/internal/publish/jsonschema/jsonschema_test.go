@@ -43,6 +43,16 @@ type Spec struct {
 	// +cel:intOrString:min=1,percent=true
 	Surge *intstr.IntOrString 'json:"surge,omitempty"'
 	Source *Source 'json:"source,omitempty"'
+	// +cel:required:key=a,when=link
+	// +cel:range:above=0,key=a
+	// +cel:forbidden:key=b,when=surge
+	Counts map[string]int32 'json:"counts,omitempty"'
+	Link *Link 'json:"link,omitempty"'
+}
+
+// +cel:maxDepth=1
+type Link struct {
+	Next *Link 'json:"next,omitempty"'
 }`)
 	validate := testkit.JSONSchemaOf(t, testkit.GenerateCases(t, []testkit.Case{c})["a"].Result)
 	for text, isValid := range map[string]bool{
@@ -53,6 +63,8 @@ type Spec struct {
 		"spec: {names: [a, a]}": false, "spec: {names: [b]}": false, "spec: {names: [null]}": false,
 		"spec: {labels: {k8s: a}}": false, "spec: {labels: {a: bb}}": false, "spec: {labels: {a: a, b: b, c: c}}": false,
 		"spec: {surge: 0}": false, "spec: {surge: a}": false, "spec: {source: {git: g, image: i}}": false,
+		"spec: {link: {}, counts: {a: 1, b: 0}}": true, "spec: {link: {}}": false, "spec: {link: {next: {}}, counts: {a: 1}}": false,
+		"spec: {counts: {a: 0}}": false, "spec: {surge: 1, counts: {b: 1}}": false,
 		"spec: {typo: 1}": false, "status: {typo: 1}": false, "metadata: {lables: {}}": false, "kind: Other": false,
 	} {
 		var object map[string]any

@@ -66,11 +66,7 @@ func (b *builder) convert(k *rule.Schema, n *rule.Node, e side) *Schema {
 		b.addRequired(s, n, name, e)
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.Properties)) {
-		field := n.Field(name)
-		if n.Kind == rule.Map {
-			field = n.Entry(name)
-		}
-		b.addProperty(s, field, new(k.Properties[name]), e)
+		b.addProperty(s, memberOf(n, name), new(k.Properties[name]), e)
 	}
 	if k.Items != nil && k.Items.Schema != nil && n.Elem != nil {
 		s.Items = b.ofEntry(k.Items.Schema, n.Elem, e)
@@ -162,8 +158,16 @@ func (b *builder) isRewritten(n *rule.Node) bool {
 	return schema.IsMetadata(n) || isEmbeddedMetadata(n) || b.UnderStatus(n)
 }
 
+// memberOf returns a struct's field or a map's entry, or nil.
+func memberOf(n *rule.Node, name string) *rule.Node {
+	if n.Kind == rule.Map {
+		return n.Entry(name)
+	}
+	return n.Field(name)
+}
+
 func (b *builder) addRequired(s *Schema, n *rule.Node, name string, e side) {
-	field := n.Field(name)
+	field := memberOf(n, name)
 	switch {
 	case field == nil || b.isRewritten(field) || schema.IsMetadata(n):
 		s.and(e.unknown())
