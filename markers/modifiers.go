@@ -44,13 +44,19 @@ func (m Marker) Modifiers() []Arg {
 		{Name: "if", Type: Text, Help: "Applies only while this CEL is true. self is the struct where the marker is written."},
 		{Name: "where", Type: Text, Help: "Only the items, keys or values for which this CEL is true count. self is one of them."},
 		gateModifier,
+		{Name: "warn", Type: Bool, Help: "With true, a violation is accepted with a warning. That needs the generator policy."},
 	}
 	if m.Role != OnUpdate {
 		help := "With false, emits the plain rule, with no guard for stored objects."
 		modifiers = append(modifiers, Arg{Name: "ratchet", Type: Bool, Help: help})
 	}
 	return slices.DeleteFunc(modifiers, func(modifier Arg) bool {
-		// A schema has one depth, whatever the object holds.
-		return slices.ContainsFunc(m.Args, named(modifier.Name)) || m.Effect == Unrolls && modifier.Name != "message"
+		switch name := modifier.Name; {
+		case m.Effect == Unrolls:
+			return name != "message" && name != "warn" // A schema has one depth, whatever the object holds.
+		case m.Effect == Deprecates && (name == "warn" || name == "ratchet"):
+			return true
+		}
+		return slices.ContainsFunc(m.Args, named(modifier.Name))
 	})
 }

@@ -27,7 +27,7 @@ func init() {
 	})
 	registerBuiltIn(Marker{
 		Name:    "forbidden",
-		Summary: "Is not set.",
+		Summary: `Is not set. The message ends with the comment's paragraph that starts with "Deprecated:".`,
 		Example: "+cel:forbidden:when=mode,isNot=Range;List",
 		Role:    OnField,
 		Propose: bare,
@@ -36,7 +36,9 @@ func init() {
 				return nil, fmt.Errorf("%s is required, so no value is valid; add omitempty or +optional", s.Node)
 			}
 			s.warnIfAlwaysSet(s.Node)
-			return one(mustNotBeSet(s.Node))
+			c := mustNotBeSet(s.Node)
+			c.Advice = s.Deprecation
+			return one(c)
 		},
 	})
 }

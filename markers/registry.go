@@ -103,6 +103,8 @@ const (
 	KeepsEntries
 	// Unrolls writes the schema of a recursive type out, as many times as the value says.
 	Unrolls
+	// Deprecates makes a violation of the marker a warning, as warn=true does.
+	Deprecates
 )
 
 // Arg declares an argument.

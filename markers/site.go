@@ -18,6 +18,8 @@ type Site struct {
 	Fields []*rule.Node
 	// Home is the struct where the marker is written. path= and within= do not move it.
 	Home *rule.Node
+	// Deprecation is the paragraph of the node's comment that starts with "Deprecated:", without that word.
+	Deprecation string
 	// Where is the where= of a marker that counts entries, or nil.
 	Where *Filter
 	// GoConstants returns the constants of the node's Go type.

@@ -34,7 +34,7 @@ func (u *Use) With(name, text string) *Use {
 
 // These come after a marker's other arguments, in this order. The values of the second group are always quoted.
 var (
-	lateArguments   = []string{"min", "above", "max", "below", "path", "key", "when", "is", "isNot", "ratchet"}
+	lateArguments   = []string{"min", "above", "max", "below", "path", "key", "when", "is", "isNot", "ratchet", "warn"}
 	quotedArguments = []string{"where", "if", "message", "forbiddenMessage", "messageExpression", "fieldPath", "reason"}
 )
 

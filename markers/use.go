@@ -44,6 +44,9 @@ func (u *Use) Conditional() bool { return slices.ContainsFunc(conditions, u.Modi
 
 var conditions = []string{"when", "is", "isNot", "if", "where"}
 
+// Warns reports whether a violation is accepted with a warning.
+func (u *Use) Warns() bool { return u.Marker.Effect == Deprecates || u.Modifiers().Bool("warn", false) }
+
 // Kinds returns what the use can stand on. Empty means anything.
 func (u *Use) Kinds() []rule.Kind {
 	if u.Marker.ReadsText() && u.Has(asArgument.Name) {

@@ -23,7 +23,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args:              checkGeneratorArgs,
 		ValidArgsFunction: completeGeneratorArgs,
 		RunE: func(command *cobra.Command, args []string) error {
-			outcome := a.generate(command.Context(), args)
+			outcome := a.generateToShip(command.Context(), args)
 			if outcome.Problems.HasErrors() {
 				return a.conclude(command.Context(), outcome.Problems)
 			}

@@ -60,7 +60,7 @@ func (a *app) rootCommand() *cobra.Command {
 			if err := checkGeneratorArgs(command, args); err != nil {
 				return err
 			}
-			return a.write(command.Context(), a.generate(command.Context(), args))
+			return a.write(command.Context(), a.generateToShip(command.Context(), args))
 		},
 	}
 	flags := root.Flags()
@@ -95,6 +95,13 @@ func (a *app) request(args []string) run.Request {
 
 func (a *app) generate(ctx context.Context, args []string) run.Outcome {
 	return run.NewWorkspace(a.request(args)).Generate(ctx, nil)
+}
+
+// generateToShip is generate for the files that are meant to be installed.
+func (a *app) generateToShip(ctx context.Context, args []string) run.Outcome {
+	request := a.request(args)
+	request.Ships = true
+	return run.NewWorkspace(request).Generate(ctx, nil)
 }
 
 func (a *app) write(ctx context.Context, outcome run.Outcome) error {

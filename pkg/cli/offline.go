@@ -42,5 +42,8 @@ func (a *app) input(options inputOptions, paths []string) (manifest.Input, error
 func (a *app) loadCRDs(ctx context.Context, in manifest.Input, options inputOptions) (*catalog.Catalog, report.List) {
 	report.Doing(ctx, "reading CRDs")
 	installed, problems := catalog.Load(ctx, options.crds, catalog.Options{Input: in, Floor: a.minKube, Ignore: a.policy.Ignore})
+	for _, line := range installed.PassedOver {
+		_, _ = fmt.Fprintln(a.stderr, report.Printable(line))
+	}
 	return installed, a.withFlagProblems(problems.Finalize(a.policy))
 }

@@ -50,6 +50,7 @@ func (r revision) crds(ctx context.Context) (crds []*schema.CRD, problems report
 		problems.Errorf(at, diag.CodeLoad, "%v", err).Fix = r.missingHistory(ctx)
 		return nil, problems
 	}
+	var read manifest.Collection
 	for entry := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
 		// An entry is "MODE TYPE OBJECT\tNAME".
 		header, name, _ := strings.Cut(entry, "\t")
@@ -67,9 +68,9 @@ func (r revision) crds(ctx context.Context) (crds []*schema.CRD, problems report
 			problems.Errorf(diag.Position{File: r.nameOf(name)}, diag.CodeLoad, "%v", err)
 			continue
 		}
-		found, unreadable := manifest.ParseCRDs(r.nameOf(name), content)
-		crds, problems = append(crds, found...), append(problems, unreadable...)
+		problems = append(problems, read.Add(manifest.Split(r.nameOf(name), bytes.NewReader(content)))...)
 	}
+	crds, _ = read.Finish()
 	return crds, problems
 }
 

@@ -54,7 +54,7 @@ func (a *app) test(ctx context.Context, options testOptions, paths []string) err
 	catalog, problems := a.loadCRDs(ctx, in, options.inputOptions)
 	loaded := !problems.HasErrors()
 	if loaded {
-		runner := &suite.Runner{Catalog: catalog}
+		runner := &suite.Runner{Catalog: catalog, Strict: a.policy.Strict}
 		if options.coverage {
 			runner.Coverage = suite.NewCoverage(catalog)
 		}

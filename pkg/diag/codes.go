@@ -58,6 +58,8 @@ const (
 	CodeStaleStockMarkers    Code = "stale-stock-markers"
 	CodeNoStockMarker        Code = "no-stock-marker"
 	CodeNoExample            Code = "no-example"
+	CodeNeedsPolicy          Code = "needs-policy"
+	CodePolicyWarning        Code = "policy-warning"
 )
 
 // Codes returns every code. Later releases add some.
@@ -74,6 +76,6 @@ func Codes() []Code {
 		CodePrunedContent, CodeShadowedField, CodeWrongFieldType, CodeUnknownFormat,
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
 		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
-		CodeStaleStockMarkers, CodeNoStockMarker, CodeNoExample,
+		CodeStaleStockMarkers, CodeNoStockMarker, CodeNoExample, CodeNeedsPolicy, CodePolicyWarning,
 	}
 }

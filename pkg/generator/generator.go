@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/loader"
 
+	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
@@ -65,6 +66,8 @@ func (p *PostProcessor) Process(ctx context.Context, definition *apiextensionsv1
 		}
 	}
 	definition.Spec.Versions = kept
+	result.Problems = append(result.Problems, result.WithoutPolicies("write the policies with the command crdcel policy, and add "+
+		markers.New("ignore").With("", string(diag.CodeNeedsPolicy)).String()+" to the package")...)
 	result.Problems, p.reader.Problems = slices.Concat(result.Problems, p.reader.Problems, p.reader.CheckGates(p.processor.Gates)), nil
 	return result.Problems.Finalize(report.Policy{Waived: p.reader.Waived})
 }

@@ -39,6 +39,8 @@ type Constraint struct {
 
 	// Message is what the user is told, without the field's name: "must be at least 1".
 	Message string
+	// Advice follows Message and its conditions: "use replicas".
+	Advice string
 	// OwnMessage says that the author wrote Message, so that nothing is added to it or replaces it.
 	OwnMessage bool
 	Reason     apiextensionsv1.FieldValueErrorReason

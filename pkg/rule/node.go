@@ -44,6 +44,8 @@ type Node struct {
 	Parent *Node
 	// Fields are a struct's fields, sorted by name.
 	Fields []*Node
+	// OnlyInPolicies are the fields of the object's metadata that no rule of a CRD can read. Walks of the tree pass them by.
+	OnlyInPolicies []*Node
 	// Removed says, by name, why each field that the Go type has is not in this schema.
 	Removed map[string]string
 	// Elem is a list's item or a map's value.
@@ -102,10 +104,13 @@ func (n *Node) AlwaysSet() bool {
 // Field returns the field of that JSON name, or nil.
 func (n *Node) Field(name string) *Node {
 	i, found := slices.BinarySearchFunc(n.Fields, name, func(f *Node, name string) int { return strings.Compare(f.Name, name) })
-	if !found {
-		return nil
+	if found {
+		return n.Fields[i]
 	}
-	return n.Fields[i]
+	if i := slices.IndexFunc(n.OnlyInPolicies, func(f *Node) bool { return f.Name == name }); i >= 0 {
+		return n.OnlyInPolicies[i]
+	}
+	return nil
 }
 
 // ErrRemoved is in the error for a path through a field that is gated off or omitted.
@@ -129,7 +134,7 @@ func (n *Node) Find(path string) (*Node, error) {
 		}
 	}
 	first, _, _ := strings.Cut(path, ".")
-	names := lists.Map(n.Fields, func(f *Node) string { return f.Name })
+	names := lists.Map(slices.Concat(n.Fields, n.OnlyInPolicies), func(f *Node) string { return f.Name })
 	return nil, fmt.Errorf("%s has no field %q%s", n, first, DidYouMean(first, names))
 }
 

@@ -38,8 +38,11 @@ type Resource struct {
 	Lenient bool
 	// Wording is the release in whose words refusals are put. It changes no verdict.
 	Wording kube.Release
+	// Warn, if not nil, is given the warnings of policies. Set it on a copy of the resource.
+	Warn func(Cause)
 
-	object *Validator
+	policies []policy
+	object   *Validator
 	// status holds the keywords of the status, for a write to the subresource. It may be nil.
 	status validation.SchemaValidator
 	// storage is the storage version's schema. It is nil if that is this version, or if a webhook converts between them.
@@ -122,21 +125,32 @@ func (r *Resource) Read(stored *Object) (*Object, error) {
 }
 
 // Create returns what the server would store, as it serves that in this version, or else its refusal: a
-// *apierrors.StatusError or an *UnknownFieldsError.
+// *apierrors.StatusError, an *UnknownFieldsError or a *PolicyError.
 func (r *Resource) Create(ctx context.Context, manifest *Object) (*Object, error) {
 	return r.write(manifest, func(obj *Object) error {
 		fillSystemFields(obj)
-		return r.beforeCreate(ctx, obj)
+		if err := r.beforeCreate(ctx, obj); err != nil {
+			return err
+		}
+		return r.applyPolicies(ctx, obj.Object, nil)
 	})
 }
 
 // Update is Create for a manifest that replaces a stored object.
 func (r *Resource) Update(ctx context.Context, stored, manifest *Object) (*Object, error) {
-	return r.update(ctx, r.beforeUpdate, stored, manifest)
+	return r.update(ctx, func(ctx context.Context, obj, old *Object) error {
+		if err := r.beforeUpdate(ctx, obj, old); err != nil {
+			return err
+		}
+		return r.applyPolicies(ctx, obj.Object, old.Object)
+	}, stored, manifest)
 }
 
 // UpdateStatus is Update through the status subresource, where there is one.
 func (r *Resource) UpdateStatus(ctx context.Context, stored, manifest *Object) (*Object, error) {
+	if !r.HasStatus {
+		return r.Update(ctx, stored, manifest)
+	}
 	return r.update(ctx, r.beforeStatusUpdate, stored, manifest)
 }
 

@@ -36,6 +36,8 @@ func Causes(refusal error) []Cause {
 		for _, path := range unknown.Paths {
 			causes = append(causes, Cause{path, "unknown field"})
 		}
+	} else if denied, ok := errors.AsType[*PolicyError](refusal); ok {
+		causes = append(causes, CauseIn(denied.Message))
 	} else if status, ok := errors.AsType[*apierrors.StatusError](refusal); ok && status.ErrStatus.Details != nil {
 		for _, c := range status.ErrStatus.Details.Causes {
 			cause := Cause{cmp.Or(strings.TrimPrefix(c.Field, "<nil>"), upstream.FieldInMessage(c.Message)), c.Message}

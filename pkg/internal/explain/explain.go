@@ -15,6 +15,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/policy"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -43,6 +44,8 @@ type Constraint struct {
 	Gate string `json:"gate,omitempty"`
 	// Meaning is the constraint in words.
 	Meaning string `json:"meaning"`
+	// Policy is "warn" or "deny" for a constraint that an admission policy states. Its Rules are that policy's.
+	Policy string `json:"policy,omitempty"`
 	// EmittedAt is the path of the node that carries Rules or Keywords.
 	EmittedAt string       `json:"emittedAt"`
 	Rules     []string     `json:"rules,omitempty"`
@@ -82,6 +85,9 @@ func CRDs(ctx context.Context, results []pipeline.Result) Report {
 					c.PlainMessageWith = bounds[e.Check]
 					s.Constraints, s.Cost = append(s.Constraints, c), compile.Add(s.Cost, e.Cost)
 				}
+			}
+			for _, validation := range v.Validations {
+				s.Constraints = append(s.Constraints, describePolicy(v, validation))
 			}
 			slices.SortStableFunc(s.Constraints, func(a, b Constraint) int {
 				return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(a.Path, b.Path))
@@ -123,6 +129,19 @@ func describe(v pipeline.VersionResult, e plan.Entry) Constraint {
 	}
 	if e.Approximate {
 		c.Limits = append(c.Limits, "a Go client's rewriting of a value counts as a change")
+	}
+	return c
+}
+
+// describePolicy is describe for a validation of a policy, which costs the CRD nothing.
+func describePolicy(v pipeline.VersionResult, validation policy.Validation) Constraint {
+	check := validation.Check
+	c := describe(v, plan.Entry{Check: check, Host: v.Root, Meaning: check.Words(), Release: check.Release})
+	c.Rules, c.Policy, c.Ratchet, c.Limits = []string{validation.Expression}, "deny", plan.Guarded, nil
+	if check.Warns {
+		c.Policy, c.Ratchet = "warn", plan.OnlyWarns
+	} else if check.Holds == nil {
+		c.Ratchet = plan.OnlyUpdates
 	}
 	return c
 }

@@ -17,6 +17,7 @@ var ratchetWords = map[plan.Ratchet]string{
 	plan.ByList:      "forgiven only while the whole list is unchanged",
 	plan.Never:       "never forgiven",
 	plan.OnlyUpdates: "compares with the stored object",
+	plan.OnlyWarns:   "only warns, and so refuses nothing",
 }
 
 func (c Constraint) ratchetWords() string {
@@ -60,7 +61,9 @@ func (r Report) Text() string {
 				line("gate", c.Gate)
 			}
 			on := ""
-			if c.EmittedAt != c.Path {
+			if c.Policy != "" {
+				on = "in a policy: "
+			} else if c.EmittedAt != c.Path {
 				on = "on " + c.EmittedAt + ": "
 			}
 			for _, text := range c.Rules {

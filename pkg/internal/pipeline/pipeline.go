@@ -1,4 +1,4 @@
-// Package pipeline takes a CRD through its stages: reshape, repair, resolve, lower, plan, emit, verify and lint.
+// Package pipeline takes a CRD through its stages: reshape, repair, resolve, lower, plan, policy, emit, verify and lint.
 package pipeline
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/emit"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lint"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/policy"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/reshape"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
@@ -47,6 +48,34 @@ type VersionResult struct {
 	*schema.Version
 	plan.Plan
 	Repairs []reshape.RepairNote
+	// Validations state the checks of Plan.ForPolicies.
+	Validations policy.Plan
+}
+
+// Policies returns those of the versions that are served.
+func (r Result) Policies() []schema.Policy {
+	var policies []schema.Policy
+	for _, v := range r.Versions {
+		if v.Served {
+			policies = append(policies, v.Validations.Policies(r.Definition.Name, v.Name)...)
+		}
+	}
+	return policies
+}
+
+// WithoutPolicies returns an error for each marker that has no effect if the policies are not written.
+func (r Result) WithoutPolicies(fix string) report.List {
+	var problems report.List
+	for _, v := range r.Versions {
+		for _, validation := range v.Validations {
+			c, why := validation.Check, "the rules of a CRD cannot see labels, annotations or the namespace"
+			if c.Warns {
+				why = "a CRD cannot warn"
+			}
+			problems.Errorf(c.Source.Pos, diag.CodeNeedsPolicy, "%s needs an admission policy, because %s", c.Marker.Name(), why).Fix = fix
+		}
+	}
+	return problems
 }
 
 // CRD adds the constraints of a CRD's markers to a copy of its definition, and checks the outcome.
@@ -63,11 +92,12 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 		repairs, repairProblems := reshape.Repair(v, floor.Release)
 		resolved, resolveProblems := resolve.Version(v, floor, &p.Compiler)
 		planned, planProblems := plan.Version(ctx, resolved, plan.Options{Compiler: &p.Compiler, HoistBounds: !p.AsWritten})
+		validations, policyProblems := policy.Version(crd, v, planned, &p.Compiler)
 
 		planned.Keywords = words.Describe(v, planned, maxDescLen)
 		plans = append(plans, planned)
-		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs})
-		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems)
+		result.Versions = append(result.Versions, VersionResult{Version: v, Plan: planned, Repairs: repairs, Validations: validations})
+		result.Problems = slices.Concat(result.Problems, repairProblems, resolveProblems, planProblems, policyProblems)
 	}
 	result.Definition = emit.CRD(crd, plans)
 	if ctx.Err() == nil {

@@ -26,6 +26,7 @@ var generators = map[string]genall.Generator{
 	"crd":                crd.Generator{},
 	"docs":               docsGenerator{},
 	"jsonschema":         jsonSchemaGenerator{},
+	"policy":             policyGenerator{},
 	"object":             deepcopy.Generator{},
 	"rbac":               rbac.Generator{},
 	"schemapatch":        schemapatcher.Generator{},

@@ -15,6 +15,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/publish/jsonschema"
+	"github.com/crdcel/crdcel/pkg/internal/publish/policies"
 	"github.com/crdcel/crdcel/pkg/internal/publish/reference"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -63,6 +64,22 @@ func (jsonSchemaGenerator) filesOf(_ context.Context, of pipeline.Result) ([]fil
 
 func (jsonSchemaGenerator) claim() (string, func([]byte) bool) {
 	return "%s/*.json", jsonschema.IsGenerated
+}
+
+type policyGenerator struct{ fromCRDs }
+
+func (policyGenerator) Help() *toolmarkers.DefinitionHelp {
+	return toolmarkers.SimpleHelp("", "generates admission policies for warnings, and for markers on labels, annotations and the namespace.")
+}
+
+//nolint:unparam // It is a publisher.
+func (policyGenerator) filesOf(_ context.Context, of pipeline.Result) ([]files.File, report.List, error) {
+	all, err := policies.Files(of)
+	return all, nil, err
+}
+
+func (policyGenerator) claim() (string, func([]byte) bool) {
+	return "%s_*.policy.yaml", policies.IsGenerated
 }
 
 // publish runs a publisher on each CRD.

@@ -98,6 +98,7 @@ func (r *runner) runAll(ctx context.Context) {
 		r.runOne(ctx, crd.Generator{}, &memoryOutput{rule: genall.OutputToNothing})
 	}
 	runEach(func(g *genall.Generator) bool { return !isCRDGenerator(g) && !isPublisher(g) })
+	r.checkPoliciesAreWritten()
 	// There is nothing to publish of a CRD that the server refuses.
 	if r.collectProblems(); !problems.Filter(r.policy()).HasErrors() {
 		runEach(isPublisher)
@@ -132,6 +133,21 @@ func (r *runner) collectProblems() {
 	r.outcome.CRDs = slices.DeleteFunc(r.outcome.CRDs, func(result pipeline.Result) bool { return result.Definition == nil })
 	if len(loadErrors) > 0 {
 		*problems = slices.DeleteFunc(*problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeNoKinds })
+	}
+}
+
+// checkPoliciesAreWritten reports the markers that a run would lose, because it writes CRDs and no policies.
+func (r *runner) checkPoliciesAreWritten() {
+	writes := func(isWanted func(*genall.Generator) bool) bool {
+		return slices.ContainsFunc(r.Generators, func(g *genall.Generator) bool {
+			return isWanted(g) && r.OutputRules.ForGenerator(g) != genall.OutputToNothing
+		})
+	}
+	if r.request.Ships && writes(isCRDGenerator) && !writes(func(g *genall.Generator) bool { return *g == policyGenerator{} }) {
+		for _, result := range r.outcome.CRDs {
+			r.outcome.Problems = append(r.outcome.Problems,
+				result.WithoutPolicies("add the generator policy to this command, and install what it writes beside the CRD")...)
+		}
 	}
 }
 

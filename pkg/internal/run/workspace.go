@@ -23,6 +23,8 @@ type Request struct {
 	// Enabled are the warnings that are off by default, and were asked for.
 	Enabled []diag.Code
 	Policy  report.Policy
+	// Ships says that the files are meant to be installed, so that CRDs without the policies that they need are an error.
+	Ships bool
 	// UnusedTypes asks for a schema of each type with constraints that no kind uses.
 	UnusedTypes bool
 }

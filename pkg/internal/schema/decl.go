@@ -19,6 +19,8 @@ type Decl struct {
 	Pos  diag.Position
 	// Doc is the comment of a type, without its markers.
 	Doc string
+	// Deprecation is the paragraph of the comment that starts with "Deprecated:", on one line and without that word.
+	Deprecation string
 	// Start is where a type or field begins, with the keyword "type". SharesLine says that other code comes before that.
 	Start      diag.Position
 	SharesLine bool
@@ -232,6 +234,16 @@ func (o *Origin) Setting(effect markers.Effect, below *rule.Node) *Marker {
 		}
 	}
 	return nil
+}
+
+// Deprecation returns that of the outermost declaration that has one.
+func (o *Origin) Deprecation() string {
+	for _, d := range o.Decls {
+		if _, inlined := o.Inlined[d]; d.Deprecation != "" && !inlined {
+			return d.Deprecation
+		}
+	}
+	return ""
 }
 
 // Keywords visits the keywords of all the declarations, from the field's to the innermost type's.

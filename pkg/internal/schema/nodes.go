@@ -33,6 +33,14 @@ func IsMetadata(n *rule.Node) bool {
 	return n != nil && n.Name == "metadata" && n.Parent != nil && n.Parent.Parent == nil
 }
 
+// IsOnlyInPolicies reports whether n is, or lies in, the object's labels, annotations or namespace.
+func IsOnlyInPolicies(n *rule.Node) bool {
+	for n.Parent != nil && !slices.Contains(n.Parent.OnlyInPolicies, n) {
+		n = n.Parent
+	}
+	return n.Parent != nil
+}
+
 // IsBuiltIn reports whether every object has a field of this name, whatever its schema says.
 func IsBuiltIn(name string) bool { return name == "apiVersion" || name == "kind" || name == "metadata" }
 

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -16,6 +18,11 @@ func newTree(props rule.Schema) *rule.Node {
 	if metadata := root.Field("metadata"); metadata != nil && len(metadata.Fields) == 0 {
 		for _, name := range []string{"generateName", "name"} {
 			metadata.Fields = append(metadata.Fields, newNode(metadata, name, rule.Schema{Type: "string"}))
+		}
+		text := rule.Schema{Type: "string"}
+		texts := rule.Schema{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &text}}
+		metadata.OnlyInPolicies = []*rule.Node{
+			newNode(metadata, "annotations", texts), newNode(metadata, "labels", texts), newNode(metadata, "namespace", text),
 		}
 	}
 	return root

@@ -22,6 +22,8 @@ type CRD struct {
 	Versions   []*Version
 	// Pos is where problems of the CRD as a whole are reported.
 	Pos diag.Position
+	// Policies are those that were read beside a finished CRD.
+	Policies []Policy
 	// MaxDescLen is the option of that name with which the descriptions were cut, or nil.
 	MaxDescLen *int
 }

@@ -49,6 +49,19 @@ func rawIfPlainer(pattern string) string {
 	return Quote(pattern)
 }
 
+// Policy returns the text of a rule for a ValidatingAdmissionPolicy, where self and oldSelf have other names.
+func Policy(e *Expr) string {
+	for _, names := range [][2]string{{"self", "object"}, {"oldSelf", "oldObject"}} {
+		if own, other := NewIdent(names[0]), NewIdent(names[1]); e.Names(other.Name) {
+			// A macro of the author's has a variable of that name, and would capture it.
+			e = NewCall(Index, New(Expr{Kind: Method, Name: "map", Operands: []*Expr{NewList(other), own, e}}), NewLiteral(int64(0)))
+		} else {
+			e = e.Substitute(own.Name, other)
+		}
+	}
+	return CRD.Print(e)
+}
+
 // String returns the expression as a message shows it.
 func (e *Expr) String() string { return Report.Print(e) }
 

@@ -21,8 +21,10 @@ import (
 
 // Catalog is a set of installed CRDs. It is safe for concurrent use.
 type Catalog struct {
-	CRDs      []*schema.CRD
-	resources map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error)
+	CRDs []*schema.CRD
+	// PassedOver has a line for each policy that is not applied.
+	PassedOver []string
+	resources  map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error)
 }
 
 // Options say how CRDs are loaded.
@@ -36,11 +38,13 @@ type Options struct {
 // Load reads the CRDs in files and folders. Those that no server from the floor upward would install are errors, and those
 // that only the newest would not are warnings.
 func Load(ctx context.Context, paths []string, options Options) (*Catalog, report.List) {
-	crds, problems := options.CRDs(paths)
+	var read manifest.Collection
+	problems := read.Add(options.Read(paths))
+	crds, passedOver := read.Finish()
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
-	c := &Catalog{resources: map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error){}}
+	c := &Catalog{PassedOver: passedOver, resources: map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error){}}
 	installer := newInstaller(options)
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
@@ -52,11 +56,19 @@ func Load(ctx context.Context, paths []string, options Options) (*Catalog, repor
 		for _, v := range crd.Versions {
 			if v.Served {
 				kind := runtimeschema.GroupVersionKind{Group: crd.Definition.Spec.Group, Version: v.Name, Kind: crd.Definition.Spec.Names.Kind}
-				c.resources[kind] = sync.OnceValues(func() (*admission.Resource, error) { return admission.New(crd.Definition, v.Name) })
+				c.resources[kind] = sync.OnceValues(func() (*admission.Resource, error) { return serve(crd, v.Name) })
 			}
 		}
 	}
 	return c, problems.Finalize(report.Policy{Ignore: options.Ignore})
+}
+
+func serve(crd *schema.CRD, version string) (*admission.Resource, error) {
+	resource, err := admission.New(crd.Definition, version)
+	if err != nil {
+		return nil, err
+	}
+	return resource, resource.Bind(crd.Policies)
 }
 
 // Named returns the CRD of a name such as things.example.com, or nil.

@@ -30,6 +30,7 @@ const (
 	RenamedKind            Code = "renamed-kind"
 	ChangedScope           Code = "changed-scope"
 	RemovedCRD             Code = "removed-crd"
+	NewPolicyRule          Code = "new-policy-rule"
 )
 
 // CodeNames returns every code as a word.
@@ -38,7 +39,7 @@ func CodeNames() []string {
 	for _, c := range []Code{
 		NewRule, ChangedRule, NarrowerEnum, TighterBound, ChangedPattern, ChangedFormat, ChangedJunctor, NowRequired,
 		ChangedType, ChangedListType, FailingDefault, ChangedDefault, RemovedField, NeverStored, NewVersion, RemovedVersion,
-		NoSchema, ChangedSubresource, RemovedSelectableField, RemovedName, RenamedKind, ChangedScope, RemovedCRD,
+		NoSchema, ChangedSubresource, RemovedSelectableField, RemovedName, RenamedKind, ChangedScope, RemovedCRD, NewPolicyRule,
 	} {
 		names = append(names, string(c))
 	}

@@ -38,6 +38,7 @@ func compareCRD(ctx context.Context, before, after *schema.CRD, floor kube.Relea
 	}
 	c.compareNewVersions()
 	c.compareStorage()
+	c.comparePolicies()
 	return c.findings
 }
 

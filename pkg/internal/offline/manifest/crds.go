@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
 	strictjson "sigs.k8s.io/json"
@@ -18,13 +19,11 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// CRDs reads the CRDs in files and folders, and passes over other objects. Their positions are lines of YAML.
+// CRDs reads the CRDs in files and folders, with crdcel's policies for them, and passes over other objects.
+// Their positions are lines of YAML.
 func CRDs(paths []string, stdin io.Reader) ([]*schema.CRD, report.List) {
-	return Input{Stdin: stdin}.CRDs(paths)
+	return collect(Input{Stdin: stdin}.Read(paths))
 }
-
-// CRDs is the function CRDs, without what is excluded.
-func (in Input) CRDs(paths []string) ([]*schema.CRD, report.List) { return collect(in.Read(paths)) }
 
 // ParseCRDs is CRDs for the content of one file.
 func ParseCRDs(name string, content []byte) ([]*schema.CRD, report.List) {
@@ -32,7 +31,21 @@ func ParseCRDs(name string, content []byte) ([]*schema.CRD, report.List) {
 }
 
 func collect(texts iter.Seq2[Text, *Error]) ([]*schema.CRD, report.List) {
-	var crds []*schema.CRD
+	var c Collection
+	problems := c.Add(texts)
+	crds, _ := c.Finish()
+	return crds, problems
+}
+
+// Collection gathers CRDs and their policies, which may be in different files.
+type Collection struct {
+	crds     []*schema.CRD
+	policies []policyDocument
+	bindings []admissionv1.ValidatingAdmissionPolicyBinding
+}
+
+// Add reads some more documents.
+func (c *Collection) Add(texts iter.Seq2[Text, *Error]) report.List {
 	var problems report.List
 	for text, err := range texts {
 		// Kustomize's patches, which are lists, often lie beside CRDs.
@@ -41,11 +54,12 @@ func collect(texts iter.Seq2[Text, *Error]) ([]*schema.CRD, report.List) {
 		}
 		for _, d := range Documents(text, err, &problems) {
 			if crd := d.crd(&problems); crd != nil {
-				crds = append(crds, crd)
+				c.crds = append(c.crds, crd)
 			}
+			c.addPolicy(d, &problems)
 		}
 	}
-	return crds, problems
+	return problems
 }
 
 const crdKind = "CustomResourceDefinition"

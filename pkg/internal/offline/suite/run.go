@@ -16,6 +16,7 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/offline/catalog"
 )
 
@@ -24,6 +25,8 @@ type Runner struct {
 	Catalog *catalog.Catalog
 	// Coverage, if not nil, learns which rules the cases trip.
 	Coverage *Coverage
+	// Strict fails a case that gets a warning from a policy, and expects none.
+	Strict bool
 }
 
 // write is one request of a case.
@@ -31,6 +34,21 @@ type write func(*admission.Resource) (*admission.Object, error)
 
 // Run returns why a case fails, or nil.
 func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
+	var warnings []string
+	if err := r.run(ctx, s, c, func(cause admission.Cause) { warnings = lists.AppendNew(warnings, cause.String()) }); err != nil {
+		return err
+	}
+	switch got := strings.Join(warnings, "\n"); {
+	case !strings.Contains(got, c.ExpectedWarning):
+		return fmt.Errorf("want a warning that holds %q\ngot: %s", c.ExpectedWarning, cmp.Or(got, "none"))
+	case r.Strict && got != "" && c.ExpectedWarning == "":
+		return fmt.Errorf("the write got a warning: %s", got)
+	}
+	return nil
+}
+
+// run is Run but for the warnings. It passes on those about the write that the case is about.
+func (r *Runner) run(ctx context.Context, s Suite, c Case, warn func(admission.Cause)) error {
 	resource, err := r.Catalog.Resource(c.Initial.GroupVersionKind())
 	if err != nil {
 		return err
@@ -40,7 +58,8 @@ func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
 		initial.SetName("test")
 	}
 	if c.Updated == nil {
-		result, refusal := r.attempt(s, c, resource, func(to *admission.Resource) (*admission.Object, error) { return to.Create(ctx, initial) })
+		create := func(to *admission.Resource) (*admission.Object, error) { return to.Create(ctx, initial) }
+		result, refusal := r.attempt(s, c, warning(resource, warn), create)
 		return c.judge(result, refusal, nil)
 	}
 
@@ -56,7 +75,7 @@ func (r *Runner) Run(ctx context.Context, s Suite, c Case) error {
 	updated.SetNamespace(stored.GetNamespace())
 	stored.SetAPIVersion(updated.GetAPIVersion())
 	update := func(to *admission.Resource) (*admission.Object, error) { return to.Update(ctx, stored, updated) }
-	result, refusal := r.attempt(s, c, resource, update)
+	result, refusal := r.attempt(s, c, warning(resource, warn), update)
 	var statusRefusal error
 	if replaced := result; refusal == nil && resource.HasStatus && updated.Object["status"] != nil {
 		result, statusRefusal = r.attempt(s, c, resource, func(to *admission.Resource) (*admission.Object, error) {
@@ -93,6 +112,12 @@ func refusalThatHolds(text string, resource admission.Resource, request write) e
 		}
 	}
 	return nil
+}
+
+func warning(resource *admission.Resource, warn func(admission.Cause)) *admission.Resource {
+	copied := *resource
+	copied.Warn = warn
+	return &copied
 }
 
 func lenient(resource *admission.Resource) *admission.Resource {

@@ -40,7 +40,7 @@ type Case struct {
 	Stored  bool
 	Patches []byte
 
-	ExpectedError, ExpectedStatusError, ExpectedField string
+	ExpectedError, ExpectedStatusError, ExpectedField, ExpectedWarning string
 }
 
 // Found is what Load found.
@@ -110,7 +110,7 @@ func (r *reader) checkKeys(s section, known []string) {
 }
 
 var (
-	createKeys = []string{"name", "initial", "expected", "expectedError", "expectedField"}
+	createKeys = []string{"name", "initial", "expected", "expectedError", "expectedField", "expectedWarning"}
 	updateKeys = slices.Concat(createKeys, []string{"updated", "stored", "initialCRDPatches", "expectedStatusError"})
 )
 
@@ -197,6 +197,7 @@ func (r *reader) testCase(s section, update bool, implied map[string]any) Case {
 		Name: text("name"), Pos: r.document.Pos(s.path), Stored: get[bool](r, s, "stored", "true or false"),
 		Initial: r.object(s, "initial", implied), Updated: r.object(s, "updated", implied), Expected: r.object(s, "expected", implied),
 		ExpectedError: text("expectedError"), ExpectedStatusError: text("expectedStatusError"), ExpectedField: text("expectedField"),
+		ExpectedWarning: text("expectedWarning"),
 	}
 	if patches := get[[]any](r, s, "initialCRDPatches", "a JSON Patch"); len(patches) > 0 {
 		c.Patches, _ = json.Marshal(patches) // It was decoded from JSON.

@@ -31,6 +31,8 @@ type Check struct {
 	IsUpdate bool
 	// IsGenerated says that the check is not a hand-written rule.
 	IsGenerated bool
+	// IsInPolicy says that == will not know the schema, and so take a new order of a set or map list for a change.
+	IsInPolicy bool
 	// Ordered holds the lists on whose order the check can depend.
 	Ordered map[*rule.Node]bool
 }
@@ -103,7 +105,7 @@ func (b *Builder) access(n *rule.Node, whole bool) celexpr.Access {
 
 func neverChanges(n *rule.Node) bool {
 	isTypeMeta := n.IsField() && n.Parent.Parent == nil && (n.Name == "apiVersion" || n.Name == "kind")
-	return isTypeMeta || n.Name == "name" && schema.IsMetadata(n.Parent)
+	return isTypeMeta || (n.Name == "name" || n.Name == "namespace") && schema.IsMetadata(n.Parent)
 }
 
 // same is true when two values, which may be unset, agree on what is compared.

@@ -19,7 +19,8 @@ func (b *Builder) comparesByParts(n *rule.Node, whole bool) bool {
 	if b.equalMissesOrder(n) {
 		return true // At any cost: a guard that took a new order for the old one would let a new mistake in.
 	}
-	if !schema.IsScalar(n.Kind) && len(b.avoidableFlaws(n)) > 0 && b.isFinerThan(OnlyEquals) {
+	equalSeesOrder := b.check.IsInPolicy && schema.Any(n, kube.IgnoresOrder)
+	if !schema.IsScalar(n.Kind) && (equalSeesOrder || len(b.avoidableFlaws(n)) > 0) && b.isFinerThan(OnlyEquals) {
 		return true
 	}
 	equalIsTooStrict := !whole || b.goRewrites(n, whole)

@@ -38,8 +38,10 @@ func (v plannedVersion) check() {
 	for _, e := range v.Entries {
 		v.checkAlwaysWritten(e.Check)
 		v.checkNeverWritten(e.Check)
-		for _, condition := range e.Check.Conditions {
-			w := written{Rule: condition, source: e.Check.Source, isCondition: true}
+	}
+	for _, c := range v.Checks() {
+		for _, condition := range c.Conditions {
+			w := written{Rule: condition, source: c.Source, isCondition: true}
 			v.checkReads(w)
 			v.checkQuantities(w)
 		}

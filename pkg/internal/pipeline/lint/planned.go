@@ -37,8 +37,10 @@ func newPlannedVersion(ctx context.Context, version *schema.Version, p plan.Plan
 	}
 	for _, e := range p.Entries {
 		v.emitted[e.Host] = append(v.emitted[e.Host], e.Rules...)
+	}
+	for _, c := range p.Checks() {
 		// A condition may be the guard that the rule itself lacks.
-		if c := e.Check; c.Written != nil && !c.Path.Has(schema.Filter) {
+		if c.Written != nil && !c.Path.Has(schema.Filter) {
 			r := celexpr.Rule{Node: c.Subject, Text: c.CEL.Rule, Tree: c.Written, OptionalOldSelf: isOptional(*c.CEL)}
 			v.written[c.Subject] = append(v.written[c.Subject], written{Rule: r, source: c.Source})
 		}

@@ -63,6 +63,24 @@ func OffMetadata(host *rule.Node) *rule.Node {
 // IsHandWritten reports whether any of the check's CEL is the author's.
 func (c *Check) IsHandWritten() bool { return c.CEL != nil || len(c.Conditions) > 0 }
 
+// NeedsPolicy reports whether only an admission policy can state the check. A CRD cannot warn, and its rules cannot see
+// labels, annotations or the namespace.
+func (c *Check) NeedsPolicy() bool {
+	if c.Warns || schema.IsOnlyInPolicies(c.Field()) {
+		return true
+	}
+	if c.Marker == nil || c.Lowest.Parent != nil && !schema.IsMetadata(c.Lowest.Parent) {
+		return false
+	}
+	inputs := c.Inputs()
+	for _, step := range c.Path {
+		if step.Kind == schema.Filter {
+			inputs.Add(celexpr.InputsOf(c.readAt(step), step.Node))
+		}
+	}
+	return slices.ContainsFunc(inputs.Sorted(), schema.IsOnlyInPolicies)
+}
+
 // IsUnconditional reports whether every value of the subject must pass the check.
 func (c *Check) IsUnconditional() bool { return !c.Path.IsConditional() }
 

@@ -35,6 +35,17 @@ func (c *Check) Refusal(host *rule.Node) apiextensionsv1.ValidationRule {
 	return refusal
 }
 
+// ReportedAt returns the field at which Refusal reports an error.
+func (c *Check) ReportedAt(host *rule.Node) *rule.Node {
+	for _, step := range c.stepsFrom(host) {
+		if step.Kind != schema.Field {
+			break
+		}
+		host = step.Node
+	}
+	return host
+}
+
 // stepsFrom returns the way from a node on the check's path, or below its subject, to the field that the user should fix.
 func (c *Check) stepsFrom(n *rule.Node) schema.Path {
 	return slices.Concat(c.Path.Unfiltered(), schema.PathTo(c.Field()).From(c.Subject)).From(n)
@@ -123,7 +134,7 @@ func (c *Check) message(steps schema.Path) string {
 	case c.OwnMessage:
 		return c.Message
 	}
-	return strings.TrimSpace(c.subjectWords(steps)+" "+c.Message) + c.conditionWords()
+	return strings.TrimSuffix(strings.TrimSpace(c.subjectWords(steps)+" "+c.Message)+c.conditionWords()+": "+c.Advice, ": ")
 }
 
 // RuleText returns the rule on one line, as its author spelt it.

@@ -33,6 +33,8 @@ import (
 type Plan struct {
 	Floor   kube.Floor
 	Entries []Entry
+	// ForPolicies are the checks that no CRD can state.
+	ForPolicies []*lower.Check
 	// Keywords has the nodes that gain keywords, with all of them merged in.
 	Keywords schema.Overlay
 	// Notes tell of the changes to Keywords that no marker asks for.
@@ -41,6 +43,11 @@ type Plan struct {
 	Causes map[*rule.Node][]Cause
 
 	plainMessages func(context.Context) map[*lower.Check][]string
+}
+
+// Checks returns all checks, also those that are left to policies.
+func (p Plan) Checks() []*lower.Check {
+	return append(lists.Map(p.Entries, func(e Entry) *lower.Check { return e.Check }), p.ForPolicies...)
 }
 
 // BoundsForPlainMessages returns, for the checks that fell back to keywords with a poor message, the markers that
@@ -111,9 +118,15 @@ func WithoutAdvice(ctx context.Context, resolved resolve.Result, options Options
 
 func bestDraft(ctx context.Context, resolved resolve.Result, options Options) *draft {
 	options.Compiler = options.Compiler.ForTrials(ctx)
-	checks := lists.Map(resolved.Checks, func(c *resolve.Check) *placement {
-		return place(ctx, lower.New(resolved.Version, c), resolved.Floor)
-	})
+	var checks []*placement
+	var forPolicies []*lower.Check
+	for _, c := range resolved.Checks {
+		if lowered := lower.New(resolved.Version, c); lowered.NeedsPolicy() {
+			forPolicies = append(forPolicies, lowered)
+		} else {
+			checks = append(checks, place(ctx, lowered, resolved.Floor))
+		}
+	}
 	sizes, perItem := sizesAsRules(checks)
 	d := newDraft(resolved.Version, withSizesAsBounds(checks, perItem), options)
 	// A size that is only a rule bounds nothing. Where other rules need the bound, the size gives way.
@@ -123,7 +136,7 @@ func bestDraft(ctx context.Context, resolved resolve.Result, options Options) *d
 			d = newDraft(resolved.Version, withSizesAsBounds(checks, slices.Concat(perItem, needed)), options)
 		}
 	}
-	d.Floor = resolved.Floor
+	d.Floor, d.ForPolicies = resolved.Floor, forPolicies
 	return d
 }
 

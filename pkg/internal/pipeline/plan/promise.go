@@ -27,6 +27,7 @@ const (
 	ByList      Ratchet = "list"
 	Never       Ratchet = "never"
 	OnlyUpdates Ratchet = "transition"
+	OnlyWarns   Ratchet = "warning"
 )
 
 // WithoutGuard returns the promise of a keyword or plain rule on a node, which is left to the server.

@@ -19,10 +19,14 @@ func (b budget) runTimePrice(p *placement, e encoding) price {
 	if p.Pairwise && p.PerItem == nil {
 		return b.price(p, e) // Comparing every two items soon does reach the estimate.
 	}
-	modest := scale{entries: 4, length: 64}
 	// Older estimators do not know the length of every kind of value, and newer ones mix lengths up.
-	at := budget{compiler: b.compiler, overlay: b.overlay.Assuming(modest.of)}.target(kube.Libraries, p, e)
+	at := budget{compiler: b.compiler, overlay: Modestly(b.overlay)}.target(kube.Libraries, p, e)
 	return priceOf(e, func(terms []celRule) compile.Result { return b.compiler.Any(at, terms) })
+}
+
+// Modestly gives all that has no bound the size that it has in an ordinary object.
+func Modestly(overlay schema.Bounded) schema.Bounded {
+	return overlay.Assuming(scale{entries: 4, length: 64}.of)
 }
 
 // slow returns the choices that may be aborted, the costliest first.

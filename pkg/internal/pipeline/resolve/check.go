@@ -33,6 +33,8 @@ type Check struct {
 	// OnlyKeywords says that no rule can state the check. Its Holds is always true.
 	OnlyKeywords bool
 
+	// Warns says that a violation is accepted with a warning.
+	Warns bool
 	// Ratchet says that a stored object that fails the check should stay editable.
 	Ratchet bool
 	// PerItem is the list on Path whose items are to be forgiven one by one, or nil.

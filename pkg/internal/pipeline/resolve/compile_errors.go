@@ -64,6 +64,10 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 		d.Fix = schema.CurlyQuotesFix
 	case strings.HasPrefix(found.text, "'") && strings.HasSuffix(found.text, "'") && found.part == w.name:
 		d.Fix = "single quotes do not quote in a marker; use double quotes or backticks"
+	case r.onlyInPolicies(found) != nil:
+		field := r.onlyInPolicies(found)
+		d.Message = fmt.Sprintf("%s reads %s, which no rule of a CRD can see", found.part, field)
+		d.Fix = fmt.Sprintf("put a +cel: marker with path=%s on the kind, and run the generator policy", field)
 	case upstream.UndefinedField(found.message) != "":
 		if message := unknownField(w.self, found); message != "" {
 			d.Message = message
@@ -148,4 +152,14 @@ func (r *resolver) severityAboveFloor() diag.Severity {
 		return diag.Error
 	}
 	return diag.Warning
+}
+
+// onlyInPolicies returns the labels, annotations or namespace, if a rule does not compile because it reads them. Else it is nil.
+func (r *resolver) onlyInPolicies(found issue) *rule.Node {
+	name := strings.Trim(upstream.UndefinedField(found.message), "_")
+	field, err := r.Version.Root.Member("metadata." + name)
+	if err != nil || !schema.IsOnlyInPolicies(field) || !strings.Contains(found.text, "metadata") {
+		return nil
+	}
+	return field
 }

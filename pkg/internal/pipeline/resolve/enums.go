@@ -33,7 +33,7 @@ func (r *resolver) findEnums(sites []*site) map[*rule.Node][]enum {
 		}
 	}
 	for _, s := range sites {
-		if s.marker.Has(markers.LimitsValues) && !s.marker.Use.Conditional() && s.some == nil {
+		if s.marker.Has(markers.LimitsValues) && !s.marker.Use.Conditional() && !s.marker.Use.Warns() && s.some == nil {
 			enums[s.node] = append(enums[s.node], enum{s.marker.Span, s.decl, s.start, r.Version.EnumValues(s.marker, s.node)})
 		}
 	}

@@ -114,7 +114,8 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters *filter
 		return nil, fmt.Errorf("the marker's Build function returned a constraint that %w", err)
 	}
 	r.needRelease(c)
-	c.Ratchet = s.modifiers.Bool("ratchet", r.ratchets(s.decl, lowerOf(s.node, c.Subject), true))
+	c.Warns = s.marker.Use.Warns()
+	c.Ratchet = !c.Warns && s.modifiers.Bool("ratchet", r.ratchets(s.decl, lowerOf(s.node, c.Subject), true))
 
 	c.Path = schema.PathTo(c.Subject)
 	for _, list := range s.some {
@@ -186,7 +187,7 @@ func (r *resolver) validate(c *Check) error {
 		return errors.New("names a field in Blame or OnlyNonZero that is not inside its Subject")
 	case c.CEL == nil && strings.TrimSpace(c.Message) == "":
 		return errors.New("has no Message")
-	case strings.ContainsAny(strings.TrimSpace(c.Message), "\r\n"):
+	case strings.ContainsAny(strings.TrimSpace(c.Message)+c.Advice, "\r\n"):
 		return errors.New("has a line break in its Message")
 	case c.Reason != "" && !slices.Contains(reasons, string(c.Reason)):
 		return errors.New("has a Reason that is not " + rule.Words(reasons, "or"))

@@ -191,7 +191,7 @@ func (r *resolver) fitsNode(s *site) bool {
 // view returns a site as a marker's Build function sees it.
 func (r *resolver) view(s *site) markers.Site {
 	return markers.Site{
-		Use: s.marker.Use, Node: s.node, Fields: s.fields, Home: s.home,
+		Use: s.marker.Use, Node: s.node, Fields: s.fields, Home: s.home, Deprecation: r.Version.Origin(s.node).Deprecation(),
 		GoConstants:   func() ([]rule.Literal, error) { return r.Version.GoConstants(s.node) },
 		Pointless:     func(message string) { r.warnPointless(s.marker, message) },
 		Enum:          func(n *rule.Node) []apiextensionsv1.JSON { return r.enumFor(s, n) },
@@ -221,7 +221,8 @@ func (r *resolver) siblings(s *site, name string) []*site {
 	var all, own []*site
 	for _, n := range nodes {
 		for _, other := range r.sites[n] {
-			if other.marker.Use.Marker.Name != name {
+			// Markers that only warn are not joined with those of their name that refuse.
+			if other.marker.Use.Marker.Name != name || name == s.marker.Use.Marker.Name && other.marker.Use.Warns() != s.marker.Use.Warns() {
 				continue
 			}
 			if all = append(all, other); n == s.node || other.decl.Owner == s.decl.Owner {

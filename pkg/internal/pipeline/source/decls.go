@@ -83,6 +83,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 		}
 		return p.placed[m]
 	})
+	t.Deprecation = deprecationIn(doc)
 	p.readMarkers(t.Decl, spec, toolmarkers.DescribesType)
 
 	structType, isStruct := spec.Type.(*ast.StructType)
@@ -97,6 +98,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 		}
 		f := fieldDecl{Decl: p.newDecl(t.Name+"."+name, field), syntax: field}
 		f.Owner, f.SharesLine, before = t.Decl, p.sharesLine(f.Decl, before), field.End()
+		f.Deprecation = deprecationIn(field.Doc)
 		t.allFields = append(t.allFields, f.Decl)
 		p.readMarkers(f.Decl, field, toolmarkers.DescribesField)
 		tag, tagged := loader.ParseAstTag(field.Tag).Lookup("json")

@@ -75,6 +75,11 @@ func (t *Translator) add(of *schema.Version, only *schema.Decl, p plan.Plan, rep
 		Version: of, only: only, repairs: repairs, original: p, isStale: true,
 		planned: map[*resolve.Check]plan.Entry{}, unsaid: map[*rule.Node][]string{},
 	}
+	for _, c := range p.ForPolicies {
+		if v.translates(c.Check) {
+			t.Leave(Leftover{Source: c.Source, Reason: "controller-gen writes no admission policy"})
+		}
+	}
 	for _, e := range p.Entries {
 		c := new(*e.Check.Check)
 		v.checks, v.planned[c] = append(v.checks, c), e

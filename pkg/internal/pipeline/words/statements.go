@@ -28,6 +28,11 @@ func statementsOf(p plan.Plan) (all []statement) {
 			all = append(append(all, hiddenByMessage(e.Check)...), statementOf(e.Check))
 		}
 	}
+	for _, c := range p.ForPolicies {
+		if !isAboutSyntax(c) {
+			all = append(all, statementOf(c))
+		}
+	}
 	slices.SortStableFunc(all, func(a, b statement) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), report.ComparePositions(a.Source.Pos, b.Source.Pos))
 	})
@@ -60,6 +65,8 @@ func (s statement) rank() int {
 	return 0
 }
 
+const onlyWarns = " (only a warning)"
+
 func statementOf(c *lower.Check) statement {
 	s := statement{Check: atOutermost(atFieldPath(c)), message: c.Statement()}
 	switch {
@@ -78,6 +85,9 @@ func statementOf(c *lower.Check) statement {
 	// Kubernetes' own words for this are no sentence about a field.
 	if rest, isImmutable := strings.CutPrefix(s.message, "field is immutable"); isImmutable {
 		s.message = "cannot be changed" + rest
+	}
+	if c.Warns {
+		s.message = strings.TrimRight(s.message, ". ") + onlyWarns
 	}
 	for _, step := range c.Path {
 		if step.Kind == schema.Filter && step.Condition.Written != "" && strings.Contains(step.Condition.Words, "self") {
