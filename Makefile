@@ -36,7 +36,7 @@ test-race: ## Run the tests of the packages that start goroutines under the race
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short -timeout 30m $(CONCURRENT)
 
 verify: build ## Fail if a generated file is stale.
-	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true paths=./api/... output:crd:dir=crds) || exit 1; done
+	for example in $(EXAMPLES); do (cd $$example && "$(CURDIR)/bin/crdcel" check crd:allowDangerousTypes=true policy paths=./api/... output:dir=crds) || exit 1; done
 	cd testdata/examples/quickstart && "$(CURDIR)/bin/crdcel" check docs jsonschema paths=./api/... output:docs:dir=docs output:jsonschema:dir=schemas
 	cd testdata/examples/channels && "$(CURDIR)/bin/crdcel" check --feature-gates='*' crd paths=./api/... output:crd:dir=experimental/crds
 	go mod tidy -diff

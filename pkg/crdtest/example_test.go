@@ -40,7 +40,7 @@ func Example() {
 }
 
 func TestExampleSuites(t *testing.T) {
-	for _, example := range []string{"quickstart", "nfd", "kwok", "channels", "channels/experimental"} {
+	for _, example := range []string{"quickstart", "nfd", "kwok", "channels", "channels/experimental", "policies"} {
 		dir := filepath.Join("..", "..", "testdata", "examples", example)
 		server, err := crdtest.Load(t.Context(), filepath.Join(dir, "crds"))
 		if err != nil {

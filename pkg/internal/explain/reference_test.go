@@ -56,6 +56,7 @@ func TestReferencePage(t *testing.T) {
 	crds := map[string]*schema.CRD{}
 	for _, result := range outcome.CRDs {
 		crds[result.Definition.Spec.Group] = schema.NewCRD(result.Definition)
+		crds[result.Definition.Spec.Group].Policies = result.Policies()
 	}
 	for _, d := range outcome.Problems {
 		if !strings.Contains(d.File, "/plain") {
@@ -124,6 +125,9 @@ func arguments(m Marker) (text string) {
 func verdict(t *testing.T, crd *schema.CRD, write string, wantAccepted bool) string {
 	resource, err := admission.New(crd.Definition, "v1")
 	testkit.Must(t, err)
+	testkit.Must(t, resource.Bind(crd.Policies))
+	var warnings []admission.Cause
+	resource.Warn = func(warning admission.Cause) { warnings = append(warnings, warning) }
 	withSpec := func(spec string) *admission.Object {
 		obj := &admission.Object{Object: testkit.Object(t, "{metadata: {name: example}, spec: "+spec+"}")}
 		obj.SetGroupVersionKind(resource.Kind)
@@ -137,7 +141,10 @@ func verdict(t *testing.T, crd *schema.CRD, write string, wantAccepted bool) str
 	} else {
 		_, refusal = resource.Create(t.Context(), withSpec(write))
 	}
-	if (refusal == nil) != wantAccepted {
+	if warnings != nil && !wantAccepted {
+		return "- Accepted with a warning: " + shown + "\n\n      " + warnings[0].String() + "\n"
+	}
+	if (refusal == nil && warnings == nil) != wantAccepted {
 		t.Fatalf("%s, %s: %v", crd.Definition.Name, write, refusal)
 	}
 	if wantAccepted {

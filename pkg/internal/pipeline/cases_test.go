@@ -85,7 +85,7 @@ func checkVerdicts(t *testing.T, c testkit.Generated, server testkit.Server) {
 	for i, e := range expectations {
 		trials[i] = e.Trial
 	}
-	verdicts, err := server.Judge(t.Context(), c.Definition, trials)
+	verdicts, err := testkit.WithPolicies(t, server, c.Policies()).Judge(t.Context(), c.Definition, trials)
 	testkit.Must(t, err)
 	validate := testkit.JSONSchemaOf(t, c.Result)
 	for i, e := range expectations {
@@ -105,7 +105,7 @@ func TestEveryMarkerHasACase(t *testing.T) {
 		covered := slices.ContainsFunc(cases, func(c testkit.Case) bool {
 			verdicts := map[bool]bool{}
 			for _, e := range c.Expectations(t) {
-				verdicts[e.Accept] = true
+				verdicts[e.Accept && !e.Warn] = true
 			}
 			return uses.MatchString(c.Source) && verdicts[true] && verdicts[false]
 		})
@@ -116,7 +116,7 @@ func TestEveryMarkerHasACase(t *testing.T) {
 }
 
 func TestCasesAreWellFormed(t *testing.T) {
-	verbs := []string{"accept", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved", "enable", "option", "then"}
+	verbs := []string{"accept", "warn", "refuse", "stored", "crash", "error", "warning", "has", "lacks", "package", "kind", "saved", "enable", "option", "then"}
 	for _, c := range testkit.Cases(t) {
 		if len(c.Lines) == 0 {
 			t.Errorf("%s expects nothing", c.Name)

@@ -29,6 +29,9 @@ func exampleCRDs(t testing.TB) []*apiextensionsv1.CustomResourceDefinition {
 	}
 	var all []*apiextensionsv1.CustomResourceDefinition
 	for _, path := range paths {
+		if strings.HasSuffix(path, ".policy.yaml") {
+			continue
+		}
 		var definition apiextensionsv1.CustomResourceDefinition
 		content, err := os.ReadFile(path)
 		if err == nil {

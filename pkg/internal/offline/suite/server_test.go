@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,12 +37,19 @@ func TestExampleSuitesOnARealServer(t *testing.T) {
 					trials[i] = testkit.Trial{Old: c.Initial.Object, New: c.Updated.Object}
 				}
 			}
-			verdicts, err := server.Judge(t.Context(), s.CRD.Definition, trials)
+			judging := server
+			if s.CRD.Policies != nil {
+				if judging = server.With(s.CRD.Policies); judging == nil {
+					continue
+				}
+			}
+			verdicts, err := judging.Judge(t.Context(), s.CRD.Definition, trials)
 			testkit.Must(t, err)
 			for i, c := range s.Cases {
 				v := verdicts[i]
 				atField := slices.ContainsFunc(v.Causes, func(cause metav1.StatusCause) bool { return admission.Cause{Field: cause.Field}.Under(c.ExpectedField) })
-				if v.Accepted == c.expectsRefusal() || v.Crashed() || !strings.Contains(v.Message, c.ExpectedError) || c.ExpectedField != "" && !atField {
+				warns := strings.Contains(fmt.Sprint(v.Warnings), c.ExpectedWarning) && (v.Warnings == nil) == (c.ExpectedWarning == "")
+				if !warns || v.Accepted == c.expectsRefusal() || v.Crashed() || !strings.Contains(v.Message, c.ExpectedError) || c.ExpectedField != "" && !atField {
 					t.Errorf("%s: %s: %s", c.Pos, c.Name, v)
 				}
 				judged++

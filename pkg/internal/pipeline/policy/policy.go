@@ -74,11 +74,6 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 	if !isStated {
 		return validation, false
 	}
-	// A guard lets through only what fails the plain rule too, so it can say what is wrong in both cases.
-	reported := onUpdate
-	if c.Holds != nil {
-		reported = onCreate
-	}
 	prefix := ""
 	if at := c.ReportedAt(p.Root); at != p.Root {
 		prefix = at.String() + ": "
@@ -92,7 +87,7 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 	}
 	cost := p.costOf(c, onUpdate)
 	// The server evaluates the message of a validation that passes too.
-	if detail, isKnown := detailOf(c, refusal, reported); isKnown && 2*cost <= compile.RunBudget {
+	if detail, isKnown := detailOf(c, refusal, onCreate, onUpdate); isKnown && 2*cost <= compile.RunBudget {
 		validation.MessageExpression, cost = translation.text(rule.Sum(rule.Quote(prefix), detail)), 2*cost
 	}
 	if p.cost = compile.Add(p.cost, cost); cost > compile.RunBudget {
@@ -164,11 +159,15 @@ func asUpdate(c *lower.Check) *lower.Check {
 }
 
 // detailOf returns an expression for a message that says more than the plain one.
-func detailOf(c *lower.Check, refusal apiextensionsv1.ValidationRule, of rule.Expr) (message rule.Expr, isKnown bool) {
+func detailOf(c *lower.Check, refusal apiextensionsv1.ValidationRule, onCreate, onUpdate rule.Expr) (message rule.Expr, isKnown bool) {
 	if refusal.MessageExpression != "" && c.Holds != nil {
 		return rule.Term(refusal.MessageExpression), true
 	}
-	return c.DetailedMessage(c.Version.Root, of)
+	message, isKnown = c.DetailedMessage(c.Version.Root, onUpdate)
+	if ofNew, isKnownOfNew := c.DetailedMessage(c.Version.Root, onCreate); isKnown && isKnownOfNew {
+		message = byOperation(ofNew, message)
+	}
+	return message, isKnown
 }
 
 // costOf returns the most that a rule costs within the bounds that the author declared. A policy has the same prices as a CRD.

@@ -38,16 +38,20 @@ func (t *translation) parses(n *rule.Node) { t.parsed = lists.AppendNew(t.parsed
 // The CRD takes some times that CEL cannot parse. A new one fails the validation, as it would fail a rule of the CRD.
 // A stored one is not compared with.
 func (t *translation) expression(v *schema.Version, onCreate, onUpdate rule.Expr) string {
-	isSame := onCreate.Is(onUpdate)
 	onCreate, onUpdate = t.translated(onCreate), t.translated(onUpdate)
 	canParse := (&translation{root: t.root, keepsText: true}).translated(t.canParse(v))
 	if celexpr.TreeOf(onUpdate).Mentions("oldSelf") {
 		onUpdate = rule.Or(rule.Not(celexpr.Written(celexpr.TreeOf(canParse), rule.Term("oldSelf"))), onUpdate)
 	}
-	if !isSame {
-		onUpdate = rule.If(rule.Compare(rule.Term("oldSelf"), "==", rule.Term("null")), onCreate, onUpdate)
+	return syntax.Policy(celexpr.TreeOf(rule.And(canParse, byOperation(onCreate, onUpdate))))
+}
+
+// byOperation returns one expression for a create and another for an update.
+func byOperation(onCreate, onUpdate rule.Expr) rule.Expr {
+	if onCreate.Is(onUpdate) {
+		return onCreate
 	}
-	return syntax.Policy(celexpr.TreeOf(rule.And(canParse, onUpdate)))
+	return rule.If(isNull(rule.Term("oldSelf")), onCreate, onUpdate)
 }
 
 // text returns the text of one expression.
@@ -72,8 +76,10 @@ func (t *translation) canParse(v *schema.Version) rule.Expr {
 	})...)
 }
 
+var hasMetadata = rule.Term("has(self.metadata) && has(oldSelf.metadata)")
+
 func (t *translation) translated(e rule.Expr) rule.Expr {
-	return t.inScope(celexpr.TreeOf(e), celexpr.On(t.root))
+	return t.inScope(celexpr.TreeOf(e.Assuming(hasMetadata)), celexpr.On(t.root))
 }
 
 func (t *translation) inScope(e *syntax.Expr, scope celexpr.Scope) rule.Expr {
@@ -141,16 +147,25 @@ func (t *translation) access(e *syntax.Expr, scope celexpr.Scope) rule.Expr {
 	operands := lists.Map(e.Operands, func(operand *syntax.Expr) *syntax.Expr { return celexpr.TreeOf(t.inScope(operand, scope)) })
 	read := celexpr.ExprOf(e.WithOperands(operands...))
 	if name, differs := jsonName(e, scope); differs && isOptional(e) {
-		read = rule.Call(syntax.OptIndex, celexpr.ExprOf(operands[0]), rule.Quote(name))
+		read = rule.Call(syntax.OptIndex, untyped(celexpr.ExprOf(operands[0])), rule.Quote(name))
 	} else if differs {
-		read = celexpr.ExprOf(operands[0]).Index(rule.Quote(name))
+		read = untyped(celexpr.ExprOf(operands[0])).Index(rule.Quote(name))
 	}
 	if n := scope.Node(e); n == nil || !n.IsField() || !n.Schema.Nullable || !isOptional(e) {
 		return read
 	}
 	return read.Macro("optFlatMap", "v", func(v rule.Expr) rule.Expr {
-		return rule.If(isNull(v), rule.Term("optional.none()"), rule.Term("optional").Method("of", v))
+		return rule.If(isNull(untyped(v)), rule.Term("optional.none()"), rule.Term("optional").Method("of", untyped(v)))
 	})
+}
+
+// untyped keeps the type checker from guessing the type of a macro's variable by its first use. It would take x for a list
+// after 'a-b' in x.
+func untyped(e rule.Expr) rule.Expr {
+	if tree := celexpr.TreeOf(e); tree.Kind != syntax.Ident || tree.Name == "self" || tree.Name == "oldSelf" {
+		return e
+	}
+	return rule.Call("dyn", e)
 }
 
 func isNull(e rule.Expr) rule.Expr { return rule.Compare(e, "==", rule.Term("null")) }
@@ -163,7 +178,7 @@ func (t *translation) presence(selection *syntax.Expr, scope celexpr.Scope) rule
 	}
 	isPresent := rule.Call(syntax.Has, read)
 	if name, differs := jsonName(selection, scope); differs {
-		isPresent = rule.Compare(rule.Quote(name), "in", t.inScope(selection.Operands[0], scope))
+		isPresent = rule.Compare(rule.Quote(name), "in", untyped(t.inScope(selection.Operands[0], scope)))
 	}
 	if n := scope.Node(selection); n != nil && n.Schema.Nullable {
 		return rule.And(isPresent, rule.Not(isNull(read)))

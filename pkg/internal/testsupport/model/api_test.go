@@ -111,8 +111,8 @@ type mark struct {
 	// raised is the number of fields above its node at which the comment stands, with path= or within=.
 	raised int
 	// onType puts the comment on the Go type and not on the field.
-	onType                          bool
-	within, stock, message, noGuard bool
+	onType                                bool
+	within, stock, message, noGuard, warn bool
 }
 
 type edge struct {

@@ -18,6 +18,9 @@ func (m *mark) lines(prefix string, place []string) []string {
 	case m.stock:
 		return []string{"// +cel:ratchet", "// +kubebuilder:validation:" + strings.ToUpper(m.name[:1]) + m.name[1:] + "=" + value}
 	}
+	if m.warn {
+		place = append(slices.Clip(place), "warn=true")
+	}
 	arguments = slices.Concat(arguments, place, m.when.arguments())
 	if m.where != nil {
 		arguments = append(arguments, "where="+strconv.Quote(m.where.cel("self")))

@@ -80,7 +80,7 @@ func checkCoverage(t *testing.T, indexes []int, products []*product, results [][
 		}
 	}
 	for _, modifier := range markers.New("range").Marker.Modifiers() {
-		if modifier.Name != "gate" {
+		if modifier.Name != "gate" && modifier.Name != "warn" {
 			wanted = append(wanted, `\b`+modifier.Name+"=")
 		}
 	}

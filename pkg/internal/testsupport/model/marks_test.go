@@ -16,8 +16,8 @@ var markerNames = func() []string {
 		"range", "required", "atMost", "noRemove", "transitions",
 	}
 	for _, m := range markers.All() {
-		// The designs are finite trees, so TestRecursionKeepsEveryMarker has maxDepth.
-		if m.Role != markers.Setting && m.Name != "maxDepth" {
+		// deprecated refuses nothing. The designs are finite trees, so TestRecursionKeepsEveryMarker has maxDepth.
+		if m.Role != markers.Setting && m.Name != "maxDepth" && m.Name != "deprecated" {
 			names = append(names, m.Name)
 		}
 	}

@@ -27,6 +27,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
@@ -36,6 +37,11 @@ type APIServer struct {
 	URL, Token string
 	kube       kube.Release
 	client     *http.Client
+	// hasPolicies is false for a server that serves only CRDs.
+	hasPolicies bool
+	policies    []schema.Policy
+	// warnings, if not nil, gets those of each reply.
+	warnings *[]string
 }
 
 // Start returns the server that the tests of this build run against.
@@ -63,6 +69,7 @@ func StartAPIServer(t testing.TB) *APIServer {
 	launch(t, dir, filepath.Join(assets, "etcd"), "--data-dir=etcd", "--unsafe-no-fsync",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd, "--listen-peer-urls=http://127.0.0.1:"+ports[2])
 	program, flags := serverIn(assets)
+	s.hasPolicies = program == "kube-apiserver"
 	launch(t, dir, filepath.Join(assets, program), append(flags,
 		"--etcd-servers="+etcd, "--cert-dir=certs", "--client-ca-file=cert", "--bind-address=127.0.0.1", "--secure-port="+ports[0])...)
 
@@ -187,6 +194,9 @@ func (s *APIServer) callOnce(ctx context.Context, method, path string, body, res
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
+	if s.warnings != nil {
+		*s.warnings = response.Header.Values("Warning")
+	}
 	reply, err := io.ReadAll(response.Body)
 	switch {
 	case err != nil:

@@ -40,14 +40,16 @@ func (s *APIServer) Upgrade(ctx context.Context, older, crd *apiextensionsv1.Cus
 	verdicts := make([]testkit.Verdict, len(trials))
 	return verdicts, s.afterUpgrade(ctx, older, crd, trials, func(stored []*admission.Object) {
 		for i, trial := range trials {
+			listening := s.listening()
 			if trial.Old != nil {
-				verdicts[i] = s.update(ctx, crd, stored[i], trial, dryRun, nil)
-				continue
+				verdicts[i] = listening.update(ctx, crd, stored[i], trial, dryRun, nil)
+			} else {
+				err := listening.Call(ctx, http.MethodPost, collectionOf(crd)+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
+				// The name is looked at last, and a stored object may have it.
+				verdicts[i] = verdictOf(err)
+				verdicts[i].Accepted = err == nil || apierrors.IsAlreadyExists(err)
 			}
-			err := s.Call(ctx, http.MethodPost, collectionOf(crd)+dryRun, complete(crd, trial.New, nameOf(trial, "thing")), nil)
-			// The name is looked at last, and a stored object may have it.
-			verdicts[i] = verdictOf(err)
-			verdicts[i].Accepted = err == nil || apierrors.IsAlreadyExists(err)
+			verdicts[i].Warnings = listening.policyWarnings()
 		}
 	})
 }
@@ -114,6 +116,11 @@ func (s *APIServer) afterUpgrade(ctx context.Context, older, crd *apiextensionsv
 	}
 	if err := until(ctx, func() bool { return apierrors.IsBadRequest(probe()) }); err != nil {
 		return fmt.Errorf("waiting for %s to be upgraded: %w", crd.Name, err)
+	}
+	removePolicies, err := s.installPolicies(ctx, crd)
+	defer removePolicies()
+	if err != nil {
+		return err
 	}
 	use(stored)
 	return nil

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,21 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
 
 // Offline is the in-process engine. It fails if the server's own strategies disagree with it about a trial.
 type Offline struct {
 	// Wording, if it is set, is the release whose words the verdicts have.
-	Wording kube.Release
+	Wording  kube.Release
+	policies []schema.Policy
+}
+
+// With implements Server.
+func (o Offline) With(policies []schema.Policy) testkit.Server {
+	o.policies = policies
+	return o
 }
 
 // Kube implements Server.
@@ -46,7 +55,10 @@ func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceD
 		return nil, err
 	}
 	worded := *resource
-	worded.Wording = o.Wording
+	worded.Wording = cmp.Or(o.Wording, worded.Wording)
+	if err := worded.Bind(o.policies); err != nil {
+		return nil, err
+	}
 	verdicts := make([]testkit.Verdict, len(trials))
 	for i, trial := range trials {
 		stored, refusal := send(ctx, resource, crd, trial)
@@ -56,10 +68,13 @@ func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceD
 				return nil, fmt.Errorf("for %+v the engine gives\n%s\nbut the server's strategies give\n%s", trial, got, want)
 			}
 		}
-		if o.Wording != 0 {
+		var warnings []admission.Cause
+		if o.Wording != 0 || o.policies != nil {
+			worded.Warn = func(warning admission.Cause) { warnings = append(warnings, warning) }
 			_, refusal = send(ctx, &worded, crd, trial)
 		}
 		verdicts[i] = verdictOf(refusal)
+		verdicts[i].Warnings = warnings
 	}
 	return verdicts, nil
 }

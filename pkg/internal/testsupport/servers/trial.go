@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
@@ -19,6 +20,10 @@ func verdictOf(err error) testkit.Verdict {
 	verdict := testkit.Verdict{Message: err.Error()}
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {
 		verdict.Causes = status.ErrStatus.Details.Causes
+	}
+	if _, message, isOfPolicy := strings.Cut(verdict.Message, "' denied request: "); isOfPolicy {
+		cause := admission.CauseIn(message)
+		verdict.Causes = []metav1.StatusCause{{Field: cause.Field, Message: cause.Message}}
 	}
 	return verdict
 }

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 	"sigs.k8s.io/yaml"
+
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 )
 
 // Case is a small API, and what is expected of it. testdata/cases/README.md describes the format.
@@ -136,6 +138,9 @@ type Thing struct {
 // declared Spec and Status. Header and kind are comment lines for the package and for Thing.
 func Source(group, header, kind, declarations string) string {
 	body := declarations + "\n" + kind + "\n" + strings.ReplaceAll(kindSource, "'", "`")
+	if strings.Contains(kind, "resource:scope=") {
+		body = strings.Replace(body, "// +kubebuilder:resource:scope=Cluster\n", "", 1)
+	}
 	var used string
 	for _, name := range slices.Sorted(maps.Keys(imports)) {
 		if regexp.MustCompile(`\b` + name + `\.[A-Z]`).MatchString(body) {
@@ -165,6 +170,8 @@ type Expectation struct {
 	Trial
 	Label  string
 	Accept bool
+	// Warn says that an accepted write gets a warning. Otherwise it may get none.
+	Warn bool
 	// Field starts the path of a refusal's cause, and Message matches that cause.
 	Field   string
 	Message *regexp.Regexp
@@ -172,16 +179,19 @@ type Expectation struct {
 
 var trialLine = regexp.MustCompile(`^(.+?)(?: => (.+?))?(?: @ (\S+))?(?: ~ (.+))?$`)
 
-// Expectations returns the trials of the accept, refuse and stored lines.
+// Expectations returns the trials of the accept, warn, refuse and stored lines.
 func (c Case) Expectations(t testing.TB) []Expectation {
 	var all []Expectation
 	for _, line := range c.Lines {
 		verb := line[0]
-		if verb != "accept" && verb != "refuse" && verb != "stored" {
+		if !slices.Contains([]string{"accept", "warn", "refuse", "stored"}, verb) {
 			continue
 		}
 		parts := trialLine.FindStringSubmatch(line[1])
-		e := Expectation{Label: verb + " " + line[1], Accept: verb == "accept", Field: parts[3], Message: regexp.MustCompile(parts[4])}
+		e := Expectation{
+			Label: verb + " " + line[1], Accept: verb == "accept" || verb == "warn", Warn: verb == "warn",
+			Field: parts[3], Message: regexp.MustCompile(parts[4]),
+		}
 		e.New = object(t, parts[1])
 		if parts[2] != "" {
 			e.Old, e.New = e.New, object(t, parts[2])
@@ -252,8 +262,13 @@ func object(t testing.TB, text string) map[string]any {
 
 // Met reports whether a verdict is the expected one. A rule that cannot be evaluated is never a good refusal.
 func (e Expectation) Met(v Verdict) bool {
+	if e.Warn {
+		return v.Accepted && slices.ContainsFunc(v.Warnings, func(w admission.Cause) bool {
+			return strings.HasPrefix(w.Field, e.Field) && e.Message.MatchString(w.Message)
+		})
+	}
 	if e.Accept || v.Accepted {
-		return e.Accept == v.Accepted
+		return e.Accept == v.Accepted && v.Warnings == nil
 	}
 	for _, cause := range v.Causes {
 		if strings.HasPrefix(cause.Field, e.Field) && e.Message.MatchString(cause.Message) {

@@ -83,6 +83,9 @@ func not(test func(Case) bool) func(Case) bool { return func(c Case) bool { retu
 // SkipIfTooOld skips the test of a case that needs a newer server.
 func (g Generated) SkipIfTooOld(t testing.TB, server Server) {
 	t.Helper()
+	if g.Versions[0].Floor.Release > server.Kube() && g.Policies() != nil {
+		t.Skipf("the policies are for Kubernetes %s and later", g.Versions[0].Floor.Release)
+	}
 	for _, entry := range g.Versions[0].Entries {
 		if entry.Release > server.Kube() {
 			t.Skipf("the case is for Kubernetes %s and later", entry.Release)

@@ -2,11 +2,15 @@ package testkit
 
 import (
 	"context"
+	"fmt"
+	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/crdcel/crdcel/pkg/internal/admission"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
+	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
@@ -24,6 +28,8 @@ type Verdict struct {
 	// Message is the whole text of a refusal.
 	Message string
 	Causes  []metav1.StatusCause
+	// Warnings are those of policies.
+	Warnings []admission.Cause
 }
 
 // Crashed reports whether a refusal comes from a rule that could not be evaluated, or is no validation error at all.
@@ -32,6 +38,9 @@ func (v Verdict) Crashed() bool {
 }
 
 func (v Verdict) String() string {
+	if v.Accepted && v.Warnings != nil {
+		return fmt.Sprint("accepted with the warnings ", v.Warnings)
+	}
 	if v.Accepted {
 		return "accepted"
 	}
@@ -42,6 +51,8 @@ func (v Verdict) String() string {
 type Server interface {
 	// Kube is the server's release.
 	Kube() kube.Release
+	// With returns a server that puts some policies in force together with a CRD. It is nil if the server has no policies.
+	With(policies []schema.Policy) Server
 	// Judge returns a verdict for each trial against the CRD's first version. It fails if the CRD is refused.
 	Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, trials []Trial) ([]Verdict, error)
 	// Upgrade is Judge for old objects that were stored under an older CRD.
@@ -53,3 +64,15 @@ type Server interface {
 
 // Updater updates one of the stored objects, by its index.
 type Updater func(object int, update Trial) Verdict
+
+// WithPolicies returns a server on which some policies are in force. It skips the test if that cannot be.
+func WithPolicies(t testing.TB, server Server, policies []schema.Policy) Server {
+	t.Helper()
+	if len(policies) == 0 {
+		return server
+	}
+	if server = server.With(policies); server == nil {
+		t.Skip("the server has no admission policies")
+	}
+	return server
+}
