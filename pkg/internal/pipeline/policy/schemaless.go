@@ -103,6 +103,10 @@ func (t *translation) replacement(e *syntax.Expr, scope celexpr.Scope) (replaced
 		return t.presence(e.Operands[0], scope), true
 	case (name == "hasValue" || name == "size") && len(e.Operands) == 1 && isAccess(e.Operands[0]):
 		return celexpr.ExprOf(e.WithOperands(celexpr.TreeOf(t.access(e.Operands[0], scope)))), true
+	case slices.Contains(overloaded, name) && len(e.Operands) > 0:
+		operands := each(e.Operands)
+		operands[0] = untyped(operands[0])
+		return celexpr.ExprOf(e.WithOperands(lists.Map(operands, celexpr.TreeOf)...)), true
 	case name == "format" && len(e.Operands) == 2 && e.Operands[1].Kind == syntax.List:
 		return t.inScope(e.Operands[0], scope).Method(name, rule.ListOf(each(e.Operands[1].Operands)...)), true
 	case e.Kind == syntax.List && len(e.Operands) > 1 && slices.ContainsFunc(e.Operands, isComputed):
@@ -159,13 +163,19 @@ func (t *translation) access(e *syntax.Expr, scope celexpr.Scope) rule.Expr {
 	})
 }
 
-// untyped keeps the type checker from guessing the type of a macro's variable by its first use. It would take x for a list
-// after 'a-b' in x.
+// untyped keeps the type checker from guessing the type of a macro's variable, or of what an index gives. It would take x
+// for a list after 'a-b' in x, and in double(x['a-b']) it would rule out an integer.
 func untyped(e rule.Expr) rule.Expr {
-	if tree := celexpr.TreeOf(e); tree.Kind != syntax.Ident || tree.Name == "self" || tree.Name == "oldSelf" {
-		return e
+	tree := celexpr.TreeOf(e)
+	if isVariable := tree.Kind == syntax.Ident && tree.Name != "self" && tree.Name != "oldSelf"; isVariable || tree.Function() == syntax.Index {
+		return rule.Call("dyn", e)
 	}
-	return rule.Call("dyn", e)
+	return e
+}
+
+// overloaded are the functions that keep to the type which was guessed for their first operand.
+var overloaded = []string{
+	"bool", "bytes", "double", "duration", "int", "string", "timestamp", "uint", "indexOf", "lastIndexOf", "isSorted", "max", "min", "sum",
 }
 
 func isNull(e rule.Expr) rule.Expr { return rule.Compare(e, "==", rule.Term("null")) }
@@ -210,14 +220,14 @@ func (t *translation) decode(json rule.Expr, n *rule.Node) rule.Expr {
 	case rule.List:
 		return json.Macro("map", "v", func(item rule.Expr) rule.Expr { return t.decode(item, n.Elem) })
 	case rule.Number:
-		return rule.Call("double", json)
+		return rule.Call("double", untyped(json))
 	default:
 	}
 	switch t.parses(n); n.Schema.Format {
 	case "duration":
-		return rule.Call("duration", json)
+		return rule.Call("duration", untyped(json))
 	case "date":
 		return rule.Call("timestamp", rule.Sum(json, rule.Quote("T00:00:00Z")))
 	}
-	return rule.Call("timestamp", json)
+	return rule.Call("timestamp", untyped(json))
 }
