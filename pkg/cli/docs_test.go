@@ -129,7 +129,7 @@ func TestCommandExamples(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			dir := testkit.Module(t, nil)
-			testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "testdata", "examples", cmp.Or(map[string]string{"gates.md": "channels"}[page], "quickstart")))))
+			testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "testdata", "examples", cmp.Or(map[string]string{"gates.md": "channels", "policies.md": "policies"}[page], "quickstart")))))
 			for _, b := range examples {
 				switch first, _, _ := strings.Cut(b.text, "\n"); b.language {
 				case "yaml":
