@@ -92,7 +92,8 @@ func (v policyValidation) violation(ctx context.Context, obj, old map[string]any
 	if v.message != nil {
 		detailed, _ = v.message(ctx, obj, old) // The server too falls back to the plain message.
 	}
-	if detailed = strings.TrimSpace(detailed); len(detailed) > celconfig.MaxEvaluatedMessageExpressionSizeBytes || strings.Contains(detailed, "\n") {
+	detailed = strings.TrimSpace(detailed)
+	if len(detailed) > celconfig.MaxEvaluatedMessageExpressionSizeBytes || strings.Contains(detailed, "\n") {
 		detailed = ""
 	}
 	return cmp.Or(detailed, v.Message, "failed expression: "+v.Expression)

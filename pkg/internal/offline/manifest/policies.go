@@ -38,7 +38,8 @@ func (c *Collection) addPolicy(d Document, problems *report.List) {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(d.Object, &c.bindings[len(c.bindings)-1])
 	}
 	// Only crdcel's own matter, and another may be a template.
-	if annotations := (&unstructured.Unstructured{Object: d.Object}).GetAnnotations(); err != nil && annotations[schema.PolicyAnnotation] != "" {
+	annotations := (&unstructured.Unstructured{Object: d.Object}).GetAnnotations()
+	if err != nil && annotations[schema.PolicyAnnotation] != "" {
 		problems.Errorf(d.Pos(""), diag.CodeLoad, "cannot read the %s: %v", own.kind, err)
 	}
 }
@@ -47,7 +48,8 @@ func (c *Collection) addPolicy(d Document, problems *report.List) {
 func (c *Collection) Finish() (crds []*schema.CRD, passedOver []string) {
 	for _, p := range c.policies {
 		if why := c.bind(p); why != "" {
-			passedOver = append(passedOver, fmt.Sprintf("%s: the policy %s is not applied, because %s", report.Where(p.document.Pos("")), p.Name, why))
+			where := report.Where(p.document.Pos(""))
+			passedOver = append(passedOver, fmt.Sprintf("%s: the policy %s is not applied, because %s", where, p.Name, why))
 		}
 	}
 	return c.crds, passedOver
@@ -78,7 +80,8 @@ func (c *Collection) bind(p policyDocument) (why string) {
 	for _, binding := range c.bindings {
 		actions := binding.Spec.ValidationActions
 		read.Binding, read.Warns = binding.Name, slices.Contains(actions, admissionv1.Warn)
-		if binding.Spec.PolicyName == p.Name && matchesAll(binding.Spec.MatchResources) && (read.Warns || slices.Contains(actions, admissionv1.Deny)) {
+		acts := read.Warns || slices.Contains(actions, admissionv1.Deny)
+		if acts && binding.Spec.PolicyName == p.Name && matchesAll(binding.Spec.MatchResources) {
 			crd.Policies, why = append(crd.Policies, read), ""
 		}
 	}
@@ -88,7 +91,8 @@ func (c *Collection) bind(p policyDocument) (why string) {
 // versionOf returns the version of a CRD whose writes the policy matches as crdcel's policies do, or "".
 func (p policyDocument) versionOf(crd *schema.CRD) string {
 	matching := p.Spec.MatchConstraints.DeepCopy()
-	if matching == nil || len(matching.ResourceRules) != 1 || len(p.Spec.MatchConditions)+len(p.Spec.Variables) > 0 || p.Spec.ParamKind != nil {
+	hasOtherInputs := len(p.Spec.MatchConditions)+len(p.Spec.Variables) > 0 || p.Spec.ParamKind != nil
+	if matching == nil || len(matching.ResourceRules) != 1 || hasOtherInputs {
 		return ""
 	}
 	got := matching.ResourceRules[0]

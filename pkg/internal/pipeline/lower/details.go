@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
@@ -84,6 +86,9 @@ func (c *Check) labelsOf(container *rule.Node, variable rule.Expr) []label {
 	}
 	const mostLabels = 4
 	item, named := container.Elem, slices.Concat(c.Names, []*rule.Node{c.Field()})
+	if c.Reason == apiextensionsv1.FieldValueRequired {
+		named = c.Names // The field has no value to show.
+	}
 	if slices.Contains(c.Names, item) {
 		named = append(named, item.Fields...)
 	}

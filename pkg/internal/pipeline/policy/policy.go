@@ -6,20 +6,15 @@ package policy
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/equality"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
@@ -63,7 +58,7 @@ func Version(crd *schema.CRD, v *schema.Version, planned plan.Plan, compiler *co
 	return all, p.problems
 }
 
-const lowerBounds = "lower the bounds of the lists, maps and strings that the markers read"
+const lowerBounds = "give the lists, maps and strings that it reads a lower MaxItems, MaxProperties or MaxLength"
 
 func (p *planner) refuse(c *lower.Check, code diag.Code, format string, args ...any) *diag.Diagnostic {
 	return p.problems.Errorf(c.Source.Pos, code, "%s: %s", c.Marker.Name(), fmt.Sprintf(format, args...))
@@ -74,16 +69,13 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 	if !isStated {
 		return validation, false
 	}
-	prefix := ""
-	if at := c.ReportedAt(p.Root); at != p.Root {
-		prefix = at.String() + ": "
-	}
-	refusal, translation := c.Refusal(p.Root), newTranslation(p.Root)
+	prefix, refusal, translation := p.prefixOf(c), c.Refusal(p.Root), newTranslation(p.Root)
 	if c.OnlyKeywords {
 		translation.parses(c.Subject)
 	}
 	validation = schema.PolicyRule{
-		Pos: c.Source.Pos, Expression: translation.expression(p.Version, onCreate, onUpdate), Message: prefix + strings.TrimSpace(refusal.Message),
+		Pos: c.Source.Pos, Expression: translation.expression(p.Version, onCreate, onUpdate),
+		Message: prefix + strings.TrimSpace(refusal.Message),
 	}
 	cost := p.costOf(c, onUpdate)
 	// The server evaluates the message of a validation that passes too.
@@ -94,6 +86,14 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 		p.problems.Warnf(c.Source.Pos, diag.CodeCELCost, "%s: on a full object, the policy's validation of %s can pass the server's limit "+
 			"on cost, and then fails for a valid one", c.Marker.Name(), c.Field()).Fix = lowerBounds
 	}
+	if c.IsHandWritten() && translation.unknown != nil {
+		p.refuse(c, diag.CodeCELCompile, "a policy has no schema, and crdcel cannot tell which field %s is", translation.unknown[0]).
+			Fix = "reach it from self by names and macros alone; for a list that may be absent, write !has(self.list) || self.list.all(...)"
+	}
+	if c.Holds == nil && p.UnderStatus(c.Field()) {
+		p.problems.Warnf(c.Source.Pos, diag.CodePointlessMarker, "%s: only a write to /status can change %s, and no policy sees that",
+			c.Marker.Name(), c.Field())
+	}
 	for _, text := range []string{validation.Expression, cmp.Or(validation.MessageExpression, "''")} {
 		if err := compile.CheckPolicy(text, c.Release); err != nil && !c.IsBroken() {
 			p.refuse(c, diag.CodeCELCompile, "a policy, which has no schema, cannot compile this: %v", err)
@@ -102,60 +102,17 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 	return validation, validation.Expression != rule.True.String()
 }
 
-// rules returns what must hold for a new object and for an update, as rules for the root of a CRD. It reports a check that
-// no policy can state.
-func (p *planner) rules(c *lower.Check) (onCreate, onUpdate rule.Expr, isStated bool) {
-	switch {
-	case c.IsBroken():
-		return onCreate, onUpdate, false
-	case c.OnlyKeywords && c.Subject.Kind != rule.Time:
-		p.refuse(c, diag.CodeInvalidMarker, "only a keyword can check %s, and a policy has none", c.Subject)
-		return onCreate, onUpdate, false
-	case c.CEL != nil && c.CEL.OptionalOldSelf != nil:
-		p.refuse(c, diag.CodeInvalidMarker, "a policy has no optionalOldSelf")
-		return onCreate, onUpdate, false
-	case c.Holds != nil && c.Warns:
-		return c.HoldsOn(p.Root), c.HoldsOn(p.Root), true
-	case c.Holds == nil && c.Update == nil:
-		c = asUpdate(c)
+// prefixOf returns the start of a check's messages, which names the field: "spec.size: ".
+func (p *planner) prefixOf(c *lower.Check) string {
+	at := c.ReportedAt(p.Root)
+	path := at.PathFrom(nil)
+	if c.CEL != nil && at == c.Field() {
+		path = strings.TrimPrefix(path+c.CEL.FieldPath, ".")
 	}
-	comparison := c.Comparison(p.Root)
-	comparison.IsInPolicy = true
-	for precision := range equality.Precisions {
-		eq := equality.NewBuilder(comparison, equality.Options{Bounds: p.bounds, Precision: precision})
-		if c.Update != nil {
-			onCreate, onUpdate = rule.True, c.AllowsUpdate(eq, p.Root)
-		} else {
-			// The guard stays under ratchet=false, since a stored object must be able to lose its finalizers.
-			_, onUpdate = c.GuardPair(eq, p.Root)
-			onCreate = c.HoldsOn(p.Root)
-		}
-		switch {
-		case eq.NeedsBound:
-			p.refuse(c, diag.CodeCELCost, "before Kubernetes %s, this needs a bound on %s", kube.TwoVariableMacros.Since, c.Subject).
-				Fix = "add " + schema.StockMarker("maxItems", false)
-			return onCreate, onUpdate, false
-		case eq.GaveUp():
-			continue
-		case precision > 0:
-			p.problems.Warnf(c.Source.Pos, diag.CodeWeakRatchet, "%s: %s is so large that parts of it are compared as stored, "+
-				"so a Go client's rewriting can count as a change", c.Marker.Name(), c.Subject)
-		}
-		break
+	if path == "" {
+		return ""
 	}
-	return onCreate, onUpdate, true
-}
-
-// asUpdate returns the check of a hand-written rule that mentions oldSelf. The server runs that where both values are set.
-func asUpdate(c *lower.Check) *lower.Check {
-	update := new(*c.Check)
-	update.Update = func(change rule.Change) rule.Expr {
-		old := syntax.NewVariable()
-		written := celexpr.TreeOf(celexpr.Written(c.Written.Substitute("oldSelf", old), change.New.Expr))
-		allowed := celexpr.ExprOf(written.Substitute(old.Name, celexpr.TreeOf(change.Old.Expr)))
-		return rule.Or(rule.Not(change.Old.Set), rule.Not(change.New.Set), allowed)
-	}
-	return lower.New(c.Version, update)
+	return path + ": "
 }
 
 // detailOf returns an expression for a message that says more than the plain one.
@@ -174,32 +131,8 @@ func detailOf(c *lower.Check, refusal apiextensionsv1.ValidationRule, onCreate, 
 // There are no such bounds on metadata, for which it is 0.
 func (p *planner) costOf(c *lower.Check, e rule.Expr) uint64 {
 	at := compile.Target{Node: p.Root, Release: max(kube.Libraries, c.Release), Overlay: plan.Modestly(p.bounds)}
+	if c.Pairwise {
+		at.Overlay = p.bounds // Comparing every two items soon does reach the estimate.
+	}
 	return p.compiler.Compile(at, apiextensionsv1.ValidationRule{Rule: e.String()}).OnceCost
-}
-
-// Policies returns the validations as a policy that refuses and one that warns, as far as there are any.
-func (p Plan) Policies(crd, version string) []schema.Policy {
-	var policies []schema.Policy
-	for _, action := range []string{"deny", "warn"} {
-		name := nameOf(crd, "."+version+"."+action)
-		policy := schema.Policy{Name: name, Binding: name, Version: version, Warns: action == "warn"}
-		for _, v := range p {
-			if v.Check.Warns == policy.Warns {
-				policy.Validations = append(policy.Validations, v.PolicyRule)
-			}
-		}
-		if policy.Validations != nil {
-			policies = append(policies, policy)
-		}
-	}
-	return policies
-}
-
-// nameOf returns the name of a CRD with a suffix. Where that is too long, a hash stands for the end of the CRD's name.
-func nameOf(crd, suffix string) string {
-	if len(crd+suffix) <= validation.DNS1123SubdomainMaxLength {
-		return crd + suffix
-	}
-	suffix = fmt.Sprintf("-%.5x%s", sha256.Sum256([]byte(crd)), suffix)
-	return strings.TrimRight(crd[:validation.DNS1123SubdomainMaxLength-len(suffix)], ".") + suffix
 }

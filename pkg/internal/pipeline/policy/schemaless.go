@@ -25,6 +25,8 @@ type translation struct {
 	root *rule.Node
 	// parsed are the times and durations whose text the expressions parse.
 	parsed []*rule.Node
+	// unknown are the selections that may be of a field to translate, on a value that is computed.
+	unknown []*syntax.Expr
 	// keepsText leaves those as they are.
 	keepsText bool
 }
@@ -79,7 +81,8 @@ func (t *translation) canParse(v *schema.Version) rule.Expr {
 var hasMetadata = rule.Term("has(self.metadata) && has(oldSelf.metadata)")
 
 func (t *translation) translated(e rule.Expr) rule.Expr {
-	return t.inScope(celexpr.TreeOf(e.Assuming(hasMetadata)), celexpr.On(t.root))
+	plain := t.inScope(celexpr.TreeOf(e.Assuming(hasMetadata)), celexpr.On(t.root))
+	return celexpr.ExprOf(withOptMapSpeltOut(celexpr.TreeOf(plain)))
 }
 
 func (t *translation) inScope(e *syntax.Expr, scope celexpr.Scope) rule.Expr {
@@ -127,7 +130,7 @@ func asDyn(e rule.Expr) *syntax.Expr {
 
 // isAccess reports whether an expression reads a field, an entry or an item.
 func isAccess(e *syntax.Expr) bool {
-	return e.Kind == syntax.Select || e.Kind == syntax.Call && slices.Contains([]string{syntax.OptSelect, syntax.Index, syntax.OptIndex}, e.Name)
+	return e.Kind == syntax.Select || slices.Contains([]string{syntax.OptSelect, syntax.Index, syntax.OptIndex}, e.Function())
 }
 
 // isOptional reports whether an expression is a chain of accesses that gives an optional.
@@ -163,21 +166,6 @@ func (t *translation) access(e *syntax.Expr, scope celexpr.Scope) rule.Expr {
 	})
 }
 
-// untyped keeps the type checker from guessing the type of a macro's variable, or of what an index gives. It would take x
-// for a list after 'a-b' in x, and in double(x['a-b']) it would rule out an integer.
-func untyped(e rule.Expr) rule.Expr {
-	tree := celexpr.TreeOf(e)
-	if isVariable := tree.Kind == syntax.Ident && tree.Name != "self" && tree.Name != "oldSelf"; isVariable || tree.Function() == syntax.Index {
-		return rule.Call("dyn", e)
-	}
-	return e
-}
-
-// overloaded are the functions that keep to the type which was guessed for their first operand.
-var overloaded = []string{
-	"bool", "bytes", "double", "duration", "int", "string", "timestamp", "uint", "indexOf", "lastIndexOf", "isSorted", "max", "min", "sum",
-}
-
 func isNull(e rule.Expr) rule.Expr { return rule.Compare(e, "==", rule.Term("null")) }
 
 // presence returns what has() says of a selection in a CRD.
@@ -199,6 +187,9 @@ func (t *translation) presence(selection *syntax.Expr, scope celexpr.Scope) rule
 // decoded returns the value that a CRD's rule gets from an access, given its JSON.
 func (t *translation) decoded(json rule.Expr, access *syntax.Expr, scope celexpr.Scope) rule.Expr {
 	n := scope.Node(access)
+	if _, name, selects := access.Selection(); selects && scope.Node(access.Operands[0]) == nil && t.translatesAny(name) {
+		t.unknown = append(t.unknown, access)
+	}
 	switch {
 	case n == nil || t.keepsText || !needsDecoding(n) || n.Parent.Kind == rule.List:
 		return json // The items of a list are decoded with the list.
@@ -206,6 +197,11 @@ func (t *translation) decoded(json rule.Expr, access *syntax.Expr, scope celexpr
 		return json.Macro("optMap", "v", func(v rule.Expr) rule.Expr { return t.decode(v, n) })
 	}
 	return t.decode(json, n)
+}
+
+// translatesAny reports whether some field of a name is decoded, or may be null.
+func (t *translation) translatesAny(name string) bool {
+	return schema.Any(t.root, func(n *rule.Node) bool { return n.Name == name && (needsDecoding(n) || n.Schema.Nullable) })
 }
 
 func needsDecoding(n *rule.Node) bool {

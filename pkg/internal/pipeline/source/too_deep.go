@@ -23,7 +23,7 @@ func (d describer) depthOf(n *rule.Node, t *typeDecl) (depth int64) {
 func emptyTooDeep(v *schema.Version, top *rule.Node, t *typeDecl) {
 	var own []*schema.Decl
 	if top.IsField() {
-		own = v.Origin(top).Decls[:1:1]
+		own = v.Origin(top).Decls[:1]
 	}
 	for n := range schema.Subtree(top) {
 		n.Schema.XValidations, n.Schema.Description = nil, ""
@@ -33,5 +33,5 @@ func emptyTooDeep(v *schema.Version, top *rule.Node, t *typeDecl) {
 		v.SetOrigin(n, &origin)
 	}
 	limit := &schema.Decl{Name: t.Name, Pos: t.Pos, Start: t.Start, Package: t.Package, Markers: []*schema.Marker{t.Setting(markers.Unrolls)}}
-	top.TooDeep, v.Origin(top).Decls = true, append(own, limit)
+	top.TooDeep, v.Origin(top).Decls = true, slices.Concat(own, []*schema.Decl{limit})
 }

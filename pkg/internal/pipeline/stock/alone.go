@@ -3,6 +3,7 @@ package stock
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -33,6 +34,10 @@ func (t *Translator) AddAlone(of schema.Type) {
 	var unplanned plan.Plan
 	for _, c := range resolved.Checks {
 		lowered := lower.New(of.Alone, c)
+		if c.Warns {
+			unplanned.ForPolicies = append(unplanned.ForPolicies, lowered)
+			continue
+		}
 		if !c.OnlyKeywords && !hasStockKeywords(lowered) {
 			c.Keywords = nil
 		}
@@ -65,6 +70,8 @@ func (t *Translator) leaveIfUnfit(decl *schema.Decl, m *schema.Marker, problems 
 	case decl.IsAlias:
 		t.Leave(Leftover{Source: m.Span, Reason: "controller-gen reads no marker on an alias", Fix: "remove the = from the declaration"})
 	case i < 0:
+	case strings.HasPrefix(m.Use.Modifiers().Text("path"), "metadata."):
+		t.Leave(Leftover{Source: m.Span, Reason: "it is about the metadata of a kind, which no stock marker can reach"})
 	case problems[i].Code == diag.CodeUncorrelatable:
 		t.Leave(Leftover{Source: m.Span, Reason: "a rule about updates has no kind to stand on, and the server refuses one in an atomic list"})
 	default:

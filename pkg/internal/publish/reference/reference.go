@@ -10,12 +10,10 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/version"
-	"sigs.k8s.io/yaml"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/files"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
-	"github.com/crdcel/crdcel/pkg/internal/offline/example"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 )
@@ -59,23 +57,4 @@ func introduction(spec apiextensionsv1.CustomResourceDefinitionSpec, served []pi
 	names := lists.Map(append([]string{spec.Names.Plural}, spec.Names.ShortNames...), report.MarkdownCode)
 	return text + fmt.Sprintf("| Group | Kind | Resource names | Scope |\n|---|---|---|---|\n| %s | %s | %s | %s |\n",
 		report.MarkdownCode(spec.Group), report.MarkdownCode(spec.Names.Kind), strings.Join(names, ", "), spec.Scope)
-}
-
-// exampleOf returns a small manifest that the server accepts, or "".
-func exampleOf(ctx context.Context, crd pipeline.Result, v pipeline.VersionResult) (string, error) {
-	var wanted []string
-	if spec := v.Root.Field("spec"); spec != nil {
-		for _, n := range fieldsOf(v.Version, spec) {
-			isPlain := !isDeprecated(n) && n.Schema.Default == nil && kubernetesType(v.Version, innermostEntry(n)) == nil
-			if isPlain || n.Schema.Example != nil {
-				wanted = append(wanted, n.Name)
-			}
-		}
-	}
-	object, err := example.Accepted(ctx, crd.Definition, v.Name, wanted)
-	if object == nil {
-		return "", err
-	}
-	text, err := yaml.Marshal(object.Object)
-	return string(text), err
 }

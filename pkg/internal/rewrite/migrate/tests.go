@@ -130,7 +130,7 @@ func demandsOf(v *schema.Version, n *rule.Node, root *syntax.Expr) []demand {
 		default:
 			found = append(found, demand{t, while})
 			if _, bodies := e.Macro(); bodies != nil && (function == "all" || function == "exists") {
-				visit(test{signed(bodies[0]).expr, bodyScope(v, t.scope, e)}, while)
+				visit(test{signed(bodies[0]).expr, bodyScope(t.scope, e)}, while)
 			}
 		}
 	}
@@ -139,7 +139,7 @@ func demandsOf(v *schema.Version, n *rule.Node, root *syntax.Expr) []demand {
 }
 
 // bodyScope is Scope.Body, in which the keys of a map have a node too.
-func bodyScope(v *schema.Version, s celexpr.Scope, macro *syntax.Expr) celexpr.Scope {
+func bodyScope(s celexpr.Scope, macro *syntax.Expr) celexpr.Scope {
 	inner := s.Body(macro)
 	if over := s.Node(macro.Operands[0]); over != nil && over.Kind == rule.Map {
 		variables, _ := macro.Macro()

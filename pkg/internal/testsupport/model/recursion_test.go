@@ -85,7 +85,8 @@ func TestRecursionKeepsEveryMarker(t *testing.T) {
 func keepOwnMarks(d design) {
 	for _, p := range d.places() {
 		p.node().marks = slices.DeleteFunc(p.node().marks, func(m *mark) bool {
-			return len(p) == 1 || len(p) == 2 && (!m.readsOwnFields || m.countsFields() && m.fields == nil) || m.isUpdate()
+			return len(p) == 1 || len(p) == 2 && (!m.readsOwnFields || m.countsFields() && m.fields == nil) || m.isUpdate() ||
+				m.raised > 0 && (m.when != nil || m.where != nil)
 		})
 		for _, m := range p.node().marks {
 			m.raised = 0

@@ -20,9 +20,8 @@ spec:
       resources:
       - databases
   validations:
-  - expression: 'oldObject == null ? !has(object.metadata) || object.metadata.?labels[?''example.com/team''].hasValue()
-      : (has(oldObject.metadata) || size(dyn(object.metadata)) == 0) && object.?metadata.?labels[?''example.com/team''].hasValue()
-      == oldObject.?metadata.?labels[?''example.com/team''].hasValue() || !has(object.metadata)
+  - expression: 'oldObject == null ? object.metadata.?labels[?''example.com/team''].hasValue()
+      : object.?metadata.?labels[?''example.com/team''].hasValue() == oldObject.?metadata.?labels[?''example.com/team''].hasValue()
       || object.metadata.?labels[?''example.com/team''].hasValue()'
     message: 'metadata.labels[example.com/team]: must be set'
     reason: Invalid
@@ -30,10 +29,7 @@ spec:
       || [object.?metadata.?annotations[?'example.com/owner']] == [oldObject.?metadata.?annotations[?'example.com/owner']]
     message: 'metadata.annotations[example.com/owner]: field is immutable once set'
     reason: Invalid
-  - expression: 'oldObject == null ? !has(object.metadata) || !(''namespace'' in object.metadata)
-      || !object.metadata[''namespace''].startsWith(''kube-'') : has(oldObject.metadata)
-      || size(dyn(object.metadata)) == 0 || !has(object.metadata) || !(''namespace''
-      in object.metadata) || !object.metadata[''namespace''].startsWith(''kube-'')'
+  - expression: oldObject != null || !('namespace' in object.metadata) || !object.metadata['namespace'].startsWith('kube-')
     message: 'metadata.namespace: must not start with "kube-"'
     reason: Invalid
 ---
