@@ -25,7 +25,7 @@ const mostProposals = 2000
 
 // propose returns the markers to try for a rule, the best to read first.
 func propose(u use) []proposal {
-	p := &proposer{use: u, demands: demandsOf(u.version, u.Subject, u.Written)}
+	p := &proposer{use: u, demands: demandsOf(u.Subject, u.Written)}
 	p.findNodes()
 	type ranked struct {
 		proposal

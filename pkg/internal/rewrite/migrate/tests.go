@@ -98,7 +98,7 @@ type demand struct {
 const mostDemands = 200
 
 // demandsOf takes a rule apart. Its spelling decides only which markers are tried, and never which are kept.
-func demandsOf(v *schema.Version, n *rule.Node, root *syntax.Expr) []demand {
+func demandsOf(n *rule.Node, root *syntax.Expr) []demand {
 	var found []demand
 	var visit func(t test, while []test)
 	given := func(t, condition test, while []test) { visit(t, slices.Concat(while, condition.conjuncts())) }

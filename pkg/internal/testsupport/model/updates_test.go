@@ -99,8 +99,8 @@ func (t transition) isAllowed(how comparison, updates int) bool {
 		return unchanged || isBlank(t.old) || isBlank(t.new) || updates > 1
 	case m.only == "presence" && t.zeroIsUnset() && !t.required:
 		return t.isBlank(t.old) == t.isBlank(t.new)
-	// To Go, a required field is always set. Its struct can come first with the zero, and then with a value.
-	case m.only == "presence" && t.required && updates > 1 && t.old == nil:
+	// To Go, a field that is required or has a default is always set. Its struct can come first, and then another value.
+	case m.only == "presence" && !t.canBeUnset() && updates > 1 && t.old == nil:
 		return true
 	case m.only == "presence":
 		isFilled := t.writesZero() && t.isFilledIn(how) || t.defaultValue != nil && t.same(t.new, t.oldFilled)
