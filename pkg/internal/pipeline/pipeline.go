@@ -67,6 +67,9 @@ func (r Result) Policies() []schema.Policy {
 func (r Result) WithoutPolicies(fix string) report.List {
 	var problems report.List
 	for _, v := range r.Versions {
+		if !v.Served {
+			continue
+		}
 		for _, validation := range v.Validations {
 			c, why := validation.Check, "the rules of a CRD cannot see labels, annotations or the namespace"
 			if c.Warns {

@@ -45,7 +45,8 @@ func Version(crd *schema.CRD, v *schema.Version, planned plan.Plan, compiler *co
 	p := &planner{Version: v, bounds: schema.Bounded{Overlay: planned.Keywords}, compiler: compiler}
 	var all Plan
 	for _, c := range planned.ForPolicies {
-		if c.Field() == v.Root.Field("metadata").Field("namespace") && crd.Definition.Spec.Scope == apiextensionsv1.ClusterScoped {
+		isNamespace := c.Field().Name == "namespace" && schema.IsMetadata(c.Field().Parent)
+		if isNamespace && crd.Definition.Spec.Scope == apiextensionsv1.ClusterScoped {
 			p.refuse(c, diag.CodeInvalidMarker, "%s is cluster-scoped, and so has no namespace", crd.Definition.Spec.Names.Kind)
 		} else if validation, isStated := p.validation(c); isStated {
 			all = append(all, Validation{c, validation})

@@ -38,6 +38,10 @@ func (r random) addMark(name string, p place) bool {
 	if n.isKey || n.has(name) || m.is("enum", "transitions") && (n.has("enum") || n.has("transitions")) {
 		return false
 	}
+	// So must the values that are ruled out.
+	if m.is("enum", "notIn") && (n.has("enum") || n.has("notIn")) {
+		return false
+	}
 	// The server refuses a CRD whose default is invalid. Only that of a scalar is checked below.
 	if !m.isUpdate() && slices.ContainsFunc(p, func(n *node) bool { return n.defaultValue != nil && !n.kind.isScalar() }) {
 		return false
@@ -186,6 +190,10 @@ func (r random) fillStruct(m *mark, p place) bool {
 	n := p.node()
 	if m.readsOwnFields = true; m.is("rule") {
 		m.probes, m.stock = []probe{r.probe(n), r.probe(n)}, r.chance(30)
+		// A rule about nothing but fields with defaults may refuse those.
+		if !slices.ContainsFunc(m.probes, func(p probe) bool { return p != nil && n.field(p[0].field).defaultValue == nil }) {
+			return false
+		}
 		// No object could be created if a rule on the kind demanded a status.
 		return m.probes[0] != nil && !slices.Equal(m.probes[0], m.probes[1]) && (len(p) > 1 || m.probes[0][0].field == "spec")
 	}
@@ -255,7 +263,7 @@ func (r random) fillUpdate(m *mark, p place) bool {
 	}
 	switch m.name {
 	case "noRemove":
-		if n.kind.in(mapList, dictionary) && r.chance(70) {
+		if n.kind == dictionary || n.kind == mapList && r.chance(70) {
 			m.over = map[kind]string{mapList: "items", dictionary: "keys"}[n.kind]
 		}
 	case "immutable":
