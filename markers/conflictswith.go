@@ -2,8 +2,6 @@ package markers
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -24,19 +22,15 @@ func init() {
 // buildConflictsWith returns a constraint for each sibling, so that the error names the one that is set.
 func buildConflictsWith(s Site) ([]rule.Constraint, error) {
 	field, holder := s.Node, s.Node.Holder()
-	var others []*rule.Node
-	for _, name := range s.Texts("") {
-		switch other, err := s.sibling(name); {
-		case errors.Is(err, rule.ErrRemoved):
-		case err != nil:
-			return nil, err
-		case other == field:
+	others, err := s.listedFields(func(name string) (*rule.Node, error) {
+		other, err := s.sibling(name)
+		if err == nil && other == field {
 			return nil, errors.New("names the field itself")
-		case slices.Contains(others, other):
-			return nil, fmt.Errorf("%s is listed twice", name)
-		default:
-			others = append(others, other)
 		}
+		return other, err
+	})
+	if err != nil {
+		return nil, err
 	}
 	for _, n := range append(others, field) {
 		if !s.zeroIsUnset(n) {

@@ -26,7 +26,7 @@ func annotationsFormat(_ Site, annotations *rule.Node) ([]rule.Constraint, error
 		Message: "must have at most 256 KiB of keys and values, as annotations do",
 		Holds: func(v rule.Value) rule.Expr {
 			sizes := v.Expr.Macro("map", "k", func(key rule.Expr) rule.Expr {
-				// The server would price the value as if each filled a request. Joined, they are priced by the list's length.
+				// Read directly, each value would be priced as if it filled a request.
 				return rule.ListOf(key, v.Expr.Index(key)).Macro("map", "t", bytesOf).Method("sum")
 			})
 			return rule.Compare(sizes.Method("sum"), "<=", rule.Int(mostBytes))
@@ -37,13 +37,12 @@ func annotationsFormat(_ Site, annotations *rule.Node) ([]rule.Constraint, error
 
 // selectorFormat says what apimachinery's ValidateLabelSelector does.
 func selectorFormat(s Site, selector *rule.Node) ([]rule.Constraint, error) {
-	var labels, key, operator, values *rule.Node
-	for path, field := range map[string]**rule.Node{
-		"matchLabels": &labels, "matchExpressions.key": &key, "matchExpressions.operator": &operator, "matchExpressions.values": &values,
-	} {
-		if *field, _ = selector.Find(path); *field == nil || selector.Kind != rule.Struct {
-			return nil, fmt.Errorf("the format labelSelector needs all the fields of a metav1.LabelSelector, and %s lacks some", selector)
-		}
+	labels, _ := selector.Find("matchLabels")
+	key, _ := selector.Find("matchExpressions.key")
+	operator, _ := selector.Find("matchExpressions.operator")
+	values, _ := selector.Find("matchExpressions.values")
+	if selector.Kind != rule.Struct || labels == nil || key == nil || operator == nil || values == nil {
+		return nil, fmt.Errorf("the format labelSelector needs all the fields of a metav1.LabelSelector, and %s lacks some", selector)
 	}
 	constraints, err := labelsFormat(s, labels)
 	if err != nil {

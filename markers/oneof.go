@@ -82,7 +82,7 @@ func count(set []rule.Expr) rule.Expr {
 }
 
 func (c counting) build(s Site) ([]rule.Constraint, error) {
-	fields, err := s.members(s.Node, "")
+	fields, err := s.listedFields(s.Node.Member)
 	if err != nil {
 		return nil, err
 	}

@@ -78,11 +78,11 @@ func (s Site) Constants(n *rule.Node, literals []rule.Literal) (rule.Constants, 
 	return rule.ConstantsAmong(n, s.Enum(n), literals)
 }
 
-// members resolves the field names in an argument, relative to a struct. Those that are not in this schema drop out.
-func (s Site) members(of *rule.Node, arg string) ([]*rule.Node, error) {
+// listedFields resolves the field names that the marker lists. Those that are not in this schema drop out.
+func (s Site) listedFields(find func(name string) (*rule.Node, error)) ([]*rule.Node, error) {
 	var fields []*rule.Node
-	for _, name := range s.Texts(arg) {
-		switch field, err := of.Member(name); {
+	for _, name := range s.Texts("") {
+		switch field, err := find(name); {
 		case errors.Is(err, rule.ErrRemoved):
 		case err != nil:
 			return nil, err
@@ -107,7 +107,10 @@ func (s Site) sibling(name string) (*rule.Node, error) {
 		return field.Entry(s.Node.Name), nil
 	}
 	for i := 0; err != nil && i < len(name)-1; i++ {
-		if m, notMember := holder.Member(name[:i]); name[i] == '.' && notMember == nil && m.Kind == rule.Map && m.Elem.Kind != rule.Struct {
+		if name[i] != '.' {
+			continue
+		}
+		if m, notMember := holder.Member(name[:i]); notMember == nil && m.Kind == rule.Map && m.Elem.Kind != rule.Struct {
 			return m.Entry(name[i+1:]), nil
 		}
 	}

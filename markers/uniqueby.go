@@ -20,7 +20,7 @@ func init() {
 			if item.Kind != rule.Struct {
 				return nil, fmt.Errorf("the items of %s are of type %s, and have no fields; use +cel:unique", s.Node, item.Kind)
 			}
-			keys, err := s.members(item, "")
+			keys, err := s.listedFields(item.Member)
 			if err != nil || len(keys) == 0 {
 				return nil, err
 			}

@@ -38,11 +38,11 @@ type Resource struct {
 	Lenient bool
 	// Wording is the release in whose words refusals are put. It changes no verdict.
 	Wording kube.Release
-	// Warn, if not nil, is given the warnings of policies. Set it on a copy of the resource.
-	Warn func(Cause)
 
 	policies []policy
-	object   *Validator
+	// warn, if not nil, is given the warnings of policies.
+	warn   func(Cause)
+	object *Validator
 	// status holds the keywords of the status, for a write to the subresource. It may be nil.
 	status validation.SchemaValidator
 	// storage is the storage version's schema. It is nil if that is this version, or if a webhook converts between them.

@@ -55,6 +55,13 @@ func (r *Resource) Bind(policies []schema.Policy) error {
 	return nil
 }
 
+// WithWarnings returns a copy of the resource that hands the warnings of policies to a function.
+func (r *Resource) WithWarnings(warn func(Cause)) *Resource {
+	copied := *r
+	copied.warn = warn
+	return &copied
+}
+
 func newPolicyValidation(of schema.PolicyRule) (v policyValidation, err error) {
 	v.PolicyRule = of
 	if v.holds, err = compile.NewPolicyProgram[bool](of.Expression); err == nil && of.MessageExpression != "" {
@@ -70,8 +77,8 @@ func (r *Resource) applyPolicies(ctx context.Context, obj, old map[string]any) e
 		for _, v := range p.validations {
 			switch message := v.violation(ctx, obj, old); {
 			case message == "":
-			case p.Warns && r.Warn != nil:
-				r.Warn(CauseIn(message))
+			case p.Warns && r.warn != nil:
+				r.warn(CauseIn(message))
 			case !p.Warns && refusal == nil:
 				refusal = &PolicyError{p.Name, p.Binding, message}
 			}

@@ -127,7 +127,7 @@ func verdict(t *testing.T, crd *schema.CRD, write string, wantAccepted bool) str
 	testkit.Must(t, err)
 	testkit.Must(t, resource.Bind(crd.Policies))
 	var warnings []admission.Cause
-	resource.Warn = func(warning admission.Cause) { warnings = append(warnings, warning) }
+	resource = resource.WithWarnings(func(warning admission.Cause) { warnings = append(warnings, warning) })
 	withSpec := func(spec string) *admission.Object {
 		obj := &admission.Object{Object: testkit.Object(t, "{metadata: {name: example}, spec: "+spec+"}")}
 		obj.SetGroupVersionKind(resource.Kind)

@@ -13,7 +13,9 @@ func (c *crdComparison) comparePolicies() {
 	refused := map[validation]bool{}
 	for _, p := range c.before.Policies {
 		for _, r := range p.Validations {
-			refused[validation{p.Version, r.Expression}] = refused[validation{p.Version, r.Expression}] || !p.Warns
+			if !p.Warns {
+				refused[validation{p.Version, r.Expression}] = true
+			}
 		}
 	}
 	for _, p := range c.after.Policies {

@@ -59,7 +59,7 @@ func (r *Runner) run(ctx context.Context, s Suite, c Case, warn func(admission.C
 	}
 	if c.Updated == nil {
 		create := func(to *admission.Resource) (*admission.Object, error) { return to.Create(ctx, initial) }
-		result, refusal := r.attempt(s, c, warning(resource, warn), create)
+		result, refusal := r.attempt(s, c, resource.WithWarnings(warn), create)
 		return c.judge(result, refusal, nil)
 	}
 
@@ -75,7 +75,7 @@ func (r *Runner) run(ctx context.Context, s Suite, c Case, warn func(admission.C
 	updated.SetNamespace(stored.GetNamespace())
 	stored.SetAPIVersion(updated.GetAPIVersion())
 	update := func(to *admission.Resource) (*admission.Object, error) { return to.Update(ctx, stored, updated) }
-	result, refusal := r.attempt(s, c, warning(resource, warn), update)
+	result, refusal := r.attempt(s, c, resource.WithWarnings(warn), update)
 	var statusRefusal error
 	if replaced := result; refusal == nil && resource.HasStatus && updated.Object["status"] != nil {
 		result, statusRefusal = r.attempt(s, c, resource, func(to *admission.Resource) (*admission.Object, error) {
@@ -112,12 +112,6 @@ func refusalThatHolds(text string, resource admission.Resource, request write) e
 		}
 	}
 	return nil
-}
-
-func warning(resource *admission.Resource, warn func(admission.Cause)) *admission.Resource {
-	copied := *resource
-	copied.Warn = warn
-	return &copied
 }
 
 func lenient(resource *admission.Resource) *admission.Resource {

@@ -110,8 +110,9 @@ func (v *Validator) judge(ctx context.Context, document manifest.Document, resul
 	if resource.Deprecation != "" {
 		result.Problems.Warnf(document.Pos("apiVersion"), diag.CodeDeprecatedVersion, "%s: %s", label(obj), resource.Deprecation)
 	}
-	resource = new(*resource)
-	resource.Warn = func(cause admission.Cause) { tell([]admission.Cause{cause}, diag.Warning, diag.CodePolicyWarning, "") }
+	resource = resource.WithWarnings(func(cause admission.Cause) {
+		tell([]admission.Cause{cause}, diag.Warning, diag.CodePolicyWarning, "")
+	})
 	if v.Stored {
 		v.audit(resource.Audit(ctx, obj, v.Floor), &result.Counts, tell)
 		return

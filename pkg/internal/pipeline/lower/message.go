@@ -134,7 +134,11 @@ func (c *Check) message(steps schema.Path) string {
 	case c.OwnMessage:
 		return c.Message
 	}
-	return strings.TrimSuffix(strings.TrimSpace(c.subjectWords(steps)+" "+c.Message)+c.conditionWords()+": "+c.Advice, ": ")
+	message := strings.TrimSpace(c.subjectWords(steps)+" "+c.Message) + c.conditionWords()
+	if c.Advice != "" {
+		message += ": " + c.Advice
+	}
+	return message
 }
 
 // RuleText returns the rule on one line, as its author spelt it.

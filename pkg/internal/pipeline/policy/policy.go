@@ -5,7 +5,6 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 	if !isStated {
 		return validation, false
 	}
-	prefix, refusal, translation := p.prefixOf(c), c.Refusal(p.Root), newTranslation(p.Root)
+	prefix, refusal, translation := p.prefixOf(c), c.Refusal(p.Root), &translation{root: p.Root}
 	if c.OnlyKeywords {
 		translation.parses(c.Subject)
 	}
@@ -95,8 +94,11 @@ func (p *planner) validation(c *lower.Check) (validation schema.PolicyRule, isSt
 		p.problems.Warnf(c.Source.Pos, diag.CodePointlessMarker, "%s: only a write to /status can change %s, and no policy sees that",
 			c.Marker.Name(), c.Field())
 	}
-	for _, text := range []string{validation.Expression, cmp.Or(validation.MessageExpression, "''")} {
-		if err := compile.CheckPolicy(text, c.Release); err != nil && !c.IsBroken() {
+	for _, text := range []string{validation.Expression, validation.MessageExpression} {
+		if text == "" {
+			continue
+		}
+		if err := compile.CheckPolicy(text, c.Release); err != nil {
 			p.refuse(c, diag.CodeCELCompile, "a policy, which has no schema, cannot compile this: %v", err)
 		}
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"sync"
 
 	apiservercel "k8s.io/apiserver/pkg/cel"
 
@@ -25,13 +26,11 @@ type translation struct {
 	root *rule.Node
 	// parsed are the times and durations whose text the expressions parse.
 	parsed []*rule.Node
+	// keepsText leaves times and durations as text.
+	keepsText bool
 	// unknown are the selections that may be of a field to translate, on a value that is computed.
 	unknown []*syntax.Expr
-	// keepsText leaves those as they are.
-	keepsText bool
 }
-
-func newTranslation(root *rule.Node) *translation { return &translation{root: root} }
 
 func (t *translation) parses(n *rule.Node) { t.parsed = lists.AppendNew(t.parsed, n) }
 
@@ -78,10 +77,10 @@ func (t *translation) canParse(v *schema.Version) rule.Expr {
 	})...)
 }
 
-var hasMetadata = rule.Term("has(self.metadata) && has(oldSelf.metadata)")
+var hasMetadata = sync.OnceValue(func() rule.Expr { return rule.Term("has(self.metadata) && has(oldSelf.metadata)") })
 
 func (t *translation) translated(e rule.Expr) rule.Expr {
-	plain := t.inScope(celexpr.TreeOf(e.Assuming(hasMetadata)), celexpr.On(t.root))
+	plain := t.inScope(celexpr.TreeOf(e.Assuming(hasMetadata())), celexpr.On(t.root))
 	return celexpr.ExprOf(withOptMapSpeltOut(celexpr.TreeOf(plain)))
 }
 

@@ -59,15 +59,14 @@ func (r *resolver) reportCompileError(w written, result compile.Result, refusing
 	}
 	d := r.problems.Errorf(w.source.Pos, diag.CodeCELCompile, "%s does not compile%s: %s", found.part, where, found.message)
 	d.Caret = found.caret(w.source)
-	switch {
+	switch hidden := r.onlyInPolicies(found); {
 	case strings.ContainsAny(found.text, "“”"):
 		d.Fix = schema.CurlyQuotesFix
 	case strings.HasPrefix(found.text, "'") && strings.HasSuffix(found.text, "'") && found.part == w.name:
 		d.Fix = "single quotes do not quote in a marker; use double quotes or backticks"
-	case r.onlyInPolicies(found) != nil:
-		field := r.onlyInPolicies(found)
-		d.Message = fmt.Sprintf("%s reads %s, which no rule of a CRD can see", found.part, field)
-		d.Fix = fmt.Sprintf("put a +cel: marker with path=%s on the kind, and run the generator policy", field)
+	case hidden != nil:
+		d.Message = fmt.Sprintf("%s reads %s, which no rule of a CRD can see", found.part, hidden)
+		d.Fix = fmt.Sprintf("put a +cel: marker with path=%s on the kind, and run the generator policy", hidden)
 	case upstream.UndefinedField(found.message) != "":
 		if message := unknownField(w.self, found); message != "" {
 			d.Message = message
@@ -137,6 +136,9 @@ func (r *resolver) reportTooNew(w written, atFloor compile.Result, firstRefusing
 
 // needRelease raises a check's release to the one that its constraint names, and reports that it is above the floor.
 func (r *resolver) needRelease(c *Check) {
+	if c.Since == "" {
+		return
+	}
 	needed, err := kube.Parse(c.Since)
 	if err != nil || needed <= c.Release {
 		return

@@ -70,8 +70,7 @@ func (o Offline) Judge(ctx context.Context, crd *apiextensionsv1.CustomResourceD
 		}
 		var warnings []admission.Cause
 		if o.Wording != 0 || o.policies != nil {
-			worded.Warn = func(warning admission.Cause) { warnings = append(warnings, warning) }
-			_, refusal = send(ctx, &worded, crd, trial)
+			_, refusal = send(ctx, worded.WithWarnings(func(warning admission.Cause) { warnings = append(warnings, warning) }), crd, trial)
 		}
 		verdicts[i] = verdictOf(refusal)
 		verdicts[i].Warnings = warnings
