@@ -9,7 +9,6 @@ import (
 
 	"math/rand/v2"
 
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite/eject"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
@@ -39,7 +38,7 @@ func TestEjectionKeepsVerdicts(t *testing.T) {
 	counts, h := map[bool]int{}, &harness{}
 	for _, own := range ours {
 		d := designs[own.Definition.Spec.Group]
-		if slices.ContainsFunc(own.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() }) {
+		if isTooNew(own, server) {
 			continue
 		}
 		var trials []testkit.Trial

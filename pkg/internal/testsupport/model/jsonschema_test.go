@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -18,7 +17,7 @@ func TestJSONSchemaRefusesOnlyWhatTheServerDoes(t *testing.T) {
 	removeAPIs(t, module, testkit.Generate(t, module).Problems)
 	var accepted, refused, caught int
 	for _, crd := range testkit.Generate(t, module).CRDs {
-		if slices.ContainsFunc(crd.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() }) {
+		if isTooNew(crd, server) {
 			continue
 		}
 		d, validate := designs[crd.Definition.Spec.Group], testkit.JSONSchemaOf(t, crd)

@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"math/rand/v2"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -38,4 +41,9 @@ func removeAPIs(t *testing.T, module string, problems report.List) bool {
 		}
 	}
 	return problems.HasErrors()
+}
+
+// isTooNew reports whether a CRD has a rule that the server's release refuses.
+func isTooNew(crd pipeline.Result, server testkit.Server) bool {
+	return slices.ContainsFunc(crd.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() })
 }

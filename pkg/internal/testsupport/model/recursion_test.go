@@ -10,7 +10,6 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -33,7 +32,7 @@ func TestRecursionKeepsEveryMarker(t *testing.T) {
 	removeAPIs(t, module, testkit.Generate(t, module).Problems)
 	crds := map[string]*apiextensionsv1.CustomResourceDefinition{}
 	for _, crd := range testkit.Generate(t, module).CRDs {
-		if !slices.ContainsFunc(crd.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() }) {
+		if !isTooNew(crd, server) {
 			crds[crd.Definition.Spec.Group] = crd.Definition
 		}
 	}

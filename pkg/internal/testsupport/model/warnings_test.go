@@ -11,7 +11,6 @@ import (
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/servers"
 	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
 )
@@ -47,7 +46,7 @@ func TestPoliciesWarnWhereCRDsRefuse(t *testing.T) {
 	t.Run("API", func(t *testing.T) {
 		for i, d := range designs {
 			refuses, warns := results[fmt.Sprintf("refuses%d.example.com", i)], results[fmt.Sprintf("warns%d.example.com", i)]
-			if refuses.Problems.HasErrors() || slices.ContainsFunc(refuses.Versions[0].Entries, func(e plan.Entry) bool { return e.Release > server.Kube() }) {
+			if refuses.Problems.HasErrors() || isTooNew(refuses, server) {
 				continue
 			}
 			t.Run(strconv.Itoa(i), func(t *testing.T) {
