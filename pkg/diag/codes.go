@@ -60,6 +60,14 @@ const (
 	CodeNoExample            Code = "no-example"
 	CodeNeedsPolicy          Code = "needs-policy"
 	CodePolicyWarning        Code = "policy-warning"
+	CodeJSONTag              Code = "json-tag"
+	CodeEnumMismatch         Code = "enum-mismatch"
+	CodeUnlistedConstant     Code = "unlisted-constant"
+	CodeOutsideEnum          Code = "outside-enum"
+	CodeLoosePattern         Code = "loose-pattern"
+	CodeIgnoredKeyword       Code = "ignored-keyword"
+	CodeUnreachedDefault     Code = "unreached-default"
+	CodeCustomMarshaler      Code = "custom-marshaler"
 )
 
 // Codes returns every code. Later releases add some.
@@ -77,5 +85,7 @@ func Codes() []Code {
 		CodeIgnoredOnFloor, CodeIgnoredTag, CodeJoinedText, CodeSkippedOnCreate,
 		CodeUndecodable, CodeZeroRefused, CodeRoundTrip, CodeUncheckedIntegers,
 		CodeStaleStockMarkers, CodeNoStockMarker, CodeNoExample, CodeNeedsPolicy, CodePolicyWarning,
+		CodeJSONTag, CodeEnumMismatch, CodeUnlistedConstant, CodeOutsideEnum, CodeLoosePattern,
+		CodeIgnoredKeyword, CodeUnreachedDefault, CodeCustomMarshaler,
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 )
 
 // Words lists items as a message does: "a, b or c", for the conjunction "or".
@@ -18,20 +18,10 @@ func Words(items []string, conjunction string) string {
 
 // DidYouMean returns "; did you mean x?" for the candidate that word is most likely a slip for, or "".
 func DidYouMean(word string, candidates []string) string {
-	const longestName = 256
-	if len(word) > longestName {
-		return ""
+	if best := lists.Nearest(word, candidates); best != "" {
+		return "; did you mean " + best + "?"
 	}
-	best, distance := "", min(3, len(word)/3+1)+1
-	for _, candidate := range candidates {
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); d < distance {
-			best, distance = candidate, d
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
+	return ""
 }
 
 // RangeWords describes bounds, of which one may be "": "at least 1".

@@ -29,7 +29,10 @@ func ParseCodes(names []string, more ...string) ([]diag.Code, error) {
 }
 
 // optIn are the warnings that also fire on idiomatic code, and so are off until they are asked for.
-var optIn = []diag.Code{diag.CodeUndecodable, diag.CodeZeroRefused, diag.CodeRoundTrip, diag.CodeUncheckedIntegers}
+var optIn = []diag.Code{
+	diag.CodeUndecodable, diag.CodeZeroRefused, diag.CodeRoundTrip, diag.CodeUncheckedIntegers,
+	diag.CodeUnlistedConstant, diag.CodeUnreachedDefault,
+}
 
 const allOptIn = "all"
 

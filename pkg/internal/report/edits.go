@@ -23,6 +23,14 @@ func Correct(d *diag.Diagnostic, s *schema.Span, lines ...string) {
 	}
 }
 
+// Addition returns the fix that adds a marker to a declaration, or nil if there is no line for it. The CRD changes with it.
+func Addition(d *schema.Decl, marker string) *diag.SuggestedFix {
+	if d.Package == nil || d.SharesLine {
+		return nil
+	}
+	return &diag.SuggestedFix{Edits: []diag.TextEdit{Insert(d, marker)}, Tightens: true}
+}
+
 // Removal returns the fix for a marker that has no effect, or nil.
 func Removal(s *schema.Span) *diag.SuggestedFix {
 	if !IsEditable(s) {

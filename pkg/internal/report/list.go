@@ -85,7 +85,7 @@ func (l List) Finalize(policy Policy) List {
 			ComparePositions(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Severity, b.Severity),
 			cmp.Compare(len(boundsOf(b)), len(boundsOf(a))), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Fix, b.Fix))
 	})
-	return foldFloorWarnings(slices.CompactFunc(kept, sameCause)).Filter(Policy{Strict: policy.Strict})
+	return fold(slices.CompactFunc(kept, sameCause)).Filter(Policy{Strict: policy.Strict})
 }
 
 // sameCause folds the reports that one marker causes at each use of its type.

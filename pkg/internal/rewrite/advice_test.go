@@ -22,7 +22,7 @@ func TestEditsGiveWhatFollowingTheAdviceDoes(t *testing.T) {
 		diag.CodeLoad: true, diag.CodeOutput: true, diag.CodeNoKinds: true, diag.CodeStale: true, diag.CodeCRDSize: true, diag.CodeVersionBypass: true,
 		diag.CodeNeverStored: true, diag.CodeInvalidObject: true, diag.CodeUnknownKind: true, diag.CodeStoredInvalid: true, diag.CodeStoredLocked: true,
 		diag.CodeDeprecatedVersion: true, diag.CodeUnknownRelease: true, diag.CodeNoExample: true,
-		diag.CodeNeedsPolicy: true, diag.CodePolicyWarning: true,
+		diag.CodeNeedsPolicy: true, diag.CodePolicyWarning: true, diag.CodeIgnoredKeyword: true,
 	}
 	withEdits := 0
 	for name, g := range testkit.GenerateCases(t, cases) {

@@ -26,6 +26,8 @@ type Decl struct {
 	SharesLine bool
 	// IsAlias says that the type is an alias of more than a built-in type. controller-gen reads no marker on one.
 	IsAlias bool
+	// MarshalsItself says that the type has a MarshalJSON which does not just encode its fields.
+	MarshalsItself bool
 
 	Markers     []*Marker
 	Keywords    []*Keyword
@@ -194,7 +196,7 @@ type Origin struct {
 	WellKnown *Decl
 	// Keys are the declarations of a map's key type, for which the schema has no node.
 	Keys []*Decl
-	// Constants are those of the node's Go type, and KeyConstants of a map's key type, if some marker may ask for them.
+	// Constants are those of the node's Go type, and KeyConstants of a map's key type, if the node may have an enum.
 	Constants, KeyConstants *Constants
 	// Gates say in words what the node needs to exist, beyond what its parent does.
 	Gates []string

@@ -53,3 +53,25 @@ func copyKeyword(to, from *rule.Schema, keyword string) {
 		reflect.ValueOf(to).Elem().FieldByName(name).Set(reflect.ValueOf(from).Elem().FieldByName(name))
 	}
 }
+
+// Domain is the values that a keyword checks. It lets any other through.
+type Domain struct {
+	Type  string
+	Kinds []rule.Kind
+}
+
+var (
+	numeric = Domain{"integer", []rule.Kind{rule.Integer, rule.Number, rule.IntOrString}}
+	textual = Domain{"string", []rule.Kind{rule.String, rule.IntOrString, rule.Quantity, rule.Duration, rule.Time, rule.Bytes}}
+	keyed   = Domain{"object", []rule.Kind{rule.Struct, rule.Map}}
+	listed  = Domain{"array", []rule.Kind{rule.List}}
+
+	domains = map[string]Domain{
+		"minimum": numeric, "maximum": numeric, "exclusiveMinimum": numeric, "exclusiveMaximum": numeric, "multipleOf": numeric,
+		"pattern": textual, "minLength": textual, "maxLength": textual,
+		"minProperties": keyed, "maxProperties": keyed, "minItems": listed, "maxItems": listed,
+	}
+)
+
+// DomainOf returns that of a keyword. It is zero for one that applies to any value.
+func DomainOf(keyword string) Domain { return domains[keyword] }

@@ -94,3 +94,12 @@ func EnumTexts(enum []apiextensionsv1.JSON) []string {
 	}
 	return texts
 }
+
+// EnumWords is EnumTexts with no quotes around a string.
+func EnumWords(enum []apiextensionsv1.JSON) []string {
+	texts := EnumTexts(enum)
+	for i, member := range enum {
+		_ = json.Unmarshal(member.Raw, &texts[i]) // Any other value stays as it is.
+	}
+	return texts
+}

@@ -21,7 +21,7 @@ import (
 // no old value, so a new object is not held to the test.
 func (v plannedVersion) checkCreate(w written) {
 	sameNode := v.emitted[w.Node]
-	if !w.IsTransition() || slices.ContainsFunc(sameNode, isOptional) {
+	if !w.IsTransition() || v.hasOptionalOldSelf(w.Node) {
 		return
 	}
 	test, guarded := w.GuardedTest(), true
@@ -60,7 +60,7 @@ func standsOnItsNode(source *schema.Span) bool {
 // states reports whether a rule that runs on create holds a test.
 func states(r apiextensionsv1.ValidationRule, test *syntax.Expr) bool {
 	tree, err := syntax.Parse(r.Rule)
-	return err == nil && !tree.Mentions("oldSelf") && tree.Anywhere(func(e *syntax.Expr) bool { return e.Is(test) })
+	return err == nil && (!tree.Mentions("oldSelf") || isOptional(r)) && tree.Anywhere(func(e *syntax.Expr) bool { return e.Is(test) })
 }
 
 // joinedTest returns an operand of a rule's outermost && that is about the new value alone, or nil. A has() is there

@@ -22,8 +22,8 @@ type guards []guard
 
 const (
 	// mostReads bounds the search for guards, in which each takes several proofs.
-	mostReads = 8
-	// mostGuards is how many a rule can take and stay readable. Past that, the field should be required.
+	mostReads = 16
+	// mostGuards is how many a rule can take and stay readable. Past that, its author should choose.
 	mostGuards = 3
 )
 
@@ -53,9 +53,6 @@ func guardReads(ctx context.Context, w written, others neighbours, reads []*synt
 		if fewer := slices.Delete(slices.Clone(all), i, i+1); mends(fewer) {
 			all = fewer
 		}
-	}
-	if len(all) > mostGuards {
-		return nil
 	}
 	return all
 }
@@ -131,8 +128,11 @@ func (g guards) on(w written) written {
 	return w
 }
 
-// fix returns the guards as edits of the rule's marker, or nil if they would need escapes there.
+// fix returns the guards as edits of the rule's marker, or nil if they are many or would need escapes there.
 func (g guards) fix(w written) *diag.SuggestedFix {
+	if len(g) > mostGuards {
+		return nil
+	}
 	fix := &diag.SuggestedFix{}
 	for _, one := range g.insertions() {
 		at := w.source.InString(w.Text, one.at)

@@ -22,9 +22,7 @@ func CRD(
 	for i, v := range crd.Versions {
 		planned := newPlannedVersion(ctx, v, plans[i], &problems)
 		planned.check()
-		if len(enabled) > 0 {
-			newProber(planned, emitted).check(enabled)
-		}
+		newProber(planned, emitted).check(enabled)
 	}
 	checkVersionsAgree(crd, plans, &problems)
 	checkSize(crd, emitted, &problems)
@@ -40,6 +38,7 @@ func (v plannedVersion) check() {
 		v.checkNeverWritten(e.Check)
 	}
 	for _, c := range v.Checks() {
+		v.checkPatternMarker(c)
 		for _, condition := range c.Conditions {
 			w := written{Rule: condition, source: c.Source, isCondition: true}
 			v.checkReads(w)
@@ -54,6 +53,10 @@ func (v plannedVersion) check() {
 		v.checkFormat(n)
 		v.checkPruned(n)
 		v.checkTags(n)
+		v.checkEnum(n)
+		v.checkPatternKeywords(n)
+		v.checkKeywordTypes(n)
+		v.checkMarshaler(n)
 		for _, w := range v.written[n] {
 			v.checkReads(w)
 			v.checkTransition(w)

@@ -24,16 +24,17 @@ type plannedVersion struct {
 	emitted map[*rule.Node][]apiextensionsv1.ValidationRule
 	written map[*rule.Node][]written
 	// readers and watched are filled when they are first needed, for each host.
-	readers  map[*rule.Node]readers
-	watched  map[*rule.Node]celexpr.Inputs
-	problems *report.List
+	readers         map[*rule.Node]readers
+	watched         map[*rule.Node]celexpr.Inputs
+	checkedPatterns map[*schema.Span]bool
+	problems        *report.List
 }
 
 func newPlannedVersion(ctx context.Context, version *schema.Version, p plan.Plan, problems *report.List) plannedVersion {
 	v := plannedVersion{
 		ctx: ctx, Version: version, Plan: p, client: roundtrip.ClientOf(version), problems: problems,
 		emitted: map[*rule.Node][]apiextensionsv1.ValidationRule{}, written: map[*rule.Node][]written{},
-		readers: map[*rule.Node]readers{}, watched: map[*rule.Node]celexpr.Inputs{},
+		readers: map[*rule.Node]readers{}, watched: map[*rule.Node]celexpr.Inputs{}, checkedPatterns: map[*schema.Span]bool{},
 	}
 	for _, e := range p.Entries {
 		v.emitted[e.Host] = append(v.emitted[e.Host], e.Rules...)

@@ -1,7 +1,9 @@
 package lint
 
 import (
+	"maps"
 	"slices"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -11,26 +13,31 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// prober runs the checks that are off by default. They try values on the server's own validators, which is slow.
+// prober runs the checks that try values on the server's own validators, which is slow. Nearly all are off by default.
 type prober struct {
 	plannedVersion
-	emitted *schema.Version
+	emitted func() *schema.Version
 	// undecodable holds the fields that have that warning. One of an imported type may hold hundreds of values.
 	undecodable map[*schema.Decl]bool
 }
 
 func newProber(v plannedVersion, emitted *apiextensionsv1.CustomResourceDefinition) prober {
-	return prober{v, schema.NewCRD(emitted).Version(v.Name), map[*schema.Decl]bool{}}
+	tree := sync.OnceValue(func() *schema.Version { return schema.NewCRD(emitted).Version(v.Name) })
+	return prober{v, tree, map[*schema.Decl]bool{}}
 }
 
 func (p prober) check(enabled []diag.Code) {
-	for code, check := range map[diag.Code]func(*rule.Node){
+	checks := map[diag.Code]func(*rule.Node){
 		diag.CodeUndecodable: p.checkDecodable, diag.CodeZeroRefused: p.checkZero, diag.CodeUncheckedIntegers: p.checkIntegers,
-	} {
-		if slices.Contains(enabled, code) {
-			for n := range p.Nodes() {
-				check(n)
-			}
+		diag.CodeUnlistedConstant: p.checkConstants, diag.CodeUnreachedDefault: p.checkUnreachedDefaults, diag.CodeRoundTrip: p.checkRespelt,
+	}
+	maps.DeleteFunc(checks, func(code diag.Code, _ func(*rule.Node)) bool { return !slices.Contains(enabled, code) })
+	if checks[diag.CodeUndecodable] == nil {
+		checks[diag.CodeUndecodable] = p.checkDuration
+	}
+	for _, check := range checks {
+		for n := range p.Nodes() {
+			check(n)
 		}
 	}
 	if slices.Contains(enabled, diag.CodeRoundTrip) {
@@ -44,7 +51,7 @@ func (p prober) check(enabled []diag.Code) {
 // refusals returns why the floor refuses a new value of a node, given as decoded JSON. It does not run the rules above
 // the node. A schema that the server cannot read refuses nothing; that has been reported.
 func (p prober) refusals(n *rule.Node, value any) []admission.Cause {
-	validator, err := admission.NewValidator(p.emitted.Counterpart(n).Schema, p.Floor.Release)
+	validator, err := admission.NewValidator(p.emitted().Counterpart(n).Schema, p.Floor.Release)
 	if err != nil {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
@@ -16,12 +15,12 @@ import (
 
 // checkReads warns about optional fields whose absence makes a rule fail with "no such key".
 func (v plannedVersion) checkReads(w written) {
-	var texts, guards []string
+	var texts []string
 	others := v.beside(w)
 	reads := unguardedReads(v.ctx, w, others)
 	for _, read := range reads {
 		if text := read.String(); !slices.Contains(texts, text) {
-			texts, guards = append(texts, text), append(guards, "has("+text+") &&")
+			texts = append(texts, text)
 		}
 	}
 	if len(reads) == 0 {
@@ -40,13 +39,15 @@ func (v plannedVersion) checkReads(w written) {
 	d := v.problems.Warnf(w.source.Pos, diag.CodeUnguardedRead, "%s", message)
 	d.Caret = w.caret(reads[0])
 	const alternatives = "make the field required, or give it a default"
-	if w.isCondition {
-		d.Fix = fmt.Sprintf("put %s before the test, or %s", strings.Join(guards, " "), alternatives)
-	} else if mended := guardReads(v.ctx, w, others, reads); mended != nil {
+	// Only a whole rule is safe to follow: a has() in the wrong place lets objects through.
+	switch mended := guardReads(v.ctx, w, others, reads); {
+	case mended == nil:
+		d.Fix = alternatives
+	case w.isCondition:
+		d.Fix = fmt.Sprintf("write %s\nwith which the marker does not apply to such an object; or %s", mended.text(w), alternatives)
+	default:
 		d.Fix = fmt.Sprintf("write %s\nwhich refuses the same objects, with the rule's own message; or %s", mended.text(w), alternatives)
 		d.SuggestedFix = mended.fix(w)
-	} else {
-		d.Fix = "test has() where the rule needs the field, or " + alternatives
 	}
 }
 

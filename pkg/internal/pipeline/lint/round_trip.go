@@ -82,3 +82,30 @@ func (p prober) checkItemPresence(e plan.Entry) {
 		}
 	}
 }
+
+// checkRespelt warns about a pattern or enum that takes a value, and refuses the spelling in which Go writes it back.
+func (p prober) checkRespelt(n *rule.Node) {
+	if p.client.Respelling(n) == "" || p.Package == nil {
+		return
+	}
+	at, named := p.KeywordPos(n, "pattern"), schema.EnumWords(n.Enum)
+	if len(named) > 0 {
+		at = p.KeywordPos(n, "enum")
+	}
+	for _, e := range p.Entries {
+		if c := e.Check; c.Subject == n && c.Marker != nil && !c.Undecodable && at == p.Decl(n).Pos {
+			at = c.Source.Pos
+		}
+	}
+	if at == p.Decl(n).Pos {
+		return // No marker limits its spelling.
+	}
+	for read, written := range roundtrip.Respellings(n, named) {
+		if p.accepts(n, read) && !p.accepts(n, written) {
+			p.problems.Warnf(at, diag.CodeRoundTrip,
+				"%s takes %q, but a Go client writes that back as %q, which is refused, so its updates fail", n, read, written).
+				Fix = "accept that spelling too; or write +cel:decodable and +cel:range, which go by the value"
+			return
+		}
+	}
+}

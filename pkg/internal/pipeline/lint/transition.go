@@ -3,9 +3,12 @@ package lint
 import (
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/plan"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -20,7 +23,7 @@ func (v plannedVersion) checkTransition(w written) {
 		return
 	}
 	// A rule with optionalOldSelf also runs when the field comes back. And UNCHANGED || TEST is skipped-on-create.
-	if slices.ContainsFunc(v.emitted[n], isOptional) || v.watchedFromAbove(n) || w.GuardedTest() != nil {
+	if v.hasOptionalOldSelf(n) || v.watchedFromAbove(n) || v.keptByMarker(n) || w.GuardedTest() != nil {
 		return
 	}
 	d := v.problems.Warnf(w.source.Pos, diag.CodeBypassableTransition,
@@ -56,15 +59,29 @@ func (v plannedVersion) watchedFromAbove(n *rule.Node) bool {
 	return false
 }
 
-// watchedAt returns what the transition rules on a node read.
+// watchedAt returns what the hand-written transition rules on a node read. A guard reads oldSelf too, but only to forgive.
 func (v plannedVersion) watchedAt(host *rule.Node) celexpr.Inputs {
 	if v.watched[host] == nil {
 		v.watched[host] = celexpr.Inputs{}
-		for _, emitted := range v.emitted[host] {
-			if r := celexpr.RuleOn(host, emitted.Rule); r.IsTransition() {
-				v.watched[host].Add(r.Inputs())
+		for _, w := range v.written[host] {
+			if w.IsTransition() {
+				v.watched[host].Add(w.Inputs())
 			}
 		}
 	}
 	return v.watched[host]
+}
+
+// keptByMarker reports whether some marker always requires a field, or holds it to its stored value from above.
+func (v plannedVersion) keptByMarker(n *rule.Node) bool {
+	return slices.ContainsFunc(v.Entries, func(e plan.Entry) bool {
+		c := e.Check
+		requires := c.Marker != nil && c.Field() == n && c.Reason == apiextensionsv1.FieldValueRequired
+		return c.IsUnconditional() && (requires || c.Update != nil && schema.Contains(c.Field(), n))
+	})
+}
+
+// hasOptionalOldSelf reports whether a hand-written rule on a node also runs where there is no old value.
+func (v plannedVersion) hasOptionalOldSelf(n *rule.Node) bool {
+	return slices.ContainsFunc(v.written[n], func(w written) bool { return w.OptionalOldSelf })
 }

@@ -97,9 +97,7 @@ func newResolver(v *schema.Version, floor kube.Floor, compiler *compile.Compiler
 func Version(v *schema.Version, floor kube.Floor, compiler *compile.Compiler) (Result, report.List) {
 	r := newResolver(v, floor, compiler)
 	sites := r.locateAll()
-	if len(sites) > 0 {
-		r.enums = r.findEnums(sites)
-	}
+	r.enums = r.findEnums(sites)
 	var marked []*Check
 	for _, s := range sites {
 		marked = append(marked, r.checksOf(s)...)

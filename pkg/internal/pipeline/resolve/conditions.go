@@ -117,7 +117,12 @@ func (r *resolver) writtenCondition(s *site, modifier string, n *rule.Node) (con
 		r.problems.Errorf(s.marker.Pos, diag.CodeInvalidMarker, "%s cannot read oldSelf; on an update marker, self is the stored object", w.name)
 		return condition, false
 	}
-	r.conditions[conditionKey{n, text}] = compiledCondition{celexpr.Rule{Node: n, Text: text, Tree: tree}, release}
+	compiled := compiledCondition{celexpr.Rule{Node: n, Text: text, Tree: tree}, release}
+	r.conditions[conditionKey{n, text}] = compiled
+	// The condition of an update marker reads the stored object.
+	if s.marker.Use.Marker.Role != markers.OnUpdate {
+		r.checkComparedValues(s.place(), compiled.Rule)
+	}
 	condition, test := celexpr.Describe(n, tree), r.withZerosUnset(n, tree)
 	condition.Written, condition.Holds = text, func(v rule.Value) rule.Expr { return rule.And(v.Set, celexpr.Written(test, v.Expr)) }
 	return condition, true

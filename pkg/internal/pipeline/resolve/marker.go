@@ -133,7 +133,7 @@ func (r *resolver) newCheck(s *site, constraint rule.Constraint, filters *filter
 	case c.CEL != nil:
 		c.CEL = new(*c.CEL)
 		c.CEL.Message = c.Message
-		r.compileWritten(c, nil)
+		r.compileWritten(c, s.place(), nil)
 	}
 	return c, r.addConditions(c, filters)
 }

@@ -30,7 +30,7 @@ func (r *resolver) stockRule(n *rule.Node, stock schema.StockRule) *Check {
 	if stock.Source.OnParent {
 		owner, fields = n.Field(fields[0]), nil
 	}
-	r.compileWritten(c, fields)
+	r.compileWritten(c, place{c.Source, c.Decl, owner}, fields)
 	if list := schema.AtomicListAbove(n); list != nil && c.Written != nil && c.Holds == nil {
 		d := r.reportUncorrelatable(c.Source, "oldSelf", list)
 		if stock.Decl.Package != nil && stock.Decl.Package.Imported {

@@ -31,7 +31,7 @@ type written struct {
 
 // compileWritten checks all but the cost of a rule that a person wrote. If it compiles, the check gets its syntax tree,
 // its release and, unless it mentions oldSelf, its predicate.
-func (r *resolver) compileWritten(c *Check, fields []string) {
+func (r *resolver) compileWritten(c *Check, at place, fields []string) {
 	checkRuleFields(c, &r.problems)
 	if strings.TrimSpace(c.CEL.Rule) == "" {
 		return
@@ -41,6 +41,7 @@ func (r *resolver) compileWritten(c *Check, fields []string) {
 		return
 	}
 	c.Written, c.Release = tree, max(c.Release, release)
+	r.checkComparedValues(at, celexpr.Rule{Node: c.Subject, Text: c.CEL.Rule, Tree: tree})
 	if tree.Mentions("oldSelf") {
 		return
 	}

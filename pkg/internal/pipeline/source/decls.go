@@ -31,6 +31,8 @@ type typeDecl struct {
 	allFields []*schema.Decl
 	// maxDepth is the depth to which the type's schema has been written out, or 0.
 	maxDepth int64
+	// constants is nil until they are needed.
+	constants *schema.Constants
 }
 
 // fieldDecl is a struct field that has a JSON form.
@@ -85,6 +87,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 	})
 	t.Deprecation = deprecationIn(doc)
 	p.readMarkers(t.Decl, spec, toolmarkers.DescribesType)
+	p.checkKindMarkers(t)
 
 	structType, isStruct := spec.Type.(*ast.StructType)
 	if !isStruct {
@@ -204,7 +207,7 @@ func (p *packageReader) parseCEL(m *schema.Span, target toolmarkers.TargetType) 
 		err = fmt.Errorf("%s takes a depth from 1 to %d", marker.Name(), deepest)
 	case marker.Has(markers.Waives):
 		_, err = report.ParseCodes(use.Texts(""))
-	case marker.Has(markers.LimitsValues) && !use.Has(""):
+	case marker.Has(markers.LimitsValues):
 		p.needsConstants = true
 	}
 	if err = cmp.Or(err, p.noteGates(marker)); err != nil {

@@ -156,11 +156,15 @@ func (d describer) named(n *rule.Node, origin *schema.Origin, t *typeDecl) []*ru
 		d.tooDeep[n], d.inTooDeep = t, true
 	}
 	if !d.used[t] {
-		t.Doc = d.docOf(t)
+		t.Doc, t.MarshalsItself = d.docOf(t), marshalsItself(t)
+		d.checkJSONTags(t)
 	}
 	origin.Decls, d.used[t] = append(origin.Decls, t.Decl), true
-	if d.needsConstants && origin.Constants == nil {
-		origin.Constants = d.constantsOf(t)
+	if (d.needsConstants || n.Enum != nil) && origin.Constants == nil {
+		if t.constants == nil {
+			t.constants = d.constantsOf(t)
+		}
+		origin.Constants = t.constants
 	}
 	if _, isStruct := t.spec.Type.(*ast.StructType); !isStruct {
 		return d.expr(n, origin, t.pkg, t.spec.Type)
@@ -205,11 +209,14 @@ func (d describer) inlined(n *rule.Node, origin *schema.Origin, pkg *loader.Pack
 }
 
 func (d describer) field(n *rule.Node, pkg *loader.Package, f fieldDecl) {
-	d.checkShadowing(n, f)
+	d.checkShadowing(n, pkg, f)
 	d.inlineDepth = 0
-	// A field that shadows an inlined one shares its node.
-	origin := &schema.Origin{Decls: append(slices.Clone(d.version.Origin(n).Decls), f.Decl)}
-	d.version.SetOrigin(n, origin)
+	// A field that shadows an inlined one shares its node, and comes first, so that problems are reported there.
+	earlier := d.version.Origin(n).Decls
+	origin := &schema.Origin{Decls: append(slices.Clone(earlier), f.Decl)}
+	if d.version.SetOrigin(n, origin); len(earlier) > 0 && d.declared[n].Decl == f.Decl {
+		defer func() { origin.Decls = slices.Concat(origin.Decls[len(earlier):], earlier) }()
+	}
 	if goType := pkg.TypesInfo.TypeOf(f.syntax.Type); goType != nil {
 		_, isPointer := goType.Underlying().(*types.Pointer)
 		_, isStruct := goType.Underlying().(*types.Struct)

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -41,4 +43,35 @@ func decodedAs(t types.Type) string {
 		return types.Typ[basic.Kind()].Name()
 	}
 	return ""
+}
+
+// marshalsItself returns the schema.Decl.MarshalsItself of a type. A method that declares a type, as in "type plain Spec", is
+// taken to hand the fields back to encoding/json.
+func marshalsItself(t *typeDecl) bool {
+	encoder := method(t.pkg.TypesInfo.TypeOf(t.spec.Name), "MarshalJSON")
+	if encoder == nil {
+		return false
+	}
+	declaresType := func(statement ast.Stmt) bool {
+		declaration, declares := statement.(*ast.DeclStmt)
+		return declares && declaration.Decl.(*ast.GenDecl).Tok == token.TYPE
+	}
+	for _, file := range t.pkg.Syntax {
+		for _, decl := range file.Decls {
+			if function, isFunction := decl.(*ast.FuncDecl); isFunction && function.Name.Pos() == encoder.Pos() && function.Body != nil {
+				return !slices.ContainsFunc(function.Body.List, declaresType)
+			}
+		}
+	}
+	return true
+}
+
+// isKind reports whether a type has what controller-tools knows a kind by.
+func isKind(t types.Type) bool {
+	embeds := func(name string) bool {
+		field, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+		variable, isField := field.(*types.Var)
+		return isField && variable.Embedded()
+	}
+	return embeds("TypeMeta") && embeds("ObjectMeta")
 }

@@ -45,6 +45,8 @@ type Reader struct {
 	ends map[diag.Position]diag.Position
 	// deferred holds the keywords that controller-tools applied before it knew the type.
 	deferred map[*schema.Keyword]bool
+	// clashes are the pairs of fields that share a JSON name.
+	clashes []clash
 	// generated holds the stock markers that crdcel has written, by the +cel:generated above them.
 	generated map[*schema.Span][]*schema.Span
 	// packages are those that have been read, without their types, and used the types that some kind has a value of.
@@ -55,7 +57,7 @@ type Reader struct {
 	// gates are the declared feature gates, and gated the markers that name one and have not been checked yet.
 	gates []string
 	gated []*schema.Marker
-	// needsConstants says that some marker asks for the constants of a type.
+	// needsConstants says that some marker takes the constants of a type, or is checked against them.
 	needsConstants bool
 }
 

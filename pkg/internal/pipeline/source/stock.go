@@ -179,7 +179,8 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 		props = props.Items.Schema
 	}
 	// A named type is still a reference here. The marker is let through, and checked once the type is known.
-	if wanted := typedKeywords[m.Name].schemaType; wanted != "" && props.Type == "" {
+	wanted := schema.DomainOf(m.Name).Type
+	if wanted != "" && wanted != "array" && props.Type == "" {
 		s.reader.deferred[m], props.Type = true, wanted
 		if wanted != "string" || !props.XIntOrString {
 			const what = "applied this marker to a named type, where controller-gen fails"
@@ -189,7 +190,7 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 	}
 	if err := s.inner.ApplyToSchema(ctx, props); err != nil {
 		d := problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%v", err)
-		if wanted := typedKeywords[m.Name].schemaType; props.Type == "array" && wanted != "" {
+		if props.Type == "array" && wanted != "" && wanted != "array" {
 			d.Fix = "for the items, write " + m.ForItems() + "; for the length of the list, MinItems and MaxItems"
 		}
 	}
@@ -197,33 +198,15 @@ func (s *stockMarker) ApplyToSchema(ctx *crdmarkers.SchemaContext, props *rule.S
 	return nil
 }
 
-// keywordDomain is what a keyword can stand on.
-type keywordDomain struct {
-	schemaType string
-	kinds      []rule.Kind
-}
-
-var (
-	numeric = keywordDomain{"integer", []rule.Kind{rule.Integer, rule.Number, rule.IntOrString}}
-	textual = keywordDomain{"string", []rule.Kind{rule.String, rule.IntOrString, rule.Quantity, rule.Duration, rule.Time, rule.Bytes}}
-	keyed   = keywordDomain{"object", []rule.Kind{rule.Struct, rule.Map}}
-
-	typedKeywords = map[string]keywordDomain{
-		"minimum": numeric, "maximum": numeric, "exclusiveMinimum": numeric, "exclusiveMaximum": numeric, "multipleOf": numeric,
-		"pattern": textual, "minLength": textual, "maxLength": textual,
-		"minProperties": keyed, "maxProperties": keyed,
-	}
-)
-
 // checkDeferred checks the markers that were let through, now that the node's type is known.
 func (r *Reader) checkDeferred(v *schema.Version, n *rule.Node) {
 	for _, m := range v.Origin(n).Keywords() {
-		domain := typedKeywords[m.Name]
-		if !r.deferred[m] || slices.Contains(domain.kinds, n.Kind) {
+		domain := schema.DomainOf(m.Name)
+		if !r.deferred[m] || slices.Contains(domain.Kinds, n.Kind) {
 			continue
 		}
 		d := r.Problems.Errorf(m.Pos, diag.CodeInvalidMarker, "%s does not apply to %s, which is of type %s", m.Name, n, n.Kind)
-		if domain.schemaType == "integer" && (n.Kind == rule.Quantity || n.Kind == rule.Duration) {
+		if domain.Type == "integer" && (n.Kind == rule.Quantity || n.Kind == rule.Duration) {
 			d.Fix = "compare by value with +cel:range:min=...,max=..."
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/upstream"
 )
 
+const asStringFix = "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:validation:Type=string"
+
 const anyJSONFix = "for any JSON, use apiextensionsv1.JSON; or keep the type, and mark the field " +
 	"+kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"
 
@@ -29,11 +31,13 @@ func (r *Reader) TraceLoadErrors(problems report.List) report.List {
 	if t.errors == nil {
 		return problems
 	}
-	var atFields report.List
+	atFields := r.typeConflicts()
+	t.foundConflict = len(atFields) > 0
 	for _, decl := range r.types {
 		if _, needed := r.schemaTypeOf(decl); !needed || decl.Package.Imported {
 			continue
 		}
+		atFields = append(atFields, t.malformedTags(decl)...)
 		for _, f := range decl.parts() {
 			t.seen = map[*typeDecl]bool{}
 			if why, fix := t.field(decl, f); why != "" {
@@ -67,6 +71,23 @@ type tracer struct {
 	traced        map[diag.Position]bool
 	foundConflict bool
 	seen          map[*typeDecl]bool
+}
+
+// malformedTags returns an error for each field of a struct that has a json tag in which Go finds none.
+func (t *tracer) malformedTags(decl *typeDecl) (problems report.List) {
+	structType, isStruct := decl.spec.Type.(*ast.StructType)
+	if !isStruct {
+		return nil
+	}
+	for _, field := range structType.Fields.List {
+		at := position(decl.pkg.Fset, field.Pos())
+		failed := slices.ContainsFunc(t.errors, func(d diag.Diagnostic) bool { return d.Position == at && upstream.IsUntaggedField(d.Message) })
+		if meant, fix := mendJSONTag(decl.pkg, field); failed && meant != "" {
+			d := problems.Errorf(at, diag.CodeLoad, "the field's tag is malformed, so Go finds no JSON name in it")
+			d.Fix, d.SuggestedFix, t.traced[at] = "write "+meant, fix, true
+		}
+	}
+	return problems
 }
 
 // field says why a field has no schema, and how to mend that. Both are "" if it has one.
@@ -167,7 +188,7 @@ func fixForType(named *types.Named, direct bool) string {
 	case hasMethod(named, "MarshalJSON"), isInterface:
 		return anyJSONFix
 	case direct && (isBytes || hasMethod(named, "MarshalText")):
-		return "mark the field +kubebuilder:validation:Schemaless and +kubebuilder:validation:Type=string"
+		return asStringFix
 	}
 	return "declare a type of your own with JSON tags; " +
 		"or mark the field +kubebuilder:validation:Schemaless and +kubebuilder:pruning:PreserveUnknownFields"

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,6 +79,21 @@ func (p *packageReader) reportMisplaced(m *schema.Span, target toolmarkers.Targe
 	return len(places) > 0
 }
 
+// checkKindMarkers warns about the markers that shape a CRD, on a type that gets none.
+func (p *packageReader) checkKindMarkers(t *typeDecl) {
+	goType := p.pkg.TypesInfo.TypeOf(t.spec.Name)
+	if p.decl.Imported || len(t.Keywords) == 0 || goType == nil || isKind(goType) {
+		return
+	}
+	for _, k := range t.Keywords {
+		switch reflect.Zero(allStock().Lookup(k.Text, toolmarkers.DescribesType).Output).Interface().(type) {
+		case crd.SpecMarker, crd.Marker:
+			p.Problems.Warnf(k.Pos, diag.CodeMisplacedMarker, "the marker has no effect on %s, which is not a kind", t.Name).
+				Fix = "move it to the struct that embeds metav1.TypeMeta and metav1.ObjectMeta"
+		}
+	}
+}
+
 var (
 	celLike     = regexp.MustCompile(`(?i)^\+\s*cel\s*:`)
 	plusOmitted = regexp.MustCompile(`^(\+\s+)?(kubebuilder|cel):[a-zA-Z:]+(=.*)?$`)
@@ -103,6 +119,8 @@ func (p *packageReader) reportUnattached(found map[*ast.Comment]*schema.Span) {
 				case plusOmitted.MatchString(text):
 					p.reportPlusOmitted(p.spanOf(file, c))
 				case !inRoot:
+				case strings.HasPrefix(c.Text, "/*"):
+					p.checkBlockComment(file, c)
 				case m == nil:
 					p.checkProse(text, file, c)
 				case !p.checkSharedLine(m):

@@ -49,7 +49,7 @@ func (p *packageReader) checkQuotes(m *schema.Keyword) {
 	}
 }
 
-var singleValued = []string{"enum", "format", "type", "default", "minItems", "maxItems", "x-kubernetes-list-type", "x-kubernetes-map-type"}
+var singleValued = []string{"enum", "format", "type", "default", "x-kubernetes-list-type", "x-kubernetes-map-type"}
 
 // checkRepeat warns about a stock marker that replaces the value of an earlier one.
 func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Keyword) {
@@ -59,7 +59,7 @@ func (p *packageReader) checkRepeat(decl *schema.Decl, m *schema.Keyword) {
 		return strings.Trim(text, "\"` ")
 	}
 	for _, earlier := range decl.Keywords {
-		switch _, typed := typedKeywords[m.Name]; {
+		switch typed := schema.DomainOf(m.Name).Type != ""; {
 		case earlier.Name != m.Name:
 		case m.Name == "resource" &&
 			strings.Contains(earlier.Text, "scope=") && !strings.Contains(m.Text, "scope=") && !strings.Contains(earlier.Text, "Namespaced"):
