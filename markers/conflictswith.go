@@ -16,6 +16,7 @@ func init() {
 		Role:    OnField,
 		Args:    []Arg{{Type: Texts, Required: true, Help: "The siblings."}},
 		Build:   buildConflictsWith,
+		Propose: func(h Hint) []Arguments { return listing(h.members(h.Node.Parent)) },
 	})
 }
 

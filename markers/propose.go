@@ -14,6 +14,8 @@ type Hint struct {
 	Node, Home *rule.Node
 	// Values are constants that the rule holds the node against.
 	Values []rule.Literal
+	// Functions are those that it calls in its tests of the node, by their names in cel-go, such as "size" and "_<_".
+	Functions []string
 	// Fields are the other fields that it reads.
 	Fields []*rule.Node
 }
@@ -66,7 +68,16 @@ func (h Hint) asAnyKind(proposals []Arguments) []Arguments {
 	if h.Node.Kind != rule.String {
 		return proposals
 	}
-	return orWith(proposals, asArgument.Name, slices.Sorted(maps.Keys(readings))...)[len(proposals):]
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(readings)), func(name string) bool { return !h.calls(name) })
+	if len(names) == 0 && !h.calls("size") && h.calls("_<_", "_<=_", "_>_", "_>=_") {
+		names = []string{"text"}
+	}
+	return orWith(proposals, asArgument.Name, names...)[len(proposals):]
+}
+
+// calls reports whether the rule tests the node with any of some functions.
+func (h Hint) calls(functions ...string) bool {
+	return slices.ContainsFunc(functions, func(name string) bool { return slices.Contains(h.Functions, name) })
 }
 
 // members returns the paths of those fields that have one value in a struct.
@@ -104,7 +115,7 @@ func bounding(values []rule.Literal) []Arguments {
 	return proposals
 }
 
-// asLimit returns a value, and for an integer the next one inward: a rule's bound may be exclusive, and a marker's is not.
+// asLimit returns a value, and for an integer the next one inward: a rule's bound may be exclusive, and min= is not.
 func asLimit(value rule.Literal, inward int64) []rule.Literal {
 	if n, err := strconv.ParseInt(value.Text, 10, 64); err == nil {
 		return words(value.Text, strconv.FormatInt(n+inward, 10))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -28,8 +29,26 @@ func init() {
 			asArgument,
 		},
 		Build:   buildRange,
-		Propose: func(h Hint) []Arguments { return h.asAnyKind(bounding(h.Values)) },
+		Propose: proposeRange,
 	})
+}
+
+// proposeRange leaves above= and below= to what is no integer, since min=1 is plainer than above=0.
+func proposeRange(h Hint) []Arguments {
+	proposals := bounding(h.Values)
+	if h.Node.Kind == rule.Integer {
+		return proposals
+	}
+	for _, limits := range [][2]limit{lowerLimits, upperLimits} {
+		for _, inclusive := range proposals {
+			if value := inclusive[limits[0].arg]; value != nil && slices.Contains(h.Values, value[0]) {
+				exclusive := maps.Clone(inclusive)
+				delete(exclusive, limits[0].arg)
+				exclusive[limits[1].arg], proposals = value, append(proposals, exclusive)
+			}
+		}
+	}
+	return h.asAnyKind(proposals)
 }
 
 // limit is one end of a range.

@@ -23,8 +23,15 @@ func init() {
 			{Name: "max", Type: Text, Help: "The greatest length, in the same way."},
 		},
 		Build:   buildSize,
-		Propose: func(h Hint) []Arguments { return append(bounding(h.Values), bounding(h.siblings())...) },
+		Propose: proposeSize,
 	})
+}
+
+func proposeSize(h Hint) []Arguments {
+	if !h.calls("size") {
+		return bounding(h.Values)
+	}
+	return append(bounding(h.Values), bounding(h.siblings())...)
 }
 
 func buildSize(s Site) ([]rule.Constraint, error) {

@@ -31,10 +31,7 @@ func registerTextTest(
 	name, opposite, summary, oppositeSummary string, examples [2]string, value Arg, test func(Site) (rule.Constraint, error),
 ) {
 	value.Required = true
-	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}, Propose: proposeTexts}
-	if value.Type == Text {
-		marker.Propose = proposePatterns
-	}
+	marker := Marker{Kinds: []rule.Kind{rule.String}, Args: []Arg{value}, Propose: proposeTexts[name]}
 
 	marker.Name, marker.Summary, marker.Example = name, summary, "+cel:"+name+"="+examples[0]
 	marker.Build = func(s Site) ([]rule.Constraint, error) {
@@ -56,12 +53,26 @@ func registerTextTest(
 	registerBuiltIn(marker)
 }
 
-func proposeTexts(h Hint) []Arguments { return listing(h.Values) }
+var proposeTexts = map[string]func(Hint) []Arguments{
+	"pattern": proposePatterns, "prefix": listingFor("startsWith"), "suffix": listingFor("endsWith"), "contains": listingFor("contains", "matches"),
+}
+
+// listingFor proposes the values of a rule that calls one of some functions.
+func listingFor(functions ...string) func(Hint) []Arguments {
+	return func(h Hint) []Arguments {
+		if !h.calls(functions...) {
+			return nil
+		}
+		return listing(h.Values)
+	}
+}
 
 // proposePatterns leaves plain text to +cel:contains.
 func proposePatterns(h Hint) []Arguments {
-	isPlain := func(value rule.Literal) bool { return value.Text == regexp.QuoteMeta(value.Text) }
-	return oneByOne(slices.DeleteFunc(slices.Clone(h.Values), isPlain))
+	isOther := func(value rule.Literal) bool {
+		return !h.calls("matches") || value.Text == regexp.QuoteMeta(value.Text)
+	}
+	return oneByOne(slices.DeleteFunc(slices.Clone(h.Values), isOther))
 }
 
 func patternTest(s Site) (rule.Constraint, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,20 +20,28 @@ import (
 const tightenHelp = "also make the edits after which the CRD refuses more"
 
 func (a *app) migrateCommand() *cobra.Command {
-	var write, tighten bool
+	var write bool
+	var only string
+	var options migrate.Options
 	command := &cobra.Command{
 		Use:   "migrate paths=PACKAGES",
 		Short: "Turn XValidation markers into named +cel: markers",
 		Long: "migrate prints a diff, and counts the rules that are left. It rewrites a rule only if the markers accept the same\n" +
 			"new objects, and it keeps the rule's message.",
-		Example: "  crdcel migrate paths=./api/...\n  crdcel migrate --write paths=./api/...",
-		Args:    checkPackages,
+		Example: "  crdcel migrate paths=./api/...\n  crdcel migrate --write --only 'must be unique' paths=./api/...",
+		Args: func(command *cobra.Command, args []string) (err error) {
+			if options.Only, err = regexp.Compile(only); err != nil {
+				return fmt.Errorf("--only: %w", err)
+			}
+			return checkPackages(command, args)
+		},
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.migrate(command.Context(), a.request(run.WithCRDGenerator(args)), write, tighten)
+			return a.migrate(command.Context(), a.request(run.WithCRDGenerator(args)), write, options)
 		},
 	}
 	command.Flags().BoolVar(&write, "write", false, "apply the diff")
-	command.Flags().BoolVar(&tighten, "tighten", false, tightenHelp)
+	command.Flags().BoolVar(&options.Tighten, "tighten", false, tightenHelp)
+	command.Flags().StringVar(&only, "only", "", "migrate only the rules whose text or message matches this `regex`")
 	return command
 }
 
@@ -43,8 +52,8 @@ func checkPackages(command *cobra.Command, args []string) error {
 	return checkInput(command, args)
 }
 
-func (a *app) migrate(ctx context.Context, request run.Request, write, tighten bool) error {
-	result, err := migrate.Packages(ctx, request, tighten)
+func (a *app) migrate(ctx context.Context, request run.Request, write bool, options migrate.Options) error {
+	result, err := migrate.Packages(ctx, request, options)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ func (s Scope) Node(e *syntax.Expr) *rule.Node {
 		return s.item(children[0])
 	case parent == nil:
 		return nil
+	case e.OfEntry && e.Kind == syntax.Select:
+		return parent.Entry(field)
 	case e.OfEntry:
 		return entryAt(parent, children[1])
 	case parent.Elem != nil:

@@ -75,16 +75,42 @@ func (s Sources) with(fixes []*diag.SuggestedFix) (Sources, authors, error) {
 				return nil, nil, err
 			}
 		}
-		// A comment can change how gofmt aligns the fields around it.
-		if edited[path] = apply(content, edits, written); bytes.Equal(formatted(content), content) {
-			edited[path] = formatted(edited[path])
+		applied, byLine := apply(content, edits)
+		// A comment can change how gofmt aligns the fields around it, and where it wants an empty line.
+		if edited[path] = applied; bytes.Equal(formatted(content), content) {
+			edited[path] = formatted(applied)
+		}
+		now := numberLines(edited[path])
+		for text, line := range numberLines(applied) {
+			if fix := byLine[line]; fix != nil && now[text] > 0 {
+				written[diag.Position{File: path, Line: now[text]}] = fix
+			}
 		}
 	}
 	return edited, written, nil
 }
 
-// apply makes the edits of one file. Those at the same place keep their order.
-func apply(content []byte, edits []ownedEdit, written authors) []byte {
+// lineText tells a line from all others of its file, in a way that gofmt does not change.
+type lineText struct {
+	withoutSpaces string
+	// earlier counts the lines before it that have the same text.
+	earlier int
+}
+
+func numberLines(content []byte) map[lineText]int {
+	numbers, seen, number := map[lineText]int{}, map[string]int{}, 0
+	for line := range bytes.Lines(content) {
+		text := string(bytes.Join(bytes.Fields(line), nil))
+		number++
+		numbers[lineText{text, seen[text]}] = number
+		seen[text]++
+	}
+	return numbers
+}
+
+// apply makes the edits of one file, and says which fix wrote a line. Edits at the same place keep their order.
+func apply(content []byte, edits []ownedEdit) ([]byte, map[int]*diag.SuggestedFix) {
+	written := map[int]*diag.SuggestedFix{}
 	starts := []int{0}
 	for line := range bytes.Lines(content) {
 		starts = append(starts, starts[len(starts)-1]+len(line))
@@ -100,11 +126,11 @@ func apply(content []byte, edits []ownedEdit, written authors) []byte {
 		start := offset(edit.Start)
 		line += bytes.Count(content[done:start], []byte("\n"))
 		for text := range strings.Lines(edit.NewText) {
-			written[diag.Position{File: edit.Start.File, Line: line}] = edit.fix
+			written[line] = edit.fix
 			line += strings.Count(text, "\n")
 		}
 		out = append(append(out, content[done:start]...), strings.ReplaceAll(edit.NewText, "\n", lineEnd(content[start:]))...)
 		done = offset(edit.End)
 	}
-	return append(out, content[done:]...)
+	return append(out, content[done:]...), written
 }

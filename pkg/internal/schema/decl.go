@@ -145,7 +145,7 @@ func (d *Decl) Keyword(name string) *Keyword {
 // Validation is a stock marker that writes a rule, or an item of x-kubernetes-validations in YAML.
 type Validation struct {
 	*Span
-	Rule string
+	Rule, Message string
 	// Fields are the JSON names from which controller-tools composed the rule, if it did.
 	Fields []string
 	// OnParent says that the rule goes on the struct that holds the field, as one of +k8s:immutable's does.

@@ -21,6 +21,8 @@ func (ev *evaluator) valueAt(key string, n *rule.Node, old bool, succeeds formul
 	v := value{key: key, node: n, kind: n.Kind, old: old, edited: old && ev.edit.touches(n), succeeds: succeeds}
 	if schema.IsUntyped(n) {
 		v.kind = rule.Opaque
+	} else if n.Kind == rule.Duration && n.Schema.Format != "duration" {
+		v.kind = rule.String // Only Go takes it for a duration.
 	} else if n.Kind == rule.Boolean {
 		v.truth = ev.unknownTruth(v.id())
 	}

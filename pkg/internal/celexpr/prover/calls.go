@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -176,6 +177,9 @@ func (ev *evaluator) libraryCall(e *syntax.Expr, args []value) value {
 	v := ev.computed(function, kind, args)
 	if len(args) == 1 && first.isText() {
 		v.amount = amountOf(function, first.constant)
+	} else if function == "duration" && first.kind == rule.String && ev.notes != nil {
+		isNegative := ev.not(ev.isAbove(v, threshold{at: new(big.Rat), inclusive: true}))
+		ev.notes.facts = append(ev.notes.facts, ev.implies(isNegative, ev.matches(first, "^-")))
 	}
 	if len(args) == 2 {
 		switch function {
@@ -204,7 +208,8 @@ func (ev *evaluator) libraryCall(e *syntax.Expr, args []value) value {
 			safe = ev.and(safe, ev.not(ev.isInt(arg)))
 		}
 	}
-	if safe != always {
+	// The pattern says just what duration() takes, overflow aside.
+	if safe != always && (function != "duration" || first.kind != rule.String) {
 		safe = ev.or(safe, ev.unknownTruth("ok "+v.key))
 	}
 	v.succeeds = ev.and(v.succeeds, ev.errorUnless(e, safe))

@@ -92,6 +92,9 @@ func (p *Premises) follows(host *rule.Node, inputs celexpr.Inputs, levels []assu
 		if ev.unabsorbedError != nil || ev.exhausted() {
 			return false
 		}
+		if claim == always {
+			return true
+		}
 		// Most goals follow from nothing, so the premises of a small one do not get all the work.
 		ev.budget = min(ev.budget, 20*ev.spent+mostSteps/4)
 		// Old transition rules held for this write to the host. They say nothing of the other entries that a macro runs over.
@@ -146,8 +149,12 @@ func (p *Premises) oldConstraints(ev *evaluator, host *rule.Node, level assumpti
 		} else if len(keywords.Enum) > 0 && ev.isOnlyCompared(place) {
 			deferredEnums, keywords.Enum = append(deferredEnums, place), nil
 		}
+		// With no old rule to come, all tests of the value are known, and most of its keywords have no bearing on those.
+		if level <= keywordsOnly {
+			holds, keywords = ev.keywordsAsTested(place, keywords)
+		}
 		if schema.IsScalar(place.kind) || p.keepsItsKeywords(place.node) {
-			holds = ev.meets(place, &keywords, false)
+			holds = ev.and(holds, ev.meets(place, &keywords, false))
 		}
 		for _, old := range p.assumedRules(level, place.node, inputs) {
 			if !place.old && !old.IsTransition() && rulesTaken < mostPremises {

@@ -6,8 +6,10 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"unicode/utf8"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -130,6 +132,25 @@ func (ev *evaluator) meetsEnumAsTested(v value, enum []apiextensionsv1.JSON) for
 		return ev.meetsEnum(v, enum)
 	}
 	return ev.not(ev.atLeast(1, others))
+}
+
+// keywordsAsTested takes the bounds and the pattern off a value of which no length or pattern is tested. They would bring unknowns of
+// their own, which make a proof slow. All that they say of such a string is which of the literals it is not, and that is returned.
+func (ev *evaluator) keywordsAsTested(v value, s rule.Schema) (formula, rule.Schema) {
+	holds := always
+	switch {
+	case ev.isOnlyCompared(v):
+		for _, literal := range ev.textTestsOf(v).literals {
+			length := int64(utf8.RuneCountInString(literal))
+			if length < ptr.Deref(s.MinLength, 0) || length > ptr.Deref(s.MaxLength, length) || ev.matches(text(literal), s.Pattern) == never {
+				holds = ev.and(holds, ev.not(ev.isLiteral(v, literal)))
+			}
+		}
+		s.MinLength, s.MaxLength, s.Pattern = nil, nil, ""
+	case v.kind == rule.List && len(ev.notes.thresholdsOf(sizeOf(v))) == 0 && len(ev.notes.counts) == 0:
+		s.MinItems, s.MaxItems = nil, nil
+	}
+	return holds, s
 }
 
 func (ev *evaluator) meetsAsNumber(v value, s *rule.Schema) formula {

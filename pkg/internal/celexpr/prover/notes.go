@@ -13,6 +13,8 @@ type notes struct {
 	texts   []*textTests
 	ordered [][2]value
 	counts  []count
+	// facts are those that are known as soon as a function is met.
+	facts []formula
 	// single is set for a quick first try of a proof, on objects whose lists and maps have one entry each. It is true for those.
 	single *formula
 
@@ -93,6 +95,9 @@ func (ev *evaluator) noteOrdered(a, b value) {
 
 // withImpliedFacts adds to what is known all that holds for the values met so far, whatever the schema.
 func (ev *evaluator) withImpliedFacts(known formula) formula {
+	for _, fact := range ev.notes.facts {
+		known = ev.and(known, fact)
+	}
 	for _, tests := range ev.notes.texts {
 		known = ev.and(known, ev.and(ev.literalFacts(tests), ev.patternFacts(tests)))
 	}

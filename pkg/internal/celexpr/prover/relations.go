@@ -94,7 +94,9 @@ func (ev *evaluator) equal(a, b value) formula {
 		return all
 	case a.amount != nil && b.amount != nil && a.kind == b.kind && a.kind != "":
 		return truth(a.amount.Cmp(b.amount) == 0)
-	case b.literal && !a.literal:
+	case a.kind == rule.Duration && a.amount != nil && b.amount == nil && !b.literal:
+		return ev.equal(b, a)
+	case b.literal && !a.literal, b.kind == rule.Duration && b.amount != nil:
 		if equal, understood := ev.equalsLiteral(a, b); understood {
 			return equal
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"k8s.io/utils/lru"
+
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
@@ -33,14 +35,27 @@ func (ev *evaluator) matches(v value, pattern string) formula {
 		return ev.ifThenElse(c.test, ev.matches(c.then, pattern), ev.matches(c.otherwise, pattern))
 	}
 	if v.isText() {
-		if found, err := regexp.MatchString(pattern, v.constant); err == nil {
-			return truth(found)
+		if compiled := compilePattern(pattern); compiled != nil {
+			return truth(compiled.MatchString(v.constant))
 		}
 	}
 	if tests := ev.textTestsOf(v); tests != nil && !slices.Contains(tests.patterns, pattern) {
 		tests.patterns = append(tests.patterns, pattern)
 	}
 	return ev.unknownTruth(callKey("matches", v, text(pattern)))
+}
+
+// compiledPatterns holds the latest, since each of hundreds of proofs about a field asks for them.
+var compiledPatterns = lru.New(1 << 8)
+
+// compilePattern returns nil for a pattern that is not valid.
+func compilePattern(pattern string) *regexp.Regexp {
+	compiled, known := compiledPatterns.Get(pattern)
+	if !known {
+		compiled, _ = regexp.Compile(pattern)
+		compiledPatterns.Add(pattern, compiled)
+	}
+	return compiled.(*regexp.Regexp)
 }
 
 // patternFor returns the pattern that says what a function of strings does with a constant.

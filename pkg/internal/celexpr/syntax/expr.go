@@ -59,7 +59,7 @@ type Expr struct {
 	OfBools bool
 	// TestsPresence marks an && of a has() and a test that the field is not zero. It counts as reading only what has() does.
 	TestsPresence bool
-	// OfEntry marks an index or an "in" that is about a map's value at one key, which then counts as a field.
+	// OfEntry marks an index, a selection or an "in" that is about a map's value at one key, which then counts as a field.
 	OfEntry bool
 
 	hash uint64

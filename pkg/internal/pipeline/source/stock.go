@@ -61,7 +61,8 @@ func (p *packageReader) placeStock(decl *schema.Decl, definition *toolmarkers.De
 	marker, forSchema := value.(crd.SchemaMarker)
 	effect, fields := effectOf(marker)
 	if len(effect.XValidations) > 0 {
-		validation := &schema.Validation{Span: m, Rule: effect.XValidations[0].Rule, Fields: fields, Compose: composer(marker)}
+		written := effect.XValidations[0]
+		validation := &schema.Validation{Span: m, Rule: written.Rule, Message: written.Message, Fields: fields, Compose: composer(marker)}
 		if decl.Validations = append(decl.Validations, validation); !p.decl.Imported {
 			p.Validations = append(p.Validations, validation)
 		}

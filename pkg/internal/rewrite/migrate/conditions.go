@@ -21,7 +21,7 @@ type condition struct {
 func (p *proposer) conditions(m markers.Marker, n *rule.Node) []condition {
 	all := append([]condition{{}}, p.whens(m, n)...)
 	for _, d := range p.demands {
-		if !slices.ContainsFunc(d.operands(), func(operand *rule.Node) bool { return schema.Contains(n, operand) }) {
+		if d.isBackward || !d.isAbout(n) {
 			continue
 		}
 		picks := [][]test{nil}
@@ -30,6 +30,7 @@ func (p *proposer) conditions(m markers.Marker, n *rule.Node) []condition {
 		}
 		for _, picked := range picks {
 			if c := p.inCEL(m, n, slices.Concat(d.while, picked)); len(c.args) > 0 {
+				c.reads = slices.DeleteFunc(c.reads, func(field *rule.Node) bool { return slices.Contains(d.operands(), field) })
 				all = append(all, c)
 			}
 		}
@@ -41,19 +42,21 @@ func (p *proposer) conditions(m markers.Marker, n *rule.Node) []condition {
 func (p *proposer) whens(m markers.Marker, n *rule.Node) []condition {
 	scope := n
 	if m.Role != markers.OnMembers {
-		for scope.Parent != nil && !scope.IsField() {
+		for scope.Parent != nil && scope.Parent.Kind != rule.Struct {
 			scope = scope.Parent
 		}
 		scope = scope.Parent
 	}
 	var all []condition
 	for _, field := range p.nodes {
-		isInScope := scope != nil && field != scope && field.IsField() && schema.Contains(scope, field)
+		isInScope := scope != nil && field != scope && field.IsField() && !field.IsEntry() && schema.Contains(scope, field)
 		if !isInScope || schema.Contains(field, n) || scope != n && schema.Contains(n, field) {
 			continue
 		}
 		when := word(field.PathFrom(scope))
-		all = append(all, condition{markers.Arguments{"when": when}, []*rule.Node{field}})
+		if !field.AlwaysSet() || field.Kind == rule.Boolean || p.client().ZeroIsUnset(field) && field.Enum == nil {
+			all = append(all, condition{markers.Arguments{"when": when}, []*rule.Node{field}})
+		}
 		for _, values := range p.valuesOf(field) {
 			if len(values) > 0 && schema.IsScalar(field.Kind) {
 				all = append(all,
@@ -89,7 +92,9 @@ func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition
 	var ifs, wheres []*syntax.Expr
 	for _, t := range tests {
 		switch variables := t.variables(); {
-		case len(variables) != 1 || isAboutSubject(m, n, t):
+		case len(variables) != 1 || p.isAboutSubject(m, n, t):
+		case p.isNegation(t):
+			return condition{}
 		case entry != nil && t.scope[variables[0]] == entry && !p.isTransition():
 			wheres = append(wheres, t.expr.Substitute(variables[0], celexpr.TreeOf(self.Expr)))
 		case variables[0] == whole && p.Subject == p.start:
@@ -100,11 +105,37 @@ func (p *proposer) inCEL(m markers.Marker, n *rule.Node, tests []test) condition
 		}
 	}
 	for name, terms := range map[string][]*syntax.Expr{"if": ifs, "where": wheres} {
+		// A has() reads best before what it guards.
+		slices.SortStableFunc(terms, func(a, b *syntax.Expr) int { return rankOfTerm(a) - rankOfTerm(b) })
 		if terms != nil {
 			c.args[name] = word(syntax.Marker.Print(syntax.AllOf(terms)))
 		}
 	}
 	return c
+}
+
+func rankOfTerm(e *syntax.Expr) int {
+	if e.Function() == syntax.Has {
+		return 0
+	}
+	return 1
+}
+
+// isNegation reports whether a test would be hard to read as a condition: it has a ! that the author did not write, or one before
+// parentheses. !has(x) and !x are plain enough.
+func (p *proposer) isNegation(t test) bool {
+	inner, negated := t.expr.WithoutNot()
+	if !negated || inner.Function() == syntax.Has || t.scope.Node(inner) != nil {
+		return false
+	}
+	return syntax.IsOperator(inner.Function()) || !p.isOwnCondition(t)
+}
+
+// isOwnCondition reports whether the author wrote a test, just as it is, as the condition of a ?: or a part of that.
+func (p *proposer) isOwnCondition(t test) bool {
+	return p.Written.Anywhere(func(e *syntax.Expr) bool {
+		return e.Function() == syntax.Conditional && slices.ContainsFunc(e.Operands[0].Conjuncts(), t.expr.Is)
+	})
 }
 
 // entryOf returns the item, key or value that the where= of a marker about a node picks, or nil.
@@ -122,7 +153,7 @@ func (p *proposer) entryOf(m markers.Marker, n *rule.Node) *rule.Node {
 
 // isAboutSubject reports whether a test is of what a marker itself is about. As a condition, that would only move the
 // rule into the marker.
-func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
+func (p *proposer) isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
 	switch {
 	case t.guards(n):
 		return true
@@ -131,6 +162,8 @@ func isAboutSubject(m markers.Marker, n *rule.Node, t test) bool {
 		return e.Function() == syntax.Has && t.scope.TestedField(e) != nil && t.scope.TestedField(e).Parent == n
 	case m.Effect == markers.CountsEntries && n.Elem != nil && t.scope[t.variables()[0]] == n.Elem:
 		return false
+	case !n.IsField() && n != p.start && p.isOwnCondition(t):
+		return false // It picks the items, as where= does.
 	}
 	return t.reads(n)
 }

@@ -1,10 +1,11 @@
 package migrate
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
-	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -38,6 +39,20 @@ func (u use) goField(n *rule.Node) (absentIsZero, writesZero bool) {
 	if n == u.start && u.decl.Owner == nil && n.Kind != rule.Struct {
 		return true, true
 	}
-	client := roundtrip.ClientOf(u.version)
+	client := u.client()
 	return client.ReadsAbsentAsZero(n), client.ReadsAbsentAsZero(n) && !client.HasOmitTag(n) && n.Schema.Default == nil
+}
+
+// readsTheSameAs reports whether what is proved of the rule at another use holds at this one: below home, the two schemas are equal.
+func (u use) readsTheSameAs(other use) bool {
+	below := func(u use) map[string]*rule.Schema {
+		all := map[string]*rule.Schema{}
+		standIns := u.everywhere()
+		for n := range schema.Subtree(u.home()) {
+			own := withoutChildren(cmp.Or(standIns[n], n))
+			own.Description, all[n.PathFrom(u.home())] = "", &own
+		}
+		return all
+	}
+	return u.written().Tree.Is(other.written().Tree) && reflect.DeepEqual(below(u), below(other))
 }

@@ -9,16 +9,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/utils/ptr"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
-	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/rewrite"
 	"github.com/crdcel/crdcel/pkg/internal/run"
@@ -35,157 +33,116 @@ type Result struct {
 	NewWarnings map[diag.Code]int
 }
 
-// translation is a rule on its way to markers.
-type translation struct {
-	*Rule
-	// use is the first of the rule's uses.
-	use     use
-	markers []proposal
-	fix     *diag.SuggestedFix
+// Options say which rules to migrate.
+type Options struct {
+	// Tighten also uses the update markers that refuse more than their rule.
+	Tighten bool
+	// Only picks the rules whose text or message it matches. If it is nil, all are picked.
+	Only *regexp.Regexp
 }
 
-// Packages migrates the packages of a request. With tighten, it also uses update markers that refuse more than the rule.
-func Packages(ctx context.Context, request run.Request, tighten bool) (Result, error) {
+// migration is the work on the packages of one request.
+type migration struct {
+	Options
+	workspace *run.Workspace
+}
+
+// Packages migrates the packages of a request.
+func Packages(ctx context.Context, request run.Request, options Options) (Result, error) {
 	request.Policy.Strict = false
-	workspace := run.NewWorkspace(request)
-	before := workspace.Lint(ctx, nil)
+	m := migration{options, run.NewWorkspace(request)}
+	before := m.workspace.Lint(ctx, nil)
 	if before.Problems.HasErrors() {
 		return Result{Problems: before.Problems}, nil
 	}
-	rules, last, err := round(ctx, workspace, before, tighten)
-	result, after := Result{Rules: rules}, before
-	// One rule's markers can decide which suit another. So those that are left are tried again, as a second run would.
-	for err == nil && last != nil {
-		after = last.Outcome
-		rules, last, err = round(ctx, workspace, after, tighten)
-		result.update(rules)
+	var result Result
+	for _, source := range m.sourcesIn(before) {
+		result.Rules = append(result.Rules, Rule{Position: source.Pos, Rule: source.Rule, Left: untried})
 	}
-	if err != nil {
-		return result, err
+	// One rule's markers can decide which suit another. So those that were refused are tried again, as a second run would.
+	after := before
+	for {
+		edited, err := m.round(ctx, after, result.Rules)
+		if err != nil {
+			return result, err
+		}
+		if edited == nil {
+			break
+		}
+		after = *edited
 	}
-	refreshed, err := rewrite.Refresh(ctx, workspace, after)
+	refreshed, err := rewrite.Refresh(ctx, m.workspace, after)
 	result.Sources, result.NewWarnings = refreshed.Sources, added(before.Problems, refreshed.Outcome.Problems)
 	return result, err
 }
 
-// update takes over what a later round has made of the rules that were left. They are still in the same order.
-func (r *Result) update(later []Rule) {
-	for i, earlier := range r.Rules {
-		if earlier.Left != "" && len(later) > 0 {
-			if later[0].Left == "" {
-				r.Rules[i] = Rule{Position: earlier.Position, Rule: earlier.Rule, Markers: later[0].Markers, isHidden: later[0].isHidden}
-			}
-			later = later[1:]
-		}
-	}
+// sourcesIn returns the XValidation markers that are picked, in the order of the source.
+func (m migration) sourcesIn(outcome run.Outcome) []*schema.Validation {
+	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), func(v *schema.Validation) bool {
+		return !xValidation.MatchString(v.Text) || m.Only != nil && !m.Only.MatchString(v.Rule) && !m.Only.MatchString(v.Message)
+	})
+	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
+	// Each generator of CRDs reads the packages for itself.
+	return slices.CompactFunc(sources, func(a, b *schema.Validation) bool { return a.Pos == b.Pos })
 }
 
-// round translates each rule of an outcome once. The edits are nil if it makes none.
-func round(ctx context.Context, w *run.Workspace, before run.Outcome, tighten bool) ([]Rule, *rewrite.Result, error) {
-	rules, translations, err := translateAll(ctx, before, tighten)
+// round translates the rules that an outcome still has, and notes in them what came of it. It returns the outcome of its edits,
+// or nil if it makes none.
+func (m migration) round(ctx context.Context, before run.Outcome, rules []Rule) (*run.Outcome, error) {
+	translations, err := m.translateAll(ctx, before, rules)
 	if len(translations) == 0 || err != nil {
-		return rules, nil, cmp.Or(err, ctx.Err())
+		return nil, cmp.Or(err, ctx.Err())
 	}
-	fixes := fixesOf(translations)
-	edits, err := rewrite.Apply(ctx, w, before, fixes, func(after run.Outcome) report.List { return sideEffects(before, after) })
+	join(translations)
+	apply := func() (rewrite.Result, error) {
+		return rewrite.Apply(ctx, m.workspace, before, fixesOf(translations), func(after run.Outcome) report.List {
+			return sideEffects(before, after)
+		})
+	}
+	edits, err := apply()
+	if err == nil && dropCostlyGuards(translations, edits) {
+		edits, err = apply()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var edited *run.Outcome
+	entries := entriesByMarker(edits.Outcome)
 	for _, t := range translations {
 		t.isHidden = t.use.decl.Package.Setting(markers.KeepsStockMarkers) == nil
 		if cause, refused := edits.Refused[t.fix]; refused {
-			if t.Left, t.Detail = Refused, cause.Message; cause.Code == diag.CodeNoStockMarker {
-				t.Left = ForImporters
-			}
+			t.Left, t.Detail = reasonFor(cause), cause.Message
+			t.isFinal = cause.Code == diag.CodeCELCost && cause.Severity == diag.Warning
+		} else {
+			t.ChangedErrors, edited = t.changedErrors(entries), &edits.Outcome
 		}
 	}
-	if len(edits.Refused) == len(fixes) {
-		return rules, nil, err
-	}
-	return rules, &edits, err
+	return edited, nil
 }
 
-// translateAll returns each XValidation marker, and the translations that are to be made.
-func translateAll(ctx context.Context, outcome run.Outcome, tighten bool) ([]Rule, []*translation, error) {
-	isOther := func(v *schema.Validation) bool { return !xValidation.MatchString(v.Text) }
-	sources := slices.DeleteFunc(slices.Clone(outcome.Validations), isOther)
-	slices.SortFunc(sources, func(a, b *schema.Validation) int { return report.ComparePositions(a.Pos, b.Pos) })
-	// Each generator of CRDs reads the packages for itself.
-	sources = slices.CompactFunc(sources, func(a, b *schema.Validation) bool { return a.Pos == b.Pos })
-	uses := usesOf(outcome.CRDs)
-	rules, translations := make([]Rule, len(sources)), make([]*translation, len(sources))
+// translateAll returns the translations that are to be made. The rules that are left are those of the outcome, in the same order.
+func (m migration) translateAll(ctx context.Context, outcome run.Outcome, rules []Rule) ([]*translation, error) {
+	sources, uses := m.sourcesIn(outcome), usesOf(outcome.CRDs)
+	var translations []*translation
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, source := range sources {
-		rules[i] = Rule{Position: source.Pos, Rule: source.Rule}
-		translations[i] = &translation{Rule: &rules[i]}
+	for i := range rules {
+		if rules[i].Left == "" {
+			continue
+		}
+		source, t := sources[0], &translation{Rule: &rules[i]}
+		if sources = sources[1:]; t.isFinal {
+			continue
+		}
+		*t.Rule, translations = Rule{Position: t.Position, Rule: t.Rule.Rule}, append(translations, t)
 		group.Go(report.Recovering(report.Where(source.Pos), func() error {
-			report.Doing(ctx, "trying markers for rule %d of %d", i+1, len(sources))
-			translations[i].find(ctx, uses[source.Pos], tighten)
+			report.Doing(ctx, "trying markers for rule %d of %d", i+1, len(rules))
+			t.find(ctx, uses[source.Pos], m.Tighten)
 			return nil
 		}))
 	}
 	err := group.Wait()
-	return rules, slices.DeleteFunc(translations, func(t *translation) bool { return t.Left != "" }), err
-}
-
-// find gives a translation its markers, or the reason to leave the rule.
-func (t *translation) find(ctx context.Context, uses []use, tighten bool) {
-	if len(uses) == 0 {
-		t.Left = Unused
-		return
-	}
-	if t.use = uses[0]; slices.ContainsFunc(uses, func(u use) bool { return u.Check == nil }) {
-		t.Left = PartlyInForce
-		return
-	}
-	written := t.use.CEL
-	if written.MessageExpression != "" {
-		t.Left = MessageExpression
-		return
-	}
-	var chosen []meaning
-	if t.use.Written != nil && !ptr.Deref(written.OptionalOldSelf, false) && !t.use.readsBytes() && !slices.ContainsFunc(uses, use.readsHost) {
-		chosen = translate(ctx, uses)
-	}
-	if chosen == nil {
-		t.Left = NoMarker
-	}
-	for _, m := range chosen {
-		if m.reachesFurther && !tighten {
-			t.Left = Tightens
-		}
-		t.Markers = append(t.Markers, m.String())
-		if message := strings.TrimSpace(written.Message); message != "" {
-			m.proposal = m.with(markers.Arguments{"message": word(message)})
-		}
-		t.markers = append(t.markers, m.proposal)
-	}
-}
-
-// fixesOf gives each translation its fix, and returns those. The rules of a union share one.
-func fixesOf(translations []*translation) (fixes []*diag.SuggestedFix) {
-	byDecl := map[*schema.Decl][]*translation{}
-	for _, t := range translations {
-		t.fix, byDecl[t.use.decl] = &diag.SuggestedFix{}, append(byDecl[t.use.decl], t)
-	}
-	for _, ofStruct := range byDecl {
-		union := joinUnion(ofStruct)
-		for _, t := range union {
-			t.fix = union[0].fix
-		}
-	}
-	for _, t := range translations {
-		var inPlace []string
-		t.Markers = nil
-		// Both halves of a member may have come from one rule.
-		for _, p := range slices.CompactFunc(t.markers, func(a, b proposal) bool { return a.field == b.field && a.String() == b.String() }) {
-			if t.Markers = append(t.Markers, p.String()); p.field == "" {
-				inPlace = append(inPlace, p.String())
-			} else {
-				t.fix.Edits = lists.AppendNew(t.fix.Edits, report.Insert(t.use.ownField(t.use.start.Field(p.field)), p.String()))
-			}
-		}
-		t.fix.Edits, fixes = append(t.fix.Edits, report.Replace(t.use.Source, inPlace...)), lists.AppendNew(fixes, t.fix)
-	}
-	return fixes
+	return slices.DeleteFunc(translations, func(t *translation) bool { return t.Left != "" }), err
 }
 
 func added(before, after report.List) map[diag.Code]int {

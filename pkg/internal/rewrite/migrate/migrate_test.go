@@ -1,10 +1,14 @@
 package migrate_test
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"go/format"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +103,23 @@ func TestTranslations(t *testing.T) {
 		{"TAGS", "self.all(k, k != 'a')", "+cel:keys:notIn=a"},
 		{"FIRST", "has(self.wait) || has(self.port)", "+cel:atLeastOneOf=wait;port"},
 		{"STEP", "self.name != 'a' || has(self.port)", "+cel:required:when=name,is=a"},
+		{"SPEC", "self.type == 'Git' && has(self.git) && !has(self.image) || self.type == 'Image' && has(self.image) && !has(self.git) || " +
+			"self.type == 'None' && !has(self.git) && !has(self.image)", "+cel:member=Git +cel:member=Image +cel:discriminator"},
+		{"SPEC", "self.type == 'Git' && has(self.git) && !has(self.image) || self.type == 'Image' && has(self.image) && !has(self.git)",
+			"+cel:member=Git +cel:member=Image +cel:enum=Git;Image +cel:discriminator"},
+		{"SPEC", "has(self.git) ? !has(self.image) && !has(self.low) : true", "+cel:conflictsWith=image;low"},
+		{"SPEC", "size(self.ports) > 0 || size(self.tags) > 0", "+cel:atLeastOneOf=ports;tags,nonZero=true"},
+		{"SPEC", "has(self.tags) && 'a' in self.tags", "+cel:required:key=a"},
+		{"TAGS", "!('a' in self) || self['a'] in [1, 2]", "+cel:enum=1;2,key=a"},
+		{"TAGS", "!has(self.a)", "+cel:forbidden:key=a"},
+		{"NAME", "duration(self) > duration('0s') && duration(self) <= duration('1h')", "+cel:range:as=duration,above=0s,max=1h"},
+		{"NAME", "duration(self) != duration('0s')", "no-marker"},
+		// No condition is negated, or can fail with an error; and the field in the condition of a ?: is not the one to fix.
+		{"SPEC", "has(self.git) || self.ports.size() > 0", `+cel:required:nonZero=true,if="!has(self.git)"`},
+		{"SPEC", "has(self.git) || self.name.startsWith('a')", `+cel:prefix=a,if="!has(self.git)"`},
+		{"SPEC", "has(self.git) || self.name.size() % 3 < 1", "no-marker"},
+		{"SPEC", "self.low % 2 == 0 ? has(self.git) : true", "no-marker"},
+		{"SPEC", "self.type == 'Git' ? self.name.size() % 2 == 0 : true", "no-marker"},
 		{"SPEC", "!has(oldSelf.low) || !has(self.low) || self.low == oldSelf.low", "+cel:immutable:only=value"},
 		{"LOW", "self == oldSelf", "tightens +cel:immutable"},
 		// A stored object may lack it.
@@ -118,7 +139,7 @@ func TestTranslations(t *testing.T) {
 		c := testkit.NewCase(fmt.Sprintf("row%02d", i), "", strings.Join(lines, "\n"))
 		sources[c.File()] = c.Source
 	}
-	result, err := migrate.Packages(t.Context(), request(testkit.Module(t, sources)), false)
+	result, err := migrate.Packages(t.Context(), request(testkit.Module(t, sources)), migrate.Options{})
 	testkit.Must(t, err)
 	if len(result.Rules) != len(rows) {
 		t.Fatalf("%d rules for %d rows: %v", len(result.Rules), len(rows), result.Problems)
@@ -172,12 +193,16 @@ func TestRulesThatMustStay(t *testing.T) {
 				Inner 'json:",inline"'
 				B int32 'json:"b"'
 			}`, migrate.NoMarker},
+		"format": {"", `type Spec struct {
+				` + rule + `"self <= 4000000000"
+				Mark uint32 'json:"mark"'
+			}`, migrate.Refused},
 		"description": {"", "// Inner is.\n//   - item\n//\n" + rule + "\"has(self.a)\"\n//   - other\ntype Inner " + inner + useInner, migrate.Refused},
 	} {
 		c := testkit.NewCase(name, row.header, row.declarations)
 		source, err := format.Source([]byte(strings.Replace(c.Source, `Spec   Spec   `+"`json:\"spec,omitempty", "Spec Spec `json:\"spec", 1)))
 		testkit.Must(t, err)
-		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): string(source)})), false)
+		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): string(source)})), migrate.Options{})
 		testkit.Must(t, err)
 		if len(result.Rules) != 1 || result.Rules[0].Left != row.want || len(result.Sources) > 0 {
 			t.Errorf("%s: got %+v %v", name, result.Rules, result.Problems)
@@ -195,7 +220,7 @@ func TestMarkersOnATypeRelyOnNoUse(t *testing.T) {
 		{rule + "\"size(self) >= 1 && size(self) <= 5\"\ntype T []int32\n", "MaxItems=5", "+cel:size:min=1,max=5"},
 	} {
 		c := testkit.NewCase("a", "", row.declaration+"type Spec struct {\n// +kubebuilder:validation:"+row.atUse+"\nX *T 'json:\"x,omitempty\"'\n}")
-		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): c.Source})), false)
+		result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): c.Source})), migrate.Options{})
 		testkit.Must(t, err)
 		if len(result.Rules) != 1 || strings.Join(result.Rules[0].Markers, " ") != row.want || result.Rules[0].Left != "" {
 			t.Errorf("with %s: got %+v %v, want %s", row.atUse, result.Rules, result.Problems, row.want)
@@ -214,14 +239,133 @@ func TestSecondRunChangesNothing(t *testing.T) {
 			B []int32 'json:"b"'
 		}`)
 	again := request(testkit.Module(t, map[string]string{c.File(): c.Source}))
-	first, err := migrate.Packages(t.Context(), again, false)
+	first, err := migrate.Packages(t.Context(), again, migrate.Options{})
 	testkit.Must(t, err)
 	for path, content := range first.Sources {
 		testkit.Must(t, os.WriteFile(path, content, 0o666))
 	}
-	second, err := migrate.Packages(t.Context(), again, false)
+	second, err := migrate.Packages(t.Context(), again, migrate.Options{})
 	testkit.Must(t, err)
 	if rewritten := first.Summary("", false).Rewritten; rewritten != 2 || len(second.Sources) > 0 {
 		t.Errorf("the first run rewrote %d rules, and the second gives %s", rewritten, second.Sources)
+	}
+}
+
+// migrated returns what becomes of the rules in some declarations, and the new source.
+func migrated(t *testing.T, options migrate.Options, declarations string) (migrate.Summary, string) {
+	t.Helper()
+	c := testkit.NewCase("a", "", strings.ReplaceAll(declarations, "RULE ", "// +kubebuilder:validation:XValidation:rule="))
+	result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{c.File(): c.Source})), options)
+	testkit.Must(t, err)
+	if result.Problems != nil {
+		t.Fatal(result.Problems)
+	}
+	return result.Summary("", true), string(bytes.Join(slices.Collect(maps.Values(result.Sources)), nil))
+}
+
+func TestTheMessageSaysWhichFieldToFix(t *testing.T) {
+	for message, want := range map[string]string{
+		"port must not be 22 when mode is Public":   "+cel:notIn=22,when=mode,is=Public",
+		"if port is 22, mode must not be Public":    "+cel:notIn=Public,when=port,is=22",
+		"mode cannot be Public for the port of SSH": "+cel:notIn=Public,when=port,is=22",
+	} {
+		summary, _ := migrated(t, migrate.Options{}, `
+			RULE "self.mode != 'Public' || self.port != 22",message="`+message+`"
+			type Spec struct {
+				Mode string 'json:"mode"'
+				Port int32 'json:"port"'
+			}`)
+		if got := summary.Rules[0].Markers; len(got) != 1 || !strings.HasPrefix(got[0], want+",message=") {
+			t.Errorf("%s: got %s, want %s", message, got, want)
+		}
+	}
+}
+
+func TestStackedUpdateMarkersBecomeOne(t *testing.T) {
+	for presence, want := range map[string]string{
+		"has(self.a) == has(oldSelf.a)":  `// +cel:immutable:message="is fixed"`,
+		"!has(oldSelf.a) || has(self.a)": `// +cel:writeOnce:message="is fixed"`,
+	} {
+		summary, source := migrated(t, migrate.Options{Tighten: true}, `
+			RULE "`+presence+`",message="stays"
+			type Spec struct {
+				RULE "self == oldSelf",message="is fixed"
+				A *int32 'json:"a,omitempty"'
+			}`)
+		if summary.Rewritten != 2 || strings.Count(source, "+cel:") != 1 || !strings.Contains(source, want) {
+			t.Errorf("%s gives\n%s", presence, source)
+		}
+	}
+}
+
+const union = `
+	RULE "self.type != 'A' || has(self.a)",message="needs a"
+	RULE "self.type == 'A' || !has(self.a)",message="no a"
+	RULE "has(self.b) == (self.type == 'B')",message="b or not"
+	type Spec struct {
+		Type string 'json:"type"'
+		A *int32 'json:"a,omitempty"'
+		B *int32 'json:"b,omitempty"'
+		RULE "self > 0",message="positive"
+		RULE "self < 9"
+		C *int32 'json:"c,omitempty"'
+	}`
+
+func TestOnlyMigratesAUnionInParts(t *testing.T) {
+	summary, source := migrated(t, migrate.Options{Only: regexp.MustCompile(`needs|!has\(self\.a`)}, union)
+	if len(summary.Rules) != 2 || strings.Count(source, "XValidation") != 3 || !strings.Contains(source, "+cel:member=A") {
+		t.Fatalf("%+v\n%s", summary.Rules, source)
+	}
+	result, err := migrate.Packages(t.Context(), request(testkit.Module(t, map[string]string{"a/v1/types.go": source})),
+		migrate.Options{Only: regexp.MustCompile("or not")})
+	testkit.Must(t, err)
+	if len(result.Rules) != 1 || !slices.Equal(result.Rules[0].Markers, []string{`+cel:member=B,message="b or not"`}) {
+		t.Errorf("the second part gives %+v", result.Rules)
+	}
+}
+
+func TestTheSummaryListsChangedErrors(t *testing.T) {
+	summary, _ := migrated(t, migrate.Options{}, union)
+	_, listed, _ := strings.Cut(summary.Text(), "assert them:\n")
+	want := []string{
+		"spec (Invalid) becomes spec.a (Required)", "spec (Invalid) becomes spec.a (Forbidden)",
+		"spec (Invalid) becomes spec.b (Required) or spec.b (Forbidden)", "spec.c (Invalid) becomes spec.c (keyword)",
+	}
+	var got []string
+	for _, found := range regexp.MustCompile(`types.go:\d+: (.*)`).FindAllStringSubmatch(listed, -1) {
+		got = append(got, found[1])
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", summary.Text())
+	}
+}
+
+func TestNoNewCostWarning(t *testing.T) {
+	for name, row := range map[string]struct{ declarations, want string }{
+		"only the guard costs too much": {`
+			RULE "has(self.open) || self.rows.all(r, r.cells.all(c, !has(c.wide)))"
+			type Spec struct {
+				Open *int32 'json:"open,omitempty"'
+				// +kubebuilder:validation:MaxItems=300
+				Rows []Row 'json:"rows"'
+			}
+			type Row struct {
+				// +kubebuilder:validation:MaxItems=300
+				Cells []Cell 'json:"cells"'
+			}
+			type Cell struct {
+				Wide *int32 'json:"wide,omitempty"'
+			}`, `+cel:forbidden:path=cells.wide,ratchet=false,if="!has(self.open)"`},
+		"the marker does": {`
+			type Spec struct {
+				// +kubebuilder:validation:MaxItems=1000
+				RULE "self.all(a, self.exists_one(b, a == b))"
+				Ports []int32 'json:"ports"'
+			}`, "refused"},
+	} {
+		summary, _ := migrated(t, migrate.Options{}, row.declarations)
+		if r := summary.Rules[0]; cmp.Or(string(r.Left), strings.Join(r.Markers, " ")) != row.want || len(summary.NewWarnings) > 0 {
+			t.Errorf("%s: got %+v and %v", name, r, summary.NewWarnings)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -16,6 +17,8 @@ type proposal struct {
 	args     markers.Arguments
 	// counts says that a where= picks what the marker counts, which no other modifier can.
 	counts bool
+	// isShared says that the edit for another rule writes the marker.
+	isShared bool
 }
 
 // hasConditionInCEL reports whether the proposal has a modifier that when= might say more plainly.
@@ -31,6 +34,12 @@ func (p proposal) with(more markers.Arguments) proposal {
 	maps.Copy(args, p.args)
 	maps.Copy(args, more)
 	p.args = args
+	return p
+}
+
+func (p proposal) without(names ...string) proposal {
+	p.args = maps.Clone(p.args)
+	maps.DeleteFunc(p.args, func(name string, _ []rule.Literal) bool { return slices.Contains(names, name) })
 	return p
 }
 

@@ -20,13 +20,17 @@ type proposer struct {
 	nodes, fields []*rule.Node
 }
 
+func newProposer(u use) *proposer {
+	p := &proposer{use: u, demands: demandsOf(u.Subject, u.Written)}
+	p.findNodes()
+	return p
+}
+
 // mostProposals bounds the work on a rule.
 const mostProposals = 2000
 
 // propose returns the markers to try for a rule, the best to read first.
-func propose(u use) []proposal {
-	p := &proposer{use: u, demands: demandsOf(u.Subject, u.Written)}
-	p.findNodes()
+func (p *proposer) propose() []proposal {
 	type ranked struct {
 		proposal
 		rank []int
@@ -34,7 +38,7 @@ func propose(u use) []proposal {
 	var all []ranked
 	seen := map[string]bool{}
 	for _, m := range markers.All() {
-		if m.Propose == nil || (m.Role == markers.OnUpdate) != u.isTransition() {
+		if m.Propose == nil || (m.Role == markers.OnUpdate) != p.isTransition() {
 			continue
 		}
 		for i, n := range p.nodes {
@@ -83,11 +87,16 @@ func (p *proposer) at(m markers.Marker, n *rule.Node) []proposal {
 		return nil
 	}
 	var all []proposal
-	groups, places := p.valuesOf(n), p.placesOf(n)
-	for _, c := range p.conditions(m, n) {
+	hints, places := p.hintsOn(n), p.placesOf(n)
+	conditions := []condition{{}}
+	if isAboutPresence(m) || p.mayBlame(n) {
+		conditions = p.conditions(m, n)
+	}
+	for _, c := range conditions {
 		fields := slices.DeleteFunc(slices.Clone(p.fields), func(field *rule.Node) bool { return field == n || slices.Contains(c.reads, field) })
-		for _, values := range groups {
-			for _, args := range m.Propose(markers.Hint{Node: n, Home: p.home(), Values: values, Fields: fields}) {
+		for _, hint := range hints {
+			hint.Fields = fields
+			for _, args := range m.Propose(hint) {
 				for _, place := range places {
 					place.name, place.counts = m.Name, m.Effect == markers.CountsEntries
 					all = append(all, place.with(args).with(c.args))
@@ -98,34 +107,44 @@ func (p *proposer) at(m markers.Marker, n *rule.Node) []proposal {
 	return all
 }
 
-// valuesOf returns the constants that a node is held against, in a group for each function that does it. One group has none.
-func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
-	functions, groups := []string{"none"}, [][]rule.Literal{nil}
+// hintsOn returns a hint for each kind of test of a node, with the constants of those tests. The first has no constants.
+func (p *proposer) hintsOn(n *rule.Node) []markers.Hint {
+	kinds, hints := []string{"none"}, []markers.Hint{{Node: n, Home: p.home()}}
 	for _, d := range p.demands {
 		if !slices.Contains(d.operands(), n) {
 			continue
 		}
 		e, _ := d.expr.WithoutNot()
-		function, values := e.Function(), constants(e)
+		var functions []string
+		d.scope.Walk(e, func(inner *syntax.Expr, _ celexpr.Scope) { functions = lists.AppendNew(functions, inner.Function()) })
+		kind, values := e.Function(), constants(e)
 		switch {
-		case e.Anywhere(func(inner *syntax.Expr) bool { return inner.Function() == "size" }):
-			function = "size"
-		case strings.HasPrefix(function, "exists"):
-			function, values = "size", append(word("0"), word("1")...)
-		case function == syntax.In || function == syntax.NotEquals:
-			function = syntax.Equals
-		case syntax.IsOperator(function) && function != syntax.Equals:
-			function = syntax.Less
-		case function == "" && n.Kind == rule.Boolean:
-			function, values = syntax.Equals, word("true")
+		case slices.Contains(functions, "size"):
+			kind = "size"
+		case strings.HasPrefix(kind, "exists"):
+			kind, values = "size", append(word("0"), word("1")...)
+		case slices.Contains(functions, "duration") && n.Kind == rule.String:
+			kind = syntax.Less // Such a text can only be bounded.
+		case kind == syntax.In || kind == syntax.NotEquals:
+			kind = syntax.Equals
+		case syntax.IsOperator(kind) && kind != syntax.Equals:
+			kind = syntax.Less
+		case kind == "" && n.Kind == rule.Boolean:
+			kind, values = syntax.Equals, word("true")
 		}
-		if functions = lists.AppendNew(functions, function); len(groups) < len(functions) {
-			groups = append(groups, nil)
+		if kinds = lists.AppendNew(kinds, kind); len(hints) < len(kinds) {
+			hints = append(hints, markers.Hint{Node: n, Home: p.home()})
 		}
-		i := slices.Index(functions, function)
-		groups[i] = lists.AppendNew(groups[i], values...)
+		hint := &hints[slices.Index(kinds, kind)]
+		hint.Values, hint.Functions = lists.AppendNew(hint.Values, values...), lists.AppendNew(hint.Functions, functions...)
+		hints[0].Functions = lists.AppendNew(hints[0].Functions, functions...)
 	}
-	return groups
+	return hints
+}
+
+// valuesOf returns the constants of each hint on a node.
+func (p *proposer) valuesOf(n *rule.Node) [][]rule.Literal {
+	return lists.Map(p.hintsOn(n), func(h markers.Hint) []rule.Literal { return h.Values })
 }
 
 // placesOf returns the ways to write a marker about a node, as proposals with no name.
@@ -138,6 +157,10 @@ func (p *proposer) placesOf(n *rule.Node) []proposal {
 	var path []string
 	for _, step := range steps {
 		switch {
+		case step.IsEntry() && step == n:
+			place = place.with(markers.Arguments{"key": word(step.Name)})
+		case step.IsEntry():
+			return nil
 		case step.IsField():
 			path, place.prefixes = append(path, step.Name), nil
 		case schema.IsKey(step):
@@ -149,7 +172,7 @@ func (p *proposer) placesOf(n *rule.Node) []proposal {
 		}
 	}
 	if path != nil {
-		place.args = markers.Arguments{"path": word(strings.Join(path, "."))}
+		place = place.with(markers.Arguments{"path": word(strings.Join(path, "."))})
 	}
 	last := len(place.prefixes) - 1
 	if last < 0 || place.prefixes[last] != markers.Items {

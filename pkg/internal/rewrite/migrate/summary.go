@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/report"
+	"github.com/crdcel/crdcel/pkg/rule"
 )
 
 // Rule is what became of an XValidation marker.
@@ -20,8 +22,12 @@ type Rule struct {
 	// Left says why it stays, if it does.
 	Left   Reason `json:"left,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// ChangedErrors are those at the rule's first use.
+	ChangedErrors []ChangedError `json:"changedErrors,omitempty"`
 	// isHidden says that importers do not see Markers.
 	isHidden bool
+	// isFinal says that the markers for other rules cannot change why it stays.
+	isFinal bool
 }
 
 // Reason is why a rule stays.
@@ -36,14 +42,23 @@ const (
 	PartlyInForce     Reason = "partly-in-force"
 	ForImporters      Reason = "for-importers"
 	NoMarker          Reason = "no-marker"
+	untried           Reason = "untried"
 )
+
+// reasonFor returns the reason to leave a rule whose markers would cause a problem.
+func reasonFor(problem diag.Diagnostic) Reason {
+	if problem.Code == diag.CodeNoStockMarker {
+		return ForImporters
+	}
+	return Refused
+}
 
 var reasons = []struct {
 	Reason
 	words string
 }{
 	{Tightens, "a marker also refuses to add, remove or zero the field, or a struct around it; --tighten rewrites these"},
-	{Refused, "with the markers, the CRD does not generate or changes elsewhere"},
+	{Refused, "with the markers, the CRD does not generate, costs too much or changes elsewhere"},
 	{MessageExpression, "a named marker cannot keep a messageExpression"},
 	{Unused, "no kind in paths= uses the type"},
 	{PartlyInForce, "a marker would also hold where the rule does not: on the keys of a map, or under +cel:loosen"},
@@ -74,7 +89,7 @@ func (r Result) Summary(diff string, written bool) Summary {
 // Text returns the diff, unless it has been applied, and the counts.
 func (s Summary) Text() string {
 	if len(s.Rules) == 0 {
-		return "The packages have no XValidation marker.\n"
+		return "There is no XValidation marker to migrate.\n"
 	}
 	var out strings.Builder
 	switch {
@@ -97,6 +112,7 @@ func (s Summary) Text() string {
 	if s.Rewritten < len(s.Rules) {
 		out.WriteString("To make the rules that are left ratchet too, put +cel:ratchet on the package.\n")
 	}
+	out.WriteString(s.changedErrors())
 	for _, code := range slices.Sorted(maps.Keys(s.NewWarnings)) {
 		fmt.Fprintf(&out, "New %s warnings, which crdcel lint then shows: %d.\n", code, s.NewWarnings[code])
 	}
@@ -104,6 +120,21 @@ func (s Summary) Text() string {
 		out.WriteString("If other projects import these types and run controller-gen, put +cel:stockMarkers on the package first.\n")
 	}
 	return out.String()
+}
+
+func (s Summary) changedErrors() string {
+	var out strings.Builder
+	short := func(c Cause) string { return c.Field + " (" + strings.TrimPrefix(c.Reason, "FieldValue") + ")" }
+	for _, r := range s.Rules {
+		if len(r.ChangedErrors) > 0 {
+			after := lists.Map(r.ChangedErrors, func(e ChangedError) string { return short(e.After) })
+			fmt.Fprintf(&out, "  %s: %s becomes %s\n", report.Where(r.Position), short(r.ChangedErrors[0].Before), rule.Words(after, "or"))
+		}
+	}
+	if out.Len() == 0 {
+		return ""
+	}
+	return "These errors get another field or reason. Update the tests that assert them:\n" + out.String()
 }
 
 func (r Rule) proposed() string {

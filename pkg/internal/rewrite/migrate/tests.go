@@ -69,6 +69,9 @@ func (t test) operands() (nodes []*rule.Node) {
 	if _, bodies := t.expr.Macro(); bodies != nil {
 		args = args[:1]
 	}
+	if t.expr.Function() == syntax.In && t.expr.OfEntry {
+		return []*rule.Node{t.scope.Node(args[1]).Entry(celexpr.LiteralOf(args[0].Value).Text)}
+	}
 	for _, arg := range args {
 		nodes = lists.AppendNew(nodes, t.of(arg).operands()...)
 	}
@@ -85,6 +88,9 @@ func (t test) isList(e *syntax.Expr) bool {
 
 // constants returns the literals in a test, but not those in the body of a macro.
 func constants(e *syntax.Expr) []rule.Literal {
+	if e.OfEntry {
+		return nil // A key is no value.
+	}
 	return lists.Map(e.Literals(syntax.WithoutBodies), func(literal *syntax.Expr) rule.Literal { return celexpr.LiteralOf(literal.Value) })
 }
 
@@ -92,6 +98,13 @@ func constants(e *syntax.Expr) []rule.Literal {
 type demand struct {
 	test
 	while []test
+	// isBackward says that the test is the condition of a ?:, which is read as "A ? B : true" is in "not B, so not A".
+	isBackward bool
+}
+
+// isAbout reports whether the test is of a node, or of something in it.
+func (d demand) isAbout(n *rule.Node) bool {
+	return slices.ContainsFunc(d.operands(), func(operand *rule.Node) bool { return schema.Contains(n, operand) })
 }
 
 // mostDemands bounds the work on a rule. Each ?: inside another doubles their number.
@@ -100,42 +113,63 @@ const mostDemands = 200
 // demandsOf takes a rule apart. Its spelling decides only which markers are tried, and never which are kept.
 func demandsOf(n *rule.Node, root *syntax.Expr) []demand {
 	var found []demand
-	var visit func(t test, while []test)
-	given := func(t, condition test, while []test) { visit(t, slices.Concat(while, condition.conjuncts())) }
-	visit = func(t test, while []test) {
-		e, negated := t.expr.WithoutNot()
+	var visit func(demand)
+	visit = func(d demand) {
+		e, negated := d.expr.WithoutNot()
 		signed := func(part *syntax.Expr) test {
 			if negated {
-				return t.of(part).not()
+				return d.of(part).not()
 			}
-			return t.of(part)
+			return d.of(part)
 		}
-		all, failures := t.conjuncts(), t.not().conjuncts()
+		given := func(t test, isBackward bool, conditions ...test) {
+			visit(demand{t, slices.Concat(d.while, conditions), d.isBackward || isBackward})
+		}
+		all, failures := d.conjuncts(), d.not().conjuncts()
 		switch function, args := e.Function(), e.Operands; {
 		case len(found) >= mostDemands, e.Kind == syntax.Literal:
 		case len(all) > 1:
 			for _, part := range all {
-				visit(part, while)
+				given(part, false)
 			}
 		case len(failures) > 1:
 			for i, failure := range failures {
-				visit(failure.not(), slices.Concat(while, failures[:i], failures[i+1:]))
+				given(failure.not(), false, slices.Concat(failures[:i], failures[i+1:])...)
 			}
 		case function == syntax.Conditional:
-			condition, then, otherwise := t.of(args[0]), signed(args[1]), signed(args[2])
-			given(then, condition, while)
-			given(otherwise, condition.not(), while)
-			given(condition.not(), then.not(), while)
-			given(condition, otherwise.not(), while)
+			condition, then, otherwise := d.of(args[0]), signed(args[1]), signed(args[2])
+			given(then, false, condition.conjuncts()...)
+			given(otherwise, false, condition.not().conjuncts()...)
+			// In "A ? false : true", the condition is all that the rule says.
+			isBackward := args[1].Kind != syntax.Literal || args[2].Kind != syntax.Literal
+			given(condition.not(), isBackward, then.not().conjuncts()...)
+			given(condition, isBackward, otherwise.not().conjuncts()...)
 		default:
-			found = append(found, demand{t, while})
+			found = append(found, d)
 			if _, bodies := e.Macro(); bodies != nil && (function == "all" || function == "exists") {
-				visit(test{signed(bodies[0]).expr, bodyScope(t.scope, e)}, while)
+				given(test{signed(bodies[0]).expr, bodyScope(d.scope, e)}, false)
 			}
 		}
 	}
-	visit(test{root, celexpr.On(n)}, nil)
+	visit(demand{test: test{withEntries(celexpr.On(n), root), celexpr.On(n)}})
 	return found
+}
+
+// withEntries marks where a rule reads a map at a key that it spells out. Each such entry then has a node, as a field has.
+func withEntries(scope celexpr.Scope, root *syntax.Expr) *syntax.Expr {
+	return scope.Rewrite(root, func(e *syntax.Expr, scope celexpr.Scope) *syntax.Expr {
+		container, _, hasKey := e.Selection()
+		if e.Function() == syntax.In {
+			container = e.Operands[1]
+			_, hasKey = e.Operands[0].Value.(string)
+		}
+		if !hasKey || scope.Node(container) == nil || scope.Node(container).Kind != rule.Map {
+			return nil
+		}
+		marked := *e
+		marked.OfEntry = true
+		return syntax.New(marked)
+	})
 }
 
 // bodyScope is Scope.Body, in which the keys of a map have a node too.

@@ -9,7 +9,58 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// half is a marker that says one half of what +cel:member does.
+// wholeUnion returns the halves of each member, if one rule states a union of two or more. Else it returns nil.
+func (p *proposer) wholeUnion(j judge) []meaning {
+	own := slices.DeleteFunc(slices.Clone(p.nodes), func(n *rule.Node) bool { return p.ownField(n) == nil })
+	if p.isTransition() || len(own) < 3 {
+		return nil
+	}
+	for _, discriminator := range own {
+		values := slices.Concat(p.valuesOf(discriminator)...)
+		if len(values) < 2 || discriminator.Kind != rule.String {
+			continue
+		}
+		var halves, others []meaning
+		members := 0
+		for _, field := range own {
+			if found := p.halvesOf(j, field, discriminator, values); found != nil {
+				halves, members = append(halves, found...), members+1
+			}
+		}
+		// The rule may also say that the discriminator has one of its values.
+		others = p.ifImplied(j, others, proposal{field: discriminator.Name, name: "required"})
+		others = p.ifImplied(j, others, proposal{field: discriminator.Name, name: "enum", args: markers.Arguments{"": values}})
+		for _, more := range [][]meaning{nil, others[:min(1, len(others))], others[max(len(others)-1, 0):], others} {
+			if all := slices.Concat(halves, more); members > 1 && j.isCoveredBy(all...) {
+				return all
+			}
+		}
+	}
+	return nil
+}
+
+// halvesOf returns what a rule says of one field: for which values of a discriminator it may be set, and for which it must be.
+func (p *proposer) halvesOf(j judge, field, discriminator *rule.Node, values []rule.Literal) []meaning {
+	half := func(name, modifier string, values ...rule.Literal) []meaning {
+		args := markers.Arguments{"when": word(discriminator.Name), modifier: values}
+		return p.ifImplied(j, nil, proposal{field: field.Name, name: name, args: args})
+	}
+	allowed := slices.DeleteFunc(slices.Clone(values), func(value rule.Literal) bool { return half("forbidden", "is", value) != nil })
+	if field == discriminator || len(allowed) == 0 || half("forbidden", "isNot", allowed...) == nil {
+		return nil
+	}
+	return append(half("required", "is", allowed...), half("forbidden", "isNot", allowed...)...)
+}
+
+// ifImplied appends the meaning of a proposal if it is valid, and the rule says at least as much.
+func (p *proposer) ifImplied(j judge, found []meaning, one proposal) []meaning {
+	if m, valid := p.meaningOf(one, j.written.Node); valid && j.implies(m) {
+		return append(found, m)
+	}
+	return found
+}
+
+// half is a marker that says a part of what another does, as +cel:required does of +cel:member.
 type half struct {
 	owner *translation
 	*proposal
@@ -42,17 +93,19 @@ func joinUnion(ofStruct []*translation) []*translation {
 		})
 	}
 	first := slices.IndexFunc(forbidden, func(f half) bool { return otherHalf(f) >= 0 })
-	if first < 0 {
-		return nil
+	u := ofStruct[0].use
+	name := discriminatorOf(u)
+	isNew := name == ""
+	if isNew && first >= 0 {
+		name = forbidden[first].discriminator()
 	}
-	u, name := ofStruct[0].use, forbidden[first].discriminator()
-	if u.ownField(u.start.Field(name)) == nil || hasUnion(u) {
+	if u.ownField(u.start.Field(name)) == nil {
 		return nil
 	}
 	var joined []*translation
 	var members []string
 	for _, f := range forbidden {
-		if f.discriminator() != name || slices.Contains(members, f.field) {
+		if f.discriminator() != name || slices.Contains(members, f.field) || hasMarker(u, u.start.Field(f.field), "member") {
 			continue
 		}
 		member := proposal{field: f.field, name: "member", args: markers.Arguments{"": f.args["isNot"]}}
@@ -71,7 +124,9 @@ func joinUnion(ofStruct []*translation) []*translation {
 		}
 		*f.proposal, joined, members = member, lists.AppendNew(joined, f.owner), append(members, f.field)
 	}
-	joined[0].markers = append(joined[0].markers, proposal{field: name, name: "discriminator"})
+	if isNew {
+		joined[0].markers = append(joined[0].markers, proposal{field: name, name: "discriminator"})
+	}
 	return joined
 }
 
@@ -79,9 +134,14 @@ func sameValues(a, b []rule.Literal) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(value rule.Literal) bool { return !slices.Contains(b, value) })
 }
 
-// hasUnion reports whether the sources already have one in the struct. It can have only one.
-func hasUnion(u use) bool {
-	return slices.ContainsFunc(u.start.Fields, func(field *rule.Node) bool {
-		return slices.ContainsFunc(u.version.Decl(field).Markers, func(m *schema.Marker) bool { return m.Use.Marker.Name == "discriminator" })
-	})
+// discriminatorOf returns the name of the one that the sources already have in the struct, or "".
+func discriminatorOf(u use) string {
+	if i := slices.IndexFunc(u.start.Fields, func(field *rule.Node) bool { return hasMarker(u, field, "discriminator") }); i >= 0 {
+		return u.start.Fields[i].Name
+	}
+	return ""
+}
+
+func hasMarker(u use, field *rule.Node, name string) bool {
+	return slices.ContainsFunc(u.version.Decl(field).Markers, func(m *schema.Marker) bool { return m.Use.Marker.Name == name })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/lower"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
+	"github.com/crdcel/crdcel/pkg/internal/roundtrip"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -108,3 +109,5 @@ func (u use) ownField(n *rule.Node) *schema.Decl {
 	}
 	return own
 }
+
+func (u use) client() roundtrip.Client { return roundtrip.ClientOf(u.version) }

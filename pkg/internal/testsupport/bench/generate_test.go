@@ -66,6 +66,13 @@ func BenchmarkReferenceAndJSONSchema(b *testing.B) {
 	atMost(b, "the total time ratio", with/without, 1.3)
 }
 
+func BenchmarkMigrate(b *testing.B) {
+	const paths = "paths=sigs.k8s.io/gateway-api/apis/...;sigs.k8s.io/gateway-api/apisx/..."
+	u := medians(b, 5, crdcel(filepath.Join(testkit.Root(), "hack", "apis"), "migrate", paths))[0]
+	b.Logf("Gateway API: %.2f s, %.0f MiB", u.seconds, u.mebibytes)
+	atMost(b, "the time", u.seconds, 5)
+}
+
 // manyKinds returns an API whose kinds have 40 markers each. No two have the same rule, so that none is compiled once
 // for all.
 func manyKinds(count int) map[string]string {

@@ -42,7 +42,7 @@ func TestMigrationKeepsVerdicts(t *testing.T) {
 	before := testkit.Generate(t, module).CRDs
 
 	request := run.Request{Args: []string{"crd:allowDangerousTypes=true", "paths=" + filepath.Join(module, "..."), "output:none"}}
-	result, err := migrate.Packages(t.Context(), request, false)
+	result, err := migrate.Packages(t.Context(), request, migrate.Options{})
 	testkit.Must(t, err)
 	testkit.Must(t, files.Write(t.Context(), result.Sources.Files()))
 
