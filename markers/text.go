@@ -54,7 +54,8 @@ func registerTextTest(
 }
 
 var proposeTexts = map[string]func(Hint) []Arguments{
-	"pattern": proposePatterns, "prefix": listingFor("startsWith"), "suffix": listingFor("endsWith"), "contains": listingFor("contains", "matches"),
+	"pattern": proposePatterns, "prefix": listingFor("startsWith"), "suffix": listingFor("endsWith"),
+	"contains": listingFor("contains", "matches"),
 }
 
 // listingFor proposes the values of a rule that calls one of some functions.

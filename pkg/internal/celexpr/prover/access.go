@@ -19,11 +19,12 @@ func (ev *evaluator) valueAt(key string, n *rule.Node, old bool, succeeds formul
 		key += editMark
 	}
 	v := value{key: key, node: n, kind: n.Kind, old: old, edited: old && ev.edit.touches(n), succeeds: succeeds}
-	if schema.IsUntyped(n) {
+	switch {
+	case schema.IsUntyped(n):
 		v.kind = rule.Opaque
-	} else if n.Kind == rule.Duration && n.Schema.Format != "duration" {
+	case n.Kind == rule.Duration && n.Schema.Format != "duration":
 		v.kind = rule.String // Only Go takes it for a duration.
-	} else if n.Kind == rule.Boolean {
+	case n.Kind == rule.Boolean:
 		v.truth = ev.unknownTruth(v.id())
 	}
 	known, found := ev.equalities[n]

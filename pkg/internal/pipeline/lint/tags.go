@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-
 	"github.com/agnivade/levenshtein"
 	"k8s.io/gengo/v2/codetags"
 

@@ -132,8 +132,8 @@ func comparedLiterals(e *syntax.Expr) (x *syntax.Expr, others []*syntax.Expr) {
 func respell(source *schema.Span, cel string, literal *syntax.Expr, meant string) *diag.SuggestedFix {
 	first := literal.Offset + len("'")
 	start, end := source.InString(cel, first), source.InString(cel, first+len(meant))
-	isPlain := strings.HasPrefix(string([]rune(cel)[first:]), literal.Value.(string)) && end.Line == start.Line && end.Column-start.Column == len(meant)
-	if !report.IsEditable(source) || !isPlain {
+	hasEscapes := !strings.HasPrefix(string([]rune(cel)[first:]), literal.Value.(string)) || end.Column-start.Column != len(meant)
+	if !report.IsEditable(source) || hasEscapes || end.Line != start.Line {
 		return nil
 	}
 	return &diag.SuggestedFix{Edits: []diag.TextEdit{{Start: start, End: end, NewText: meant}}, Tightens: true}

@@ -44,11 +44,12 @@ func meantJSONTag(field *ast.Field, written string) string {
 		name, options = "", append(options, "inline")
 	case name == "-" && len(options) > 0:
 		return "-"
-	case name == parts[0] && slices.Equal(options, slices.DeleteFunc(strings.Split(written, ",")[1:], func(s string) bool { return s == "" })) &&
-		strings.HasPrefix(written+",", name+","):
+	}
+	meant := strings.Join(append([]string{name}, options...), ",")
+	if meant == strings.TrimRight(written, ",") {
 		return written
 	}
-	return strings.Join(append([]string{name}, options...), ",")
+	return meant
 }
 
 func isNamed(field *ast.Field, name string) bool {
