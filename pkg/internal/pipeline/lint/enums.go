@@ -2,6 +2,7 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/diag"
@@ -49,7 +50,10 @@ func (v plannedVersion) unlistedConstants(n *rule.Node) (marker *schema.Span, un
 
 // checkEnum warns about an enum that refuses every constant of its Go type.
 func (v plannedVersion) checkEnum(n *rule.Node) {
-	if marker, unlisted, all := v.unlistedConstants(n); all && unlisted != nil {
+	marker, unlisted, all := v.unlistedConstants(n)
+	// A lone constant may be a sentinel, such as Unknown, unless the enum has it in another case.
+	isMiscased := func(value string) bool { return strings.EqualFold(value, unlisted[0]) }
+	if all && (len(unlisted) > 1 || len(unlisted) == 1 && slices.ContainsFunc(schema.EnumWords(n.Enum), isMiscased)) {
 		v.problems.Warnf(marker.Pos, diag.CodeEnumMismatch,
 			"the enum has none of the constants of %s, so the server refuses %s", v.Origin(n).Constants.Type, rule.Words(unlisted, "and")).
 			Fix = "correct the constants; or write +cel:enum in the marker's place, which takes their values"

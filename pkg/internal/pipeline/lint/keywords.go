@@ -18,12 +18,15 @@ func (v plannedVersion) checkKeywordTypes(n *rule.Node) {
 	}
 	for _, k := range v.Origin(n).Keywords() {
 		domain := schema.DomainOf(k.Name)
+		if k.Name == "required" {
+			domain = schema.DomainOf("minProperties")
+		}
 		if domain.Type == "" || slices.Contains(domain.Kinds, n.Kind) {
 			continue
 		}
 		d := v.problems.Warnf(k.Pos, diag.CodeIgnoredKeyword, "%s checks nothing on %s, which is of type %s", k.Name, n, n.Kind)
-		d.Fix = "remove it"
-		if bound := k.Name[:len("min")]; sizeKeywords[n.Kind] != "" && (bound == "min" || bound == "max") {
+		d.Fix = "correct the type, or remove it"
+		if bound := k.Name[:len("min")]; sizeKeywords[n.Kind] != "" && (bound == "min" || bound == "max") && domain.Type != "integer" {
 			d.Fix = "for its size, write " + bound + sizeKeywords[n.Kind]
 		}
 		if n.Elem != nil && slices.Contains(domain.Kinds, n.Elem.Kind) {

@@ -58,8 +58,8 @@ func (v plannedVersion) checkPattern(source *schema.Span, pattern string, respel
 	case matchesAll(pattern):
 		d = v.problems.Warnf(source.Pos, diag.CodeLoosePattern,
 			"the pattern checks nothing: it may match anywhere, and every string has a part that it matches")
-		meant = "^(" + strings.TrimSuffix(strings.TrimPrefix(pattern, "^"), "$") + ")$"
-		if _, err := regexp.Compile(meant); err != nil || matchesAll(meant+`|\n`) {
+		// Without a repetition, it was hardly meant to describe a whole string.
+		if meant = anchored(pattern, "^", "$"); !strings.ContainsAny(pattern, "*+{") || !isValid(meant) || matchesAll(meant+`|\n`) {
 			d.Fix = "remove it, or narrow it"
 			return
 		}
@@ -84,26 +84,49 @@ func matchesAll(pattern string) bool {
 	return complete && !slices.ContainsFunc(found, func(m prover.PatternMatch) bool { return !m.Matches[0] })
 }
 
+var (
+	leadingFlags = regexp.MustCompile(`^\(\?[imsU-]+\)`)
+	outerGroup   = regexp.MustCompile(`^\((?:\?:)?(\^.*\$)\)$`)
+	// prefixOrSuffix matches a pattern such as ^/|\.sock$, where punctuation at the | shows that each branch is only a part.
+	prefixOrSuffix = regexp.MustCompile(`^\^([^|]*[/:_-]\|[^|]*|[^|]*\|(\\\.|[/:_@-])[^|]*)\$$`)
+)
+
+// anchored returns a pattern that must match from the start, or to the end, as the anchors say. It takes those off that it has.
+func anchored(pattern, start, end string) string {
+	flags := leadingFlags.FindString(pattern)
+	return flags + start + "(" + strings.TrimSuffix(strings.TrimPrefix(pattern[len(flags):], start), end) + ")" + end
+}
+
 // withSharedAnchors returns ^(a|b)$ for ^a|b$, and any other pattern as it is. A branch ^$ has anchors of its own.
 func withSharedAnchors(pattern string) string {
 	if !strings.Contains(pattern, "|") {
 		return pattern
 	}
-	tree, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
+	flags := leadingFlags.FindString(pattern)
+	body := pattern[len(flags):]
+	if group := outerGroup.FindStringSubmatch(body); group != nil && isValid(group[1]) {
+		body = group[1]
+	}
+	tree, err := syntax.Parse(body, syntax.Perl)
+	if err != nil || prefixOrSuffix.MatchString(body) {
 		return pattern
 	}
-	inner, start, end := pattern, "", ""
-	if strings.HasPrefix(pattern, "^") && !strings.HasPrefix(pattern, "^$|") {
-		inner, start = inner[1:], "^"
+	var start, end string
+	if strings.HasPrefix(body, "^") && !strings.HasPrefix(body, "^$|") {
+		start = "^"
 	}
-	if strings.HasSuffix(pattern, "$") && !strings.HasSuffix(pattern, "|^$") && !strings.HasSuffix(pattern, `\$`) {
-		inner, end = inner[:len(inner)-1], "$"
+	if strings.HasSuffix(body, "$") && !strings.HasSuffix(body, "|^$") && !strings.HasSuffix(body, `\$`) {
+		end = "$"
 	}
 	if (start == "" || isAnchored(tree, syntax.OpBeginText)) && (end == "" || isAnchored(tree, syntax.OpEndText)) {
 		return pattern
 	}
-	return start + "(" + inner + ")" + end
+	return anchored(flags+body, start, end)
+}
+
+func isValid(pattern string) bool {
+	_, err := syntax.Parse(pattern, syntax.Perl)
+	return err == nil
 }
 
 // isAnchored reports whether each match of a regex passes an anchor.

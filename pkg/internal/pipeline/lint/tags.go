@@ -173,7 +173,7 @@ func (v plannedVersion) checkTag(n *rule.Node, decl *schema.Decl, tag *schema.Sp
 		"controller-tools does not read +%s here, and nothing in the schema of %s says the same", t.Name, t.node)
 	switch marker := t.marker(); {
 	case marker == "":
-		d.Fix = meaning.advice
+		d.Fix = strings.Replace(meaning.advice, "<= N", "<= "+cmp.Or(t.Value, "N"), 1)
 	case t.modifier != "":
 		d.Fix = "write " + marker + ", with the tag's condition in " + t.modifier
 	case t.Name == "k8s:dependentRequired":

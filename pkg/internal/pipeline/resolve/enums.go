@@ -89,7 +89,13 @@ func (r *resolver) checkComparedValues(at place, written celexpr.Rule) {
 		if field == nil || celexpr.ReadsOldSelf(field) {
 			return
 		}
+		if field.Function() == "orValue" {
+			field = field.Operands[0]
+		}
 		n := scope.Node(field)
+		if n != nil && n.Kind == rule.List && e.Function() == syntax.In {
+			n = n.Elem
+		}
 		if n == nil || n.Kind != rule.String || slices.ContainsFunc(r.enums[n], func(e enum) bool { return e.isGated }) {
 			return
 		}
@@ -115,12 +121,12 @@ func (r *resolver) checkComparedValues(at place, written celexpr.Rule) {
 	})
 }
 
-// comparedLiterals splits x == 'a', x != 'a' or x in ['a', 'b'] into x and what it is compared with. x is nil for anything else.
+// comparedLiterals splits x == 'a', x in ['a', 'b'] or 'a' in x into x and what it is compared with. x is nil for anything else.
 func comparedLiterals(e *syntax.Expr) (x *syntax.Expr, others []*syntax.Expr) {
 	switch name := e.Function(); {
 	case name == syntax.In && e.Operands[1].Kind == syntax.List:
 		return e.Operands[0], e.Operands[1].Operands
-	case name != syntax.Equals && name != syntax.NotEquals:
+	case name != syntax.Equals && name != syntax.NotEquals && name != syntax.In:
 		return nil, nil
 	case e.Operands[0].Kind == syntax.Literal:
 		return e.Operands[1], e.Operands[:1]

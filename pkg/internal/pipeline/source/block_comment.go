@@ -27,7 +27,8 @@ func (p *packageReader) checkBlockComment(file *ast.File, c *ast.Comment) {
 			at.Line, at.Column = start.Line+i, len(margin)+1
 		}
 		d := p.Problems.Warnf(at, diag.CodeMisplacedMarker, "a marker in a block comment has no effect")
-		if d.Fix = "start each line of the comment with //"; isDoc(file, c) && !p.followsCode(file, c) {
+		if d.Fix = "write it after //, and " + moveAbove; isDoc(file, c) && !p.followsCode(file, c) {
+			d.Fix = "start each line of the comment with //"
 			d.SuggestedFix = &diag.SuggestedFix{Edits: []diag.TextEdit{asLineComments(start, lines)}, Tightens: true}
 		}
 	}

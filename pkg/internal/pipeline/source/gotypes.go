@@ -2,7 +2,6 @@ package source
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -45,21 +44,30 @@ func decodedAs(t types.Type) string {
 	return ""
 }
 
-// marshalsItself returns the schema.Decl.MarshalsItself of a type. A method that declares a type, as in "type plain Spec", is
-// taken to hand the fields back to encoding/json.
+// marshalsItself returns the schema.Decl.MarshalsItself of a type. A method is taken to hand the value back to encoding/json if it
+// declares a type, as in "type plain Spec", or converts to one with the same definition.
 func marshalsItself(t *typeDecl) bool {
-	encoder := method(t.pkg.TypesInfo.TypeOf(t.spec.Name), "MarshalJSON")
+	own := t.pkg.TypesInfo.TypeOf(t.spec.Name)
+	encoder := method(own, "MarshalJSON")
 	if encoder == nil {
 		return false
 	}
-	declaresType := func(statement ast.Stmt) bool {
-		declaration, declares := statement.(*ast.DeclStmt)
-		return declares && declaration.Decl.(*ast.GenDecl).Tok == token.TYPE
+	keepsShape := func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			return true
+		case *ast.Ident:
+			other, isType := t.pkg.Types.Scope().Lookup(node.Name).(*types.TypeName)
+			return isType && other.Type() != own && types.Identical(other.Type().Underlying(), own.Underlying())
+		case *ast.CallExpr:
+			return !isBasic(own, types.IsNumeric) && types.ExprString(node.Fun) == types.ExprString(t.spec.Type)
+		}
+		return false
 	}
 	for _, file := range t.pkg.Syntax {
 		for _, decl := range file.Decls {
 			if function, isFunction := decl.(*ast.FuncDecl); isFunction && function.Name.Pos() == encoder.Pos() && function.Body != nil {
-				return !slices.ContainsFunc(function.Body.List, declaresType)
+				return !slices.ContainsFunc(slices.Collect(ast.Preorder(function.Body)), keepsShape)
 			}
 		}
 	}

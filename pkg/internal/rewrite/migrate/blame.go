@@ -1,11 +1,13 @@
 package migrate
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -26,18 +28,37 @@ func (p *proposer) mayBlame(n *rule.Node) bool {
 	if !slices.ContainsFunc(p.demands, func(d demand) bool { return !d.isBackward && d.isAbout(n) }) {
 		return false
 	}
-	words := nameLike.FindAllString(conditionClause.ReplaceAllString(p.CEL.Message, ""), -1)
-	isNamed := func(field *rule.Node) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, field.Name) })
-	}
-	for !n.IsField() && n.Parent != nil {
-		n = n.Parent
-	}
-	isOther := func(field *rule.Node) bool {
-		return isNamed(field) && !schema.Contains(field, n) && !schema.Contains(n, field)
-	}
-	return isNamed(n) || !slices.ContainsFunc(p.fields, isOther)
+	named := p.namedFields()
+	return named == nil || slices.ContainsFunc(named, func(field *rule.Node) bool { return onOnePath(field, n) })
 }
+
+// isAgainstMessage reports whether the subject of the rule's message is another field than the one that a marker blames. A half of a
+// union is never, since "type must be A when a is set" is how people word that.
+func (p *proposer) isAgainstMessage(m markers.Marker, n *rule.Node) bool {
+	named := p.namedFields()
+	if named == nil || m.Role == markers.OnMembers || onOnePath(named[0], n) {
+		return false
+	}
+	own := innermostInputs(celexpr.RuleOf(p.Subject, p.Written))
+	isOtherHalf := func(r celexpr.Rule) bool {
+		return r.Tree != nil && !r.Tree.Is(p.Written) && maps.Equal(innermostInputs(r), own)
+	}
+	return !slices.ContainsFunc(celexpr.RulesOf(p.Subject), isOtherHalf)
+}
+
+// namedFields returns the fields that the message names outside of its conditions, in its order.
+func (p *proposer) namedFields() (named []*rule.Node) {
+	for _, word := range nameLike.FindAllString(conditionClause.ReplaceAllString(p.CEL.Message, ""), -1) {
+		for _, field := range p.fields {
+			if strings.EqualFold(word, field.Name) {
+				named = append(named, field)
+			}
+		}
+	}
+	return named
+}
+
+func onOnePath(a, b *rule.Node) bool { return schema.Contains(a, b) || schema.Contains(b, a) }
 
 var (
 	conditionClause = regexp.MustCompile(`(?i)\b(when|if|unless|while|for)\b[^,]*`)

@@ -281,6 +281,28 @@ func TestTheMessageSaysWhichFieldToFix(t *testing.T) {
 	}
 }
 
+func TestTheSubjectOfTheMessageGetsTheMarker(t *testing.T) {
+	for rule, want := range map[string]string{
+		`"self.min < self.max",message="max must be greater than min"`:                                                 "+cel:greaterThan=min",
+		`"has(self.cert) ? self.scheme == 'HTTPS' : true",message="scheme must be HTTPS when cert is set"`:             "+cel:enum=HTTPS,when=cert",
+		`"has(self.cert) ? self.scheme == 'HTTPS' : true",message="cert needs HTTPS"`:                                  "+cel:forbidden:when=scheme,isNot=HTTPS",
+		`"self.scheme == 'HTTPS' ? has(self.cert) && !has(self.key) : has(self.key) && !has(self.cert)",message="one"`: "+cel:member=HTTPS +cel:member=SSH +cel:discriminator",
+	} {
+		summary, _ := migrated(t, migrate.Options{}, "RULE "+rule+`
+			type Spec struct {
+				// +kubebuilder:validation:Enum=HTTPS;SSH
+				Scheme string 'json:"scheme"'
+				Cert *string 'json:"cert,omitempty"'
+				Key *string 'json:"key,omitempty"'
+				Min int32 'json:"min"'
+				Max int32 'json:"max"'
+			}`)
+		if got := regexp.MustCompile(`,message=".*?"`).ReplaceAllString(strings.Join(summary.Rules[0].Markers, " "), ""); got != want {
+			t.Errorf("%s: got %s, want %s", rule, got, want)
+		}
+	}
+}
+
 func TestStackedUpdateMarkersBecomeOne(t *testing.T) {
 	for presence, want := range map[string]string{
 		"has(self.a) == has(oldSelf.a)":  `// +cel:immutable:message="is fixed"`,

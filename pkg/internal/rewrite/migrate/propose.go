@@ -42,10 +42,14 @@ func (p *proposer) propose() []proposal {
 			continue
 		}
 		for i, n := range p.nodes {
-			for _, one := range p.at(m, n) {
+			proposals, misdirects := p.at(m, n), 0
+			if proposals != nil && p.isAgainstMessage(m, n) {
+				misdirects = 1
+			}
+			for _, one := range proposals {
 				if text := one.String(); !seen[one.field+text] {
 					seen[one.field+text] = true
-					all = append(all, ranked{one, []int{conditionRank(one.args), slices.Index(bestRoles, m.Role), i, len(text)}})
+					all = append(all, ranked{one, []int{misdirects, conditionRank(one.args), slices.Index(bestRoles, m.Role), i, len(text)}})
 				}
 			}
 		}

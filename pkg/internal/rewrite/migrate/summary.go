@@ -89,7 +89,7 @@ func (r Result) Summary(diff string, written bool) Summary {
 // Text returns the diff, unless it has been applied, and the counts.
 func (s Summary) Text() string {
 	if len(s.Rules) == 0 {
-		return "There is no XValidation marker to migrate.\n"
+		return "The packages have no XValidation marker, or none that --only picks.\n"
 	}
 	var out strings.Builder
 	switch {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdcel/crdcel/markers"
+	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -16,9 +17,14 @@ func (p *proposer) wholeUnion(j judge) []meaning {
 		return nil
 	}
 	for _, discriminator := range own {
-		values := slices.Concat(p.valuesOf(discriminator)...)
-		if len(values) < 2 || discriminator.Kind != rule.String {
+		named := slices.Concat(p.valuesOf(discriminator)...)
+		if len(named) == 0 || discriminator.Kind != rule.String {
 			continue
+		}
+		// The other branch of a ?: names no value. Where the enum has only one more, it is about that one.
+		values := slices.Clone(named)
+		if members := schema.EnumWords(discriminator.Enum); len(members) == len(named)+1 {
+			values = lists.AppendNew(values, lists.Map(members, func(member string) rule.Literal { return celexpr.LiteralOf(member) })...)
 		}
 		var halves, others []meaning
 		members := 0
@@ -29,7 +35,7 @@ func (p *proposer) wholeUnion(j judge) []meaning {
 		}
 		// The rule may also say that the discriminator has one of its values.
 		others = p.ifImplied(j, others, proposal{field: discriminator.Name, name: "required"})
-		others = p.ifImplied(j, others, proposal{field: discriminator.Name, name: "enum", args: markers.Arguments{"": values}})
+		others = p.ifImplied(j, others, proposal{field: discriminator.Name, name: "enum", args: markers.Arguments{"": named}})
 		for _, more := range [][]meaning{nil, others[:min(1, len(others))], others[max(len(others)-1, 0):], others} {
 			if all := slices.Concat(halves, more); members > 1 && j.isCoveredBy(all...) {
 				return all
