@@ -2,7 +2,9 @@ package markers
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver/v4"
 
@@ -10,7 +12,7 @@ import (
 )
 
 var asArgument = Arg{
-	Name: "as", Type: Text,
+	Name: "as", Type: Text, Choices: strings.Join(slices.Sorted(maps.Keys(readings)), ";"),
 	Help: "Reads a string as an int, duration, quantity or semver, and refuses one that does not parse. With text, compares its bytes.",
 }
 

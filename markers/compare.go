@@ -24,7 +24,9 @@ func init() {
 			Summary: "Must " + c.words + " a sibling field, when both are set. A value that does not parse is refused.",
 			Example: "+cel:" + c.name + "=" + c.exampleSibling,
 			Role:    OnField, Kinds: ordered,
-			Args:    []Arg{{Type: Text, Required: true, Help: "The sibling. Under key=, a map stands for its entry with that key."}, asArgument},
+			Args: []Arg{
+				{Type: Text, Required: true, Names: Siblings, Help: "The sibling. Under key=, a map stands for its entry with that key."}, asArgument,
+			},
 			Build:   c.build,
 			Propose: func(h Hint) []Arguments { return h.asAnyKind(oneByOne(h.members(h.Node.Parent))) },
 		})

@@ -14,7 +14,7 @@ func init() {
 		Summary: "Is not set together with any of these siblings. The zero of a field that is no pointer counts as unset.",
 		Example: "+cel:conflictsWith=user;password",
 		Role:    OnField,
-		Args:    []Arg{{Type: Texts, Required: true, Help: "The siblings."}},
+		Args:    []Arg{{Type: Texts, Required: true, Names: Siblings, Help: "The siblings."}},
 		Build:   buildConflictsWith,
 		Propose: func(h Hint) []Arguments { return listing(h.members(h.Node.Parent)) },
 	})

@@ -26,7 +26,7 @@ func init() {
 		Summary: "Is none of these values. They compare as in enum.",
 		Example: "+cel:notIn=default;kube-system",
 		Kinds:   listable,
-		Args:    []Arg{{Type: Texts, Required: true, Help: "The values."}},
+		Args:    []Arg{{Type: Texts, Required: true, Names: OwnValues, Help: "The values."}},
 		Propose: listingValues,
 		Build: func(s Site) ([]rule.Constraint, error) {
 			values, err := s.Constants(s.Node, s.Literals(""))

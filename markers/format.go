@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/crdcel/crdcel/pkg/rule"
 )
@@ -49,7 +50,7 @@ func init() {
 		Example: "+cel:format=url,schemes=https;oci",
 		Kinds:   []rule.Kind{rule.String, rule.Duration, rule.Map, rule.Struct},
 		Args: []Arg{
-			{Type: Text, Required: true, Help: rule.Words(formatNames(), "or") + "."},
+			{Type: Text, Required: true, Choices: strings.Join(formatNames(), ";"), Help: rule.Words(formatNames(), "or") + "."},
 			{Name: "schemes", Type: Texts, Help: "With url, the schemes that are allowed."},
 		},
 		Build: buildFormat,

@@ -15,7 +15,7 @@ func init() {
 		Example: "+cel:immutable",
 		Role:    OnUpdate,
 		Args: []Arg{{
-			Name: "only", Type: Text,
+			Name: "only", Type: Text, Choices: "presence;value",
 			Help: "With presence, the value may change. With value, it may be set and removed, but not changed from one value to another.",
 		}},
 		Build:   buildImmutable,

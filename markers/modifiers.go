@@ -15,9 +15,12 @@ const (
 
 var prefixes = []Prefix{Items, Some, Keys, Values}
 
+// Prefixes returns them all.
+func Prefixes() []Prefix { return slices.Clone(prefixes) }
+
 var (
 	pathModifier = Arg{
-		Name: "path", Type: Text,
+		Name: "path", Type: Text, Names: Members,
 		Help: "Acts as if the marker stood on this nested field, for this use of the type only. Steps pass through lists and maps.",
 	}
 	withinModifier = Arg{
@@ -25,7 +28,10 @@ var (
 		Help: "Acts as if the marker stood on this Go type, wherever that occurs below. path= starts from there.",
 	}
 	keyModifier  = Arg{Name: "key", Type: Text, Help: "Applies to the entry of a map that has this key, as if that were an optional field."}
-	gateModifier = Arg{Name: "gate", Type: Texts, Help: "Applies only while these feature gates are on, and those after a ! are off."}
+	gateModifier = Arg{
+		Name: "gate", Type: Texts, Names: FeatureGates,
+		Help: "Applies only while these feature gates are on, and those after a ! are off.",
+	}
 )
 
 // Modifiers returns the arguments that the marker takes because of its role, unless it declares that name itself.
@@ -38,9 +44,15 @@ func (m Marker) Modifiers() []Arg {
 		pathModifier,
 		withinModifier,
 		keyModifier,
-		{Name: "when", Type: Text, Help: "Applies only while this field is set (a bool: true), or has one of the values in is=."},
-		{Name: "is", Type: Texts, Help: "With when=: the values for which the marker applies."},
-		{Name: "isNot", Type: Texts, Help: "With when=: the values for which it does not. An unset field has none of them."},
+		{
+			Name: "when", Type: Text, Names: Siblings,
+			Help: "Applies only while this field is set (a bool: true), or has one of the values in is=.",
+		},
+		{Name: "is", Type: Texts, Names: ConditionValues, Help: "With when=: the values for which the marker applies."},
+		{
+			Name: "isNot", Type: Texts, Names: ConditionValues,
+			Help: "With when=: the values for which it does not. An unset field has none of them.",
+		},
 		{Name: "if", Type: Text, Help: "Applies only while this CEL is true. self is the struct where the marker is written."},
 		{Name: "where", Type: Text, Help: "Only the items, keys or values for which this CEL is true count. self is one of them."},
 		gateModifier,

@@ -59,7 +59,7 @@ func init() {
 			Name: c.name, Summary: c.summary, Example: "+cel:" + c.name + "=" + c.exampleFields,
 			Role: OnMembers, Kinds: []rule.Kind{rule.Struct},
 			Args: []Arg{
-				{Type: Texts, Help: "The fields. With no list, all optional fields."},
+				{Type: Texts, Names: Members, Help: "The fields. With no list, all optional fields."},
 				{Name: "nonZero", Type: Bool, Help: `Counts false, 0, "", [] and an empty map as unset.`},
 			},
 			Build:   c.build,

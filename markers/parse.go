@@ -35,6 +35,8 @@ func Parse(text string) (*Use, error) {
 type parser struct {
 	text string
 	at   int
+	// last, unless it is nil, gets each name and value that the parser starts on.
+	last *Expected
 }
 
 func (p *parser) failf(at int, format string, args ...any) *SyntaxError {
@@ -91,6 +93,7 @@ func (p *parser) marker() (*Use, *SyntaxError) {
 		more = p.take(":")
 	}
 	for ; more; more = p.take(",") {
+		p.expect(use, nil)
 		name, start := p.word()
 		if name == "" || !p.equals() {
 			return nil, p.failf(start, "expected ARGUMENT=VALUE; separate the values of a list with ; and quote a value that holds a comma")
@@ -110,6 +113,7 @@ func (p *parser) marker() (*Use, *SyntaxError) {
 
 func (p *parser) name(use *Use) *SyntaxError {
 	for {
+		p.expect(use, nil)
 		word, start := p.word()
 		if use.Marker = registry[word]; use.Marker != nil {
 			return nil
@@ -137,6 +141,7 @@ func (p *parser) value(use *Use, name string, start int) *SyntaxError {
 	}
 	var values []rule.Literal
 	for more := true; more; more = p.take(separator) {
+		p.expect(use, &name)
 		literal, err := p.literal()
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ func init() {
 			"Steps pass through lists, and a map at the end stands for its keys.",
 		Example: "+cel:refersTo=volumes.name,path=volume",
 		Kinds:   listable,
-		Args:    []Arg{{Type: Text, Required: true, Help: "The path."}},
+		Args:    []Arg{{Type: Text, Required: true, Names: Siblings, Help: "The path."}},
 		Build:   buildRefersTo,
 		Propose: func(h Hint) []Arguments {
 			return oneByOne(words(each(h.Fields, func(field *rule.Node) string { return strings.ReplaceAll(field.PathFrom(h.Home), "[*]", "") })...))

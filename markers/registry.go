@@ -113,7 +113,29 @@ type Arg struct {
 	Type     ArgType
 	Required bool
 	Help     string
+	// Names says what its values name, for an editor to offer. Choices are the words that it takes, separated by ";".
+	Names   Named
+	Choices string
 }
+
+// Named is what the values of an argument name.
+type Named int
+
+// What an argument can name.
+const (
+	Nothing Named = iota
+	// Siblings are the other fields of the struct that has the marker's field.
+	Siblings
+	// Members are the fields of the marker's own value, or of its items.
+	Members
+	// OwnValues are the members of that value's enum, and ConditionValues those of the field that when= names.
+	OwnValues
+	ConditionValues
+	// DiscriminatorValues are those of the sibling with +cel:discriminator.
+	DiscriminatorValues
+	FeatureGates
+	DiagnosticCodes
+)
 
 // ArgType is the form of an argument's value. Its text is how help shows it.
 type ArgType string

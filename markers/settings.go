@@ -53,6 +53,6 @@ func init() {
 		Summary: "Waives diagnostics about the field, type or package that it stands on.",
 		Example: "+cel:ignore=unguarded-read",
 		Role:    Setting, Scope: Anywhere, Effect: Waives,
-		Args: []Arg{{Type: Texts, Required: true, Help: "The diagnostic codes."}},
+		Args: []Arg{{Type: Texts, Required: true, Names: DiagnosticCodes, Help: "The diagnostic codes."}},
 	})
 }

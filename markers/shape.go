@@ -14,7 +14,7 @@ func init() {
 		Summary: "The field or kind exists only while these gates are on, and those after a ! are off. Repeat the marker for \"or\".",
 		Example: "+cel:gate=Mirrors;!Retries",
 		Role:    Setting, Effect: Gates,
-		Args: []Arg{{Type: Texts, Required: true, Help: "The gates."}},
+		Args: []Arg{{Type: Texts, Required: true, Names: FeatureGates, Help: "The gates."}},
 	})
 	registerBuiltIn(Marker{
 		Name:    "omit",

@@ -18,9 +18,9 @@ func init() {
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.String, rule.List, rule.Map, rule.Duration, rule.IntOrString, rule.Quantity},
 		Args: []Arg{
-			{Name: "min", Type: Text, Help: "The least length: an integer, or a sibling that is a number, list or map. " +
+			{Name: "min", Type: Text, Names: Siblings, Help: "The least length: an integer, or a sibling that is a number, list or map. " +
 				"An unset sibling bounds nothing."},
-			{Name: "max", Type: Text, Help: "The greatest length, in the same way."},
+			{Name: "max", Type: Text, Names: Siblings, Help: "The greatest length, in the same way."},
 		},
 		Build:   buildSize,
 		Propose: proposeSize,

@@ -63,7 +63,9 @@ func (u *Use) String() string {
 
 var plainValue = regexp.MustCompile(`^[\w./*%#@+-]+$`)
 
-// spell returns a value with the least quoting that keeps its meaning.
+// Spell returns a value with the least quoting that keeps its meaning.
+func Spell(value rule.Literal) string { return spell(value, false) }
+
 func spell(value rule.Literal, alwaysQuote bool) string {
 	_, notNumber := strconv.ParseInt(value.Text, 10, 64)
 	if plainValue.MatchString(value.Text) && !alwaysQuote && (notNumber != nil || !value.Quoted) {

@@ -16,9 +16,9 @@ func init() {
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List, rule.Map},
 		Args: []Arg{
-			{Type: Text, Help: "The field of the items. With none, the items themselves."},
-			{Name: "min", Type: Text, Help: "The least total: a number, or a sibling as for size."},
-			{Name: "max", Type: Text, Help: "The greatest total, in the same way."},
+			{Type: Text, Names: Members, Help: "The field of the items. With none, the items themselves."},
+			{Name: "min", Type: Text, Names: Siblings, Help: "The least total: a number, or a sibling as for size."},
+			{Name: "max", Type: Text, Names: Siblings, Help: "The greatest total, in the same way."},
 		},
 		Build: buildSum,
 	})

@@ -15,8 +15,8 @@ func init() {
 		Role:    OnUpdate,
 		Kinds:   []rule.Kind{rule.String},
 		Args: []Arg{
-			{Name: "from", Type: Texts, Required: true, Help: "The stored value."},
-			{Name: "to", Type: Texts, Required: true, Help: "The values that it may change to."},
+			{Name: "from", Type: Texts, Required: true, Names: OwnValues, Help: "The stored value."},
+			{Name: "to", Type: Texts, Required: true, Names: OwnValues, Help: "The values that it may change to."},
 		},
 		Build: buildTransitions,
 	})

@@ -36,7 +36,7 @@ func init() {
 		Example: "+cel:member=Git;Mirror",
 		Role:    OnField,
 		Args: []Arg{
-			{Type: Texts, Required: true, Help: "The values of the discriminator."},
+			{Type: Texts, Required: true, Names: DiscriminatorValues, Help: "The values of the discriminator."},
 			{Name: "optional", Type: Bool, Help: "The member may also be left out for these values."},
 			{Name: "forbiddenMessage", Type: Text, Help: "The message for a member that must not be set. " +
 				"Without it, message= is used for that too."},

@@ -13,7 +13,7 @@ func init() {
 		Example: "+cel:uniqueBy=number;protocol",
 		Effect:  CountsEntries,
 		Kinds:   []rule.Kind{rule.List},
-		Args:    []Arg{{Type: Texts, Required: true, Help: "The fields of the items."}},
+		Args:    []Arg{{Type: Texts, Required: true, Names: Members, Help: "The fields of the items."}},
 		Propose: func(h Hint) []Arguments { return listing(h.members(h.Node.Elem)) },
 		Build: func(s Site) ([]rule.Constraint, error) {
 			item := s.Node.Elem

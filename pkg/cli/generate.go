@@ -70,7 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Bool("help", false, "help for crdcel")
 	a.addSharedFlags(root)
 	root.AddCommand(a.checkCommand(), a.markersCommand(), a.lintCommand(), a.migrateCommand(), a.ejectCommand(),
-		a.explainCommand(), a.diffCommand(), a.validateCommand(), a.testCommand(), a.jsonSchemaCommand())
+		a.explainCommand(), a.diffCommand(), a.validateCommand(), a.testCommand(), a.jsonSchemaCommand(), a.lspCommand())
 	return root
 }
 

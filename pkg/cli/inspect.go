@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ func (a *app) lintCommand() *cobra.Command {
 			switch {
 			case fix:
 				return a.fix(ctx, a.request(run.WithCRDGenerator(args)), allowed)
-			case namesPackages(args):
+			case run.NamesPackages(args):
 				return a.conclude(ctx, run.NewWorkspace(a.request(run.WithCRDGenerator(args))).Lint(ctx, nil).Problems)
 			}
 			_, problems := a.inspect(ctx, args)
@@ -99,12 +98,8 @@ func (a *app) printExplanation(explained explain.Report) error {
 	return err
 }
 
-func namesPackages(args []string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimPrefix(arg, "+"), "paths=") })
-}
-
 func checkInput(command *cobra.Command, args []string) error {
-	if namesPackages(args) {
+	if run.NamesPackages(args) {
 		return checkGeneratorArgs(command, run.WithCRDGenerator(args))
 	}
 	return cobra.MinimumNArgs(1)(command, args)
@@ -112,7 +107,7 @@ func checkInput(command *cobra.Command, args []string) error {
 
 // inspect runs the pipeline on Go packages or on CRD files.
 func (a *app) inspect(ctx context.Context, args []string) ([]pipeline.Result, report.List) {
-	if namesPackages(args) {
+	if run.NamesPackages(args) {
 		outcome := a.generate(ctx, run.WithCRDGenerator(args))
 		return outcome.CRDs, outcome.Problems
 	}

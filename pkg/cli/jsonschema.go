@@ -53,7 +53,7 @@ func (a *app) jsonSchemaCommand() *cobra.Command {
 func withGeneratorMarked(root *cobra.Command, args []string) []string {
 	command, rest, err := root.Find(args)
 	asksForMarkers := slices.ContainsFunc(rest, func(arg string) bool { return strings.HasPrefix(arg, "-w") || arg == "--which-markers" })
-	if err != nil || command.Name() != jsonSchemaName || !namesPackages(rest) && !asksForMarkers {
+	if err != nil || command.Name() != jsonSchemaName || !run.NamesPackages(rest) && !asksForMarkers {
 		return args
 	}
 	return append([]string{"+" + jsonSchemaName}, rest...)

@@ -46,7 +46,7 @@ func (a *app) migrateCommand() *cobra.Command {
 }
 
 func checkPackages(command *cobra.Command, args []string) error {
-	if !namesPackages(args) {
+	if !run.NamesPackages(args) {
 		return errors.New("only Go sources can be edited; name their packages, as paths=./... does")
 	}
 	return checkInput(command, args)

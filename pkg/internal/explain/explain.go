@@ -79,7 +79,7 @@ func CRDs(ctx context.Context, results []pipeline.Result) Report {
 		for _, v := range result.Versions {
 			s := Schema{CRD: result.Definition.Name, Version: v.Name, Budget: compile.SchemaBudget, Constraints: []Constraint{}, Repairs: repairs(v)}
 			bounds := v.BoundsForPlainMessages(ctx)
-			for _, e := range slices.Concat(v.Entries, stockKeywords(v)) {
+			for _, e := range slices.Concat(v.Entries, stockKeywords(v, func(*schema.Span) bool { return true })) {
 				if len(e.Rules) > 0 || e.Keywords != nil {
 					c := describe(v, e)
 					c.PlainMessageWith = bounds[e.Check]

@@ -15,8 +15,8 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field.
-func stockKeywords(v pipeline.VersionResult) []plan.Entry {
+// stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field, as far as their sources are wanted.
+func stockKeywords(v pipeline.VersionResult, isWanted func(*schema.Span) bool) []plan.Entry {
 	var entries []plan.Entry
 	add := func(source *schema.Span, subject, host *rule.Node, keywords rule.Schema, meaning string) {
 		entries = append(entries, plan.Entry{
@@ -26,15 +26,17 @@ func stockKeywords(v pipeline.VersionResult) []plan.Entry {
 		})
 	}
 	for n := range v.Nodes() {
-		if n.Required {
-			add(&schema.Span{Pos: v.Decl(n).Pos}, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
+		if field := (&schema.Span{Pos: v.Decl(n).Pos}); n.Required && isWanted(field) {
+			add(field, n, n.Parent, rule.Schema{Required: []string{n.Name}}, "must be set")
 		}
 		var seen []string
 		for _, k := range v.Origin(n).Keywords() {
 			if slices.Contains(seen, k.Name) {
 				continue
 			}
-			seen = append(seen, k.Name)
+			if seen = append(seen, k.Name); !isWanted(k.Span) {
+				continue
+			}
 			// A field and its type that set the same keyword both end up in allOf.
 			for _, part := range append([]rule.Schema{*n.Schema}, n.Schema.AllOf...) {
 				if keywords, meaning := inWords(n, part, k.Name); !reflect.ValueOf(keywords).IsZero() {

@@ -54,7 +54,7 @@ func Fix(ctx context.Context, request run.Request, allowed Allowed) (Fixed, erro
 		var fixes, bounds []*diag.SuggestedFix
 		for _, d := range outcome.Problems {
 			switch fix := d.SuggestedFix; {
-			case fix == nil, allowed.missingFlag(fix) != "", !liesIn(fix, outcome.GoFiles):
+			case fix == nil, allowed.missingFlag(fix) != "", !LiesIn(fix, outcome.GoFiles):
 				isCovered := d.Fix == report.EarlierBounds && allowed.AddBounds
 				fixed.blocked = fixed.blocked || d.Severity == diag.Error && !isCovered
 			case fix.AddsBounds:
@@ -113,7 +113,8 @@ func mergeBounds(fixes []*diag.SuggestedFix) *diag.SuggestedFix {
 	return all
 }
 
-func liesIn(fix *diag.SuggestedFix, files []string) bool {
+// LiesIn reports whether a fix edits only some files.
+func LiesIn(fix *diag.SuggestedFix, files []string) bool {
 	return !slices.ContainsFunc(fix.Edits, func(edit diag.TextEdit) bool { return !slices.Contains(files, edit.Start.File) })
 }
 

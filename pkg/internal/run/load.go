@@ -27,6 +27,9 @@ type listing struct {
 	fset *token.FileSet
 	// listErrors are those that each package had before it was read.
 	listErrors map[*packages.Package][]packages.Error
+	hasErrors  bool
+	// folders are those of all the packages.
+	folders map[string]bool
 	// overlay is that of the last run.
 	overlay Overlay
 }
@@ -40,7 +43,7 @@ func list(ctx context.Context, request Request, overlay Overlay, withCgo bool, p
 		return nil
 	}
 	report.Doing(ctx, "loading packages")
-	config := &packages.Config{Context: ctx, Fset: token.NewFileSet(), Overlay: overlay}
+	config := &packages.Config{Context: ctx, Dir: request.Dir, Fset: token.NewFileSet(), Overlay: overlay}
 	config.Env = append([]string{"GOGC=400"}, os.Environ()...) // go list is short-lived, and a tenth of its time is collecting.
 	if config.BuildFlags = []string{"-tags=" + strings.Join(request.BuildTags, ",")}; !withCgo {
 		config.BuildFlags = append(config.BuildFlags, "-compiled=false")
@@ -50,10 +53,10 @@ func list(ctx context.Context, request Request, overlay Overlay, withCgo bool, p
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "%s", strings.Join(strings.Fields(err.Error()), " "))
 		return nil
 	}
-	l := &listing{Runtime: runtime, fset: config.Fset, listErrors: map[*packages.Package][]packages.Error{}}
+	l := &listing{Runtime: runtime, fset: config.Fset, listErrors: map[*packages.Package][]packages.Error{}, folders: map[string]bool{}}
 	roots := source.RawPackages(runtime.Roots)
 	for pkg := range packages.Postorder(roots) {
-		l.listErrors[pkg] = slices.Clip(pkg.Errors)
+		l.listErrors[pkg], l.hasErrors, l.folders[pkg.Dir] = slices.Clip(pkg.Errors), l.hasErrors || len(pkg.Errors) > 0, true
 		if !slices.Contains(roots, pkg) {
 			isIrrelevant := func(file string) bool { return irrelevant(pkg.PkgPath, filepath.Base(file)) }
 			pkg.CompiledGoFiles = slices.DeleteFunc(slices.Clone(pkg.CompiledGoFiles), isIrrelevant)

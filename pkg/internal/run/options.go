@@ -142,3 +142,8 @@ func OnlyCRDGenerator(args []string) []string {
 		return name != "crd" && !strings.HasPrefix(name, "paths=")
 	}))
 }
+
+// NamesPackages reports whether one of the arguments is paths=.
+func NamesPackages(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimPrefix(arg, "+"), "paths=") })
+}

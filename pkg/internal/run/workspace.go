@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -16,7 +17,9 @@ import (
 // Request says what a workspace generates.
 type Request struct {
 	// Args are controller-gen's arguments, which CheckArgs has accepted.
-	Args      []string
+	Args []string
+	// Dir is the folder that paths= starts from, or "" for the working directory.
+	Dir       string
 	BuildTags []string
 	MinKube   kube.Release
 	Gates     schema.Gates
@@ -34,7 +37,7 @@ type Overlay map[string][]byte
 
 // Workspace runs the generators on the packages of a request, as often as those are edited. It lists the packages once,
 // and keeps the imported ones and the compiled rules. Each run reads the packages in paths= again, and those with a file in
-// the overlay. For any other change on disk, such as a new file, make a new workspace.
+// the overlay. After any other change on disk, such as a new file, call Relist.
 //
 // It is safe for concurrent use, and runs take turns. A run that is cancelled has an error, and spoils no later one.
 type Workspace struct {
@@ -89,12 +92,27 @@ func (w *Workspace) WithGates(ctx context.Context, overlay Overlay, gates schema
 	return outcome
 }
 
+// Reads reports whether a Go file, or one of a module such as go.mod, can matter to a run. The file need not exist.
+func (w *Workspace) Reads(path string) bool {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	return w.listing == nil || filepath.Ext(path) != ".go" || w.listing.folders[filepath.Dir(path)]
+}
+
+// Relist makes the next run start from go list.
+func (w *Workspace) Relist() {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.listing = nil
+}
+
 // Compiler returns what has compiled the rules of the runs so far.
 func (w *Workspace) Compiler() *compile.Compiler { return &w.processor.Compiler }
 
 func (w *Workspace) run(ctx context.Context, overlay Overlay, withCgo bool, work func(*runner, context.Context)) Outcome {
 	r := &runner{processor: &w.processor, request: w.request}
-	if w.listing == nil {
+	// An edit may have mended what go list found.
+	if w.listing == nil || w.listing.hasErrors {
 		w.listing = list(ctx, w.request, overlay, withCgo, &r.outcome.Problems)
 	}
 	if r.listing = w.listing; r.listing != nil {

@@ -44,23 +44,29 @@ func Load(ctx context.Context, paths []string, options Options) (*Catalog, repor
 	if len(crds) == 0 && len(problems) == 0 {
 		problems.Errorf(diag.Position{}, diag.CodeLoad, "there is no CRD in %s", rule.Words(paths, "or"))
 	}
-	c := &Catalog{PassedOver: passedOver, resources: map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error){}}
-	installer := newInstaller(options)
+	c, installer := &Catalog{PassedOver: passedOver}, newInstaller(options)
 	for _, crd := range crds {
 		if first := c.Named(crd.Definition.Name); first != nil {
 			problems.Errorf(crd.Pos, diag.CodeLoad, "%s is defined again; the first is at %s", crd.Definition.Name, report.Where(first.Pos))
 			continue
 		}
-		c.CRDs = append(c.CRDs, crd)
+		c.Add(crd)
 		problems = append(problems, installer.problems(ctx, crd)...)
-		for _, v := range crd.Versions {
-			if v.Served {
-				kind := runtimeschema.GroupVersionKind{Group: crd.Definition.Spec.Group, Version: v.Name, Kind: crd.Definition.Spec.Names.Kind}
-				c.resources[kind] = sync.OnceValues(func() (*admission.Resource, error) { return serve(crd, v.Name) })
-			}
-		}
 	}
 	return c, problems.Finalize(report.Policy{Ignore: options.Ignore})
+}
+
+// Add installs a CRD without checking it. Call it before the catalog is used. The zero Catalog is empty.
+func (c *Catalog) Add(crd *schema.CRD) {
+	if c.CRDs = append(c.CRDs, crd); c.resources == nil {
+		c.resources = map[runtimeschema.GroupVersionKind]func() (*admission.Resource, error){}
+	}
+	for _, v := range crd.Versions {
+		if v.Served {
+			kind := runtimeschema.GroupVersionKind{Group: crd.Definition.Spec.Group, Version: v.Name, Kind: crd.Definition.Spec.Names.Kind}
+			c.resources[kind] = sync.OnceValues(func() (*admission.Resource, error) { return serve(crd, v.Name) })
+		}
+	}
 }
 
 func serve(crd *schema.CRD, version string) (*admission.Resource, error) {

@@ -55,13 +55,16 @@ func Documents(t Text, err *Error, problems *report.List) []Document {
 		return nil
 	}
 	d := Document{text: t, syntax: root, indexes: &sync.Map{}, lines: sync.OnceValue(func() []line { return linesOf(t.Bytes) })}
-	d.isTemplate = sync.OnceValue(func() bool { return helmAction.Match(t.Bytes) })
+	d.isTemplate = sync.OnceValue(func() bool { return IsTemplate(t.Bytes) })
 	return d.unwrap(value, t.list, problems)
 }
 
 const renderFirst = "this looks like a Helm template: run helm template, and check its output instead"
 
 var helmAction = regexp.MustCompile(`\{\{[^}]*(\.(Values|Release|Chart)\b|include ")`)
+
+// IsTemplate reports whether a text has the actions of a Helm template.
+func IsTemplate(text []byte) bool { return helmAction.Match(text) }
 
 // TemplateAdvice returns what to do about a document that is YAML and yet a Helm template, or else "".
 func (d Document) TemplateAdvice() string {

@@ -82,6 +82,25 @@ func (d Document) line(number int) line {
 	return line{number: number}
 }
 
+// PathAt returns the keys and indexes that lead to what is written at a position: the last field or item that starts on its line, at
+// or before it. It is nil if there is none.
+func (d Document) PathAt(at diag.Position) (found []string) {
+	var visit func(n *yamlv3.Node, path []string)
+	visit = func(n *yamlv3.Node, path []string) {
+		for _, e := range entries(n) {
+			start, longer := d.position(e.key), append(slices.Clip(path), e.name)
+			if start.Line == at.Line && start.Column <= at.Column {
+				found = longer
+			}
+			if start.Line <= at.Line && e.value.Alias == nil {
+				visit(e.value, longer)
+			}
+		}
+	}
+	visit(d.syntax, nil)
+	return found
+}
+
 // find follows a path as far as it can. It returns the key or item that it reached, and the value there.
 func (d Document) find(n *yamlv3.Node, path string) (at, value *yamlv3.Node) {
 	if n == nil || path == "" {

@@ -95,11 +95,7 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 	}
 	before := structType.Fields.Opening
 	for _, field := range structType.Fields.List {
-		name := types.ExprString(field.Type)
-		if len(field.Names) > 0 {
-			name = field.Names[0].Name
-		}
-		f := fieldDecl{Decl: p.newDecl(t.Name+"."+name, field), syntax: field}
+		f := fieldDecl{Decl: p.newDecl(FieldName(t.Name, field), field), syntax: field}
 		f.Owner, f.SharesLine, before = t.Decl, p.sharesLine(f.Decl, before), field.End()
 		f.Deprecation = deprecationIn(field.Doc)
 		t.allFields = append(t.allFields, f.Decl)
@@ -119,6 +115,14 @@ func (p *packageReader) readType(_ *ast.File, group *ast.GenDecl, spec *ast.Type
 		p.checkOptionality(f)
 		t.fields = append(t.fields, f)
 	}
+}
+
+// FieldName returns the schema.Decl.Name of a field of a struct type.
+func FieldName(typeName string, field *ast.Field) string {
+	if len(field.Names) == 0 {
+		return typeName + "." + types.ExprString(field.Type)
+	}
+	return typeName + "." + field.Names[0].Name
 }
 
 func (p *packageReader) newDecl(name string, node ast.Node) *schema.Decl {
