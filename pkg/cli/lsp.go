@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"log"
 	"slices"
@@ -47,6 +48,8 @@ func (a *app) configure(more []string) (request run.Request, err error) {
 	}
 	root.SetArgs(again.args)
 	root.SetOut(io.Discard)
-	err = root.Execute()
+	if err = root.Execute(); err == nil && request.Args == nil {
+		err = errors.New("they ask for help, which an editor cannot show")
+	}
 	return request, err
 }

@@ -23,8 +23,10 @@ type project struct {
 	// isStale says that something has changed since the outcome.
 	isStale bool
 	outcome run.Outcome
-	// kinds holds, by the name of its CRD, the last result that had no error. Half a marker then takes no field or rule away.
+	// kinds holds the results by the name of their CRD. A sound one is kept while edits break it, so that no field is lost meanwhile.
 	kinds map[string]pipeline.Result
+	// areComplete says that the kinds are from packages that had no load error.
+	areComplete bool
 }
 
 func (p *project) lint(ctx context.Context, overlay run.Overlay) {
@@ -33,20 +35,21 @@ func (p *project) lint(ctx context.Context, overlay run.Overlay) {
 		return
 	}
 	p.outcome, p.isStale = outcome, false
-	isLoadError := func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad }
-	if slices.ContainsFunc(outcome.Problems, isLoadError) && len(p.kinds) > 0 {
+	isComplete := !slices.ContainsFunc(outcome.Problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad })
+	if p.areComplete && !isComplete {
 		return
 	}
+	p.workspace.Compiler().ForgetUnused()
 	kinds := map[string]pipeline.Result{}
 	// With all gates on, a CRD comes again. That one wins, so that no field is unknown.
 	for _, result := range outcome.CRDs {
 		name := result.Definition.Name
-		if earlier, known := p.kinds[name]; known && result.Problems.HasErrors() {
+		if earlier, known := p.kinds[name]; known && p.areComplete && !earlier.Problems.HasErrors() && result.Problems.HasErrors() {
 			result = earlier
 		}
 		kinds[name] = result
 	}
-	p.kinds = kinds
+	p.kinds, p.areComplete = kinds, isComplete
 }
 
 // noteChange takes in that a file has been edited, or has changed on disk.

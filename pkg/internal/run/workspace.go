@@ -96,7 +96,7 @@ func (w *Workspace) WithGates(ctx context.Context, overlay Overlay, gates schema
 func (w *Workspace) Reads(path string) bool {
 	w.turn.Lock()
 	defer w.turn.Unlock()
-	return w.listing == nil || filepath.Ext(path) != ".go" || w.listing.folders[filepath.Dir(path)]
+	return w.listing == nil || w.listing.hasErrors || filepath.Ext(path) != ".go" || w.listing.folders[filepath.Dir(path)]
 }
 
 // Relist makes the next run start from go list.

@@ -73,6 +73,8 @@ func multiply(a, b uint64) uint64 {
 // Compiler compiles each distinct rule once. It is safe for concurrent use, and its zero value is ready.
 type Compiler struct {
 	results sync.Map
+	// earlier holds the results from before ForgetUnused.
+	earlier *sync.Map
 	// A compiler for trials shares the results of its parent, and keeps the steps to them too.
 	parent *Compiler
 	steps  *sync.Map
@@ -86,6 +88,15 @@ type Compiler struct {
 // Once the context is cancelled it takes every rule for free, so that any search for one that fits ends at once.
 func (c *Compiler) ForTrials(ctx context.Context) *Compiler {
 	return &Compiler{parent: cmp.Or(c.parent, c), steps: &sync.Map{}, cancelled: ctx.Done()}
+}
+
+// ForgetUnused drops the results that nobody has asked for since its last call. Nothing may be compiled meanwhile.
+func (c *Compiler) ForgetUnused() {
+	c.earlier = &sync.Map{}
+	for key, result := range c.results.Range {
+		c.earlier.Store(key, result)
+	}
+	c.results.Clear()
 }
 
 // Each key is equal for rules that are alike in one more way.
@@ -124,12 +135,14 @@ func (c *Compiler) Compile(at Target, r apiextensionsv1.ValidationRule) Result {
 		optionalOldSelf: ptr.Deref(r.OptionalOldSelf, false), root: at.Node.Parent == nil,
 	}
 	key := checkKey{env, r.Rule, r.MessageExpression}
-	result := once(&cmp.Or(c.parent, c).results, resultKey{key, at.Release, sizes}, func() unscaled {
+	compute := func() unscaled {
 		self := s.declType()
 		return once(c.steps, key, func() *checked {
 			return once(c.steps, env, func() checkEnv { return newCheckEnv(env, self) }).check(r)
 		}).estimate(at.Release, self)
-	})
+	}
+	owner, priced := cmp.Or(c.parent, c), resultKey{key, at.Release, sizes}
+	result := once(&owner.results, priced, func() unscaled { return once(owner.earlier, priced, compute) })
 
 	count := uint64(1)
 	for n := at.Node.Parent; n != nil; n = n.Parent {

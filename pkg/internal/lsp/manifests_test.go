@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/crdcel/crdcel/pkg/internal/testsupport/testkit"
+)
+
+const (
+	widgets = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.other.io}
+spec:
+  group: other.io
+  names: {kind: Widget, plural: widgets}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          size: {type: integer, description: The size., x-kubernetes-validations: [{rule: self < 5}]}
+`
+	largeWidget = "apiVersion: other.io/v1\nkind: Widget\nmetadata: {name: a}\nsize: 7\n"
+)
+
+func TestAChangeOfTheGoTypesChecksOpenManifestsAgain(t *testing.T) {
+	c := begin(t, map[string]string{types: api(replicas)})
+	expect(t, c, sample, tooMany, "invalid-object: min: 3")
+	c.Edit(types, strings.Replace(api(replicas), "atMost", "atLeast", 1))
+	c.Until(sample, none)
+	c.Close(types)
+	c.Until(sample, some)
+
+	// Half a declaration takes no field away.
+	c.Edit(types, strings.Replace(api(replicas), "Max *int32", "Max *in", 1))
+	c.Until(types, some)
+	expect(t, c, sample, tooMany, "invalid-object: min: 3")
+	c.Close(sample)
+	c.Until(sample, none)
+}
+
+func TestAnErrorThatStaysDoesNotFreezeTheKinds(t *testing.T) {
+	for name, broken := range map[string]string{"marker": "// +cel:atMost=none\nA int32 'json:\"a,omitempty\"'\n", "load": "A int32\n"} {
+		t.Run(name, func(t *testing.T) {
+			c := begin(t, map[string]string{types: api(replicas + broken)})
+			c.Until(types, some)
+			expect(t, c, sample, tooMany, "invalid-object: min: 3")
+			c.Edit(types, strings.Replace(api(replicas+broken), "atMost", "atLeast", 1))
+			c.Until(sample, none)
+		})
+	}
+}
+
+func TestWhichManifestsAreChecked(t *testing.T) {
+	c := begin(t, map[string]string{types: api(replicas), "chart/Chart.yaml": "name: a\n"})
+	const pod = "apiVersion: v1\nkind: Pod\nspec: {nonsense: 1}\n"
+	for name, content := range map[string]string{
+		"pod.yaml":               pod,
+		"foreign.yaml":           largeWidget,
+		"workflow.yml":           "on: [push]\n",
+		"broken.yaml":            "apiVersion: apps/v1\nkind: [\n",
+		"empty.yaml":             "",
+		"notes.txt":              tooMany,
+		"chart/templates/a.yaml": tooMany,
+		"elsewhere/action.yaml":  "{{- if .Values.on }}\n" + tooMany + "{{- end }}\n",
+		"elsewhere/value.yaml":   strings.Replace(tooMany, "2", "{{ .Values.max }}", 1),
+	} {
+		expect(t, c, name, content)
+	}
+	expect(t, c, "mixed.yaml", pod+"---\n---\n"+tooMany+"---\n"+largeWidget, "invalid-object: min: 3")
+	expect(t, c, "braces.yaml", strings.Replace(tooMany, "name: a", `name: a, annotations: {a: "{{ b }}"}`, 1), "invalid-object: min: 3")
+	expect(t, c, "a.json", "{\"apiVersion\": \"example.com/v1\", \"kind\": \"Thing\", \"metadata\": {\"name\": \"a\"},\n\"spec\": {\n\"mn\": 1\n}}", `invalid-object: "mn": 1`)
+	expect(t, c, "kind.yaml", strings.Replace(tooMany, "Thing", "Thnig", 1), "unknown-kind: kind: Thnig")
+	expect(t, c, "half.yaml", tooMany+"  oops\nstatus: {}\n", "load:   oops")
+}
+
+func TestKindsInFilesOfCRDs(t *testing.T) {
+	const file = "config/crd/widgets.yaml"
+	c := begin(t, map[string]string{file: "\ufeff" + strings.ReplaceAll(widgets, "\n", "\r\n")})
+	expect(t, c, sample, largeWidget, "invalid-object: size: 7")
+	c.Edit(file, strings.Replace(widgets, "< 5", "< 9", 1))
+	c.Until(sample, none)
+	c.Close(file)
+	c.Until(sample, some)
+	testkit.Must(t, testkit.WriteFiles(c.Dir, map[string]string{file: ""}))
+	c.ReportDiskChange()
+	c.Until(sample, none)
+}
+
+func TestGoTypesWinOverAStaleCRD(t *testing.T) {
+	stale := strings.NewReplacer("other.io", "example.com", "Widget", "Thing", "widgets", "things").Replace(widgets)
+	c := begin(t, map[string]string{types: api(replicas), "config/crd/things.yaml": stale})
+	expect(t, c, sample, tooMany, "invalid-object: min: 3")
+}
