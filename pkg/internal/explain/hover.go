@@ -58,6 +58,8 @@ func (c Constraint) hover() string {
 	}
 	if c.Policy != "" {
 		place = "In an admission policy"
+	} else if c.EmittedAt == "." {
+		place = "On the whole object"
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s\n\n%s:\n\n", report.MarkdownCode(c.Path), report.MarkdownText(c.Meaning), place)

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"log"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
 	"github.com/crdcel/crdcel/pkg/internal/offline/manifest"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/run"
 )
@@ -32,6 +34,10 @@ type findings struct {
 	// outcomes are those of lint on this view. kinds may go back to an earlier one.
 	outcomes []run.Outcome
 	kinds    *kinds
+}
+
+func (f *findings) results() []pipeline.Result {
+	return slices.Concat(lists.Map(f.outcomes, func(o run.Outcome) []pipeline.Result { return o.CRDs })...)
 }
 
 // checker runs lint and validate whenever the view or the disk has changed. Only its own goroutine uses it.
@@ -145,7 +151,7 @@ func (c *checker) takeIn(v view) {
 	if c.seen = v; v.diskRevision != old.diskRevision || !slices.Equal(folders, old.workspaceFolders()) {
 		start, before := time.Now(), c.files
 		var changed []string
-		c.files, changed = before.rescan(folders)
+		c.files, changed = before.rescan(folders, c.request.BuildTags)
 		c.scanTime = time.Since(start)
 		for _, path := range changed {
 			c.noteChange(path, true, before[path].groups != nil || c.files[path].groups != nil)
@@ -158,18 +164,17 @@ func (c *checker) takeIn(v view) {
 			c.noteChange(path, !isSaved && (was == nil || is == nil), c.files[path].groups != nil)
 		}
 	}
-	wanted := wantedProjects(c.request, folders, c.files, v.open)
-	for folder, p := range c.projects {
-		if !slices.Equal(p.args, wanted[folder]) {
+	wanted := scopes(c.request, folders, c.files, v.open)
+	for folder := range c.projects {
+		if _, isWanted := wanted[folder]; !isWanted {
 			delete(c.projects, folder)
 			c.kinds = nil
 		}
 	}
-	for folder, args := range wanted {
-		if c.projects[folder] == nil {
-			request := c.request
-			request.Dir, request.Args = folder, args
-			c.projects[folder] = &project{args: args, workspace: run.NewWorkspace(request), isStale: true}
+	for folder, s := range wanted {
+		p, request := cmp.Or(c.projects[folder], &project{}), s.request(c.request, folder)
+		if !slices.Equal(p.scope, s) || !slices.Equal(p.args, request.Args) {
+			c.projects[folder] = &project{scope: s, args: request.Args, workspace: run.NewWorkspace(request), isStale: true, kinds: p.kinds}
 		}
 	}
 }

@@ -3,8 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,8 +11,6 @@ import (
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
-	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
 // offer is a word that may come next in a marker.
@@ -89,40 +85,4 @@ func argumentNames(use *markers.Use) (offers []offer) {
 		}
 	}
 	return offers
-}
-
-// stockArgument matches the end of a stock marker's arguments where the name of one more is being typed.
-var stockArgument = regexp.MustCompile(`^:(?:[^"` + "`" + `]*,)?(\w*)$`)
-
-// completeStock is complete for any marker that does not start with +cel:.
-func completeStock(c cursor, found func() *findings) (offers []offer, typed string) {
-	m, isKnown := source.StockMarkerOf(c.typed)
-	rest := schema.QuotedText.ReplaceAllString(strings.TrimPrefix(c.typed, "+"+m.Name), "")
-	_, hasOwnValue := m.Args[""]
-	switch name := stockArgument.FindStringSubmatch(rest); {
-	case isKnown && name != nil && !hasOwnValue && len(m.Args) > 0:
-		for _, arg := range slices.Sorted(maps.Keys(m.Args)) {
-			offers = append(offers, offer{arg + "=", m.Args[arg], protocol.CompletionItemKindProperty})
-		}
-		return offers, name[1]
-	case isKnown && strings.HasSuffix(m.Name, "XValidation") && celPath.MatchString(c.typed):
-		p, isUsed := found().kinds.placeOf(c)
-		if self := p.node; isUsed && strings.Contains(m.Name, ":items:") {
-			return fieldsInCEL(self.Elem, c.typed)
-		}
-		return fieldsInCEL(p.node, c.typed)
-	case strings.ContainsAny(c.typed, "= ") || !strings.HasPrefix(c.typed, "+"):
-		return nil, ""
-	}
-	// Editors take a colon for the end of a word, so only the last part of a name is replaced.
-	done := c.typed[1:max(strings.LastIndex(c.typed, ":")+1, 1)]
-	if done == "" {
-		offers = append(offers, offer{"cel:", "crdcel's markers.", protocol.CompletionItemKindModule})
-	}
-	for _, m := range source.StockMarkers() {
-		if rest, fits := strings.CutPrefix(m.Name, done); fits {
-			offers = append(offers, offer{rest, m.Summary, protocol.CompletionItemKindKeyword})
-		}
-	}
-	return offers, c.typed[1+len(done):]
 }

@@ -4,11 +4,14 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/crdcel/crdcel/pkg/diag"
+	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -69,16 +72,27 @@ type place struct {
 	node *rule.Node
 }
 
-// placeOf finds the declaration by its name, since the kinds may be from before the last edits.
-func (k *kinds) placeOf(c cursor) (place, bool) {
-	for _, one := range k.fromGo {
-		for _, v := range one.Versions {
+// placesIn visits the uses of declarations in a CRD.
+func placesIn(result pipeline.Result) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		for _, v := range result.Versions {
 			for n := range v.Nodes() {
 				for _, decl := range v.Origin(n).Decls {
-					if decl.Name == c.decl && filepath.Dir(decl.Pos.File) == filepath.Dir(c.File) {
-						return place{v, decl, n}, true
+					if !yield(place{v.Version, decl, n}) {
+						return
 					}
 				}
+			}
+		}
+	}
+}
+
+// placeOf finds the declaration by its name, since the findings may be from before the last edits.
+func (f *findings) placeOf(c cursor) (place, bool) {
+	for _, result := range slices.Concat(f.results(), lists.Map(f.kinds.fromGo, func(k kind) pipeline.Result { return k.result() })) {
+		for p := range placesIn(result) {
+			if p.decl.Name == c.decl && filepath.Dir(p.decl.Pos.File) == filepath.Dir(c.File) {
+				return p, true
 			}
 		}
 	}

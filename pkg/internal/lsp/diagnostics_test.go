@@ -128,6 +128,23 @@ func TestChangesOnDisk(t *testing.T) {
 	c.Until(types, none)
 }
 
+func TestANewPackageThatPathsNames(t *testing.T) {
+	c := unbegun(t, map[string]string{types: api(replicas)})
+	params := c.Params()
+	params.InitializationOptions = protocol.LSPAny(`{"args": ["paths=./api/..."]}`)
+	expect(t, c.Begin(params), types, api(replicas))
+	testkit.Must(t, testkit.WriteFiles(c.Dir, map[string]string{"api/new/v1/types.go": strings.Replace(misspelt, "example.com", "new.io", 1)}))
+	c.ReportDiskChange()
+	c.Until("api/new/v1/types.go", some)
+}
+
+func TestAMissingImportIsUnderlined(t *testing.T) {
+	c := begin(t, map[string]string{types: api(replicas)})
+	expect(t, c, types, api(replicas))
+	expect(t, c, types, strings.Replace(api(replicas), "import (", "import (\n\t_ \"example.com/api/none\"", 1), `load: _ "example.com/api/none"`)
+	expect(t, c, types, api(replicas))
+}
+
 func TestTheDiskIsPolledForAnEditorThatReportsNothing(t *testing.T) {
 	c := unbegun(t, map[string]string{types: misspelt})
 	params := c.Params()

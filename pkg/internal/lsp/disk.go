@@ -20,10 +20,9 @@ const mostBytes = 16 << 20
 
 // diskFile is a file of the workspace that can matter: Go, a module's, or a manifest.
 type diskFile struct {
-	size     int64
-	modified time.Time
-	// hasMarkers says that a Go file has markers of crdcel or controller-gen.
-	hasMarkers bool
+	size        int64
+	modified    time.Time
+	declaresAPI bool
 	// groups are those that a file has CRDs or admission policies for.
 	groups []string
 }
@@ -33,7 +32,6 @@ type disk map[string]diskFile
 
 var (
 	moduleFiles = []string{"go.mod", "go.sum", "go.work"}
-	markerLine  = regexp.MustCompile(`//\s*\+(cel|kubebuilder|groupName)\b`)
 	groupLine   = regexp.MustCompile(`\b(?:group|apiGroups)"?:[\s\["'-]*([\w-]+\.[\w.-]+)`)
 )
 
@@ -46,7 +44,7 @@ func isLeftOut(name string) bool {
 }
 
 // rescan returns the files in some folders as they are now, and the paths that have changed. It reads only those.
-func (known disk) rescan(folders []string) (now disk, changed []string) {
+func (known disk) rescan(folders, buildTags []string) (now disk, changed []string) {
 	now = disk{}
 	for _, folder := range folders {
 		// With the separator, a folder that is a link is followed. What cannot be read has nothing to check.
@@ -61,7 +59,7 @@ func (known disk) rescan(folders []string) (now disk, changed []string) {
 					break
 				}
 				if now[path] = known[path]; now[path].size != info.Size() || !now[path].modified.Equal(info.ModTime()) {
-					now[path], changed = inspect(path, info), append(changed, path)
+					now[path], changed = inspect(path, info, buildTags), append(changed, path)
 				}
 			}
 			return nil
@@ -75,18 +73,16 @@ func (known disk) rescan(folders []string) (now disk, changed []string) {
 	return now, changed
 }
 
-func inspect(path string, info fs.FileInfo) diskFile {
+func inspect(path string, info fs.FileInfo, buildTags []string) diskFile {
 	content, _ := readFile(path)
 	file := diskFile{size: info.Size(), modified: info.ModTime()}
 	if isGo(path) {
-		file.hasMarkers = hasMarkers(string(content))
+		file.declaresAPI = declaresAPI(path, string(content), buildTags)
 	} else {
 		file.groups = groupsDefinedIn(string(content))
 	}
 	return file
 }
-
-func hasMarkers(source string) bool { return markerLine.MatchString(source) }
 
 // groupsDefinedIn guesses generously, so that only the files which an open manifest may need are parsed.
 func groupsDefinedIn(content string) (groups []string) {
@@ -105,23 +101,4 @@ func readFile(path string) ([]byte, error) {
 		return content, err
 	}
 	return io.ReadAll(manifest.AsUTF8(bytes.NewReader(content)))
-}
-
-// moduleOf returns the folder of the go.mod at or above a folder, or "".
-func moduleOf(folder string) string {
-	for ; ; folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
-			return folder
-		}
-		if folder == filepath.Dir(folder) {
-			return ""
-		}
-	}
-}
-
-func isInside(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		relative, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(relative)
-	})
 }

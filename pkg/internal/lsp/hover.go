@@ -2,18 +2,14 @@ package lsp
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/crdcel/crdcel/markers"
 	"github.com/crdcel/crdcel/pkg/internal/explain"
-	"github.com/crdcel/crdcel/pkg/internal/lists"
-	"github.com/crdcel/crdcel/pkg/internal/pipeline"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline/source"
 	"github.com/crdcel/crdcel/pkg/internal/report"
-	"github.com/crdcel/crdcel/pkg/internal/run"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
 
@@ -52,8 +48,7 @@ func (f *findings) explain(marker *schema.Span) string {
 	if name, summary := helpOn(marker.Text); name != "" {
 		parts = append(parts, report.MarkdownCode(name)+" "+report.MarkdownText(summary))
 	}
-	results := lists.Map(f.outcomes, func(o run.Outcome) []pipeline.Result { return o.CRDs })
-	if emitted := explain.MarkerAt(slices.Concat(results...), marker.Pos); emitted != "" {
+	if emitted := explain.MarkerAt(f.results(), marker.Pos); emitted != "" {
 		parts = append(parts, emitted)
 	}
 	return strings.Join(parts, "\n\n---\n\n")

@@ -14,6 +14,7 @@ func TestHover(t *testing.T) {
 	// +cel:notIn="<b>*x*"
 	Name string 'json:"name,omitempty"'
 	// +kubebuilder:validation:MaxItems=3
+	// +listType=atomic
 	Ports []Port 'json:"ports,omitempty"'
 `, "type Port struct {\n\t// Number is a port.\n\t// +cel:range:min=1\n\tNumber int32 'json:\"number\"'\n}")
 	c := begin(t, map[string]string{types: source, "widgets.yaml": widgets})
@@ -26,6 +27,7 @@ func TestHover(t *testing.T) {
 		{types, "+cel:atM", []string{"`+cel:atMost`", "must be at most max", "self.min <= self.max", "Cost: ", "For a stored object: "}},
 		{types, "MaxLen", []string{"`+kubebuilder:validation:MaxLength`", `"maxLength":9`}},
 		{types, "+cel:notI", []string{`must not be &lt;b>\*x\*`}},
+		{types, "+listT", []string{"that the list represents"}},
 		{types, "*least", nil},
 		{types, "Max *in", nil},
 		{sample, "  mi", []string{"spec.min (integer)", "Min is the *least* number.", "at most max"}},

@@ -42,7 +42,7 @@ func newKinds(projects map[string]*project, files disk, open documents) *kinds {
 	}
 	for _, folder := range slices.Sorted(maps.Keys(projects)) {
 		for _, name := range slices.Sorted(maps.Keys(projects[folder].kinds)) {
-			result := projects[folder].kinds[name]
+			result := projects[folder].kinds[name].Result
 			versions := lists.Map(result.Versions, func(v pipeline.VersionResult) *schema.Version { return v.Version })
 			crd := &schema.CRD{Definition: result.Definition, Versions: versions, Policies: result.Policies()}
 			k.fromGo = append(k.fromGo, kind{crd, func() pipeline.Result { return result }})

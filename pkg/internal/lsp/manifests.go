@@ -20,8 +20,18 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// apiVersionLine finds the group of a document, which need not parse. A List may have several.
-var apiVersionLine = regexp.MustCompile(`(?m)(?:^|^- |^  |[{,]\s*)"?apiVersion"?:\s*["']?([\w.-]+)/`)
+var apiVersionLine = regexp.MustCompile(`(?m)^apiVersion:\s*["']?([\w.-]+)/`)
+
+// groupsOf returns the group of a document, which need not parse, or those of the items of a List.
+func groupsOf(piece manifest.Text, err *manifest.Error) (groups []string) {
+	if found := apiVersionLine.FindSubmatch(piece.Bytes); found != nil {
+		groups = []string{string(found[1])}
+	}
+	for _, document := range manifest.Documents(piece, err, &report.List{}) {
+		groups = lists.AppendNew(groups, (&admission.Object{Object: document.Object}).GroupVersionKind().Group)
+	}
+	return groups
+}
 
 // isTemplate reports whether a file is to be rendered before it is YAML.
 func isTemplate(path, content string) bool {
@@ -41,10 +51,7 @@ func (k *kinds) validate(ctx context.Context, path, content string) (problems re
 		return nil
 	}
 	for piece, err := range manifest.Split(path, strings.NewReader(content)) {
-		var groups []string
-		for _, found := range apiVersionLine.FindAllSubmatch(piece.Bytes, -1) {
-			groups = lists.AppendNew(groups, string(found[1]))
-		}
+		groups := groupsOf(piece, err)
 		if groups == nil {
 			continue
 		}

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -36,10 +37,13 @@ func TestAChangeOfTheGoTypesChecksOpenManifestsAgain(t *testing.T) {
 	c.Close(types)
 	c.Until(sample, some)
 
-	// Half a declaration takes no field away.
-	c.Edit(types, strings.Replace(api(replicas), "Max *int32", "Max *in", 1))
-	c.Until(types, some)
-	expect(t, c, sample, tooMany, "invalid-object: min: 3")
+	// Half a declaration or marker takes no field or rule away.
+	for i, half := range [][2]string{{"Max *int32", "Max *in"}, {"atMost=max", "atMost="}, {"package v1", "packa"}} {
+		c.Edit(types, strings.Replace(api(replicas), half[0], half[1], 1))
+		c.Edit(fmt.Sprintf("new%d/doc.go", i), "// +groupName=new.io\npackage v1\n")
+		c.Until(types, some)
+		expect(t, c, sample, tooMany, "invalid-object: min: 3")
+	}
 	c.Close(sample)
 	c.Until(sample, none)
 }
@@ -56,6 +60,24 @@ func TestAnErrorThatStaysDoesNotFreezeTheKinds(t *testing.T) {
 	}
 }
 
+func TestOtherPackagesDisturbNoKind(t *testing.T) {
+	c := begin(t, map[string]string{
+		types: api(replicas), "e2e/a.go": "//go:build e2e\n\n// +groupName=e2e.io\npackage e2e\n", "testdata/v2/types.go": misspelt,
+	})
+	expect(t, c, "testdata/v2/types.go", misspelt, "unknown-marker: atMots")
+	expect(t, c, "controller/a.go", "package controller\n\n// +kubebuilder:rbac:groups=a,resources=b,verbs=get\nfunc F() { x.")
+	expect(t, c, types, strings.Replace(api(replicas), "=max", "=mxa", 1), "invalid-marker: // +cel:atMost=mxa")
+	expect(t, c, types, api(replicas))
+	expect(t, c, sample, tooMany, "invalid-object: min: 3")
+	c.Edit("other/v1/doc.go", "// +groupName=other.io\npackage v1\n\ntype {")
+	c.Until("other/v1/doc.go", some)
+	c.Edit(types, strings.Replace(api(replicas), "atMost", "atLeast", 1))
+	c.Until(sample, none)
+	if shown := c.Shown(); shown != nil {
+		t.Errorf("got the messages %q", shown)
+	}
+}
+
 func TestWhichManifestsAreChecked(t *testing.T) {
 	c := begin(t, map[string]string{types: api(replicas), "chart/Chart.yaml": "name: a\n"})
 	const pod = "apiVersion: v1\nkind: Pod\nspec: {nonsense: 1}\n"
@@ -64,6 +86,7 @@ func TestWhichManifestsAreChecked(t *testing.T) {
 		"foreign.yaml":           largeWidget,
 		"workflow.yml":           "on: [push]\n",
 		"broken.yaml":            "apiVersion: apps/v1\nkind: [\n",
+		"owned.yaml":             "apiVersion: apps/v1\nowner:\n  apiVersion: example.com/v1\nkind: [\n",
 		"empty.yaml":             "",
 		"notes.txt":              tooMany,
 		"chart/templates/a.yaml": tooMany,
@@ -73,6 +96,8 @@ func TestWhichManifestsAreChecked(t *testing.T) {
 		expect(t, c, name, content)
 	}
 	expect(t, c, "mixed.yaml", pod+"---\n---\n"+tooMany+"---\n"+largeWidget, "invalid-object: min: 3")
+	expect(t, c, "list.yaml", "apiVersion: v1\nkind: List\nitems:\n  - "+strings.ReplaceAll(tooMany, "\n", "\n    "), "invalid-object: min: 3")
+	expect(t, c, "quoted.yaml", strings.Replace(tooMany, "apiVersion", "'apiVersion'", 1), "invalid-object: min: 3")
 	expect(t, c, "braces.yaml", strings.Replace(tooMany, "name: a", `name: a, annotations: {a: "{{ b }}"}`, 1), "invalid-object: min: 3")
 	expect(t, c, "a.json", "{\"apiVersion\": \"example.com/v1\", \"kind\": \"Thing\", \"metadata\": {\"name\": \"a\"},\n\"spec\": {\n\"mn\": 1\n}}", `invalid-object: "mn": 1`)
 	expect(t, c, "kind.yaml", strings.Replace(tooMany, "Thing", "Thnig", 1), "unknown-kind: kind: Thnig")

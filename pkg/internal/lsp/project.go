@@ -2,14 +2,9 @@ package lsp
 
 import (
 	"context"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/crdcel/crdcel/pkg/diag"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
@@ -18,15 +13,20 @@ import (
 
 // project is the packages of one module that lint runs on together.
 type project struct {
+	scope     scope
 	args      []string
 	workspace *run.Workspace
 	// isStale says that something has changed since the outcome.
 	isStale bool
 	outcome run.Outcome
 	// kinds holds the results by the name of their CRD. A sound one is kept while edits break it, so that no field is lost meanwhile.
-	kinds map[string]pipeline.Result
-	// areComplete says that the kinds are from packages that had no load error.
-	areComplete bool
+	kinds map[string]generated
+}
+
+type generated struct {
+	pipeline.Result
+	// isSound says that none of its packages had an error.
+	isSound bool
 }
 
 func (p *project) lint(ctx context.Context, overlay run.Overlay) {
@@ -35,21 +35,35 @@ func (p *project) lint(ctx context.Context, overlay run.Overlay) {
 		return
 	}
 	p.outcome, p.isStale = outcome, false
-	isComplete := !slices.ContainsFunc(outcome.Problems, func(d diag.Diagnostic) bool { return d.Code == diag.CodeLoad })
-	if p.areComplete && !isComplete {
-		return
+	broken := map[string]bool{}
+	for _, d := range outcome.Unfiltered {
+		if d.Severity == diag.Error {
+			broken[filepath.Dir(d.File)] = true
+		}
 	}
-	p.workspace.Compiler().ForgetUnused()
-	kinds := map[string]pipeline.Result{}
+	kinds := map[string]generated{}
 	// With all gates on, a CRD comes again. That one wins, so that no field is unknown.
 	for _, result := range outcome.CRDs {
-		name := result.Definition.Name
-		if earlier, known := p.kinds[name]; known && p.areComplete && !earlier.Problems.HasErrors() && result.Problems.HasErrors() {
-			result = earlier
-		}
-		kinds[name] = result
+		kinds[result.Definition.Name] = generated{result, !liesIn(result, broken)}
 	}
-	p.kinds, p.areComplete = kinds, isComplete
+	for name, earlier := range p.kinds {
+		if earlier.isSound && !kinds[name].isSound && liesIn(earlier.Result, broken) {
+			kinds[name] = earlier
+		}
+	}
+	if p.kinds = kinds; len(outcome.CRDs) > 0 {
+		p.workspace.Compiler().ForgetUnused()
+	}
+}
+
+// liesIn reports whether some declaration of a CRD is in one of the folders.
+func liesIn(result pipeline.Result, folders map[string]bool) bool {
+	for p := range placesIn(result) {
+		if p.decl.Pos.File != "" && folders[filepath.Dir(p.decl.Pos.File)] {
+			return true
+		}
+	}
+	return false
 }
 
 // noteChange takes in that a file has been edited, or has changed on disk.
@@ -63,43 +77,4 @@ func (p *project) noteChange(path string, onDisk bool) {
 	if p.isStale = true; onDisk && (!isKnown || err != nil) {
 		p.workspace.Relist()
 	}
-}
-
-// wantedProjects returns the arguments of lint for each folder that it is to run in. With no paths= in the request, those are the
-// modules that have packages with markers.
-func wantedProjects(request run.Request, folders []string, files disk, open documents) map[string][]string {
-	wanted := map[string][]string{}
-	if run.NamesPackages(request.Args) {
-		for _, folder := range folders {
-			wanted[folder] = request.Args
-		}
-		return wanted
-	}
-	packages := map[string]bool{}
-	for path, file := range files {
-		if file.hasMarkers {
-			packages[filepath.Dir(path)] = true
-		}
-	}
-	for path, d := range open {
-		if folder := filepath.Dir(path); !packages[folder] && isSource(path) && isInside(path, folders) && hasMarkers(d.content) {
-			packages[folder] = true
-		}
-	}
-	for _, folder := range slices.Sorted(maps.Keys(packages)) {
-		if module := moduleOf(folder); module != "" {
-			if wanted[module] == nil {
-				wanted[module] = slices.Clone(request.Args)
-			}
-			wanted[module] = append(wanted[module], "paths="+strconv.Quote(importPath(module, folder)))
-		}
-	}
-	return wanted
-}
-
-// importPath names a package. controller-tools lists all such names in one go, but each folder by itself.
-func importPath(module, folder string) string {
-	content, _ := os.ReadFile(filepath.Join(module, "go.mod")) // go list reports that.
-	relative, _ := filepath.Rel(module, folder)                // It lies inside.
-	return path.Join(modfile.ModulePath(content), filepath.ToSlash(relative))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/celexpr"
 	"github.com/crdcel/crdcel/pkg/internal/celexpr/syntax"
 	"github.com/crdcel/crdcel/pkg/internal/lists"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/resolve"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 	"github.com/crdcel/crdcel/pkg/rule"
@@ -28,6 +29,8 @@ func completeValue(c cursor, expected markers.Expected, found func() *findings) 
 		return constants([]string{"true", "false"}), typed
 	case arg.Choices != "":
 		return constants(strings.Split(arg.Choices, ";")), typed
+	case arg.Name == "reason":
+		return constants(resolve.Reasons), typed
 	case arg.Names == markers.DiagnosticCodes:
 		return constants(report.CodeNames()), typed
 	case arg.Names == markers.FeatureGates:
@@ -35,7 +38,7 @@ func completeValue(c cursor, expected markers.Expected, found func() *findings) 
 	case arg.Names == markers.Nothing && !isCEL:
 		return nil, ""
 	}
-	p, isUsed := found().kinds.placeOf(c)
+	p, isUsed := found().placeOf(c)
 	if !isUsed {
 		return nil, ""
 	}

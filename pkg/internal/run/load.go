@@ -56,6 +56,12 @@ func list(ctx context.Context, request Request, overlay Overlay, withCgo bool, p
 	l := &listing{Runtime: runtime, fset: config.Fset, listErrors: map[*packages.Package][]packages.Error{}, folders: map[string]bool{}}
 	roots := source.RawPackages(runtime.Roots)
 	for pkg := range packages.Postorder(roots) {
+		for i, err := range pkg.Errors {
+			// go list gives paths from its own folder.
+			if request.Dir != "" && strings.Contains(err.Pos, ".go:") && !filepath.IsAbs(err.Pos) {
+				pkg.Errors[i].Pos = filepath.Join(request.Dir, err.Pos)
+			}
+		}
 		l.listErrors[pkg], l.hasErrors, l.folders[pkg.Dir] = slices.Clip(pkg.Errors), l.hasErrors || len(pkg.Errors) > 0, true
 		if !slices.Contains(roots, pkg) {
 			isIrrelevant := func(file string) bool { return irrelevant(pkg.PkgPath, filepath.Base(file)) }

@@ -79,11 +79,13 @@ func formatMarker(format string, prefixes ...markers.Prefix) string {
 	return ""
 }
 
+// ServerFormats are the usual ones among those that the server checks.
+var ServerFormats = []string{"date-time", "date", "duration", "hostname", "email", "uri", "uuid", "ipv4", "ipv6", "cidr", "mac", "byte"}
+
 // serverFormat returns the server's format that a name is a slip for, or "".
 func serverFormat(format string) string {
 	name := strings.TrimPrefix(plainName(format), "k8s")
-	formats := []string{"date-time", "date", "duration", "hostname", "email", "uri", "uuid", "ipv4", "ipv6", "cidr", "mac", "byte"}
-	for _, known := range formats {
+	for _, known := range ServerFormats {
 		if name == plainName(known) || len(known) > len("ipv4") && levenshtein.ComputeDistance(name, plainName(known)) <= 1 {
 			return known
 		}

@@ -189,8 +189,8 @@ func (r *resolver) validate(c *Check) error {
 		return errors.New("has no Message")
 	case strings.ContainsAny(strings.TrimSpace(c.Message)+c.Advice, "\r\n"):
 		return errors.New("has a line break in its Message")
-	case c.Reason != "" && !slices.Contains(reasons, string(c.Reason)):
-		return errors.New("has a Reason that is not " + rule.Words(reasons, "or"))
+	case c.Reason != "" && !slices.Contains(Reasons, string(c.Reason)):
+		return errors.New("has a Reason that is not " + rule.Words(Reasons, "or"))
 	case c.Holds != nil && c.Holds(celexpr.Self(c.Subject)).String() == "":
 		return errors.New("has a Holds function that returns an empty expression")
 	}

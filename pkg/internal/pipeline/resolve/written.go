@@ -78,7 +78,8 @@ func (r *resolver) compile(w written) (*syntax.Expr, kube.Release) {
 	return tree, release
 }
 
-var reasons = []string{
+// Reasons are those that a rule can give.
+var Reasons = []string{
 	string(apiextensionsv1.FieldValueInvalid), string(apiextensionsv1.FieldValueRequired),
 	string(apiextensionsv1.FieldValueForbidden), string(apiextensionsv1.FieldValueDuplicate),
 }
@@ -97,8 +98,8 @@ func checkRuleFields(c *Check, problems *report.List) {
 		problems.Errorf(at, diag.CodeInvalidRule, "message and fieldPath must not hold a line break")
 	case broken(r.Rule) && r.Message == "" && c.Marker == nil:
 		problems.Errorf(at, diag.CodeInvalidRule, "a rule that holds a line break needs a message")
-	case r.Reason != nil && !slices.Contains(reasons, string(*r.Reason)):
-		problems.Errorf(at, diag.CodeInvalidRule, "reason must be %s%s", rule.Words(reasons, "or"), rule.DidYouMean(string(*r.Reason), reasons))
+	case r.Reason != nil && !slices.Contains(Reasons, string(*r.Reason)):
+		problems.Errorf(at, diag.CodeInvalidRule, "reason must be %s%s", rule.Words(Reasons, "or"), rule.DidYouMean(string(*r.Reason), Reasons))
 	case r.FieldPath != "":
 		if _, _, err := servercel.ValidFieldPath(r.FieldPath, new(outline(c.Subject, r.FieldPath, c.Marker != nil))); err != nil {
 			problems.Errorf(at, diag.CodeInvalidRule, "fieldPath %q is not valid: %s", r.FieldPath, whyNoField(c.Subject, r.FieldPath, err)).

@@ -27,14 +27,23 @@ var StockMarkers = sync.OnceValue(func() []StockMarker {
 			help = known
 		}
 		for name, field := range help.FieldsHelp(definition) {
-			m.Args[name] = field.Summary
+			m.Args[name] = firstParagraph(field)
 		}
 		// A marker for fields and for types has two definitions, which come in no order.
-		m.Summary = max(m.Summary, help.Summary)
+		m.Summary = max(m.Summary, firstParagraph(help.DetailedHelp))
 		byName[m.Name] = m
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b StockMarker) int { return strings.Compare(a.Name, b.Name) })
 })
+
+// firstParagraph puts together what controller-gen cuts at the first line break.
+func firstParagraph(help toolmarkers.DetailedHelp) string {
+	if strings.HasSuffix(help.Summary, ".") {
+		return help.Summary
+	}
+	rest, _, _ := strings.Cut(help.Details, "\n\n")
+	return strings.Join(strings.Fields(help.Summary+" "+rest), " ")
+}
 
 // StockMarkerOf returns the one that a text starts with.
 func StockMarkerOf(text string) (StockMarker, bool) {

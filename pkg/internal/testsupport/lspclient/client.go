@@ -19,7 +19,7 @@ import (
 )
 
 // patience only keeps a test that fails from hanging.
-const patience = 2 * time.Minute
+const patience = 15 * time.Second
 
 // Client is an editor with one folder open. Its methods name files by their paths from there.
 type Client struct {
@@ -167,11 +167,11 @@ func (c *Client) Until(name string, isWanted func([]protocol.Diagnostic) bool) (
 	return diagnostics
 }
 
-// Shown waits for a message to the user.
-func (c *Client) Shown() (messages []string) {
-	c.t.Helper()
-	c.await("a message", func() bool { messages = c.shown; return messages != nil })
-	return messages
+// Shown returns the messages to the user so far.
+func (c *Client) Shown() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.shown
 }
 
 // ReportDiskChange tells the server of one, once it has asked for that.
