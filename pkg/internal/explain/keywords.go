@@ -15,7 +15,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/rule"
 )
 
-// stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field, as far as their sources are wanted.
+// stockKeywords returns an entry for each keyword that a stock marker sets, and for each required field, if its source is wanted.
 func stockKeywords(v pipeline.VersionResult, isWanted func(*schema.Span) bool) []plan.Entry {
 	var entries []plan.Entry
 	add := func(source *schema.Span, subject, host *rule.Node, keywords rule.Schema, meaning string) {

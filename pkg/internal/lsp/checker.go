@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log"
 	"maps"
 	"path/filepath"
@@ -79,7 +80,8 @@ func (c *checker) run(ctx context.Context, polls bool) {
 			time.Sleep(settleTime)
 		}
 		v, types, manifests := c.editor.take(ctx)
-		if err := report.Recovering("checking", func() error { return c.check(types, manifests, v) })(); err != nil && ctx.Err() == nil {
+		err := report.Recovering("checking", func() error { return c.check(types, manifests, v) })()
+		if err != nil && ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			// No request may wait for ever, and the next change gets a fresh start.
 			c.log.Print(err)
 			c.editor.publish(&findings{view: v, kinds: newKinds(nil, nil, nil)})
@@ -107,8 +109,8 @@ func (c *checker) check(types, manifests context.Context, v view) error {
 			}
 		}
 	}
-	if types.Err() != nil {
-		return nil
+	if err := types.Err(); err != nil {
+		return err
 	}
 	if c.kinds == nil {
 		c.kinds, c.judged = newKinds(c.projects, c.files, v.open), nil
@@ -124,8 +126,8 @@ func (c *checker) check(types, manifests context.Context, v view) error {
 		}
 		judged[d], f.problems[path] = problems, problems
 	}
-	if manifests.Err() != nil {
-		return nil
+	if err := manifests.Err(); err != nil {
+		return err
 	}
 	c.judged, f.kinds = judged, c.kinds
 	c.editor.publish(f)

@@ -23,7 +23,7 @@ type offer struct {
 func (s *server) Completion(ctx context.Context, params *protocol.CompletionParams) (protocol.CompletionResult, error) {
 	list := &protocol.CompletionList{Items: []protocol.CompletionItem{}}
 	path := pathOf(params.TextDocument.URI)
-	v, _ := s.editor.now()
+	v := s.editor.now()
 	if !isGo(path) || v.open[path] == nil {
 		return list, nil
 	}
@@ -39,8 +39,9 @@ func (s *server) Completion(ctx context.Context, params *protocol.CompletionPara
 	}))
 	start := c.Position
 	start.Column -= len(typed)
+	replaced := t.rangeOf(start, c.Position)
 	for _, o := range offers {
-		item := protocol.CompletionItem{Label: o.word, Kind: o.kind, TextEdit: &protocol.TextEdit{Range: t.rangeOf(start, c.Position), NewText: o.word}}
+		item := protocol.CompletionItem{Label: o.word, Kind: o.kind, TextEdit: &protocol.TextEdit{Range: replaced, NewText: o.word}}
 		if o.help != "" {
 			item.Documentation = protocol.String(o.help)
 		}

@@ -54,7 +54,7 @@ func TestCompletion(t *testing.T) {
 		{"min", "+cel:range:min=1, \\\n// ma", "x="},
 		{"min", "+cel:atMost=m", "ain ax-count ode"},
 		{"min", "+cel:atMost=main.n", "ame umber"},
-		{"min", "+cel:atMost=main.number,ratchet=f", "alse"},
+		{"min", "+cel:atMost=main.number,ratchet=", "true false"},
 		{"min", "+cel:required:when=mode,is=", `Fast "Very_slow"`},
 		{"min", `+cel:immutable:if="self.ma`, "in x__dash__count"},
 		{"min", "+cel:immutable:gate=", "Alpha Beta"},

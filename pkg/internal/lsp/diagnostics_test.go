@@ -30,7 +30,9 @@ func TestRangesCountUTF16WithAnyLineEnd(t *testing.T) {
 	expect(t, c, types, api(replicas))
 	flow := `{apiVersion: example.com/v1, kind: Thing, metadata: {name: a, annotations: {a: "😀é"}}, spec: {max: 2, min: 3}}` + "\r\n"
 	expect(t, c, sample, flow, "invalid-object: min: 3}}")
-	expect(t, c, sample, strings.ReplaceAll("# 😀\n---\n"+tooMany, "\n", "\r\n"), "invalid-object: min: 3")
+	for _, lineEnd := range []string{"\r\n", "\r"} {
+		expect(t, c, sample, strings.ReplaceAll("# 😀\n---\n"+tooMany, "\n", lineEnd), "invalid-object: min: 3")
+	}
 }
 
 func TestAFileThatIsNotOpenMayHaveAByteOrderMark(t *testing.T) {
@@ -67,6 +69,10 @@ func TestHalfWrittenCodeStopsNothing(t *testing.T) {
 	for end := 0; end < len(whole); end += 41 {
 		c.Edit(types, whole[:end])
 		c.Diagnostics(types)
+	}
+	for _, declaration := range []string{"type A A", "type A []A", "type A *A", "type A = A", "type A struct{ B A 'json:\"b\"' }", "type A [1]A", "type A map[A]string", "type A[T any] T", "type A"} {
+		c.Edit(types, api("\n\t// +cel:immutable\n\tA A 'json:\"a\"'\n", declaration))
+		c.Until(types, some)
 	}
 	expect(t, c, types, strings.Replace(whole, "=max", "=mxa", 1), "invalid-marker: // +cel:atMost=mxa")
 	expect(t, c, types, whole)

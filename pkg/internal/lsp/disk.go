@@ -40,14 +40,14 @@ func isSource(path string) bool { return isGo(path) && !strings.HasSuffix(path, 
 
 // isLeftOut reports whether a folder is one that the go command passes over too, or holds others' code.
 func isLeftOut(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || slices.Contains([]string{"testdata", "vendor", "node_modules"}, name)
+	return strings.IndexAny(name, "._") == 0 || slices.Contains([]string{"testdata", "vendor", "node_modules"}, name)
 }
 
 // rescan returns the files in some folders as they are now, and the paths that have changed. It reads only those.
 func (known disk) rescan(folders, buildTags []string) (now disk, changed []string) {
 	now = disk{}
 	for _, folder := range folders {
-		// With the separator, a folder that is a link is followed. What cannot be read has nothing to check.
+		// With the separator, a folder that is a link is followed.
 		_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil, filepath.Clean(path) == folder:
@@ -62,7 +62,7 @@ func (known disk) rescan(folders, buildTags []string) (now disk, changed []strin
 					now[path], changed = inspect(path, info, buildTags), append(changed, path)
 				}
 			}
-			return nil
+			return nil //nolint:nilerr // What cannot be read has nothing to check.
 		})
 	}
 	for path := range known {

@@ -110,11 +110,10 @@ func (e *editor) publish(f *findings) {
 	e.findings, e.found = f, make(chan struct{})
 }
 
-// now returns the view, and the latest findings. Those may be older, and are nil before the first check.
-func (e *editor) now() (view, *findings) {
+func (e *editor) now() view {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.view, e.findings
+	return e.view
 }
 
 // await returns findings for an editRevision or a later one. While it waits, the server handles other messages.

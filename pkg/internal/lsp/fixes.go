@@ -43,7 +43,7 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 // findingsFor returns findings for the text that a file has now. They are nil if it is edited again meanwhile, since the request's
 // positions then mean nothing.
 func (s *server) findingsFor(ctx context.Context, path string) (*findings, error) {
-	v, _ := s.editor.now()
+	v := s.editor.now()
 	f, err := s.editor.await(ctx, v.editRevision)
 	if err != nil || f.open[path] != v.open[path] {
 		return nil, err

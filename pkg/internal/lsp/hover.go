@@ -16,7 +16,7 @@ import (
 // Hover explains a marker, or a field of a manifest.
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
 	path := pathOf(params.TextDocument.URI)
-	v, _ := s.editor.now()
+	v := s.editor.now()
 	t := v.open.textOf(path)
 	at := t.fromProtocol(path, params.Position)
 	c, isInMarker := cursor{}, false

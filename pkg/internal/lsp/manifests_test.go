@@ -100,7 +100,7 @@ func TestWhichManifestsAreChecked(t *testing.T) {
 	expect(t, c, "quoted.yaml", strings.Replace(tooMany, "apiVersion", "'apiVersion'", 1), "invalid-object: min: 3")
 	expect(t, c, "braces.yaml", strings.Replace(tooMany, "name: a", `name: a, annotations: {a: "{{ b }}"}`, 1), "invalid-object: min: 3")
 	expect(t, c, "a.json", "{\"apiVersion\": \"example.com/v1\", \"kind\": \"Thing\", \"metadata\": {\"name\": \"a\"},\n\"spec\": {\n\"mn\": 1\n}}", `invalid-object: "mn": 1`)
-	expect(t, c, "kind.yaml", strings.Replace(tooMany, "Thing", "Thnig", 1), "unknown-kind: kind: Thnig")
+	expect(t, c, "kind.yaml", strings.Replace(tooMany, "Thing", "Think", 1), "unknown-kind: kind: Think")
 	expect(t, c, "half.yaml", tooMany+"  oops\nstatus: {}\n", "load:   oops")
 }
 

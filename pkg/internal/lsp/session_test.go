@@ -1,9 +1,11 @@
 package lsp
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,9 +56,11 @@ func connect(t *testing.T, dir string, options Options) *lspclient.Client {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	ended := make(chan error, 1)
-	go func() { ended <- Serve(t.Context(), serverIn, serverOut, options) }()
+	go func() { ended <- Serve(context.Background(), serverIn, serverOut, options) }()
 	t.Cleanup(func() {
-		<-ended
+		if err := <-ended; err != nil {
+			t.Errorf("after its input closed, the server said %v", err)
+		}
 		_ = serverOut.Close()
 	})
 	return lspclient.New(t, dir, clientIn, clientOut)
@@ -80,7 +84,7 @@ func some(found []protocol.Diagnostic) bool { return len(found) > 0 }
 
 // offsetOf returns the byte of a position, as an editor counts.
 func offsetOf(content string, at protocol.Position) int {
-	lines := strings.SplitAfter(content, "\n")
+	lines := regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n|$)`).FindAllString(content+"\n", -1)
 	return len(strings.Join(lines[:at.Line], "") + string(utf16.Decode(utf16.Encode([]rune(lines[at.Line]))[:at.Character])))
 }
 
@@ -102,7 +106,9 @@ func expect(t *testing.T, c *lspclient.Client, name, content string, want ...str
 
 func applied(content string, edits []protocol.TextEdit) string {
 	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b protocol.TextEdit) int { return offsetOf(content, a.Range.Start) - offsetOf(content, b.Range.Start) })
+	slices.SortStableFunc(edits, func(a, b protocol.TextEdit) int {
+		return offsetOf(content, a.Range.Start) - offsetOf(content, b.Range.Start)
+	})
 	var result strings.Builder
 	done := 0
 	for _, edit := range edits {

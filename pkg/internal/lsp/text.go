@@ -17,8 +17,10 @@ type text struct {
 	lines   func() []string
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func newText(content string) text {
-	return text{content, sync.OnceValue(func() []string { return strings.Split(content, "\n") })}
+	return text{content, sync.OnceValue(func() []string { return strings.Split(lineEnds.Replace(content), "\n") })}
 }
 
 // line returns one by its number from 1, without its end. Past the last it is "".
@@ -26,7 +28,7 @@ func (t text) line(number int) string {
 	if number < 1 || number > len(t.lines()) {
 		return ""
 	}
-	return strings.TrimSuffix(t.lines()[number-1], "\r")
+	return t.lines()[number-1]
 }
 
 // before returns the part of a position's line that comes before it.
@@ -59,7 +61,7 @@ func (t text) endOfLine(at diag.Position) diag.Position {
 
 // withLineEnds gives new text the line ends that the file has.
 func (t text) withLineEnds(added string) string {
-	if strings.HasSuffix(t.lines()[0], "\r") {
+	if strings.HasPrefix(t.content[len(t.line(1)):], "\r\n") {
 		return strings.ReplaceAll(added, "\n", "\r\n")
 	}
 	return added

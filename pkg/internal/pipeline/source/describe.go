@@ -81,6 +81,9 @@ func (d describer) expr(n *rule.Node, origin *schema.Origin, pkg *loader.Package
 		d.elem(n, origin, pkg, expr.Elt)
 	case *ast.MapType:
 		d.elem(n, origin, pkg, expr.Value)
+		if keyType := pkg.TypesInfo.TypeOf(expr.Key); keyType != nil && !types.Comparable(keyType) {
+			break // Go refuses it, and it may be the map itself.
+		}
 		key := &schema.Origin{}
 		d.expr(&rule.Node{Kind: rule.String, Schema: &rule.Schema{}}, key, pkg, expr.Key)
 		origin.Keys, origin.KeyConstants = key.Decls, key.Constants

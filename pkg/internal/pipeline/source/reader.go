@@ -141,6 +141,7 @@ func (r *Reader) SetEnds(problems report.List) {
 
 func (r *Reader) read(pkg *loader.Package) {
 	r.parser.Checker.Check(pkg)
+	r.reportInvalidCycles(pkg)
 	found := map[*ast.Comment]*schema.Span{}
 	read := &schema.Package{Decl: &schema.Decl{Name: pkg.Name, Path: loader.NonVendorPath(pkg.PkgPath)}}
 	for _, file := range pkg.Syntax {

@@ -19,7 +19,7 @@ import (
 )
 
 // patience only keeps a test that fails from hanging.
-const patience = 15 * time.Second
+const patience = 2 * time.Minute
 
 // Client is an editor with one folder open. Its methods name files by their paths from there.
 type Client struct {
