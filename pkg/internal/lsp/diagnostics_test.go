@@ -61,6 +61,15 @@ func TestADiagnosticGoesWithItsCauseInAnotherFile(t *testing.T) {
 	c.Until(types, none)
 }
 
+func TestARefusalOfTheServerFollowsItsMarker(t *testing.T) {
+	source := api("\n\t// +kubebuilder:validation:Minimum=2\n\t// +kubebuilder:default=1\n\tA int32 'json:\"a,omitempty\"'\n")
+	c := begin(t, map[string]string{types: source})
+	for _, edited := range []string{source, "\n\n" + source, source} {
+		expect(t, c, types, edited, "invalid-default: // +kubebuilder:default=1")
+		expect(t, c, types, strings.Replace(edited, "Minimum=2", "Minimum=1", 1))
+	}
+}
+
 func TestHalfWrittenCodeStopsNothing(t *testing.T) {
 	whole := api(replicas)
 	c := begin(t, map[string]string{types: whole})

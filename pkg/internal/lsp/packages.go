@@ -75,7 +75,7 @@ func scopes(request run.Request, folders []string, files disk, open documents) m
 
 // request returns that for a scope's run in a folder.
 func (s scope) request(base run.Request, folder string) run.Request {
-	if base.Dir = folder; !run.NamesPackages(base.Args) {
+	if base.Dir, base.Repeats = folder, true; !run.NamesPackages(base.Args) {
 		base.Args = slices.Concat(base.Args, lists.Map(s, func(pkg string) string { return "paths=" + strconv.Quote(importPath(pkg)) }))
 	}
 	return base

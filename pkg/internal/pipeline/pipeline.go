@@ -33,6 +33,8 @@ type Processor struct {
 	AsWritten bool
 	// Compiler keeps the rules that have been compiled.
 	Compiler compile.Compiler
+	// Verifier is nil unless the same CRDs come again and again.
+	Verifier *verify.Verifier
 }
 
 // Result is what became of a CRD.
@@ -104,7 +106,7 @@ func (p *Processor) CRD(ctx context.Context, crd *schema.CRD) Result {
 	}
 	result.Definition = emit.CRD(crd, plans)
 	if ctx.Err() == nil {
-		refusals := verify.CRD(ctx, crd, toVerify(crd, plans, result))
+		refusals := p.Verifier.CRD(ctx, crd, toVerify(crd, plans, result))
 		result.Problems = slices.Concat(result.Problems, refusals, lint.CRD(ctx, crd, plans, result.Definition, p.Enabled))
 	}
 	if cause := context.Cause(ctx); cause != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/crdcel/crdcel/pkg/internal/kube"
 	"github.com/crdcel/crdcel/pkg/internal/kube/compile"
 	"github.com/crdcel/crdcel/pkg/internal/pipeline"
+	"github.com/crdcel/crdcel/pkg/internal/pipeline/verify"
 	"github.com/crdcel/crdcel/pkg/internal/report"
 	"github.com/crdcel/crdcel/pkg/internal/schema"
 )
@@ -30,6 +31,8 @@ type Request struct {
 	Ships bool
 	// UnusedTypes asks for a schema of each type with constraints that no kind uses.
 	UnusedTypes bool
+	// Repeats says that many runs will follow, so that it pays to remember which CRDs the server takes.
+	Repeats bool
 }
 
 // Overlay holds, by absolute path, content to read in the place of some Go files.
@@ -50,7 +53,11 @@ type Workspace struct {
 
 // NewWorkspace loads nothing yet.
 func NewWorkspace(request Request) *Workspace {
-	return &Workspace{request: request, processor: pipeline.Processor{MinKube: request.MinKube, Enabled: request.Enabled}}
+	w := &Workspace{request: request, processor: pipeline.Processor{MinKube: request.MinKube, Enabled: request.Enabled}}
+	if request.Repeats {
+		w.processor.Verifier = &verify.Verifier{}
+	}
+	return w
 }
 
 // Generate runs the generators. The overlay may be nil.

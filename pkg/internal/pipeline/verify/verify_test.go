@@ -24,7 +24,7 @@ func TestRefusalsAreTraced(t *testing.T) {
 	} {
 		crd := testkit.CRD(t, "a", "x: "+field)
 		var got string
-		for _, d := range verify.CRD(t.Context(), schema.NewCRD(crd), crd) {
+		for _, d := range new(verify.Verifier).CRD(t.Context(), schema.NewCRD(crd), crd) {
 			got += d.String() + " " + d.Fix
 		}
 		if !regexp.MustCompile(want).MatchString(got) {
