@@ -58,6 +58,9 @@ func (p *project) lint(ctx context.Context, overlay run.Overlay) {
 
 // liesIn reports whether some declaration of a CRD is in one of the folders.
 func liesIn(result pipeline.Result, folders map[string]bool) bool {
+	if len(folders) == 0 {
+		return false
+	}
 	for p := range placesIn(result) {
 		if p.decl.Pos.File != "" && folders[filepath.Dir(p.decl.Pos.File)] {
 			return true
@@ -71,10 +74,11 @@ func (p *project) noteChange(path string, onDisk bool) {
 	if !p.workspace.Reads(path) {
 		return
 	}
+	if p.isStale = true; !onDisk {
+		return
+	}
 	// Each run reads the workspace's own files again, and those that are open. It sees no other change.
-	_, err := os.Stat(path)
-	isKnown := slices.Contains(p.outcome.GoFiles, path)
-	if p.isStale = true; onDisk && (!isKnown || err != nil) {
+	if _, err := os.Stat(path); err != nil || !slices.Contains(p.outcome.GoFiles, path) {
 		p.workspace.Relist()
 	}
 }
